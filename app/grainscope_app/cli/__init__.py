@@ -1,0 +1,49 @@
+"""The command line. Command modules import the library inside their functions, so that `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from grainscope.errors import GrainscopeError, SettingsError
+from grainscope_app.cli import analyze, camera, case, demo, evaluate, select_denoiser, selftest, window
+from grainscope_app.cli.terminal import complain
+
+app = typer.Typer(
+    help="Shows where a photo's camera traces are inconsistent. With no command, or with a case or images, "
+    "it opens the window.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+_COMMANDS = {
+    "window": window.window,
+    "demo": demo.demo,
+    "analyze": analyze.analyze,
+    "evaluate": evaluate.evaluate,
+    "select-denoiser": select_denoiser.select_denoiser,
+    "selftest": selftest.selftest,
+}
+_GROUPS = {"case": case.app, "camera": camera.app}
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(_command)
+for _name, _group in _GROUPS.items():
+    app.add_typer(_group, name=_name)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run one command. Returns 0 when the work was done, 1 when a file or a check failed, 2 for a wrong call."""
+    # Work is spread over threads of our own; more inside each matrix product would only fight them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or arguments[0] not in {*_COMMANDS, *_GROUPS, "-h", "--help"}:
+        arguments = ["window", *arguments]
+    try:
+        app(arguments, prog_name="grainscope")
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    except (GrainscopeError, OSError) as error:
+        complain(str(error))
+        return 2 if isinstance(error, SettingsError) else 1
+    return 0

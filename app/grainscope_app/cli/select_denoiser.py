@@ -1,0 +1,2 @@
+def select_denoiser() -> None:
+    raise NotImplementedError

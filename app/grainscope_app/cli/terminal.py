@@ -1,0 +1,34 @@
+"""What the commands print. Names and metadata pass through here, so they cannot drive the terminal."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from grainscope.text import visible
+from grainscope.work import Progress
+
+
+def say(line: str) -> None:
+    """One line of the result, on standard output."""
+    print(visible(line))
+
+
+def note(line: str) -> None:
+    """One line of progress, on standard error."""
+    print(visible(line), file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    note(f"grainscope: {message}")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """A bar on standard error, if that is a terminal."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress as Bar
+
+    with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task(escape(visible(title)), total=1)
+        yield lambda share: bar.update(task, completed=share)

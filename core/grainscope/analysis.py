@@ -1,0 +1,89 @@
+"""Photo -> detectors -> one `Analysis`. The window, the command line and programs all come in here."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from grainscope.detectors import detector
+from grainscope.detectors.blockmap import BlockMap
+from grainscope.detectors.contract import Detector, Layer, Result
+from grainscope.errors import Cancelled
+from grainscope.outcome import Outcome, overall
+from grainscope.photo import Photo, UnreadablePhoto, read_photo
+from grainscope.results.combining import combine_findings, combine_scores, combine_untestable
+from grainscope.results.model import Analysis, explain
+from grainscope.settings import Settings
+from grainscope.version import versions
+from grainscope.work import Progress, part, unwatched
+
+__all__ = ["Analysis", "Outcome", "Settings", "analyze", "analyze_file"]
+
+DEFAULTS = Settings()
+
+
+def analyze_file(path: Path | str, settings: Settings = DEFAULTS, progress: Progress = unwatched) -> Analysis:
+    """Read and analyse one file. One that cannot be read gives a `failed` analysis, not an exception."""
+    try:
+        photo = read_photo(path)
+    except UnreadablePhoto as error:
+        return Analysis(Outcome.FAILED, str(error), settings, versions(), hashlib.sha256().hexdigest())
+    return analyze(photo, settings, progress)
+
+
+def analyze(photo: Photo, settings: Settings = DEFAULTS, progress: Progress = unwatched) -> Analysis:
+    """Run the chosen detectors. Raises `SettingsError` for unusable settings, and passes `Cancelled` on."""
+    chosen = [detector(name) for name in settings.detectors]
+    results = {
+        each.name: _run(each, photo, settings, part(progress, index / len(chosen), (index + 1) / len(chosen)))
+        for index, each in enumerate(chosen)
+    }
+    results, findings = combine_findings(results)
+    outcome = overall(result.outcome for result in results.values())
+    shape = photo.upright_shape
+    return Analysis(
+        outcome,
+        explain(outcome, results, len(findings)),
+        settings,
+        versions(),
+        photo.sha256,
+        width=shape[1],
+        height=shape[0],
+        bit_depth=photo.bit_depth,
+        format=photo.format,
+        remarks=photo.remarks,
+        detectors=results,
+        findings=findings,
+        score=combine_scores(results, shape),
+        untestable=combine_untestable(results, shape),
+    )
+
+
+def _run(chosen: Detector, photo: Photo, settings: Settings, progress: Progress) -> Result:
+    try:
+        return _upright(chosen.run(photo, settings, progress), photo)
+    except Cancelled:
+        raise
+    except Exception as error:  # One broken detector must not cost the examiner the others.
+        return Result(Outcome.FAILED, f"The {chosen.name} test broke ({type(error).__name__}: {error}).")
+
+
+def _upright(result: Result, photo: Photo) -> Result:
+    turn = photo.shape, photo.orientation
+
+    def turned(found: BlockMap) -> BlockMap:
+        values = found.values.astype(np.float16) if found.values.dtype.kind == "f" else found.values
+        return replace(found, values=values).upright(*turn)
+
+    return replace(
+        result,
+        findings=tuple(
+            replace(each, outline=each.outline.upright(*turn), linked=each.linked and each.linked.upright(*turn))
+            for each in result.findings
+        ),
+        layers=tuple(Layer(layer.spec, turned(layer.map)) for layer in result.layers),
+        score=result.score and turned(result.score),
+        untestable=result.untestable and turned(result.untestable),
+        mask=result.mask and turned(result.mask),
+    )

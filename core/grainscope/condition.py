@@ -1,0 +1,24 @@
+"""What a photo has been through. It explains which tests apply, and is never a finding."""
+
+from enum import StrEnum
+
+
+class Condition(StrEnum):
+    NEVER_COMPRESSED = "never_compressed"
+    ONE_JPEG = "one_jpeg"
+    RESAVED = "resaved"
+    RESIZED = "resized"
+    OTHER = "other"
+
+    @property
+    def words(self) -> str:
+        return _WORDS[self]
+
+
+_WORDS = {
+    Condition.NEVER_COMPRESSED: "never compressed",
+    Condition.ONE_JPEG: "one JPEG pass",
+    Condition.RESAVED: "re-saved",
+    Condition.RESIZED: "resized or messenger-like",
+    Condition.OTHER: "other or unknown",
+}

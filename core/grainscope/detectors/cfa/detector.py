@@ -1,0 +1,4 @@
+from grainscope.detectors.contract import Detector, Result
+from grainscope.outcome import Outcome
+
+DETECTOR = Detector("cfa", "cfa", "Method.", "Limits.", (), lambda *_: Result(Outcome.NOT_TESTABLE, "Not written yet."))

@@ -1,0 +1,6 @@
+from grainscope.detectors.contract import Detector, Result
+from grainscope.outcome import Outcome
+
+DETECTOR = Detector(
+    "noise", "noise", "Method.", "Limits.", (), lambda *_: Result(Outcome.NOT_TESTABLE, "Not written yet.")
+)

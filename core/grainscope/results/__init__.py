@@ -1,0 +1,1 @@
+"""The `Analysis`: how detectors' results are combined, stored and drawn."""

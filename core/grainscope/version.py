@@ -1,0 +1,26 @@
+"""The version of Grainscope, and of the libraries that a result depends on."""
+
+__version__ = "0.1.0"
+
+# Those that decode pixels or do the arithmetic: another version of one may round differently.
+_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "numba",
+    "opencv-python-headless",
+    "scikit-image",
+    "pillow",
+    "imagecodecs",
+    "tifffile",
+    "rawpy",
+)
+
+
+def versions() -> dict[str, str]:
+    """Name and version of everything that a result depends on."""
+    import platform
+    from importlib.metadata import version
+
+    return {"grainscope": __version__, "python": platform.python_version()} | {
+        name: version(name) for name in _LIBRARIES
+    }

@@ -1,0 +1,1 @@
+"""Data files of Grainscope, read with `importlib.resources`."""
