@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,7 +19,10 @@ from grainscope.settings import Settings
 from grainscope.version import versions
 from grainscope.work import Progress, part, unwatched
 
-__all__ = ["Analysis", "Outcome", "Settings", "analyze", "analyze_file"]
+if TYPE_CHECKING:
+    from grainscope.detectors.paper.stages import Stages
+
+__all__ = ["Analysis", "Outcome", "Settings", "analyze", "analyze_file", "check", "stages"]
 
 DEFAULTS = Settings()
 
@@ -58,6 +62,23 @@ def analyze(photo: Photo, settings: Settings = DEFAULTS, progress: Progress = un
         score=combine_scores(results, shape),
         untestable=combine_untestable(results, shape),
     )
+
+
+def check(settings: Settings) -> None:
+    """Raise `SettingsError` if these settings cannot be used."""
+    from grainscope.detectors.paper.denoisers import parse_denoiser
+
+    for name in settings.detectors:
+        detector(name)
+    parse_denoiser(settings.denoiser)
+
+
+def stages(photo: Photo, run: Analysis | Settings = DEFAULTS, progress: Progress = unwatched) -> "Stages":
+    """The paper's stages for any photo, testable or not. They are for looking at, and decide nothing."""
+    from grainscope.detectors.paper.stages import compute_stages
+
+    settings = run if isinstance(run, Settings) else run.settings
+    return compute_stages(photo, settings.block_size or 12, settings.denoiser, progress)
 
 
 def _run(chosen: Detector, photo: Photo, settings: Settings, progress: Progress) -> Result:

@@ -1,2 +1,59 @@
-def analyze() -> None:
-    raise NotImplementedError
+"""`grainscope analyze`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grainscope_app.cli import options
+from grainscope_app.cli.terminal import complain, note, say
+
+
+def analyze(
+    sources: Annotated[list[Path], typer.Argument(metavar="IMAGE|FOLDER...", show_default=False)],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder for each photo.")],
+    detectors: options.Detectors = options.DEFAULT_DETECTORS,
+    block_size: options.BlockSize = "auto",
+    denoiser: options.Denoiser = "tv",
+    layers: Annotated[bool, typer.Option("--layers", help="Also write every layer, and an overview.")] = False,
+    jobs: options.Jobs = None,
+) -> None:
+    """Analyse photos without a case, and write result.json, mask.png and score.png for each."""
+    from grainscope.analysis import Analysis, Outcome, analyze_file, stages
+    from grainscope.batch import for_each_photo
+    from grainscope.error_rates import expected_false_alarms
+    from grainscope.errors import GrainscopeError
+    from grainscope.photo import find_photos, read_photo
+    from grainscope.results.files import new_folder, write_result
+    from grainscope.work import Progress
+
+    settings = options.settings_from(detectors, block_size, denoiser)
+    paths, skipped = find_photos(sources)
+    for path in skipped:
+        note(f"skipped, not an image: {path}")
+    if not paths:
+        raise GrainscopeError("No image was found.")
+    folders = [new_folder(out, path.name) for path in paths]
+
+    def work(index: int, progress: Progress) -> Analysis:
+        analysis = analyze_file(paths[index], settings, progress)
+        if layers and analysis.width:
+            from grainscope.layer_files import write_layers
+
+            photo = read_photo(paths[index])
+            write_layers(photo, analysis, stages(photo, analysis, progress), folders[index])
+        write_result(analysis, folders[index])
+        return analysis
+
+    failed, conditions = False, []
+    for index, analysis in for_each_photo(paths, work, jobs):
+        if analysis.outcome is Outcome.FAILED:
+            failed = True
+            complain(f"{paths[index]}: {analysis.reason}")
+        else:
+            say(f"{folders[index].name}: {analysis.outcome.words}. {analysis.reason}")
+        if analysis.tests_applied[0]:
+            conditions.append(analysis.condition)
+    if len(conditions) > 1:
+        note(expected_false_alarms(conditions))
+    raise typer.Exit(int(failed))

@@ -1,0 +1,50 @@
+"""An `Analysis` as a folder of files that scripts read."""
+
+import json
+from itertools import count
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.detectors.blockmap import BlockMap
+from grainscope.results.model import Analysis
+from grainscope.results.storage import to_json
+
+# The maps are made of blocks, so most rows repeat the one above: this filter and coder are the quickest on them.
+_PNG = (
+    *(cv2.IMWRITE_PNG_COMPRESSION, 1),
+    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE),
+    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP),
+)
+
+
+def new_folder(parent: Path, name: str) -> Path:
+    """Make `parent/name`, or `name-2`, `name-3`... if that is taken."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for number in count(1):
+        folder = parent / (name if number == 1 else f"{name}-{number}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        return folder
+    raise AssertionError("unreachable")
+
+
+def write_result(analysis: Analysis, folder: Path) -> None:
+    """Write `mask.png` and `score.png` if the photo could be read, and `result.json` last."""
+    if analysis.width:
+        (folder / "mask.png").write_bytes(cv2.imencode(".png", analysis.mask(), _PNG)[1])
+        (folder / "score.png").write_bytes(cv2.imencode(".png", score_picture(analysis), _PNG)[1])
+    (folder / "result.json").write_text(json.dumps(to_json(analysis)), encoding="utf-8")
+
+
+def score_picture(analysis: Analysis) -> NDArray[np.uint8]:
+    """The combined score at full size, 0 to 255."""
+    score = analysis.score
+    if score is None:
+        return np.zeros(analysis.shape, np.uint8)
+    levels = (np.nan_to_num(score.values.astype(np.float32)).clip(0, 1) * 255).round().astype(np.uint8)
+    return BlockMap(levels, score.cell, score.origin).full(analysis.shape)
