@@ -1,0 +1,1 @@
+"""The desktop window. `launch.open_window` starts it."""
