@@ -2,6 +2,16 @@
 
 from grainscope.photo.folders import find_photos
 from grainscope.photo.model import JpegCoding, Photo
-from grainscope.photo.reading import UnreadablePhoto, decode_photo, read_photo
+from grainscope.photo.previews import thumbnail
+from grainscope.photo.reading import UnreadablePhoto, claimed_pixels, decode_photo, read_photo
 
-__all__ = ["JpegCoding", "Photo", "UnreadablePhoto", "decode_photo", "find_photos", "read_photo"]
+__all__ = [
+    "JpegCoding",
+    "Photo",
+    "UnreadablePhoto",
+    "claimed_pixels",
+    "decode_photo",
+    "find_photos",
+    "read_photo",
+    "thumbnail",
+]

@@ -2,40 +2,105 @@
 
 import hashlib
 import io
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
-import numpy as np
-from PIL import Image, JpegImagePlugin
+from grainscope.photo.formats import MAX_BYTES, SIGNATURE_BYTES, UnreadablePhoto, refuse_oversized, require_format
+from grainscope.photo.header import claimed_shape
+from grainscope.photo.model import Photo
 
-from grainscope.errors import GrainscopeError
-from grainscope.photo.model import JpegCoding, Photo
+__all__ = ["UnreadablePhoto", "claimed_pixels", "decode_photo", "opened", "read_file", "read_photo"]
 
-
-class UnreadablePhoto(GrainscopeError):
-    """The file is no photo that can be analysed; the message says why."""
+QUICKLY_HASHED_BYTES = 1 << 27
 
 
 def read_photo(path: Path | str) -> Photo:
-    return decode_photo(Path(path).read_bytes())
+    """Raises `UnreadablePhoto`, whatever is wrong with the file or the path."""
+    try:
+        return decode_photo(read_file(path))
+    except UnreadablePhoto as error:
+        with suppress(UnreadablePhoto), opened(path) as stream:
+            if stream.seek(0, io.SEEK_END) <= QUICKLY_HASHED_BYTES:
+                stream.seek(0)
+                error.sha256 = hashlib.sha256(stream.read()).hexdigest()
+        raise
 
 
 def decode_photo(data: bytes) -> Photo:
+    name = require_format(data)
+    refuse_oversized(*claimed_shape(io.BytesIO(data), name))
+    decode = _decoder(name)
     try:
-        image = Image.open(io.BytesIO(data))
-        pixels = np.asarray(image.convert("RGB"))
+        photo = decode(data)
+    except UnreadablePhoto:
+        raise
+    except MemoryError as error:
+        raise UnreadablePhoto(f"There is not enough free memory to decode this {name} file.") from error
+    except Exception as error:  # Each library has errors of its own, and a damaged file can raise any of them.
+        detail = " ".join(str(error).split()).rstrip(".") or type(error).__name__
+        raise UnreadablePhoto(f"The {name} file is damaged, cut off or of a kind not supported ({detail}).") from error
+    if not photo.pixels.size:
+        raise UnreadablePhoto(f"The {name} file holds no pixels.")
+    return replace(photo, sha256=hashlib.sha256(data).hexdigest(), data=data)
+
+
+def read_file(path: Path | str) -> bytes:
+    """The bytes of an image file. Anything else, or anything too large, is refused by its header alone."""
+    with opened(path) as stream:
+        refuse_oversized(*claimed_shape(stream, require_format(stream.read(SIGNATURE_BYTES))))
+        size = stream.seek(0, io.SEEK_END)
+        if size > MAX_BYTES:
+            raise UnreadablePhoto(f"The file has {size:,} bytes, which is over the limit of {MAX_BYTES >> 30} GiB.")
+        stream.seek(0)
+        return stream.read(size)
+
+
+def claimed_pixels(path: Path | str) -> int:
+    """How many pixels the header claims; 0 if it does not tell, or the file cannot be read."""
+    try:
+        with opened(path) as stream:
+            rows, columns = claimed_shape(stream, require_format(stream.read(SIGNATURE_BYTES)))
+    except UnreadablePhoto:
+        return 0
+    return rows * columns
+
+
+@contextmanager
+def opened(path: Path | str) -> Iterator[IO[bytes]]:
+    """An ordinary file, open for reading. Opening a pipe or a device instead could wait for ever."""
+    try:
+        mode = Path(path).stat().st_mode
+        if not stat.S_ISREG(mode):
+            kind = "a folder" if stat.S_ISDIR(mode) else "a pipe, socket or device"
+            raise UnreadablePhoto(f"This is {kind}, not an image file.")
+        with Path(path).open("rb") as stream:
+            yield stream
+    except FileNotFoundError as error:
+        raise UnreadablePhoto("The file does not exist.") from error
     except OSError as error:
-        raise UnreadablePhoto("The file is not an image.") from error
-    jpeg = None
-    if isinstance(image, JpegImagePlugin.JpegImageFile):
-        tables = tuple(np.array(image.quantization[layer[3]], np.int32).reshape(8, 8) for layer in image.layer)
-        jpeg = JpegCoding(tables, (image.layer[0][2], image.layer[0][1]), "progressive" in image.info, "YCbCr")
-    orientation = image.getexif().get(0x0112, 1)
-    return Photo(
-        pixels,
-        orientation=orientation if orientation in range(1, 9) else 1,
-        format="JPEG" if jpeg else str(image.format),
-        lossy=jpeg is not None,
-        jpeg=jpeg,
-        sha256=hashlib.sha256(data).hexdigest(),
-        data=data,
-    )
+        raise UnreadablePhoto(f"The file cannot be read ({error.strerror or error}).") from error
+    except MemoryError as error:
+        raise UnreadablePhoto("There is not enough free memory to read the file.") from error
+
+
+def _decoder(format_name: str) -> Callable[[bytes], Photo]:
+    match format_name:
+        case "JPEG":
+            from grainscope.photo.decoders.jpeg import decode
+        case "PNG":
+            from grainscope.photo.decoders.png import decode
+        case "TIFF":
+            from grainscope.photo.decoders.tiff import decode
+        case "HEIC":
+            from grainscope.photo.decoders.heic import decode
+        case "AVIF":
+            from grainscope.photo.decoders.avif import decode
+        case "RAW":
+            from grainscope.photo.decoders.raw import decode
+        case _:
+            from grainscope.photo.decoders.plain import decode
+    return decode
