@@ -1,0 +1,1 @@
+"""Photos of known truth, and how well the detectors do on them."""
