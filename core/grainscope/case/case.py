@@ -1,0 +1,207 @@
+"""A case: one folder that holds the originals, every result and the log."""
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from grainscope.case.cameras import Cameras
+from grainscope.case.database import check_format, create_database
+from grainscope.case.errors import CaseError, CaseInUse, writing_to
+from grainscope.case.exhibits import Exhibits
+from grainscope.case.ledger import Change, Ledger
+from grainscope.case.log import Log
+from grainscope.case.notes import Notes
+from grainscope.case.reporting import Reporting
+from grainscope.case.runs import Runs
+from grainscope.case.schema import DATABASE
+from grainscope.case.store import FOLDERS, flush_folder, whole_or_nothing
+from grainscope.case.triage import TriageRow, triage_rows
+from grainscope.version import __version__
+
+LOCK = "case.lock"
+BAG_MARKER, BAG_PAYLOAD = "bagit.txt", "data"
+
+
+@dataclass(frozen=True)
+class Details:
+    number: str = ""
+    title: str = ""
+    organisation: str = ""
+    examiner: str = ""
+
+
+class Case:
+    """Get one from `create`, `open` or `temporary`. It may be used from several threads at once."""
+
+    def __init__(self, folder: Path, read_only: str, lock: BaseFileLock | None) -> None:
+        self.ledger = Ledger(folder, read_only)
+        self.log = Log(self.ledger)
+        self.exhibits = Exhibits(self.ledger)
+        self.runs = Runs(self.ledger, self.exhibits)
+        self.notes = Notes(self.ledger, self.exhibits, self.runs)
+        self.cameras = Cameras(self.ledger, self.exhibits)
+        self.reporting = Reporting(self.ledger, self.exhibits)
+        self.is_temporary = False
+        self._lock = lock
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+
+    @classmethod
+    def create(cls, folder: Path | str, details: Details | None = None) -> Self:
+        folder = _make_empty(Path(folder))
+        create_database(folder)
+        case = cls.open(folder)
+        summary = f"Case created with Grainscope {__version__}"
+        case.ledger.revise("details", "", asdict(details or Details()), summary, action="create")
+        return case
+
+    @classmethod
+    def open(cls, folder: Path | str, read_only: bool = False) -> Self:
+        """Only one program at a time can write to a case; any number can open it `read_only`."""
+        folder = _case_folder(Path(folder))
+        check_format(folder)
+        if reason := _why_read_only(folder) or ("The case was opened only for reading." if read_only else ""):
+            return cls(folder, reason, None)
+        lock = _acquire(folder)
+        try:
+            case = cls(folder, "", lock)
+            case.ledger.store.sweep()
+            case.runs.close_interrupted()
+        except BaseException:
+            lock.release()
+            raise
+        return case
+
+    @classmethod
+    def temporary(cls) -> Self:
+        """A case that is deleted when it is closed, unless `save_as` gives it a folder."""
+        scratch = tempfile.TemporaryDirectory(prefix="grainscope-", ignore_cleanup_errors=True)
+        case = cls.create(scratch.name)
+        case.is_temporary, case._scratch = True, scratch
+        return case
+
+    @property
+    def folder(self) -> Path:
+        return self.ledger.store.folder
+
+    @property
+    def read_only(self) -> str:
+        """Why the case cannot be changed; empty if it can."""
+        return self.ledger.read_only
+
+    def details(self) -> Details:
+        return Details(**self.ledger.latest("details"))
+
+    def set_details(self, details: Details) -> None:
+        before = asdict(self.details())
+        if changed := [name for name, text in asdict(details).items() if text != before[name]]:
+            self.ledger.revise("details", "", asdict(details), f"Case details changed: {', '.join(changed)}")
+
+    def triage(self, exhibit: int | None = None) -> list[TriageRow]:
+        return triage_rows(self.ledger, exhibit)
+
+    def subscribe(self, listener: Callable[[Change], None]) -> Callable[[], None]:
+        """Call `listener` after every write, on the thread that wrote. Returns what ends the subscription."""
+        self.ledger.listeners.append(listener)
+        return lambda: self.ledger.listeners.remove(listener)
+
+    def save_as(self, folder: Path | str) -> None:
+        """Copy the case to a new folder and carry on there. Analyses that are running need not stop."""
+        if Path(folder).resolve().is_relative_to(self.folder.resolve()):
+            raise CaseError("A case cannot be saved inside itself.")
+        folder = _make_empty(Path(folder))
+        lock = _acquire(folder)
+        try:
+            self._copy_files(folder)  # The long part, while others can still write.
+            with self.ledger.store.lock, self.ledger.lock:
+                self._copy_files(folder)
+                _copy(self.folder / DATABASE, folder / DATABASE)
+                flush_folder(folder)
+                self.ledger.store.folder = self.ledger.database.folder = folder
+                self.ledger.read_only, self.is_temporary = "", False
+        except BaseException:
+            lock.release()
+            raise
+        if self._lock:
+            self._lock.release()
+        self._lock = lock
+        self.log.event("save", f"Case saved in a new folder, {folder.name}")
+
+    def close(self) -> None:
+        with self.ledger.store.lock, self.ledger.lock:
+            self.ledger.read_only = "The case has been closed."
+            if self._lock:
+                self._lock.release()
+            if self._scratch:
+                self._scratch.cleanup()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _copy_files(self, folder: Path) -> None:
+        with writing_to(folder):
+            for kind in FOLDERS:
+                (folder / kind).mkdir(exist_ok=True)
+                for path in (self.folder / kind).glob("*"):
+                    if not (target := folder / kind / path.name).exists():
+                        _copy(path, target)
+                        target.chmod(stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH)
+                flush_folder(folder / kind)
+
+
+def is_case(path: Path | str) -> bool:
+    """Whether this is a case's folder or database, or an unpacked hand-over bag."""
+    return (_case_folder(Path(path)) / DATABASE).is_file()
+
+
+def _case_folder(path: Path) -> Path:
+    path = path.absolute()
+    if path.name == DATABASE and path.is_file():
+        return path.parent
+    return path / BAG_PAYLOAD if (path / BAG_MARKER).is_file() else path
+
+
+def _why_read_only(folder: Path) -> str:
+    if folder.name == BAG_PAYLOAD and (folder.parent / BAG_MARKER).is_file():
+        return (
+            "This case is in a hand-over bag, which is read-only. To work on it, copy its data folder out of the bag."
+        )
+    # The mode counts too, since an administrator's account may write to anything.
+    if all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in (folder, folder / DATABASE)):
+        return ""
+    return f"The case {folder} is read-only. To work on it, copy it to a place where you can write."
+
+
+def _acquire(folder: Path) -> BaseFileLock:
+    """The system frees the lock when its program ends, however it ends."""
+    lock = FileLock(folder / LOCK, thread_local=False)
+    with writing_to(folder):
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise CaseInUse(f"The case {folder} is in use by another program. Close it there first.") from None
+    return lock
+
+
+def _make_empty(folder: Path) -> Path:
+    if is_case(folder):
+        raise CaseError(f"{folder} is already a case.")
+    with writing_to(folder):
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise CaseError(f"{folder} exists, and is not an empty folder. A case needs a folder of its own.")
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder.absolute()
+
+
+def _copy(source: Path, target: Path) -> None:
+    with source.open("rb") as reading, whole_or_nothing(target) as writing:
+        shutil.copyfileobj(reading, writing)

@@ -1,0 +1,35 @@
+"""Files that leave a case."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from grainscope.case.case import Case
+from grainscope.case.errors import CaseError
+from grainscope.case.schema import DATABASE
+from grainscope.case.store import FOLDERS, INCOMING, whole_or_nothing
+from grainscope.case.triage import TriageRow, triage_csv, triage_json
+from grainscope.text import counted
+
+
+def export_triage(case: Case, rows: Sequence[TriageRow], path: Path) -> None:
+    """JSON if the name ends in `.json`; else CSV, with the mark by which spreadsheets know UTF-8."""
+    check_destination(case, path)
+    data = triage_json(rows).encode() if path.suffix.lower() == ".json" else triage_csv(rows).encode("utf-8-sig")
+    with whole_or_nothing(path) as file:
+        file.write(data)
+    case.log.event("export", f"List of {counted(len(rows), 'exhibit')} exported as {path.name}")
+
+
+def check_destination(case: Case, path: Path) -> None:
+    """Refuse, before any long work, a place where the file cannot go or would replace evidence."""
+    target, folder = path.resolve(), case.folder.resolve()
+    if any(target.is_relative_to(folder / name) for name in (*FOLDERS, INCOMING, DATABASE)):
+        raise CaseError(f"{path} is among the case's own files. Choose another place.")
+    if target.is_dir():
+        raise CaseError(f"{path} is a folder. Give the name of a file.")
+    if target.exists():
+        for exhibit in case.exhibits.all() + case.exhibits.references():
+            if Path(exhibit.source).name == target.name and Path(exhibit.source).resolve() == target:
+                raise CaseError(f"{path} is the source of {exhibit.label}. Choose another place.")
+    if not target.parent.is_dir():
+        raise CaseError(f"The folder {path.parent} does not exist.")

@@ -1,0 +1,152 @@
+"""The one way to change a case: add a row, and with it the log entry that holds its hash."""
+
+import getpass
+import hashlib
+import json
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from grainscope.case.database import Database, Row, Statement
+from grainscope.case.errors import Altered, ReadOnlyCase
+from grainscope.case.store import Store
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str
+    exhibit: int | None
+
+
+class Ledger:
+    def __init__(self, folder: Path, read_only: str) -> None:
+        self.database = Database(folder)
+        self.store = Store(folder)
+        self.query = self.database.query
+        self.read_only = read_only
+        self.listeners: list[Callable[[Change], None]] = []
+        self.lock = threading.RLock()
+        """Held for a write. Hold it also around a read that decides what is written."""
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise ReadOnlyCase(self.read_only)
+
+    def put(self, kind: str, suffix: str, chunks: Iterable[bytes]) -> str:
+        self.require_writable()
+        return self.store.put(kind, suffix, chunks)
+
+    def append(self, table: str, values: Mapping[str, Any], kind: str, summary: str, action: str = "") -> int:
+        """Add a row with every column but `id`, `time` and `who`, and return its id.
+
+        Reports print the whole log, so `summary` quotes neither notes nor metadata.
+        """
+        self.require_writable()
+        with self.lock:
+            now = datetime.now().astimezone()
+            offset = now.strftime("%z")
+            stamp = {"time": utc(now), "who": self._who()}
+            number = self.query(f"SELECT coalesce(max(id), 0) + 1 FROM {table}")[0][0]
+            row = _storable({"id": number, **stamp, **values})
+            exhibit = number if table == "exhibits" else row["exhibit"]
+            entries, last_hash = self.head()
+            entry = _storable(
+                {
+                    "id": entries + 1,
+                    **stamp,
+                    "utc_offset": f"{offset[:3]}:{offset[3:5]}",
+                    "exhibit": exhibit,
+                    "action": action or kind,
+                    "summary": summary,
+                    "record_table": table,
+                    "record_id": number,
+                    "record_hash": row_hash(row),
+                    "previous": last_hash,
+                }
+            )
+            entry["hash"] = row_hash(entry)
+            head = "UPDATE head SET entries = ?, hash = ?", (entry["id"], entry["hash"])
+            self.database.commit([_insert(table, row), _insert("log", entry), head])
+        for listener in tuple(self.listeners):
+            listener(Change(kind, exhibit))
+        return number
+
+    def revise(
+        self,
+        kind: str,
+        key: str,
+        body: Mapping[str, Any],
+        summary: str,
+        exhibit: int | None = None,
+        attached_file: str | None = None,
+        action: str = "",
+    ) -> Row:
+        """Add a revision. The latest with a kind and key is the one in force; the others are its history."""
+        values = {"exhibit": exhibit, "kind": kind, "key": key, "body": as_json(body), "attached_file": attached_file}
+        number = self.append("revisions", values, kind, summary, action)
+        return self.query("SELECT * FROM revisions WHERE id = ?", [number])[0]
+
+    def history(self, kind: str, key: str) -> list[Row]:
+        return self.query("SELECT * FROM revisions WHERE kind = ? AND key = ? ORDER BY id", [kind, key])
+
+    def latest(self, kind: str, key: str = "") -> dict[str, Any]:
+        """The body of the revision in force; empty if there is none."""
+        rows = self.query("SELECT * FROM revisions WHERE kind = ? AND key = ? ORDER BY id DESC LIMIT 1", [kind, key])
+        return from_json(rows[0]["body"]) if rows else {}
+
+    def in_force(self, kind: str, exhibit: int | None = None) -> list[Row]:
+        """The latest revision for each key of a kind, in the order in which the keys first appeared."""
+        where, parameters = ("", [kind]) if exhibit is None else ("AND exhibit = ?", [kind, exhibit])
+        rows = self.query(f"SELECT * FROM revisions WHERE kind = ? {where} ORDER BY id", parameters)
+        return list({row["key"]: row for row in rows}.values())
+
+    def head(self) -> tuple[int, str]:
+        """How many entries the log has, and the hash of the last."""
+        rows = self.query("SELECT entries, hash FROM head")
+        if len(rows) != 1 or not isinstance(rows[0]["entries"], int):
+            raise Altered("The record of where the log ends is missing or damaged.")
+        return rows[0]["entries"], rows[0]["hash"]
+
+    def _who(self) -> str:
+        try:
+            account = getpass.getuser()
+        except (OSError, KeyError, ImportError):  # An account without a name, as containers have.
+            account = "unnamed"
+        examiner = self.latest("details").get("examiner")
+        return f"{examiner} (account {account})" if examiner else f"account {account}"
+
+
+def row_hash(row: Mapping[str, Any]) -> str:
+    """SHA-256 of a row as JSON in ASCII, with sorted keys and no spaces."""
+    return hashlib.sha256(json.dumps(row, sort_keys=True, separators=(",", ":"), default=repr).encode()).hexdigest()
+
+
+def utc(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def as_json(body: Mapping[str, Any]) -> str:
+    return json.dumps(body, ensure_ascii=False)
+
+
+def from_json(text: str) -> dict[str, Any]:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise Altered("A record in the case's database is damaged. Verify the case to see which.") from error
+
+
+def storable(text: str) -> str:
+    """SQLite takes only UTF-8, so a byte of a file name that is not UTF-8 is spelt out."""
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
+def _storable(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {column: storable(value) if isinstance(value, str) else value for column, value in row.items()}
+
+
+def _insert(table: str, row: Mapping[str, Any]) -> Statement:
+    return f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values())

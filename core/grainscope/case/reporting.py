@@ -1,0 +1,121 @@
+"""What a case keeps for its reports: the examiner's parts, choices and redactions, and every report issued."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+
+from grainscope.case.database import Row
+from grainscope.case.exhibits import Exhibits
+from grainscope.case.ledger import Ledger, from_json
+from grainscope.case.store import hash_of
+from grainscope.text import counted
+
+Box = tuple[int, int, int, int]
+"""Left, top, width and height in pixels of the upright photo."""
+
+
+@dataclass(frozen=True)
+class WriteUp:
+    """The parts of a report that only the examiner writes. None is ever filled in by the software."""
+
+    conclusions: str = ""
+    qualifications: str = ""
+    request: str = ""
+    propositions: str = ""
+    opinion: str = ""
+    limitations: str = ""
+    review: str = ""
+    declaration: str = ""
+
+
+@dataclass(frozen=True)
+class ReportChoices:
+    exhibits: tuple[int, ...] | None = None
+    """The ids of those to set out in full; None leaves the choice to the report. The others are still listed."""
+    paper: str = "a4"
+    """`a4` or `letter`."""
+    pictures: bool = True
+    gps: bool = False
+
+
+@dataclass(frozen=True)
+class IssuedReport:
+    revision: int
+    name: str
+    """Of the file that it was exported to."""
+    final: bool
+    signed_by: str
+    log_entries: int
+    log_hash: str
+    """The last hash of the log, as the report prints it."""
+    file: str
+    time: str
+    who: str
+
+    @property
+    def sha256(self) -> str:
+        return hash_of(self.file)
+
+
+class Reporting:
+    def __init__(self, ledger: Ledger, exhibits: Exhibits) -> None:
+        self._ledger = ledger
+        self._exhibits = exhibits
+
+    def write_up(self) -> WriteUp:
+        return WriteUp(**self._ledger.latest("write_up"))
+
+    def set_write_up(self, write_up: WriteUp) -> None:
+        before = asdict(self.write_up())
+        if changed := [name for name, text in asdict(write_up).items() if text != before[name]]:
+            self._ledger.revise("write_up", "", asdict(write_up), f"Examiner's text revised: {', '.join(changed)}")
+
+    def opinion(self, exhibit: int) -> str:
+        """The examiner's opinion on one exhibit."""
+        return self._ledger.latest("opinion", str(exhibit)).get("text", "")
+
+    def set_opinion(self, exhibit: int, text: str) -> None:
+        if text != self.opinion(exhibit):
+            summary = f"Opinion on {self._exhibits.get(exhibit).label} revised"
+            self._ledger.revise("opinion", str(exhibit), {"text": text}, summary, exhibit)
+
+    def choices(self) -> ReportChoices:
+        body = self._ledger.latest("report_choices")
+        return ReportChoices(**body | {"exhibits": None if body.get("exhibits") is None else tuple(body["exhibits"])})
+
+    def set_choices(self, choices: ReportChoices) -> None:
+        if choices != self.choices():
+            self._ledger.revise("report_choices", "", asdict(choices), "Report options changed")
+
+    def redactions(self, exhibit: int) -> tuple[Box, ...]:
+        """What no report may show of this photo. They go by its hash, so they hold for its duplicates too."""
+        return tuple(map(tuple, self._ledger.latest("redaction", self._exhibits.get(exhibit).sha256).get("boxes", ())))
+
+    def set_redactions(self, exhibit: int, boxes: Iterable[Box]) -> None:
+        found, boxes = self._exhibits.get(exhibit), tuple(boxes)
+        if boxes != self.redactions(exhibit):
+            summary = f"{counted(len(boxes), 'area')} of {found.label} redacted in reports"
+            self._ledger.revise("redaction", found.sha256, {"boxes": boxes}, summary, exhibit)
+
+    def issued(self) -> list[IssuedReport]:
+        return [_issued(row) for row in self._ledger.in_force("report")]
+
+    def issue(self, pdf: bytes, revision: int, name: str, final: bool, signed_by: str, head: tuple[int, str]) -> None:
+        file = self._ledger.put("reports", ".pdf", [pdf])
+        body = {
+            "revision": revision,
+            "name": name,
+            "final": final,
+            "signed_by": signed_by,
+            "log_entries": head[0],
+            "log_hash": head[1],
+        }
+        state = ("final" if final else "draft") + (", signed" if signed_by else "")
+        summary = f"Report revision {revision} issued ({state}), SHA-256 {hash_of(file)}"
+        self._ledger.revise("report", hash_of(file), body, summary, attached_file=file)
+
+    def pdf(self, report: IssuedReport) -> bytes:
+        return self._ledger.store.read(report.file, f"Report revision {report.revision}")
+
+
+def _issued(row: Row) -> IssuedReport:
+    return IssuedReport(**from_json(row["body"]), file=row["attached_file"], time=row["time"], who=row["who"])

@@ -1,0 +1,206 @@
+"""Every analysis that was begun, however it ended."""
+
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+
+from grainscope.case.errors import CaseError
+from grainscope.case.exhibits import Exhibits
+from grainscope.case.ledger import Ledger, as_json, from_json
+from grainscope.outcome import Outcome
+from grainscope.results.model import Analysis
+from grainscope.results.storage import from_stored, pack_maps, to_json
+from grainscope.settings import Settings
+
+CURRENT_RUN = """
+    SELECT id FROM runs WHERE runs.exhibit = exhibits.id AND outcome IS NOT NULL
+    ORDER BY status = 'finished' AND outcome != 'uncalibrated' DESC, id DESC LIMIT 1
+"""
+"""The run that gives an exhibit its outcome: the latest, but one that decided nothing does not hide one that did."""
+
+
+class RunStatus(StrEnum):
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+    INTERRUPTED = "interrupted"
+    """The program ended while it ran."""
+    STOPPED = "stopped"
+    """The original no longer had its hash, or the analysis broke."""
+    SET_ASIDE = "set_aside"
+    """Interrupted for the second time while it ran alone."""
+
+    @property
+    def words(self) -> str:
+        return self.value.replace("_", " ")
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    exhibit: int
+    number: int
+    """1, 2... among the runs of its exhibit."""
+    status: RunStatus
+    outcome: Outcome | None
+    """None if it was cancelled or interrupted."""
+    reason: str
+    settings: Settings
+    alone: bool
+    time: str
+    """When it began, in UTC."""
+    who: str
+    result_file: str | None
+    maps_file: str | None
+
+    @property
+    def has_result(self) -> bool:
+        return self.result_file is not None
+
+
+class Runs:
+    def __init__(self, ledger: Ledger, exhibits: Exhibits) -> None:
+        self._ledger = ledger
+        self._exhibits = exhibits
+
+    def all(self) -> list[Run]:
+        return self._select("1")
+
+    def of(self, exhibit: int) -> list[Run]:
+        return self._select("runs.exhibit = ?", exhibit)
+
+    def get(self, run: int) -> Run:
+        if found := self._select("runs.id = ?", run):
+            return found[0]
+        raise CaseError(f"The case has no run with the id {run}.")
+
+    def current(self, exhibit: int) -> Run | None:
+        found = self._select(f"runs.id = (SELECT ({CURRENT_RUN}) FROM exhibits WHERE id = ?)", exhibit)
+        return found[0] if found else None
+
+    def pending(self, retry: bool = False) -> list[int]:
+        """The exhibits that have no outcome yet; with `retry`, also those that failed or were set aside."""
+        rows = self._ledger.query(
+            f"""SELECT exhibits.id FROM exhibits LEFT JOIN runs AS run ON run.id = ({CURRENT_RUN})
+            WHERE reference = '' AND (run.id IS NULL OR ? AND run.outcome = 'failed') ORDER BY exhibits.id""",
+            [retry],
+        )
+        return [row["id"] for row in rows]
+
+    def result_json(self, run: Run) -> bytes:
+        """The stored `result.json`, checked against its hash."""
+        if run.result_file is None:
+            raise CaseError(f"{self.title(run).capitalize()} has no result. {run.reason}")
+        return self._ledger.store.read(run.result_file, f"The result of {self.title(run)}")
+
+    def analysis(self, run: Run, maps: bool = True) -> Analysis:
+        """The stored result, never computed again. Without the maps it is quick, and has no layers."""
+        record = json.loads(self.result_json(run))
+        if not (maps and run.maps_file):
+            return from_stored(record)
+        return from_stored(record, self._ledger.store.read(run.maps_file, f"The layers of {self.title(run)}"))
+
+    def title(self, run: Run) -> str:
+        return f"run {run.number} of {self._exhibits.get(run.exhibit).title}"
+
+    def interruptions(self, exhibit: int) -> list[Run]:
+        """Its runs since the last one that the program survived."""
+        runs = self.of(exhibit)
+        survived = [index for index, run in enumerate(runs) if run.status is not RunStatus.INTERRUPTED]
+        return runs[survived[-1] + 1 :] if survived else runs
+
+    def begin(self, exhibit: int, settings: Settings, versions: dict[str, str], alone: bool) -> int:
+        """Record the start, so that a run which takes the program down still leaves a trace."""
+        found = self._exhibits.get(exhibit)
+        values = {
+            "exhibit": exhibit,
+            "input_sha256": found.sha256,
+            "settings": as_json(settings.to_json()),
+            "versions": as_json(versions),
+            "alone": int(alone),
+        }
+        summary = f"Analysis of {found.label} begun: {describe_settings(settings)}"
+        return self._ledger.append("starts", values, "start", summary)
+
+    def finish(self, start: int, analysis: Analysis) -> Run:
+        result_file = self._ledger.put("results", ".json", [json.dumps(to_json(analysis)).encode()])
+        maps_file = self._ledger.put("results", ".npz", [pack_maps(analysis)]) if analysis.width else None
+        strongest = max(analysis.findings, key=lambda finding: finding.strength, default=None)
+        applied, tried = analysis.tests_applied
+        return self.end(
+            start,
+            RunStatus.FINISHED,
+            analysis.reason,
+            outcome=analysis.outcome.value,
+            condition=analysis.condition.value if analysis.width else None,
+            tests_applied=applied,
+            tests_tried=tried,
+            findings=len(analysis.findings),
+            strength=float(strongest.strength) if strongest else None,
+            strongest=strongest.trace if strongest else "",
+            result_file=result_file,
+            maps_file=maps_file,
+        )
+
+    def end(self, start: int, status: RunStatus, reason: str, **result: object) -> Run:
+        with self._ledger.lock:
+            exhibit = self._ledger.query("SELECT exhibit FROM starts WHERE id = ?", [start])[0][0]
+            number = len(self.of(exhibit)) + 1
+            values = {
+                "exhibit": exhibit,
+                "start": start,
+                "number": number,
+                "status": status.value,
+                "outcome": Outcome.FAILED.value if status in (RunStatus.STOPPED, RunStatus.SET_ASIDE) else None,
+                "reason": reason,
+                "strongest": "",
+                **dict.fromkeys(("tests_applied", "tests_tried", "findings"), 0),
+                **dict.fromkeys(("condition", "strength", "result_file", "maps_file")),
+                **result,
+            }
+            ending = Outcome(str(result["outcome"])).words if result else status.words
+            summary = f"Run {number} of {self._exhibits.get(exhibit).label} ended: {ending}"
+            return self.get(self._ledger.append("runs", values, "run", summary))
+
+    def close_interrupted(self) -> None:
+        """End the runs that an earlier program began and never ended."""
+        for start in self._ledger.query("SELECT * FROM starts WHERE id NOT IN (SELECT start FROM runs) ORDER BY id"):
+            if start["alone"] and any(run.alone for run in self.interruptions(start["exhibit"])):
+                reason = "Set aside: the program ended twice while it analysed only this photo. Retry to run it again."
+                self.end(start["id"], RunStatus.SET_ASIDE, reason)
+            else:
+                self.end(start["id"], RunStatus.INTERRUPTED, "The program ended during the analysis.")
+
+    def _select(self, where: str, *parameters: object) -> list[Run]:
+        rows = self._ledger.query(
+            f"""SELECT runs.*, settings, alone, starts.time AS begun, starts.who AS begun_by
+            FROM runs JOIN starts ON starts.id = runs.start WHERE {where} ORDER BY runs.id""",
+            parameters,
+        )
+        return [
+            Run(
+                row["id"],
+                row["exhibit"],
+                row["number"],
+                RunStatus(row["status"]),
+                Outcome(row["outcome"]) if row["outcome"] else None,
+                row["reason"],
+                Settings.from_json(from_json(row["settings"])),
+                bool(row["alone"]),
+                row["begun"],
+                row["begun_by"],
+                row["result_file"],
+                row["maps_file"],
+            )
+            for row in rows
+        ]
+
+
+def describe_settings(settings: Settings) -> str:
+    """`default settings`, or those that differ from the default."""
+    defaults = Settings().to_json()
+    changed = [
+        f"{name.replace('_', ' ')} {', '.join(value) if isinstance(value, list) else value}"
+        for name, value in settings.to_json().items()
+        if value != defaults[name]
+    ]
+    return "; ".join(changed) or "default settings"

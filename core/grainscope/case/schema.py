@@ -1,0 +1,91 @@
+"""The database of a case. Rows are only ever added, and each has one entry in the log that holds its hash."""
+
+DATABASE = "case.sqlite"
+APPLICATION_ID = int.from_bytes(b"GRSC")
+FORMAT = 1
+
+RECORD_TABLES = ("exhibits", "descriptions", "starts", "runs", "revisions")
+
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+
+CREATE TABLE exhibits (
+    id INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,
+    label TEXT NOT NULL UNIQUE,
+    reference TEXT NOT NULL,
+    name TEXT NOT NULL,
+    sha256 TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    original_file TEXT NOT NULL,
+    source TEXT NOT NULL,
+    modified TEXT NOT NULL,
+    accessed TEXT NOT NULL,
+    created TEXT NOT NULL,
+    received_from TEXT NOT NULL,
+    duplicate_of INTEGER REFERENCES exhibits
+);
+CREATE INDEX exhibits_by_hash ON exhibits (sha256);
+
+CREATE TABLE descriptions (
+    id INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,
+    exhibit INTEGER NOT NULL UNIQUE REFERENCES exhibits,
+    thumbnail_file TEXT,
+    body TEXT NOT NULL
+);
+
+CREATE TABLE starts (
+    id INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,
+    exhibit INTEGER NOT NULL REFERENCES exhibits,
+    input_sha256 TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    versions TEXT NOT NULL,
+    alone INTEGER NOT NULL
+);
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,
+    exhibit INTEGER NOT NULL REFERENCES exhibits,
+    start INTEGER NOT NULL UNIQUE REFERENCES starts,
+    number INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    outcome TEXT,
+    reason TEXT NOT NULL,
+    condition TEXT,
+    tests_applied INTEGER NOT NULL,
+    tests_tried INTEGER NOT NULL,
+    findings INTEGER NOT NULL,
+    strength REAL,
+    strongest TEXT NOT NULL,
+    result_file TEXT,
+    maps_file TEXT
+);
+CREATE INDEX runs_by_exhibit ON runs (exhibit);
+
+CREATE TABLE revisions (
+    id INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,
+    exhibit INTEGER REFERENCES exhibits,
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    body TEXT NOT NULL,
+    attached_file TEXT
+);
+CREATE INDEX revisions_by_key ON revisions (kind, key);
+CREATE INDEX revisions_by_exhibit ON revisions (kind, exhibit);
+
+CREATE TABLE log (
+    id INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,
+    utc_offset TEXT NOT NULL,
+    exhibit INTEGER,
+    action TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    record_table TEXT NOT NULL,
+    record_id INTEGER NOT NULL,
+    record_hash TEXT NOT NULL,
+    previous TEXT NOT NULL,
+    hash TEXT NOT NULL
+);
+
+CREATE TABLE head (entries INTEGER NOT NULL, hash TEXT NOT NULL);
+INSERT INTO head VALUES (0, '{"0" * 64}');
+"""
