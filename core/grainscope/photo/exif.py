@@ -1,5 +1,7 @@
 """EXIF blocks, through Pillow."""
 
+import io
+import struct
 import warnings
 from typing import TYPE_CHECKING
 
@@ -19,7 +21,11 @@ def load_exif(block: bytes) -> "Exif":
     from PIL.Image import Exif
 
     exif = Exif()
-    exif.load(block)
+    if block[2:4] in (b"+\0", b"\0+"):
+        exif.bigtiff, exif.endian = True, "<" if block.startswith(b"II") else ">"
+        exif.load_from_fp(io.BytesIO(block), struct.unpack_from(f"{exif.endian}Q", block, 8)[0])
+    else:
+        exif.load(block)
     return exif
 
 
