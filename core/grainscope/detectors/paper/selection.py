@@ -33,17 +33,26 @@ COARSE_SIGMAS = (
     0.014,
     0.034,
     0.1,
-)  # Rho changes slowly with sigma. Both of the paper's winners are here.
+)  # Rho changes slowly. These hold both of the paper's winners.
 PATCH = 64
 PATCHES = 24
 BORDER = 6  # Left out of each patch, where its neighbour in the sample shows through.
 MOST_CLIPPED = 0.05
+# A denoiser that removes less than this, in 8-bit levels, has left the noise in the photo: rounding alone is 0.29.
+# Its rho can be high all the same, because it then only counts equal neighbours.
+LEAST_RESIDUAL = 0.05
 
 
 @dataclass(frozen=True)
 class Trial:
     denoiser: Denoiser
     rho: float
+    deviation: float
+    """Of the residual on the sensed lattice, in 8-bit levels."""
+
+    @property
+    def usable(self) -> bool:
+        return self.deviation >= LEAST_RESIDUAL
 
 
 def sweep(photo: Photo, sigmas: Sequence[float] = SIGMAS, progress: Progress = unwatched) -> list[Trial]:
@@ -54,7 +63,7 @@ def sweep(photo: Photo, sigmas: Sequence[float] = SIGMAS, progress: Progress = u
     plain = [Denoiser("tv", {"weight": weight}) for weight in TV_WEIGHTS] + [
         Denoiser("bilateral", {"window": window, "sigma": sigma}) for window in BILATERAL_WINDOWS for sigma in sigmas
     ]
-    jobs: list[Callable[[], list[Trial]]] = [partial(_trial, patches, denoiser) for denoiser in plain]
+    jobs: list[Callable[[], list[Trial]]] = [partial(_plain_trial, patches, denoiser) for denoiser in plain]
     jobs += [
         partial(_wavelet_trials, patches, family, levels, sigmas[start : start + 10])
         for family in WAVELET_FAMILIES
@@ -65,7 +74,7 @@ def sweep(photo: Photo, sigmas: Sequence[float] = SIGMAS, progress: Progress = u
 
 
 def best(trials: Iterable[Trial]) -> Trial:
-    return max(trials, key=lambda trial: trial.rho)
+    return max(trials, key=lambda trial: (trial.usable, trial.rho))
 
 
 def best_denoiser(photo: Photo, progress: Progress = unwatched) -> Denoiser:
@@ -91,25 +100,24 @@ def _sample(photo: Photo) -> NDArray[Any] | None:
     return np.concatenate(patches) if patches else None
 
 
-def _trial(patches: NDArray[Any], denoiser: Denoiser) -> list[Trial]:
-    return [Trial(denoiser, _rho(residual(patches[..., None], denoiser)[0]))]
+def _plain_trial(patches: NDArray[Any], denoiser: Denoiser) -> list[Trial]:
+    return [_scored(denoiser, residual(patches[..., None], denoiser)[0])]
 
 
 def _wavelet_trials(patches: NDArray[Any], family: str, levels: int, sigmas: Sequence[float]) -> list[Trial]:
     details = wavelet.decompose(patches * np.float32(255 / np.iinfo(patches.dtype).max), family, levels)
     powers = np.array([[np.square(band).mean() for band in three] for three in details], np.float64)
     return [
-        Trial(
+        _scored(
             Denoiser("wavelet", {"family": family, "levels": levels, "sigma": sigma}),
-            _rho(wavelet.removed(details, powers, family, sigma)),
+            wavelet.removed(details, powers, family, sigma),
         )
         for sigma in sigmas
     ]
 
 
-def _rho(noise: NDArray[np.float32]) -> float:
+def _scored(denoiser: Denoiser, noise: NDArray[np.float32]) -> Trial:
     inner = noise.reshape(-1, PATCH, PATCH)[:, BORDER:-BORDER, BORDER:-BORDER]
-    one = np.std([inner[:, ::2, ::2], inner[:, 1::2, 1::2]])
-    other = np.std([inner[:, ::2, 1::2], inner[:, 1::2, ::2]])
-    # A residual that is only rounding has no ratio worth the name.
-    return float(max(one, other) / min(one, other)) if min(one, other) > 1e-3 else 1.0
+    lattices = [inner[:, ::2, ::2], inner[:, 1::2, 1::2]], [inner[:, ::2, 1::2], inner[:, 1::2, ::2]]
+    interpolated, sensed = sorted(float(np.std(lattice)) for lattice in lattices)
+    return Trial(denoiser, sensed / interpolated if interpolated else 1.0, sensed)
