@@ -1,0 +1,121 @@
+"""Line a thumbnail up with its photo, allowing for the ways in which cameras make one."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.photo.orientation import upright
+
+BAR_LEVEL, BAR_DEVIATION = 24.0, 6.0
+"""A bar is darker than the first, or at least flatter than the second."""
+ZOOMS = np.arange(1.0, 1.17, 0.02)
+"""Some cameras leave a tenth of the photo out of the thumbnail. That hides nothing, so it is no mismatch."""
+MAX_OVERHANG = 0.035
+"""A thumbnail that reaches further than this share beyond the photo's edge shows what was cropped away."""
+MAX_GAIN, MAX_OFFSET = 1.3, 24.0
+"""How far a camera's two renderings may differ in contrast and in level."""
+SMOOTHING = 1.2  # Pixels. Thumbnails are coarsely compressed, and some are sampled without any smoothing.
+
+Picture = NDArray[np.float32]
+
+
+class Framing(NamedTuple):
+    """One guess at how the thumbnail was made: the parts of it and of the photo that should agree."""
+
+    turn: int
+    thumbnail: Picture
+    photo: Picture
+
+    @property
+    def misfit(self) -> float:
+        """A rough measure, at a size too small for alignment to matter."""
+        thumbnail, photo = (_resized(each, (12, 12)) for each in (self.thumbnail, self.photo))
+        return float(np.abs(thumbnail - _toned(photo, thumbnail)).mean())
+
+
+def framings(small: Picture, large: Picture, turn: int) -> Iterator[Framing]:
+    """Stretched to fit, cut from the middle of the photo, or between bars."""
+    whole = np.ascontiguousarray(upright(small, turn))
+    pairs = [(whole, large), (whole, _middle(large, whole)), (_within_black_borders(whole), large)]
+    if _bars_are_blank(whole, letterboxed := _middle(whole, large)):
+        pairs.append((letterboxed, large))
+    for thumbnail, photo in {(thumbnail.shape, photo.shape): (thumbnail, photo) for thumbnail, photo in pairs}.values():
+        if min(thumbnail.shape[:2]) >= 8:
+            yield Framing(turn, thumbnail, photo)
+
+
+def difference(framing: Framing) -> Picture:
+    """How far each of the thumbnail's pixels lies outside the range of the photo's pixels around it, in levels."""
+    thumbnail, photo = (cv2.GaussianBlur(each, (0, 0), SMOOTHING) for each in (framing.thumbnail, _lined_up(framing)))
+    photo = _toned(photo, thumbnail)
+    around = np.ones((3, 3), np.uint8)
+    outside = np.maximum(cv2.erode(photo, around) - thumbnail, thumbnail - cv2.dilate(photo, around)).max(axis=2)
+    return np.pad(outside[3:-3, 3:-3].clip(0), 3)  # Bars bleed into the outermost pixels.
+
+
+def _resized(picture: Picture, shape: tuple[int, int]) -> Picture:
+    return cv2.resize(picture, shape[::-1], interpolation=cv2.INTER_AREA)
+
+
+def _middle(picture: Picture, like: Picture) -> Picture:
+    """The largest central part that has the proportions of `like`."""
+    scale = min(picture.shape[0] / like.shape[0], picture.shape[1] / like.shape[1])
+    rows, columns = (max(1, round(side * scale)) for side in like.shape[:2])
+    top, left = (picture.shape[0] - rows) // 2, (picture.shape[1] - columns) // 2
+    return picture[top : top + rows, left : left + columns]
+
+
+def _bars_are_blank(thumbnail: Picture, inside: Picture) -> bool:
+    """If they are not, the thumbnail shows more of the scene than the photo does."""
+    top, left = ((whole - part) // 2 for whole, part in zip(thumbnail.shape[:2], inside.shape[:2], strict=True))
+    bar = thumbnail[: max(0, top - 2)] if top else thumbnail[:, : max(0, left - 2)]
+    return not bar.size or float(bar.mean(axis=2).std()) < BAR_DEVIATION
+
+
+def _within_black_borders(thumbnail: Picture) -> Picture:
+    """They need not be even, nor on two sides only."""
+    lit = thumbnail.mean(axis=2) > BAR_LEVEL
+    rows, columns = np.flatnonzero(lit.mean(axis=1) > 0.1), np.flatnonzero(lit.mean(axis=0) > 0.1)
+    return thumbnail[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] if rows.size and columns.size else thumbnail
+
+
+def _toned(photo: Picture, thumbnail: Picture) -> Picture:
+    (mean, deviation), (wanted_mean, wanted_deviation) = (
+        np.array(cv2.meanStdDev(each), np.float32)[..., 0] for each in (photo, thumbnail)
+    )
+    gain = ((wanted_deviation + 1) / (deviation + 1)).clip(1 / MAX_GAIN, MAX_GAIN)
+    return (photo - mean) * gain + mean + (wanted_mean - mean).clip(-MAX_OFFSET, MAX_OFFSET)
+
+
+def _lined_up(framing: Framing) -> Picture:
+    """The part of the photo that the thumbnail shows, at the thumbnail's size."""
+    rows, columns = framing.thumbnail.shape[:2]
+    wanted = cv2.cvtColor(framing.thumbnail, cv2.COLOR_RGB2GRAY)
+    grey = cv2.cvtColor(framing.photo, cv2.COLOR_RGB2GRAY)
+    places = []
+    for zoom in ZOOMS:
+        scaled = _resized(grey, (round(rows * zoom), round(columns * zoom)))
+        _, fit, _, corner = cv2.minMaxLoc(cv2.matchTemplate(scaled, wanted, cv2.TM_CCOEFF_NORMED))
+        places.append((fit, corner, scaled))
+    _, (left, top), scaled = max(places, key=lambda place: place[0])
+    warp = _refined(wanted, scaled, np.array([[1, 0, left], [0, 1, top]], np.float32))
+    photo = _resized(framing.photo, scaled.shape)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    moved = cv2.warpAffine(photo, warp, (columns, rows), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    covered = cv2.warpAffine(np.ones_like(photo), warp, (columns, rows), flags=flags) > 0.5
+    return np.where(covered, moved, framing.thumbnail)
+
+
+def _refined(thumbnail: Picture, photo: Picture, warp: Picture) -> Picture:
+    stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-4
+    try:
+        refined = cv2.findTransformECC(thumbnail, photo, warp.copy(), cv2.MOTION_AFFINE, stop)[1]
+    except cv2.error:  # It did not converge: the two have little in common, or nothing to hold on to.
+        return warp
+    rows, columns = thumbnail.shape
+    corners = refined @ np.array([[0, columns, 0, columns], [0, 0, rows, rows], [1, 1, 1, 1]])
+    shares = corners / np.array(photo.shape[::-1])[:, None]
+    return refined if np.abs(shares - 0.5).max() <= 0.5 + MAX_OVERHANG else warp
