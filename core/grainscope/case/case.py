@@ -54,7 +54,7 @@ class Case:
 
     @classmethod
     def create(cls, folder: Path | str, details: Details | None = None) -> Self:
-        folder = _make_empty(Path(folder))
+        folder = make_empty(Path(folder))
         create_database(folder)
         case = cls.open(folder)
         summary = f"Case created with Grainscope {__version__}"
@@ -115,7 +115,7 @@ class Case:
         """Copy the case to a new folder and carry on there. Analyses that are running need not stop."""
         if Path(folder).resolve().is_relative_to(self.folder.resolve()):
             raise CaseError("A case cannot be saved inside itself.")
-        folder = _make_empty(Path(folder))
+        folder = make_empty(Path(folder))
         lock = _acquire(folder)
         try:
             self._copy_files(folder)  # The long part, while others can still write.
@@ -192,7 +192,7 @@ def _acquire(folder: Path) -> BaseFileLock:
     return lock
 
 
-def _make_empty(folder: Path) -> Path:
+def make_empty(folder: Path) -> Path:
     if is_case(folder):
         raise CaseError(f"{folder} is already a case.")
     with writing_to(folder):

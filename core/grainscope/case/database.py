@@ -37,6 +37,11 @@ class Database:
             except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
                 raise Altered(f"The database of the case {self.folder} is damaged ({error}).") from error
 
+    def snapshot(self) -> bytes:
+        """The database as a file would hold it."""
+        with self._reading:
+            return self._memory.serialize()
+
     def commit(self, statements: Sequence[Statement]) -> None:
         """All of the statements or none. When it returns, they are on the disk. One thread at a time may call it."""
         with writing_to(self.folder), closing(_connect_to(self.folder)) as disk:

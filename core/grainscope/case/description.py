@@ -6,6 +6,7 @@ from typing import Any, Self
 import cv2
 
 from grainscope.photo import Photo, thumbnail
+from grainscope.photo.summary import summarise
 
 THUMBNAIL_SIDE = 256
 
@@ -26,13 +27,28 @@ class Description:
     """A few words and a sentence for each. They are about the file, and are never findings."""
     credentials: str = ""
     """The state of its Content Credentials, in words."""
+    credentials_meaning: str = ""
     problem: str = ""
     """Why the file could not be read; then the rest is empty."""
 
     @classmethod
     def of(cls, photo: Photo) -> Self:
         height, width = photo.upright_shape
-        return cls(photo.format, width, height, photo.bit_depth)
+        summary = summarise(photo)
+        state = summary.credentials
+        return cls(
+            photo.format,
+            width,
+            height,
+            photo.bit_depth,
+            summary.camera,
+            summary.software,
+            summary.date,
+            str(summary.position or ""),
+            tuple((each.title, each.statement) for each in summary.observations),
+            state.words,
+            " ".join([state.meaning, *([f"Declared: {'; '.join(summary.actions)}."] if summary.actions else [])]),
+        )
 
     @classmethod
     def from_json(cls, body: dict[str, Any]) -> Self:

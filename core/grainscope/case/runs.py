@@ -89,7 +89,7 @@ class Runs:
     def result_json(self, run: Run) -> bytes:
         """The stored `result.json`, checked against its hash."""
         if run.result_file is None:
-            raise CaseError(f"{self.title(run).capitalize()} has no result. {run.reason}")
+            raise CaseError(f"There is no result from {self.title(run)}. {run.reason}")
         return self._ledger.store.read(run.result_file, f"The result of {self.title(run)}")
 
     def analysis(self, run: Run, maps: bool = True) -> Analysis:
@@ -98,6 +98,11 @@ class Runs:
         if not (maps and run.maps_file):
             return from_stored(record)
         return from_stored(record, self._ledger.store.read(run.maps_file, f"The layers of {self.title(run)}"))
+
+    def versions(self) -> list[tuple[dict[str, str], int]]:
+        """Each set of software versions that was used, and for how many runs."""
+        rows = self._ledger.query("SELECT versions, count(*) FROM starts GROUP BY versions ORDER BY min(id)")
+        return [(from_json(versions), runs) for versions, runs in rows]
 
     def title(self, run: Run) -> str:
         return f"run {run.number} of {self._exhibits.get(run.exhibit).title}"

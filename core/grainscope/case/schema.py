@@ -4,7 +4,17 @@ DATABASE = "case.sqlite"
 APPLICATION_ID = int.from_bytes(b"GRSC")
 FORMAT = 1
 
+FIRST_HASH = "0" * 64
+"""What the first log entry follows from."""
 RECORD_TABLES = ("exhibits", "descriptions", "starts", "runs", "revisions")
+FILE_COLUMNS = {
+    ("exhibits", "original_file"): "The original",
+    ("descriptions", "thumbnail_file"): "The thumbnail",
+    ("runs", "result_file"): "The result",
+    ("runs", "maps_file"): "The layer file",
+    ("revisions", "attached_file"): "The file",
+}
+"""Where the database names stored files, and what each is called."""
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -87,5 +97,5 @@ CREATE TABLE log (
 );
 
 CREATE TABLE head (entries INTEGER NOT NULL, hash TEXT NOT NULL);
-INSERT INTO head VALUES (0, '{"0" * 64}');
+INSERT INTO head VALUES (0, '{FIRST_HASH}');
 """

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from grainscope.case.runs import CURRENT_RUN
 from grainscope.case.store import Store
 from grainscope.condition import Condition
 from grainscope.outcome import Outcome
-from grainscope.text import visible
+from grainscope.tables import csv_cell
 
 _QUERY = f"""
 SELECT exhibits.id, exhibits.label, exhibits.name, exhibits.sha256, exhibits.size,
@@ -30,8 +30,6 @@ FROM exhibits
     LEFT JOIN descriptions ON descriptions.exhibit = exhibits.id
     LEFT JOIN exhibits AS first ON first.id = exhibits.duplicate_of
 """
-# A spreadsheet takes a cell that starts with one of these for a formula, even after spaces.
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,20 +79,20 @@ def triage_json(rows: Sequence[TriageRow]) -> str:
 
 
 def triage_csv(rows: Sequence[TriageRow]) -> str:
+    return csv_table(_EXPORTED, ([getattr(row, name) for name in _EXPORTED] for row in rows))
+
+
+def csv_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    """CSV in which no text can act as a formula."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(_EXPORTED)
-    writer.writerows([_cell(getattr(row, name)) for name in _EXPORTED] for row in rows)
+    writer.writerow(headings)
+    writer.writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, tuple):
-        value = "; ".join(value)
-    if not isinstance(value, str):
-        return value
-    text = visible(value)
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    return csv_cell("; ".join(value) if isinstance(value, tuple) else value)
 
 
 def _triage_row(row: Row, store: Store) -> TriageRow:

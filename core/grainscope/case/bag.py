@@ -1,0 +1,202 @@
+"""The hand-over: a case as a zipped BagIt bag (RFC 8493), which can be checked without Grainscope."""
+
+import hashlib
+import re
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from importlib.resources import files
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from grainscope.case.case import BAG_MARKER, BAG_PAYLOAD, Case, make_empty
+from grainscope.case.errors import Altered, CaseError, writing_to
+from grainscope.case.exporting import check_destination
+from grainscope.case.replay import MASK_TOLERANCE
+from grainscope.case.schema import DATABASE, FILE_COLUMNS
+from grainscope.case.store import CHUNK, hash_of, whole_or_nothing
+from grainscope.case.triage import csv_table
+from grainscope.case.verification import require_unchanged
+from grainscope.text import visible
+from grainscope.version import __version__
+from grainscope.work import Progress, part, unwatched
+
+MANIFEST, TAG_MANIFEST = "manifest-sha256.txt", "tagmanifest-sha256.txt"
+GUIDE = "HOW-TO-CHECK.txt"
+_MANIFEST_LINE = re.compile(r"([0-9a-fA-F]{64})\s+(.+)")
+
+
+def pack(case: Case, out: Path, progress: Progress = unwatched) -> str:
+    """Write the bag, and return its SHA-256. A case that does not verify is not packed."""
+    check_destination(case, out)
+    require_unchanged(case, part(progress, 0, 0.3))
+    with case.ledger.lock:
+        database = case.ledger.database.snapshot()
+        everywhere = " UNION ".join(f"SELECT {column} FROM {table}" for table, column in FILE_COLUMNS)
+        stored = [name for (name,) in case.ledger.query(everywhere) if name]
+        head, index = case.log.head(), _index(case)
+    top = re.sub(r"[^\w-]+", "-", out.stem).strip("-") or "bag"
+    with whole_or_nothing(out) as file, zipfile.ZipFile(file, "w") as archive:
+
+        def add(name: str, chunks: Iterable[bytes]) -> str:
+            return _add(archive, f"{top}/{name}", chunks)
+
+        payload = {f"{BAG_PAYLOAD}/{DATABASE}": add(f"{BAG_PAYLOAD}/{DATABASE}", [database])}
+        for done, name in enumerate(stored):
+            progress(0.3 + 0.6 * done / len(stored))
+            inside = f"{BAG_PAYLOAD}/{name}"
+            payload[inside] = add(inside, _chunks(case.ledger.store.path(name)))
+            if payload[inside] != hash_of(name):
+                raise Altered(f"Nothing was exported, because {name} changed while the case was being packed.")
+        size = sum(member.file_size for member in archive.infolist())
+        tags = {
+            BAG_MARKER: "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n",
+            "bag-info.txt": _bag_info(case, head, f"{size}.{len(payload)}"),
+            MANIFEST: _manifest(payload),
+            GUIDE: _guide(head),
+            "files.csv": index,
+        }
+        add(TAG_MANIFEST, [_manifest({name: add(name, [text.encode()]) for name, text in tags.items()}).encode()])
+    with out.open("rb") as packed:
+        sha256 = hashlib.file_digest(packed, "sha256").hexdigest()
+    case.log.event("pack", f"Case packed for hand-over as {out.name}, SHA-256 {sha256}")
+    return sha256
+
+
+def unpack(bag: Path, folder: Path, progress: Progress = unwatched) -> Path:
+    """Unpack a zipped bag so that the new, empty `folder` is the bag. Nothing is written anywhere else."""
+    try:
+        with zipfile.ZipFile(bag) as archive:
+            members = _members(bag, archive)
+            folder = make_empty(folder)
+            if sum(member.file_size for member in members.values()) > shutil.disk_usage(folder).free:
+                raise CaseError(f"The disk that holds {folder} has too little room for the contents of {bag}.")
+            for done, (name, member) in enumerate(members.items()):
+                progress(done / len(members))
+                target = folder.joinpath(*name.parts)
+                try:
+                    with writing_to(folder), archive.open(member) as reading:
+                        target.parent.mkdir(parents=True, exist_ok=True)
+                        with target.open("xb") as writing:
+                            shutil.copyfileobj(reading, writing, CHUNK)
+                except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+                    raise Altered(f"The bag's file {name} is damaged ({error}).") from error
+    except (
+        zipfile.BadZipFile,
+        RuntimeError,
+        UnicodeDecodeError,
+    ) as error:  # RuntimeError: a password, or a rare coder.
+        raise Altered(f"{bag} is damaged, or is not a zipped bag ({error}).") from error
+    return folder
+
+
+def check_bag(folder: Path, progress: Progress = unwatched) -> list[str]:
+    """Compare an unpacked bag with its manifests. One sentence for each difference."""
+    problems, listed = [], {}
+    for manifest in (TAG_MANIFEST, MANIFEST):
+        if not (folder / manifest).is_file():
+            problems.append(f"The bag's {manifest} is missing.")
+            continue
+        for line in filter(None, (folder / manifest).read_text("utf-8", "replace").splitlines()):
+            if (match := _MANIFEST_LINE.fullmatch(line)) and _is_safe(match[2]):
+                listed[match[2]] = match[1].lower()
+            else:
+                problems.append(f"The bag's {manifest} has a line that names none of its files: {line}")
+    for done, (name, sha256) in enumerate(listed.items()):
+        progress(done / len(listed))
+        if not (folder / name).is_file():
+            problems.append(f"The bag's file {name} is missing.")
+            continue
+        with (folder / name).open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
+                problems.append(f"The bag's file {name} does not have the hash in its manifest.")
+    present = {path.relative_to(folder).as_posix() for path in (folder / BAG_PAYLOAD).rglob("*") if path.is_file()}
+    return problems + [f"The bag's file {name} is not in its manifest." for name in sorted(present - listed.keys())]
+
+
+def _members(bag: Path, archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
+    """The bag's files, by their place in it. An archive with any unsafe name is refused whole."""
+    entries = [member for member in archive.infolist() if not member.is_dir()]
+    for member in entries:
+        # SQLite would act on a journal beside the database, and a journal can name files elsewhere.
+        if not _is_safe(member.orig_filename) or f"{DATABASE}-" in member.filename.lower():
+            raise Altered(f"{bag} was not opened: no bag may hold a file named {member.orig_filename}")
+    names = [PurePosixPath(member.filename) for member in entries]
+    tops = [name.parent for name in names if name.name == BAG_MARKER and len(name.parts) <= 2]
+    if len(tops) != 1:
+        raise CaseError(f"{bag} is not a hand-over bag: it needs one {BAG_MARKER}.")
+    if len({str(name).casefold() for name in names}) != len(names):
+        raise Altered(f"{bag} was not opened: it holds two files with the same name.")
+    return {
+        name.relative_to(tops[0]): member
+        for name, member in zip(names, entries, strict=True)
+        if tops[0] in name.parents
+    }
+
+
+def _is_safe(name: str) -> bool:
+    """Whether this relative name stays inside its folder on every system."""
+    parts = name.split("/")
+    return not (
+        re.search(r"[\\:\x00]", name)
+        or any(not each.strip(". ") or PureWindowsPath(each).is_reserved() for each in parts)
+    )
+
+
+def _add(archive: zipfile.ZipFile, name: str, chunks: Iterable[bytes]) -> str:
+    member = zipfile.ZipInfo(name, datetime.now().timetuple()[:6])
+    member.external_attr = 0o100644 << 16
+    if name.endswith((".sqlite", ".json", ".txt", ".csv")):  # Photos, maps and reports are compressed already.
+        member.compress_type = zipfile.ZIP_DEFLATED
+    digest = hashlib.sha256()
+    with archive.open(member, "w", force_zip64=True) as file:
+        for chunk in chunks:
+            digest.update(chunk)
+            file.write(chunk)
+    return digest.hexdigest()
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while chunk := file.read(CHUNK):
+            yield chunk
+
+
+def _manifest(hashes: dict[str, str]) -> str:
+    return "".join(f"{sha256}  {name}\n" for name, sha256 in hashes.items())
+
+
+def _bag_info(case: Case, head: tuple[int, str], oxum: str) -> str:
+    details = case.details()
+    fields = {
+        "Source-Organization": details.organisation,
+        "Contact-Name": details.examiner,
+        "External-Identifier": details.number,
+        "External-Description": "A Grainscope case, complete and not redacted.",
+        "Bagging-Date": datetime.now(UTC).date().isoformat(),
+        "Bag-Software-Agent": f"Grainscope {__version__}",
+        "Payload-Oxum": oxum,
+        "Grainscope-Log-Entries": str(head[0]),
+        "Grainscope-Log-Hash": head[1],
+    }
+    return "".join(f"{name}: {visible(value)}\n" for name, value in fields.items() if value.strip())
+
+
+def _guide(head: tuple[int, str]) -> str:
+    template = files("grainscope_resources").joinpath("hand_over.txt").read_text("utf-8")
+    return template.format(version=__version__, entries=head[0], log_hash=head[1], tolerance=MASK_TOLERANCE)
+
+
+def _index(case: Case) -> str:
+    """What each file is, since files are named after their hashes."""
+    exhibits = {exhibit.id: exhibit for exhibit in case.exhibits.all() + case.exhibits.references()}
+    rows = [(each.original_file, "original", each.label, each.name) for each in exhibits.values()]
+    for run in case.runs.all():
+        exhibit = exhibits[run.exhibit]
+        for name, content in ((run.result_file, "result"), (run.maps_file, "layers")):
+            if name:
+                rows.append((name, f"{content} of run {run.number}", exhibit.label, exhibit.name))
+    rows += [(each.file, f"report revision {each.revision}", "", each.name) for each in case.reporting.issued()]
+    rows += [(each.file, "camera fingerprint", "", each.camera) for each in case.cameras.fingerprints()]
+    return csv_table(("file", "content", "exhibit", "name"), ((f"{BAG_PAYLOAD}/{name}", *rest) for name, *rest in rows))

@@ -1,0 +1,136 @@
+"""Reproduction: compute each stored result again, and list every difference. It only reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.analysis import Analysis, analyze
+from grainscope.batch import for_each_photo
+from grainscope.case.case import Case
+from grainscope.case.runs import Run
+from grainscope.detectors.contract import Result
+from grainscope.errors import GrainscopeError
+from grainscope.outcome import Outcome
+from grainscope.photo import UnreadablePhoto
+from grainscope.text import counted
+from grainscope.version import versions
+from grainscope.work import Progress, unwatched
+
+MASK_TOLERANCE = 0.01
+"""Of the pixels that either mask marks. Another processor may round differently, which can move a border block."""
+STRENGTH_TOLERANCE = 0.01
+"""Of a finding's strength, for the same reason."""
+
+
+@dataclass(frozen=True)
+class Replayed:
+    title: str
+    differences: tuple[str, ...]
+    """Those beyond the tolerances."""
+    other_versions: tuple[str, ...] = ()
+    """What has changed since the run, such as `numpy 2.1.0 (now 2.2.1)`."""
+    differing_pixels: int = 0
+    marked_pixels: int = 0
+    """By either mask."""
+
+    @property
+    def statement(self) -> str:
+        if self.differing_pixels:
+            masks = f"The masks differ in {_share(self.differing_pixels, self.marked_pixels)}."
+        else:
+            masks = "The masks are identical."
+        parts = [f"{self.title[0].upper()}{self.title[1:]}:"]
+        parts += ["not reproduced.", *self.differences] if self.differences else ["reproduced.", masks]
+        if self.other_versions:
+            parts.append(f"It was computed with other versions: {', '.join(self.other_versions)}.")
+        return " ".join(parts)
+
+
+def replay(case: Case, progress: Progress = unwatched, jobs: int | None = None) -> list[Replayed]:
+    """Every run that has a result, with the settings it had, in the order in which they were made."""
+    runs = [run for run in case.runs.all() if run.has_result]
+    shares = [0.0] * len(runs)
+
+    def watch(index: int, share: float) -> None:
+        shares[index] = share
+        progress(sum(shares) / len(shares))
+
+    paths = [case.exhibits.path(run.exhibit) for run in runs]
+    done = dict(for_each_photo(paths, lambda index, each: _replay(case, runs[index], each), jobs, watch))
+    return [done[index] for index in range(len(runs))]
+
+
+def replay_summary(replayed: list[Replayed]) -> str:
+    same = [each for each in replayed if not each.differences]
+    exact = sum(not each.differing_pixels for each in same)
+    summary = f"Reproduced {len(same)} of {counted(len(replayed), 'result')}, {exact} with identical masks."
+    if other := sum(bool(each.other_versions) for each in replayed):
+        summary += f" {counted(other, 'result')} came from other versions of the software."
+    return summary
+
+
+def compare(title: str, stored: Analysis, fresh: Analysis) -> Replayed:
+    other = tuple(
+        f"{name} {version} (now {fresh.versions.get(name, 'not used')})"
+        for name, version in stored.versions.items()
+        if version != fresh.versions.get(name)
+    )
+    differences = list(_changed("The outcome", stored.outcome.words, fresh.outcome.words))
+    if stored.shape != fresh.shape:
+        sizes = (f"{each.width} × {each.height}" if each.width else "unreadable" for each in (stored, fresh))
+        return Replayed(title, (*differences, *_changed("The picture", *sizes)), other)
+    differences += _changed("The condition", stored.condition.words, fresh.condition.words)
+    differences += _changed("The number of regions", len(stored.findings), len(fresh.findings))
+    for name, result in stored.detectors.items():
+        differences += _compare_results(name, result, fresh.detectors[name], stored.shape)
+    differing, marked = _disagreement(stored.mask(), fresh.mask())
+    if differing > MASK_TOLERANCE * marked or (differing and differences):
+        differences.append(f"The masks differ in {_share(differing, marked)}.")
+    return Replayed(title, tuple(differences), other, differing, marked)
+
+
+def _replay(case: Case, run: Run, progress: Progress) -> Replayed:
+    title = case.runs.title(run)
+    try:
+        stored = case.runs.analysis(run)
+        try:
+            fresh = analyze(case.exhibits.photo(run.exhibit), run.settings, progress)
+        except UnreadablePhoto as error:
+            fresh = Analysis(Outcome.FAILED, str(error), run.settings, versions())
+    except GrainscopeError as error:
+        return Replayed(title, (str(error),))
+    progress(1)
+    return compare(title, stored, fresh)
+
+
+def _compare_results(name: str, stored: Result, fresh: Result, shape: tuple[int, int]) -> Iterator[str]:
+    yield from _changed(f"The outcome of the {name} test", stored.outcome.words, fresh.outcome.words)
+    yield from _changed(f"The number of its findings ({name})", len(stored.findings), len(fresh.findings))
+    for before, now in zip(stored.findings, fresh.findings, strict=False):
+        subject = f"The {name} test's region {before.label}"
+        yield from _changed(f"{subject}: its trace", before.trace, now.trace)
+        if abs(now.strength - before.strength) > STRENGTH_TOLERANCE * before.strength:
+            yield f"{subject} had the strength {before.strength:.2f}, and now has {now.strength:.2f}."
+        shared = before.outline.overlap(now.outline)
+        either = before.outline.area + now.outline.area - shared
+        if either - shared > MASK_TOLERANCE * either:
+            yield f"{subject} differs in {_share(either - shared, either)}."
+    if stored.mask is not None and fresh.mask is not None:
+        differing, marked = _disagreement(stored.mask.full(shape), fresh.mask.full(shape))
+        if differing > MASK_TOLERANCE * marked:
+            yield f"The masks of {name} differ in {_share(differing, marked)}."
+
+
+def _changed(subject: str, before: object, now: object) -> Iterator[str]:
+    if before != now:
+        yield f"{subject} was {before}, and is now {now}."
+
+
+def _disagreement(one: NDArray[np.generic], other: NDArray[np.generic]) -> tuple[int, int]:
+    return int(np.count_nonzero(np.logical_xor(one, other))), int(np.count_nonzero(np.logical_or(one, other)))
+
+
+def _share(differing: int, marked: int) -> str:
+    return f"{differing:,} of {counted(marked, 'marked pixel')} ({differing / marked:.2%})"

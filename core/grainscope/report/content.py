@@ -1,0 +1,172 @@
+"""Everything that a report says, gathered from the case. The template holds the fixed text and the layout."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from grainscope.batch import for_each_photo
+from grainscope.case import Case, Custody, Exhibit, ReportChoices, TriageRow
+from grainscope.case.replay import MASK_TOLERANCE
+from grainscope.outcome import Outcome
+from grainscope.photo import UnreadablePhoto
+from grainscope.report import appendices
+from grainscope.report.chapter import chapter, comparison_content, reported_notes
+from grainscope.report.plates import PlateCache, Plates, plates_of
+from grainscope.report.signing import SigningKey
+from grainscope.report.typesetting import Content, Prose
+from grainscope.report.wording import badge, in_one_line, when
+from grainscope.text import counted
+from grainscope.work import Progress, part
+
+SMALL_CASE = 20
+"""Up to this many exhibits, a report sets out all of them unless it is told which."""
+
+
+@dataclass(frozen=True)
+class Edition:
+    revision: int
+    date: datetime
+    final: bool = False
+    key: SigningKey | None = None
+    recorded: bool = True
+    preview: bool = False
+
+
+def default_exhibits(case: Case) -> list[int]:
+    """All in a small case; else those that the examiner wrote on, or in which any of the runs found something."""
+    rows = case.triage()
+    flagged = {run.exhibit for run in case.runs.all() if run.outcome is Outcome.INCONSISTENT}
+    return [
+        row.id
+        for row in rows
+        if len(rows) <= SMALL_CASE or row.id in flagged or row.notes or case.reporting.opinion(row.id).strip()
+    ]
+
+
+def gather(case: Case, choices: ReportChoices, edition: Edition, cache: PlateCache, progress: Progress) -> Content:
+    rows = case.triage()
+    chosen = set(default_exhibits(case) if choices.exhibits is None else choices.exhibits)
+    detailed = [row for row in rows if row.id in chosen]
+    references = case.exhibits.references()
+    exhibits = [case.exhibits.get(row.id) for row in rows] + references
+    hashes = {}
+    for index, exhibit in enumerate([] if edition.preview else exhibits):
+        progress(0.15 * index / len(exhibits))
+        hashes[exhibit.id] = case.exhibits.check(exhibit.id)
+    plates = _draw(case, detailed, cache, part(progress, 0.15, 1)) if choices.pictures else {}
+    register = [_register_entry(case, each, hashes.get(each.id), plates.get(each.id)) for each in exhibits]
+    offset = edition.date.strftime("%z")
+    return {
+        "case": asdict(case.details()),
+        "edition": {
+            "revision": edition.revision,
+            "date": f"{edition.date:%Y-%m-%d %H:%M} (UTC{offset[:3]}:{offset[3:5]})",
+            "final": edition.final,
+            "recorded": edition.recorded,
+            "signature": edition.key and {"subject": edition.key.subject, "fingerprint": edition.key.fingerprint},
+            "paper": "us-letter" if choices.paper == "letter" else "a4",
+            "pictures": choices.pictures,
+            "gps": choices.gps,
+        },
+        "write_up": {name: Prose(text) for name, text in asdict(case.reporting.write_up()).items()},
+        "summary": _summary(case, rows, chosen),
+        "exhibits": register[: len(rows)],
+        "references": register[len(rows) :],
+        "custody": [_custody(case, each) for each in case.exhibits.custody()],
+        "chapters": [chapter(case, row, choices, plates.get(row.id)) for row in detailed],
+        "comparisons": [comparison_content(each) for each in case.cameras.comparisons() if each.exhibit not in chosen],
+        "reliability": appendices.reliability(rows),
+        "methods": appendices.methods(case.runs.all()),
+        "software": appendices.software(case),
+        "tolerance": f"{MASK_TOLERANCE:.0%}",
+        "earlier": [
+            (str(each.revision), when(each.time), "final" if each.final else "draft", each.sha256)
+            for each in case.reporting.issued()
+        ],
+        "log": appendices.log(case, chosen),
+    }
+
+
+def _draw(case: Case, rows: Sequence[TriageRow], cache: PlateCache, progress: Progress) -> dict[int, Plates]:
+    """The cache is left holding only what this report used."""
+    shares = [0.0] * len(rows)
+
+    def watch(index: int, share: float) -> None:
+        shares[index] = share
+        progress(sum(shares) / len(shares))
+
+    def draw(index: int, each: Progress) -> tuple[Hashable, Plates] | None:
+        row = rows[index]
+        each(0)
+        try:
+            run = case.runs.get(row.run) if row.run else None
+            key, plates = plates_of(case, row.id, run, reported_notes(case, row.id), cache, each)
+        except UnreadablePhoto:
+            return None
+        cache[key] = plates
+        each(1)
+        return key, plates
+
+    paths = [case.exhibits.path(row.id) for row in rows]
+    drawn = {rows[index].id: done for index, done in for_each_photo(paths, draw, progress=watch) if done}
+    for key in cache.keys() - {key for key, _ in drawn.values()}:
+        del cache[key]
+    return {exhibit: plates for exhibit, (_, plates) in drawn.items()}
+
+
+def _summary(case: Case, rows: Sequence[TriageRow], chosen: set[int]) -> Content:
+    counts = Counter(row.outcome for row in rows)
+    flagged = {run.exhibit for run in case.runs.all() if run.outcome is Outcome.INCONSISTENT}
+    lines = []
+    for row in rows:
+        line = in_one_line(row)
+        if row.id in flagged and row.outcome is not Outcome.INCONSISTENT:
+            line += " Another run of this exhibit did find an inconsistency."
+        judged = Counter(each.status.value for each in case.notes.verdicts(row.run).values()) if row.run else Counter()
+        examiner = ", ".join(f"{judged[status]} {status}" for status in ("confirmed", "dismissed") if judged[status])
+        lines.append(
+            {
+                "label": row.label,
+                "name": row.name,
+                "outcome": badge(row.outcome),
+                "line": line,
+                "examiner": examiner,
+                "detailed": row.id in chosen,
+            }
+        )
+    return {
+        "total": counted(len(rows), "exhibit"),
+        "counts": [{"outcome": badge(outcome), "count": counts[outcome]} for outcome in Outcome if counts[outcome]],
+        "lines": lines,
+    }
+
+
+def _register_entry(case: Case, exhibit: Exhibit, measured: str | None, plates: Plates | None) -> Content:
+    description = case.exhibits.description(exhibit.id)
+    facts = [f"{exhibit.size:,} bytes"]
+    if description and description.width:
+        facts.insert(0, f"{description.format}, {description.width:,} × {description.height:,} pixels")
+    elif description:
+        facts.insert(0, "Not readable as a photo")
+    if exhibit.reference:
+        facts.append(f"reference for {exhibit.reference}")
+    if exhibit.duplicate_of:
+        facts.append(f"duplicate of {case.exhibits.get(exhibit.duplicate_of).label}")
+    received = f", from {exhibit.received_from}" if exhibit.received_from else ""
+    return {
+        "label": exhibit.label,
+        "name": exhibit.name,
+        "facts": "; ".join(facts),
+        "source": f"{exhibit.source} (file last modified: {when(exhibit.modified)})",
+        "intake": f"{when(exhibit.time)} by {exhibit.who}{received}",
+        "since": exhibit.time[:10],
+        "sha256": exhibit.sha256,
+        "measured": measured,
+        "thumbnail": plates and plates.thumbnail,
+    }
+
+
+def _custody(case: Case, custody: Custody) -> tuple[str, ...]:
+    item = "Whole case" if custody.exhibit is None else case.exhibits.get(custody.exhibit).label
+    return item, custody.when, custody.released_by, custody.received_by, custody.purpose

@@ -1,0 +1,60 @@
+"""Issuing a report: check the case, typeset, sign, and keep a copy."""
+
+import hashlib
+from datetime import datetime
+from pathlib import Path
+
+from grainscope.case import Case, CaseError, ReportChoices
+from grainscope.case.exporting import check_destination
+from grainscope.case.store import whole_or_nothing
+from grainscope.case.verification import require_unchanged
+from grainscope.report.content import Edition, gather
+from grainscope.report.plates import PlateCache
+from grainscope.report.signing import SigningKey, sign
+from grainscope.report.typesetting import typeset
+from grainscope.work import Progress, part, unwatched
+
+
+def export_report(
+    case: Case,
+    out: Path | str,
+    choices: ReportChoices | None = None,
+    final: bool = False,
+    key: SigningKey | None = None,
+    progress: Progress = unwatched,
+) -> str:
+    """Write the report and return its SHA-256. Without `choices`, those saved in the case are used.
+
+    Raises `Altered`, and writes nothing, if an original or a record has changed. A read-only case cannot record
+    a report, so it gives only unsigned drafts.
+    """
+    out = Path(out)
+    check_destination(case, out)
+    if final or key:
+        case.ledger.require_writable()
+    if final and not case.details().examiner.strip():
+        raise CaseError("A final report needs the examiner's name. Enter it in the case details.")
+    require_unchanged(case, files=False)
+    edition = Edition(_next_revision(case), datetime.now().astimezone(), final, key, recorded=not case.read_only)
+    content = gather(case, choices or case.reporting.choices(), edition, {}, part(progress, 0, 0.8))
+    pdf = typeset(content, edition.date)
+    progress(0.95)
+    if key:
+        pdf = sign(pdf, key)
+    with whole_or_nothing(out) as file:
+        file.write(pdf)
+        file.flush()
+        if edition.recorded:  # Before the file gets its name: no report may exist that the case does not know.
+            head = content["log"]["count"], content["log"]["hash"]
+            case.reporting.issue(pdf, edition.revision, out.name, final, key.subject if key else "", head)
+    return hashlib.sha256(pdf).hexdigest()
+
+
+def preview_report(case: Case, choices: ReportChoices, cache: PlateCache, progress: Progress = unwatched) -> bytes:
+    """The pages as they would be, for the screen. It records nothing, and checks only the originals that it draws."""
+    edition = Edition(_next_revision(case), datetime.now().astimezone(), preview=True)
+    return typeset(gather(case, choices, edition, cache, part(progress, 0, 0.8)), edition.date)
+
+
+def _next_revision(case: Case) -> int:
+    return len(case.reporting.issued()) + 1

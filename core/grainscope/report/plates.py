@@ -1,0 +1,178 @@
+"""All the figures of one exhibit."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from grainscope.analysis import Analysis, stages
+from grainscope.case import Case, Note, NoteKind, Run
+from grainscope.detectors.blockmap import BlockMap
+from grainscope.detectors.contract import Finding, Layer
+from grainscope.detectors.outline import Outline
+from grainscope.detectors.paper.stages import PATTERN, Stages
+from grainscope.report.canvas import Canvas, View, compressed, lossless
+from grainscope.report.panels import (
+    EXAMINER_COLOUR,
+    LINKED_COLOUR,
+    Mark,
+    legend,
+    marks_of,
+    panel,
+    scale_of,
+    swatch,
+)
+from grainscope.report.typesetting import Asset, Content
+from grainscope.results.colours import colourise
+from grainscope.results.model import MASK, SCORE, UNTESTABLE
+from grainscope.work import Progress
+
+# Pixels along the longer side. All give over 200 dots an inch on the page; more only makes the file larger.
+OVERVIEW, STAGE, CLOSE_UP, BOOKMARK, THUMBNAIL = 1100, 560, 480, 900, 200
+DETAIL = 160
+"""The side of the enlargement in which single pixels can be seen."""
+TINT = 0.35
+"""The opacity of a mask over the photo, which must stay readable."""
+
+
+@dataclass(frozen=True)
+class Plates:
+    thumbnail: Asset
+    overview: list[Content]
+    regions: dict[str, list[Content]]
+    """By the region's label."""
+    stages: list[Content]
+    stage_captions: list[tuple[str, str]]
+    notes: dict[str, Content]
+    """By the note's key."""
+
+
+PlateCache = dict[Hashable, Plates]
+"""Start with an empty one. It spares a preview from drawing again what has not changed."""
+
+
+def plates_of(
+    case: Case, exhibit: int, run: Run | None, notes: Sequence[Note], known: PlateCache, progress: Progress
+) -> tuple[Hashable, Plates]:
+    """The figures, and the key under which to cache them."""
+    drawn = [note for note in notes if note.kind is not NoteKind.TEXT]
+    geometry = tuple((note.key, note.points, note.box, note.layers, note.run) for note in drawn)
+    key = exhibit, run and run.id, case.reporting.redactions(exhibit), geometry
+    return key, known.get(key) or _draw(case, exhibit, run, drawn, progress)
+
+
+def _draw(case: Case, exhibit: int, run: Run | None, notes: Sequence[Note], progress: Progress) -> Plates:
+    photo = case.exhibits.photo(exhibit)
+    canvas = Canvas(photo, case.reporting.redactions(exhibit))
+    stages_with = cache(lambda source: stages(photo, source, progress))
+    analysis_of = cache(lambda number: case.runs.analysis(case.runs.get(number)))
+    layers_of = cache(lambda number: {layer.spec.key: layer for layer in analysis_of(number).layers()})
+
+    def layer_of(note: Note, key: str) -> Layer | None:
+        number = note.run or (run and run.id)
+        if number and case.runs.get(number).has_result and key in layers_of(number):
+            return layers_of(number)[key]
+        steps = stages_with(analysis_of(number)) if number and case.runs.get(number).has_result else stages(photo)
+        return next((layer for layer in (*steps.layers(), steps.pattern_layer()) if layer.spec.key == key), None)
+
+    whole = View(canvas.whole, OVERVIEW)
+    overview = [panel(canvas, whole, compressed(canvas.photo(whole)), "The photo")]
+    regions: dict[str, list[Content]] = {}
+    stage_panels: list[Content] = []
+    captions: list[tuple[str, str]] = []
+    if run and run.has_result and (analysis := analysis_of(run.id)).width:
+        layers = layers_of(run.id)
+        overview.append(_overlay(canvas, analysis, layers))
+        regions = {each.label: _close_ups(canvas, each, layers.get(each.layer)) for each in analysis.findings}
+        stage_panels, captions = _stages(canvas, stages_with(analysis), layers)
+    figures = {
+        note.key: _note(
+            canvas, note, [(found, opacity) for key, opacity in note.layers if (found := layer_of(note, key))]
+        )
+        for note in notes
+    }
+    thumbnail = compressed(canvas.photo(View(canvas.whole, THUMBNAIL)))
+    return Plates(thumbnail, overview, regions, stage_panels, captions, figures)
+
+
+def _overlay(canvas: Canvas, analysis: Analysis, layers: dict[str, Layer]) -> Content:
+    view = View(canvas.whole, OVERVIEW)
+    picture, legends = canvas.photo(view), []
+    mask = layers[MASK.key]
+    if mask.map.values.any():
+        legends.append(swatch(mask.spec.colours, "Inconsistent" if analysis.findings else mask.spec.title))
+    if any(finding.linked for finding in analysis.findings):
+        legends.append(swatch(LINKED_COLOUR, "Linked region"))
+    untestable = layers.get(UNTESTABLE.key)
+    if not analysis.tests_applied[0] and not legends:
+        untestable = Layer(UNTESTABLE, BlockMap(np.ones((1, 1), np.bool_)))
+    if untestable and untestable.map.values.any():
+        picture = canvas.layer(untestable, view, picture, TINT)
+        legends.append(legend(UNTESTABLE))
+    picture = canvas.layer(mask, view, picture, TINT)
+    title = "With the regions found" if analysis.findings else "With the result: no region was found"
+    return panel(canvas, view, compressed(picture), title, marks_of(analysis.findings), legends)
+
+
+def _close_ups(canvas: Canvas, finding: Finding, deciding: Layer | None) -> list[Content]:
+    view = View(canvas.around(finding.outline.box), CLOSE_UP)
+    marks = marks_of([finding], labelled=False)
+    panels = [panel(canvas, view, lossless(canvas.photo(view)), f"Region {finding.label}, {scale_of(view)}", marks)]
+    if deciding:
+        under = canvas.photo(view) if deciding.spec.kind == "mask" else None
+        picture = canvas.layer(deciding, view, under, 1 if under is None else TINT)
+        panels.append(panel(canvas, view, lossless(picture), deciding.spec.title, marks, [legend(deciding.spec)]))
+    if finding.linked:
+        other = View(canvas.around(finding.linked.box), CLOSE_UP)
+        title = f"Linked region {finding.label}′, {scale_of(other)}"
+        panels.append(panel(canvas, other, lossless(canvas.photo(other)), title, marks))
+    if view.reduction > 1 or not finding.linked:
+        detail = View(
+            canvas.centred_on(*_on_the_border(canvas, finding.outline), min(DETAIL, view.box[2] // 2)), DETAIL
+        )
+        left, top, _, _ = detail.box
+        title = f"Its edge at x {left:,}, y {top:,}: every pixel, unmarked"
+        panels.append(panel(canvas, detail, lossless(canvas.photo(detail)), title))
+    return panels
+
+
+def _on_the_border(canvas: Canvas, outline: Outline) -> tuple[int, int]:
+    """The point of the outline that is nearest the photo's centre, so not one on the photo's own edge."""
+    points = np.concatenate(outline.rings)
+    x, y = points[np.abs(points - (canvas.width // 2, canvas.height // 2)).sum(axis=1).argmin()].tolist()
+    return x, y
+
+
+def _stages(canvas: Canvas, steps: Stages, layers: dict[str, Layer]) -> tuple[list[Content], list[tuple[str, str]]]:
+    view = View(canvas.whole, STAGE)
+    shown = [*steps.layers(), *(layers[key] for key in (SCORE.key, MASK.key) if key in layers)]
+    panels = []
+    for layer in shown:
+        picture = canvas.layer(layer, view)
+        asset = compressed(picture) if layer.spec.kind == "picture" else lossless(picture)
+        panels.append(panel(canvas, view, asset, layer.spec.title, legends=[legend(layer.spec)]))
+    pattern = steps.pattern
+    tiles = [colourise(pattern.centred[..., channel], PATTERN)[..., :3] for channel in range(len(pattern.channels))]
+    gap = np.full((steps.block_size, 1, 3), 255, np.uint8)
+    strip = np.concatenate([piece for tile in tiles for piece in (tile, gap)][:-1], axis=1)
+    title = f"{PATTERN.title}, {steps.block_size} × {steps.block_size}: {', '.join(pattern.channels)}"
+    strip_view = View((0, 0, strip.shape[1], strip.shape[0]), STAGE)
+    panels.insert(1, panel(canvas, strip_view, lossless(strip), title, legends=[legend(PATTERN)]))
+    specs = [shown[0].spec, PATTERN, *(layer.spec for layer in shown[1:])]
+    return panels, [(spec.title, spec.caption) for spec in specs]
+
+
+def _note(canvas: Canvas, note: Note, layers: Sequence[tuple[Layer, float]]) -> Content:
+    marks = []
+    box = canvas.clipped(note.box) if note.box else canvas.whole
+    if note.points:
+        outline = Outline((np.array(note.points).round().astype(np.int32),))
+        marks, box = [Mark(outline, colour=EXAMINER_COLOUR)], canvas.around(outline.box)
+    view = View(box, CLOSE_UP if marks else BOOKMARK)
+    picture = canvas.photo(view)
+    for layer, opacity in layers:
+        picture = canvas.layer(layer, view, picture, opacity)
+    shown = [f"{layer.spec.title} at {opacity:.0%}" for layer, opacity in layers]
+    title = "; ".join([f"{box[2]:,} × {box[3]:,} pixels from x {box[0]:,}, y {box[1]:,}, {scale_of(view)}", *shown])
+    return panel(canvas, view, lossless(picture), title, marks, [legend(layer.spec) for layer, _ in layers])

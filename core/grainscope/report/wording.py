@@ -1,0 +1,38 @@
+"""Phrases that several parts of a report share."""
+
+from grainscope.case import TriageRow
+from grainscope.detectors import NAMES, detector
+from grainscope.outcome import Outcome
+from grainscope.report.typesetting import Content
+from grainscope.text import counted
+
+
+def when(time: str) -> str:
+    """A time of the case, such as `2026-03-01T09:30:00Z`, as it is printed."""
+    return time.replace("T", " ").replace("Z", " UTC") if time else "not recorded"
+
+
+def badge(outcome: Outcome) -> Content:
+    return {"key": outcome.value, "words": "not analysed" if outcome is Outcome.PENDING else outcome.words}
+
+
+def title_of(name: str) -> str:
+    """A stored result may name a test that this version no longer has."""
+    return detector(name).title if name in NAMES else name
+
+
+def in_one_line(row: TriageRow) -> str:
+    applied = f"{row.tests_applied} of {counted(row.tests_tried, 'test')} applied."
+    match row.outcome:
+        case Outcome.INCONSISTENT:
+            differ = "differs" if row.findings == 1 else "differ"
+            return f"{counted(row.findings, 'region')} {differ} from the rest of the photo. {applied}"
+        case Outcome.NOTHING_FOUND:
+            return f"No sign of alteration was found. {applied}"
+        case Outcome.NOT_TESTABLE:
+            return "No test could be applied."
+    return row.reason
+
+
+def share(part: int, whole: int) -> str:
+    return "under 0.1%" if part * 1000 < whole else f"{part / whole:.1%}"

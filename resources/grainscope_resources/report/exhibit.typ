@@ -1,0 +1,108 @@
+// One exhibit, set out in full.
+
+#import "style.typ": *
+
+#let comparison(entry) = block(above: 10pt, {
+  block(sticky: true, [*#breakable(entry.title)* #h(4pt) #small(entry.time)])
+  par(breakable(entry.statement))
+  if entry.rows.len() > 0 {
+    let columns = calc.max(..entry.rows.map(row => row.len()))
+    set text(size: 8.2pt)
+    table(
+      columns: (1fr,) * columns,
+      stroke: (x: none, y: hairline),
+      inset: 4pt,
+      ..entry.rows.map(row => row.map(breakable) + (none,) * (columns - row.len())).flatten(),
+    )
+  }
+  if entry.caveat != "" { par(small(entry.caveat)) }
+})
+
+#let region(entry) = {
+  block(breakable: false, above: 15pt, {
+    heading(level: 3)[Region #entry.label: #entry.trace]
+    par[#entry.statement #if entry.undecided != "" { strong(entry.undecided) }]
+    plate(entry.panels, columns: calc.max(3, entry.panels.len()))[
+      Region #entry.label with the layer that decided it, stored without loss. #entry.caption
+    ]
+    facts(entry.facts)
+  })
+  if entry.causes.len() > 0 {
+    block(breakable: false, width: 100%, fill: wash, inset: 8pt, {
+      set text(size: 8.4pt)
+      block(below: 6pt, caps[Innocent explanations to rule out])
+      list(..entry.causes.map(sentence-case))
+    })
+  }
+  if entry.verdict != none {
+    examiner("The examiner " + entry.verdict.status + " this finding", entry.verdict.reason, by: entry.verdict.by)
+  }
+}
+
+#let chapter(entry) = {
+  [#heading(level: 2)[Exhibit #entry.label: #breakable(entry.name)] #label("exhibit-" + entry.label)]
+  block(width: 100%, fill: wash, inset: 9pt)[#badge(entry.outcome) #h(6pt) #breakable(entry.reason)]
+  facts(entry.facts + (("SHA-256", mono(entry.sha256)),), width: 20mm)
+  plate(entry.overview, columns: 2, tallest: 92mm)[
+    Exhibit #entry.label, upright, and compressed for this page.
+    #if entry.redacted != "" [The examiner has redacted #entry.redacted, shown black in every figure.]
+  ]
+
+  if entry.tests.len() > 0 {
+    heading(level: 3)[Tests]
+    listing((34mm, 29mm, 1fr), ("Test", "Outcome", "Reason"), entry.tests.map(test => (
+      test.title, badge(test.outcome), test.reason,
+    )))
+    if entry.not_run.len() > 0 { par[*Left out of this run:* #entry.not_run.join("; ").] }
+    if entry.rate != "" { par(small[#entry.rate See @reliability.]) }
+  }
+  entry.regions.map(region).join()
+
+  if entry.stages.len() > 0 {
+    heading(level: 3)[Stages of the analysis]
+    plate(entry.stages, tallest: 58mm)[
+      The stages for exhibit #entry.label, each on a fixed scale. Light grey: nothing measured or marked.
+      #for (title, caption) in entry.stage_captions [*#title.* #caption ]
+    ]
+  }
+
+  if entry.credentials != "" {
+    heading(level: 3)[The file]
+    block(sticky: true, small[These are observations on the file and its metadata. They are not findings about the picture.])
+    facts(
+      entry.history.map(line => ("History", line))
+        + entry.observations
+        + (("Content Credentials", sentence-case(entry.credentials.at(0)) + ". " + entry.credentials.at(1)),),
+      width: 38mm,
+    )
+  }
+  if entry.comparisons.len() > 0 {
+    heading(level: 3)[Camera comparisons]
+    entry.comparisons.map(comparison).join()
+  }
+
+  block(breakable: entry.runs.rows.len() > 8, above: 15pt, width: 100%, {
+    heading(level: 3)[Runs and settings]
+    par(entry.runs.sentence)
+    if entry.runs.rows.len() > 0 {
+      listing((10mm, 40mm, 1fr, 26mm), ("Run", "Begun", "Settings", "Ended as"), entry.runs.rows)
+    }
+  })
+
+  if entry.notes.len() > 0 or entry.opinion != "" { heading(level: 3)[The examiner's notes and opinion] }
+  for note in entry.notes {
+    let figure = if note.figure != none { block(width: 100mm, panels((note.figure,), 1, 68mm)) }
+    examiner("Examiner's " + note.kind, note.text, by: note.by, missing: "No text.", above: figure)
+  }
+  if entry.opinion != "" { examiner("Examiner's opinion on " + entry.label, entry.opinion) }
+
+  if entry.attachment != none {
+    pdf.attach(
+      entry.attachment.name,
+      read(entry.attachment.file, encoding: none),
+      relationship: "data",
+      mime-type: "application/json",
+      description: entry.attachment.description,
+    )
+  }
+}

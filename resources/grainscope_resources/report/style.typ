@@ -1,0 +1,182 @@
+// The look of the report, and the parts from which its sections are made.
+
+#let ink = rgb("#1b2430")
+#let accent = rgb("#1f3a5f")
+#let muted = rgb("#586373")
+#let hairline = 0.4pt + rgb("#c3cad4")
+#let wash = rgb("#f1f4f8")
+#let examiner-ink = rgb("#7a5200")
+
+#let other-scripts = (
+  "Noto Sans Arabic", "Noto Sans Hebrew", "Noto Sans Devanagari", "Noto Sans Thai", "Droid Sans Fallback",
+  "Noto Emoji",
+)
+#let sans = ("Noto Sans", ..other-scripts, "Noto Sans Mono", "Noto Serif")
+
+#let small(body) = text(size: 7.6pt, fill: muted, body)
+#let caps(body, fill: muted) = text(size: 6.8pt, weight: "bold", tracking: 0.06em, fill: fill, upper(body))
+#let mono(body, size: 7.4pt) = text(font: ("Noto Sans Mono", ..sans), size: size, body)
+#let sentence-case(words) = if words == "" { words } else {
+  upper(words.clusters().first()) + words.clusters().slice(1).join()
+}
+
+// A long name or path without spaces may break anywhere. Empty boxes allow that, and add no character to the text.
+#let breakable(words) = {
+  show regex("[!-~\p{Latin}\p{Greek}\p{Cyrillic}]{26,}"): long => {
+    long.text.clusters().chunks(4).map(chunk => chunk.join()).join(box())
+  }
+  words
+}
+
+// An outcome has a shape and a word as well as a colour, so it survives a photocopier.
+#let badge(outcome) = {
+  let colour = (inconsistent: rgb("#b3123b"), failed: rgb("#8a4b00"), nothing_found: accent).at(outcome.key, default: muted)
+  let shape = if outcome.key == "inconsistent" {
+    polygon(fill: colour, (0em, 0.68em), (0.38em, 0em), (0.76em, 0.68em))
+  } else if outcome.key == "nothing_found" {
+    circle(radius: 0.33em, fill: colour)
+  } else if outcome.key == "failed" {
+    square(size: 0.62em, fill: colour)
+  } else {
+    circle(radius: 0.3em, stroke: 0.7pt + colour)
+  }
+  box(text(fill: colour, weight: "bold")[#box(width: 1.1em, shape)#sentence-case(outcome.words)])
+}
+
+// The examiner's words. Nothing that the software wrote is ever set this way.
+#let examiner(title, words, by: none, missing: "The examiner has not written this part.", above: none) = block(
+  width: 100%,
+  fill: rgb("#fdf8ec"),
+  stroke: (left: 2.2pt + rgb("#c8921a")),
+  inset: (x: 10pt, y: 8pt),
+  breakable: words.len() > 600,
+  {
+    block(sticky: true, below: 7pt, caps(title, fill: examiner-ink))
+    above
+    if words == "" { small(missing) } else {
+      set text(font: ("Noto Serif", ..sans), size: 9.8pt)
+      for paragraph in words.split(regex("\n\s*\n")) { par(breakable(paragraph)) }
+    }
+    if by != none { block(above: 7pt, small(breakable(by))) }
+  },
+)
+
+#let listing(columns, headings, rows, size: 8.2pt, inset: 4.5pt) = {
+  set text(size: size)
+  table(
+    columns: columns,
+    stroke: (_, y) => (bottom: if y == 0 { 0.8pt + accent } else { hairline }),
+    inset: (x: 4pt, y: inset),
+    table.header(..headings.map(caps)),
+    ..rows.flatten().map(cell => table.cell(breakable: false, if type(cell) == str { breakable(cell) } else { cell })),
+  )
+}
+
+#let facts(pairs, width: 26mm, size: 8.4pt, gap: 6pt) = {
+  set text(size: size)
+  grid(
+    columns: (width, 1fr),
+    row-gutter: gap,
+    column-gutter: 6pt,
+    ..pairs
+      .map(((name, value)) => (text(fill: muted, name), if type(value) == str { breakable(value) } else { value }))
+      .flatten(),
+  )
+}
+
+#let legend(entry) = {
+  set text(size: 6.6pt, fill: muted)
+  if entry.colours.len() == 1 {
+    box[#box(square(size: 5.5pt, fill: rgb(entry.colours.first()))) #entry.text#h(8pt)]
+  } else {
+    block(width: 100%, spacing: 3pt, stack(
+      spacing: 2.5pt,
+      rect(width: 100%, height: 4.5pt, stroke: hairline, fill: gradient.linear(..entry.colours.map(rgb), space: rgb)),
+      grid(columns: (auto, 1fr, auto), entry.low, align(center, entry.text), entry.high),
+    ))
+  }
+}
+
+#let picture(panel, width, height) = box(width: width, height: height, clip: true, stroke: hairline, {
+  let fill(path, ..more) = place(image(path, width: width, height: height, fit: "stretch", ..more))
+  fill(panel.picture, alt: panel.title, scaling: if panel.picture.ends-with(".png") { "pixelated" } else { auto })
+  if panel.outlines != none { fill(panel.outlines, alt: "Outlines") }
+  for label in panel.labels {
+    place(
+      dx: calc.max(0pt, calc.min(width - 13pt, label.x * width - 9pt)),
+      dy: calc.max(0pt, calc.min(height - 10pt, label.y * height - 9pt)),
+      box(fill: rgb(label.colour).darken(22%), stroke: 0.5pt + white, inset: 2.2pt, radius: 1.5pt)[
+        #text(size: 7pt, weight: "bold", fill: white, label.text)
+      ],
+    )
+  }
+})
+
+// Panels side by side. The pictures of a row share one height, so that their titles and legends line up.
+#let panels(all, columns, tallest) = layout(space => {
+  let gap = 9pt
+  let cell = (space.width - gap * (columns - 1)) / columns
+  for row in all.chunks(columns) {
+    let height = calc.min(tallest, calc.max(..row.map(panel => cell / panel.aspect)))
+    block(breakable: false, spacing: 10pt, grid(
+      columns: (cell,) * columns,
+      column-gutter: gap,
+      row-gutter: 4.5pt,
+      ..row.map(panel => {
+        let width = calc.min(cell, height * panel.aspect)
+        align(left + horizon, picture(panel, calc.max(width, 3pt), calc.max(width / panel.aspect, 3pt)))
+      }),
+      ..range(columns - row.len()).map(_ => none),
+      ..row.map(panel => {
+        set par(leading: 3.5pt, spacing: 4pt)
+        par(text(size: 7.4pt, panel.title))
+        panel.legends.map(legend).join()
+      }),
+    ))
+  }
+})
+
+#let plate(all, caption, columns: 3, tallest: 62mm) = if all.len() > 0 {
+  figure(kind: image, caption: caption, gap: 7pt, align(left, panels(all, columns, tallest)))
+}
+
+#let report(data, body) = {
+  let reference = if data.case.number == "" { "Image examination report" } else { "Case " + data.case.number }
+  let status = if data.edition.final { "Final" } else { "Draft" }
+  set document(title: reference + ", revision " + str(data.edition.revision), author: data.case.examiner)
+  set text(font: sans, size: 9.2pt, fill: ink, lang: "en", region: "gb", ligatures: false, hyphenate: false)
+  set par(leading: 0.62em, spacing: 0.95em)
+  set page(
+    paper: data.edition.paper,
+    margin: (x: 21mm, top: 25mm, bottom: 22mm),
+    header: context if here().page() > 1 {
+      grid(
+        columns: (1fr, auto),
+        column-gutter: 12pt,
+        inset: (bottom: 5pt),
+        stroke: (bottom: hairline),
+        small(if reference.clusters().len() > 70 { reference.clusters().slice(0, 70).join() + "…" } else { reference }),
+        small[Revision #data.edition.revision #h(6pt) #caps(status, fill: if data.edition.final { accent } else { rgb("#b3123b") })],
+      )
+    },
+    footer: context grid(
+      columns: (1fr, auto),
+      small[Image examination report #if not data.edition.final [· Draft, not finalised by the examiner]],
+      small[Page #here().page() of #counter(page).final().first()],
+    ),
+  )
+  set heading(numbering: (..numbers) => if numbers.pos().len() < 3 { numbering("1.1", ..numbers) })
+  show heading: set text(fill: accent)
+  show heading.where(level: 1): set text(size: 15pt)
+  show heading.where(level: 1): set block(above: 24pt, below: 12pt)
+  show heading.where(level: 2): set text(size: 11.5pt)
+  show heading.where(level: 2): set block(above: 18pt, below: 10pt)
+  show heading.where(level: 3): it => block(above: 15pt, below: 8pt, sticky: true, text(size: 9.6pt, it.body))
+  show figure.caption: it => block(width: 100%, align(left, small[
+    #text(weight: "bold")[Figure #context it.counter.display().] #it.body
+  ]))
+  show figure: set block(spacing: 11pt)
+  show raw: it => mono(it.text, size: 8.2pt)
+  set list(indent: 2pt, spacing: 0.62em)
+  body
+}
