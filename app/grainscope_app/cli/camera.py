@@ -1,3 +1,122 @@
+"""`grainscope camera`: sensor fingerprints."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
 import typer
 
-app = typer.Typer()
+from grainscope.camera import CAVEAT
+from grainscope.errors import GrainscopeError
+from grainscope.text import counted
+from grainscope.work import part
+from grainscope_app.cli.terminal import complain, note, progress_bar, say
+
+app = typer.Typer(help="Which camera took a photo, by its sensor's fingerprint.", no_args_is_help=True)
+
+Photos = Annotated[list[Path], typer.Argument(metavar="IMAGE|FOLDER...", show_default=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print a list with one object for each photo.")]
+
+
+@app.command()
+def enrol(
+    references: Photos,
+    out: Annotated[Path, typer.Option(metavar="FINGERPRINT", help="The file to write.")],
+) -> None:
+    """Make a fingerprint from photos that one camera is known to have taken."""
+    from grainscope.camera import enrolment
+    from grainscope.camera.fingerprint import check_destination, save_fingerprint
+    from grainscope.camera.sources import Source
+
+    check_destination(out)
+    paths = _photos(references)
+    with progress_bar("Enrolling") as progress:
+        made = enrolment.enrol([Source.of_file(path) for path in paths], progress)
+    save_fingerprint(made.fingerprint, out)
+    for index, reason in made.left_out.items():
+        complain(f"{paths[index]} was left out: {reason}")
+    say(f"{out}: a fingerprint of {made.fingerprint.size_words} pixels, from {counted(len(made.used), 'photo')}.")
+    if made.advice:
+        note(made.advice)
+    raise typer.Exit(1 if made.left_out else 0)
+
+
+@app.command()
+def match(
+    fingerprint: Annotated[Path, typer.Argument(metavar="FINGERPRINT", show_default=False)],
+    images: Photos,
+    as_json: AsJson = False,
+) -> None:
+    """Look for a fingerprint in photos, which may be turned or cropped."""
+    from grainscope.camera import matching
+    from grainscope.camera.fingerprint import load_fingerprint
+    from grainscope.photo import UnreadablePhoto, read_photo
+
+    known = load_fingerprint(fingerprint)
+    paths = _photos(images)
+    rows: list[dict[str, Any]] = []
+    with progress_bar("Matching") as progress:
+        for index, path in enumerate(paths):
+            step = part(progress, index / len(paths), (index + 1) / len(paths))
+            try:
+                found = matching.match(read_photo(path), known, step)
+                outcome = found.words.replace(" ", "_")
+            except UnreadablePhoto as error:
+                found, outcome = matching.Match(None, None, str(error)), "failed"
+            pce = None if found.pce is None else round(found.pce, 1)
+            rows.append(_row(path, outcome, found.reason) | {"pce": pce, "match": found.matched})
+    if not as_json:
+        for row in rows:
+            say(f"{row['path']}: {row['outcome'].replace('_', ' ')}. {row['reason']}")
+    _finish(rows, as_json)
+
+
+@app.command()
+def group(images: Photos, as_json: AsJson = False) -> None:
+    """Sort photos by likely sensor, with no references."""
+    from grainscope.camera.grouping import group_photos
+    from grainscope.camera.sources import Source
+
+    paths = _photos(images)
+    with progress_bar("Grouping") as progress:
+        grouping = group_photos([Source.of_file(path) for path in paths], progress)
+    rows = [
+        _row(path, grouping.outcome(index), grouping.reason(index)) | {"group": grouping.group_of(index)}
+        for index, path in enumerate(paths)
+    ]
+    if not as_json:
+        for number, members in enumerate(grouping.groups, 1):
+            say(f"Group {number}: {counted(len(members), 'photo')}")
+            for index in members:
+                say(f"  {paths[index]}")
+        if others := [row for row in rows if row["group"] is None]:
+            say(f"In no group: {counted(len(others), 'photo')}")
+            for row in others:
+                say(f"  {row['path']}: {row['reason']}")
+    _finish(rows, as_json)
+
+
+def _photos(sources: list[Path]) -> list[Path]:
+    from grainscope.photo import find_photos
+
+    paths, skipped = find_photos(sources)
+    for path in skipped:
+        note(f"Skipped {path}: not an image.")
+    if not paths:
+        raise GrainscopeError("No image was found.")
+    return paths
+
+
+def _row(path: Path, outcome: str, reason: str) -> dict[str, Any]:
+    return {"name": path.name, "path": str(path), "outcome": outcome, "reason": reason}
+
+
+def _finish(rows: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(rows, indent=2))
+    failed = [row for row in rows if row["outcome"] == "failed"]
+    for row in failed:
+        complain(f"{row['path']}: {row['reason']}")
+    if len(failed) < len(rows):
+        note(CAVEAT)
+    raise typer.Exit(1 if failed else 0)

@@ -25,6 +25,12 @@ class JpegCoding:
     colour_model: str
     """`YCbCr`, `grey`, `RGB` or `CMYK`."""
 
+    @property
+    def subsampling_words(self) -> str:
+        names = {(1, 1): "4:4:4", (1, 2): "4:2:2", (2, 2): "4:2:0", (2, 1): "4:4:0", (1, 4): "4:1:1"}
+        down, across = self.subsampling
+        return "none (grey)" if self.colour_model == "grey" else names.get(self.subsampling, f"{across} x {down}")
+
 
 @dataclass(frozen=True, eq=False)
 class Photo:
