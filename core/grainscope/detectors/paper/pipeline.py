@@ -1,5 +1,6 @@
 """The paper's four steps in order, on the pixels as stored."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from grainscope.detectors.paper.denoisers import AUTO, Denoiser, parse_denoiser
 from grainscope.detectors.paper.mixture import Mixture, fit_mixture
-from grainscope.detectors.paper.pattern import Pattern, correlate, estimate_pattern
+from grainscope.detectors.paper.pattern import Correlator, Pattern
 from grainscope.detectors.paper.residual import residual
 from grainscope.photo import Photo
 from grainscope.work import Progress, part
@@ -18,8 +19,6 @@ PAPER_BLOCK_SIZE = 12
 @dataclass(frozen=True, eq=False)
 class Steps:
     denoiser: Denoiser
-    residual: NDArray[np.float32]
-    """(channels, rows, columns)."""
     pattern: Pattern
     correlation: NDArray[np.float32]
     """One value a block; NaN where the file shows nothing, or has no whole block."""
@@ -27,24 +26,36 @@ class Steps:
     score: NDArray[np.float32]
 
 
-def run_pipeline(photo: Photo, block_size: int, denoiser: str, progress: Progress) -> Steps:
+def run_pipeline(
+    photo: Photo,
+    block_size: int,
+    denoiser: str,
+    progress: Progress,
+    keep: Callable[[int, NDArray[np.float32], Progress], None] | None = None,
+) -> Steps:
+    """`keep(channel, residual, progress)` is shown each channel's residual before the next overwrites it."""
     chosen = parse_denoiser(denoiser)
     if chosen.name == AUTO:
         from grainscope.detectors.paper.selection import best_denoiser
 
         chosen = best_denoiser(photo, part(progress, 0, 0.5))
         progress = part(progress, 0.5, 1)
-    noise = residual(photo.pixels, chosen, part(progress, 0, 0.8))
-    pattern = estimate_pattern(noise, block_size, part(progress, 0.8, 0.85))
-    if min(photo.shape) < block_size:
+    channels, noise = photo.pixels.shape[2], np.empty(photo.shape, np.float32)
+    correlator = Correlator(photo.shape, block_size)
+    for channel in range(channels):
+        watch = part(progress, 0.95 * channel / channels, 0.95 * (channel + 1) / channels)
+        residual(photo.pixels, channel, chosen, noise, part(watch, 0, 0.7))
+        correlator.add(noise, part(watch, 0.7, 0.8))
+        if keep:
+            keep(channel, noise, part(watch, 0.8, 1))
+    correlation = correlator.correlation()
+    correlation[missing_blocks(photo, block_size)] = np.nan
+    if not correlation.size:
         correlation = np.full((1, 1), np.nan, np.float32)
-    else:
-        correlation = correlate(noise, pattern, part(progress, 0.85, 0.95))
-        correlation[missing_blocks(photo, block_size)] = np.nan
     mixture = fit_mixture(correlation)
     score = mixture.score(correlation) if mixture else np.full_like(correlation, np.nan)
     progress(1)
-    return Steps(chosen, noise, pattern, correlation, mixture, score)
+    return Steps(chosen, correlator.pattern(), correlation, mixture, score)
 
 
 def missing_blocks(photo: Photo, size: int) -> NDArray[np.bool_]:

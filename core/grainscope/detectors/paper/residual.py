@@ -7,26 +7,24 @@ from numpy.typing import NDArray
 
 from grainscope.detectors.paper.denoisers import Denoiser
 from grainscope.detectors.paper.total_variation import tv_residual
-from grainscope.work import Progress, bands, in_parallel, part, unwatched
+from grainscope.work import Progress, bands, in_parallel, unwatched
 
 BILATERAL_BAND_PIXELS = 200_000  # About a quarter of a second with the widest window.
 
 
-def residual(pixels: NDArray[Any], denoiser: Denoiser, progress: Progress = unwatched) -> NDArray[np.float32]:
-    """From (rows, columns, channels) pixels to (channels, rows, columns), in 8-bit levels."""
-    rows, columns, channels = pixels.shape
-    planes = np.empty((channels, rows, columns), np.float32)
-    for channel, out in enumerate(planes):
-        watch = part(progress, channel / channels, (channel + 1) / channels)
-        if denoiser.name == "tv":
-            tv_residual(pixels, channel, out=out, progress=watch, **denoiser.settings)
-        elif denoiser.name == "wavelet":
-            from grainscope.detectors.paper.wavelet import wavelet_residual
+def residual(
+    pixels: NDArray[Any], channel: int, denoiser: Denoiser, out: NDArray[np.float32], progress: Progress = unwatched
+) -> NDArray[np.float32]:
+    """Write one channel's residual of (rows, columns, channels) pixels to `out`, in 8-bit levels, and return it."""
+    if denoiser.name == "tv":
+        tv_residual(pixels, channel, out=out, progress=progress, **denoiser.settings)
+    elif denoiser.name == "wavelet":
+        from grainscope.detectors.paper.wavelet import wavelet_residual
 
-            wavelet_residual(pixels[..., channel], out=out, progress=watch, **denoiser.settings)
-        else:
-            _bilateral_residual(pixels[..., channel], out=out, progress=watch, **denoiser.settings)
-    return planes
+        wavelet_residual(pixels[..., channel], out=out, progress=progress, **denoiser.settings)
+    else:
+        _bilateral_residual(pixels[..., channel], out=out, progress=progress, **denoiser.settings)
+    return out
 
 
 def _bilateral_residual(

@@ -101,7 +101,7 @@ def _sample(photo: Photo) -> NDArray[Any] | None:
 
 
 def _plain_trial(patches: NDArray[Any], denoiser: Denoiser) -> list[Trial]:
-    return [_scored(denoiser, residual(patches[..., None], denoiser)[0])]
+    return [_scored(denoiser, residual(patches[..., None], 0, denoiser, np.empty(patches.shape, np.float32)))]
 
 
 def _wavelet_trials(patches: NDArray[Any], family: str, levels: int, sigmas: Sequence[float]) -> list[Trial]:

@@ -14,7 +14,7 @@ from grainscope.detectors.paper.pattern import Pattern
 from grainscope.detectors.paper.pipeline import run_pipeline
 from grainscope.photo import Photo
 from grainscope.photo import orientation as turns
-from grainscope.work import Progress, bands, in_parallel, part, unwatched
+from grainscope.work import Progress, bands, in_parallel, unwatched
 
 _NO_FINDING = "A stage of the paper's method, not a finding."
 RESIDUAL = LayerSpec(
@@ -107,15 +107,13 @@ class Stages:
 
 def compute_stages(photo: Photo, block_size: int, denoiser: str, progress: Progress = unwatched) -> Stages:
     """Works on any photo. Raises `SettingsError` for an unusable `denoiser`, and passes `Cancelled` on."""
-    steps = run_pipeline(photo, block_size, denoiser, part(progress, 0, 0.7))
-    planes = [turns.upright(plane, photo.orientation) for plane in steps.residual]
-    residual = np.empty((*photo.upright_shape, len(planes)), np.float16)
+    residual = np.empty((*photo.upright_shape, photo.pixels.shape[2]), np.float16)
 
-    def turn(span: tuple[int, int]) -> None:
-        for channel, plane in enumerate(planes):
-            residual[slice(*span), :, channel] = plane[slice(*span)]
+    def keep(channel: int, plane: NDArray[np.float32], watch: Progress) -> None:
+        source, target = turns.upright(plane, photo.orientation), residual[..., channel]
+        in_parallel(lambda span: np.copyto(target[slice(*span)], source[slice(*span)]), bands(len(target), 64), watch)
 
-    in_parallel(turn, bands(len(residual), 64), part(progress, 0.7, 1))
+    steps = run_pipeline(photo, block_size, denoiser, progress, keep)
     return Stages(
         steps.denoiser,
         BlockMap(residual),
