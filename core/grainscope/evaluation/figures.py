@@ -9,12 +9,13 @@ from matplotlib.figure import Figure
 from grainscope.analysis import analyze, stages
 from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.contract import Layer
+from grainscope.detectors.paper.pipeline import PAPER_BLOCK_SIZE
 from grainscope.detectors.paper.stages import PATTERN
 from grainscope.evaluation.scoring import ALL_CAMERAS, Evaluation, Scored, Summary, method_name
 from grainscope.outcome import Outcome
 from grainscope.panels import Panels, save_figure
 from grainscope.photo import read_photo
-from grainscope.results.model import MASK
+from grainscope.results.model import COMPARISON_MASK, MASK
 from grainscope.text import visible
 
 MOST_EXAMPLES = 4
@@ -37,7 +38,9 @@ def write_figures(evaluation: Evaluation, folder: Path) -> None:
 
 def _examples(scores: list[Scored]) -> list[Scored]:
     """Each camera's first photos under the first method: taken by their place in the set, never by their result."""
-    own = [each for each in scores if each.method == scores[0].method]
+    methods = [each.method for each in scores if each.method.detectors == scores[0].method.detectors]
+    method = min(methods, key=lambda each: abs((each.block_size or PAPER_BLOCK_SIZE) - PAPER_BLOCK_SIZE), default=None)
+    own = [each for each in scores if each.method == method]
     firsts = list({each.item.camera: each for each in reversed(own)}.values())[::-1]
     return (firsts + [each for each in own if each not in firsts])[:MOST_EXAMPLES]
 
@@ -51,7 +54,8 @@ def _stage_panels(examples: Sequence[Scored], path: Path) -> None:
         residual, correlation, score = steps.layers()
         middle = len(steps.pattern.channels) // 2
         form = f"Pattern ({steps.pattern.channels[middle]}, {steps.pattern.forms[middle]})"
-        marked = replace(MASK, title=f"Mask of {method_name(example.method)}, MCC {example.metrics['mcc']:.2f}")
+        mask = COMPARISON_MASK if analysis.outcome is Outcome.UNCALIBRATED else MASK
+        marked = replace(mask, title=f"Mask of {method_name(example.method)}, MCC {example.metrics['mcc']:.2f}")
         panels.add_photo(photo, example.item.path.name)
         panels.add_layer(residual, photo)
         panels.add_tile(steps.pattern.centred[..., middle], replace(PATTERN, title=form))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,9 @@ class Item:
         if self.green_mask:
             edited = pixels[..., pixels.shape[2] // 2] > np.maximum(pixels[..., 0], pixels[..., -1])
         else:
-            edited = pixels.max(axis=2) > (LOSSY_MASK_LEVEL * mask.white if mask.lossy else 0)
+            edited = reduce(np.maximum, np.moveaxis(pixels, 2, 0)) > (
+                LOSSY_MASK_LEVEL * mask.white if mask.lossy else 0
+            )
         if edited.all() or not edited.any():
             raise BadMask(f"The mask {self.mask} marks {'everything' if edited.any() else 'nothing'} as edited.")
         return edited
