@@ -7,8 +7,9 @@ from PySide6.QtGui import QAction, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
+from grainscope.case import Review
 from grainscope.outcome import Outcome
-from grainscope_app.window.theme import OUTCOME_COLOURS, RESOURCES, themes
+from grainscope_app.window.theme import NEUTRAL, OUTCOME_COLOURS, RESOURCES, themes
 
 _SIZES = (16, 24, 32, 48, 96)
 # "Nothing found" gets no tick: a tick would read as "authentic".
@@ -29,6 +30,10 @@ def icon(name: str, colour: str | None = None) -> QIcon:
 
 def outcome_icon(outcome: Outcome) -> QIcon:
     return icon(_OUTCOME_ICONS[outcome], OUTCOME_COLOURS[outcome])
+
+
+def review_icon(review: Review) -> QIcon | None:
+    return {Review.FLAGGED: icon("flag", "#d9a22b"), Review.REVIEWED: icon("eye", NEUTRAL)}.get(review)
 
 
 def application_icon() -> QIcon:

@@ -14,13 +14,14 @@ RESOURCES = files("grainscope_resources")
 FONT_PIXELS = 13
 
 # Middle tones, which can be told apart on either theme's panels.
+NEUTRAL = "#858b94"
 OUTCOME_COLOURS = {
     Outcome.INCONSISTENT: "#f0476f",
     Outcome.FAILED: "#d9822b",
     Outcome.NOTHING_FOUND: "#4d8fd6",
-    Outcome.NOT_TESTABLE: "#858b94",
+    Outcome.NOT_TESTABLE: NEUTRAL,
     Outcome.UNCALIBRATED: "#9d7bd8",
-    Outcome.PENDING: "#858b94",
+    Outcome.PENDING: NEUTRAL,
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -29,7 +29,7 @@ MARGIN = 12
 STRETCH = None
 """Among the parts of a `row` or `column`: the space that is left over."""
 
-Role = Literal["", "title", "heading", "strong", "section", "muted", "warning", "mono"]
+Role = Literal["", "title", "heading", "strong", "section", "small", "muted", "warning", "mono"]
 Box = TypeVar("Box", bound=QBoxLayout)
 
 
@@ -102,12 +102,13 @@ def icon_button(icon: str, name: str, clicked: Callable[[], object]) -> QToolBut
     return made
 
 
-def action_button(action: QAction, with_text: bool = False) -> QToolButton:
+def action_button(action: QAction, text: str = "") -> QToolButton:
     made = QToolButton()
     made.setDefaultAction(action)
     made.setIconSize(QSize(16, 16))
     made.setAccessibleName(action.iconText())
-    if with_text:
+    if text:
+        action.setIconText(f" {text}")
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
 
@@ -149,6 +150,24 @@ def divider() -> QFrame:
     line.setProperty("role", "divider")
     line.setFixedSize(1, 18)
     return line
+
+
+def swatch(colour: str) -> QLabel:
+    """A small square of colour, for a key."""
+    square = QPixmap(10, 10)
+    square.fill(colour)
+    made = QLabel()
+    made.setPixmap(square)
+    made.setFixedWidth(10)
+    return made
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet looks at."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+        widget.update()
 
 
 def scrolling(content: QWidget | None = None) -> QScrollArea:

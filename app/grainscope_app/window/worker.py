@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Qt, QThread, Signal, Slot
 
@@ -18,6 +19,7 @@ PROGRESS_INTERVAL = 0.05  # Seconds: smooth to the eye, without flooding the eve
 
 # Qt aborts the process when a running QThread is destroyed, so they are held here, and may outlive their Worker.
 _threads: set["_Thread"] = set()
+_workers: WeakSet["Worker"] = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ class Worker(QObject):
         self._running: tuple[_Request, _Thread] | None = None
         self._issued = 0
         self._stale_up_to = 0
+        _workers.add(self)
 
     @property
     def busy(self) -> bool:
@@ -157,7 +160,8 @@ def describe(error: Exception) -> str:
 
 def stop_all_work() -> None:
     """Stop every job and wait for its thread, before a case is closed or the program ends."""
-    for thread in _threads:
-        thread.stop()
+    for worker in list(_workers):
+        worker.cancel()
     for thread in list(_threads):
+        thread.stop()
         thread.wait()

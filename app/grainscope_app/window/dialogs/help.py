@@ -1,0 +1,106 @@
+"""Help: the detectors, the shortcuts, and what this program is."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QLayout, QListWidget, QWidget
+
+from grainscope import __version__, error_rates
+from grainscope.condition import Condition
+from grainscope.detectors.contract import Detector
+from grainscope_app.window.commands import MENUS, MOUSE, Command
+from grainscope_app.window.icons import application_icon
+from grainscope_app.window.widgets import STRETCH, Label, button, column, frame, row, scrolling
+
+ABOUT = (
+    "Grainscope shows where a photo's camera traces are inconsistent. It reports observations; only the examiner "
+    "states an opinion. It never changes the files you add, and opens no network connection.\n\n"
+    "Free software under the MIT licence. It uses Qt through PySide6 (LGPL 3), the Inter typeface (SIL Open Font "
+    "License) and Lucide icons (ISC)."
+)
+
+
+class Sheet(QDialog):
+    """Something to read, beside the window."""
+
+    def __init__(self, parent: QWidget, title: str, content: QLayout) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.buttons = row(STRETCH, button("Close", self.reject))
+        self.setLayout(column(content, self.buttons, margin=20, gap=16))
+
+
+class DetectorHelp(Sheet):
+    def __init__(self, parent: QWidget, detectors: Mapping[str, Detector], first: str = "") -> None:
+        self.list, self.page = QListWidget(), scrolling()
+        super().__init__(parent, "The tests", row(self.list, self.page, gap=20))
+        self.resize(860, 560)
+        self.list.setAccessibleName("Tests")
+        self.list.setFixedWidth(250)
+        self.list.setSpacing(2)
+        self.list.setWordWrap(True)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.addItems([each.title for each in detectors.values()])
+        self.list.currentRowChanged.connect(lambda index: self._describe(list(detectors.values())[index]))
+        self.list.setCurrentRow(list(detectors).index(first) if first in detectors else 0)
+
+    def _describe(self, detector: Detector) -> None:
+        kind = "A calibrated test" if detector.calibrated else "A comparison method: its map is never a finding"
+        measured = [each for each in Condition if error_rates.lookup(each, detector.name)]
+        rates = "\n\n".join(error_rates.sentence(each, detector.name) for each in measured)
+        sections = {
+            "How it works": detector.method,
+            "Limits": detector.limits,
+            "Measured error rates": rates or "None has been measured.",
+            "References": "\n\n".join(detector.references),
+        }
+        page = column(
+            column(
+                Label(detector.title, "heading", wrap=True),
+                Label(f"{kind}. Short name: {detector.name}", "muted"),
+                gap=2,
+            ),
+            *(
+                column(Label(title, "section"), Label(text, wrap=True, selectable=True), gap=4)
+                for title, text in sections.items()
+                if text
+            ),
+            STRETCH,
+            gap=16,
+        )
+        page.setContentsMargins(0, 0, 8, 0)
+        self.page.setWidget(frame(page))
+
+
+def shortcut_sheet(parent: QWidget) -> Sheet:
+    groups = {
+        menu.replace("&", ""): [
+            (each.name, QKeySequence(each.keys[0]).toString(QKeySequence.SequenceFormat.NativeText))
+            for each in entries
+            if isinstance(each, Command) and each.keys
+        ]
+        for menu, entries in MENUS.items()
+    } | {"On the photo": list(MOUSE)}
+    stacks = [QGridLayout() for _ in range(3)]
+    for title, entries in sorted(groups.items(), key=lambda group: -len(group[1])):
+        stack = min(stacks, key=QGridLayout.rowCount)
+        stack.setVerticalSpacing(3)
+        stack.setHorizontalSpacing(16)
+        stack.addWidget(Label(title, "strong"), stack.rowCount(), 0)
+        for name, keys in entries:
+            line = stack.rowCount()
+            stack.addWidget(Label(name), line, 0)
+            stack.addWidget(Label(keys, "muted"), line, 1, Qt.AlignmentFlag.AlignRight)
+        stack.setRowMinimumHeight(stack.rowCount(), 10)
+    return Sheet(parent, "Shortcuts", row(*(column(stack, STRETCH) for stack in stacks), gap=36))
+
+
+def about_sheet(parent: QWidget) -> Sheet:
+    emblem = QLabel()
+    emblem.setPixmap(application_icon().pixmap(72))
+    words = Label(ABOUT, wrap=True)
+    words.setFixedWidth(400)
+    text = column(Label("Grainscope", "title"), Label(f"Version {__version__}", "muted"), words)
+    return Sheet(parent, "About Grainscope", row(column(emblem, STRETCH), text, gap=20))

@@ -1,0 +1,1 @@
+"""Examining one photo closely, or two in step."""

@@ -1,0 +1,132 @@
+"""The outcome of the photo in hand: its findings, every test, and the photo's condition."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLabel, QLayout, QWidget
+
+from grainscope import error_rates
+from grainscope.analysis import Analysis
+from grainscope.detectors.contract import Result
+from grainscope.outcome import Outcome
+from grainscope_app.window.batch import Batch
+from grainscope_app.window.examine.examination import Examination
+from grainscope_app.window.examine.finding_card import FindingCard
+from grainscope_app.window.examine.runs import RunChooser
+from grainscope_app.window.icons import outcome_icon
+from grainscope_app.window.notebook import Notebook
+from grainscope_app.window.widgets import (
+    MARGIN,
+    STRETCH,
+    ElidedLabel,
+    Label,
+    button,
+    column,
+    frame,
+    icon_button,
+    row,
+    scrolling,
+)
+
+
+class FindingsPanel(QWidget):
+    picked = Signal(object)
+    help_wanted = Signal(str)
+    """The name of a detector."""
+
+    def __init__(self, examination: Examination, batch: Batch, notebook: Notebook) -> None:
+        super().__init__()
+        self._examination, self._batch, self._notebook = examination, batch, notebook
+        self.cards: list[FindingCard] = []
+        self._queued = False
+        self._name = ElidedLabel(role="muted", where=Qt.TextElideMode.ElideMiddle)
+        self._emblem, self.outcome = QLabel(), Label(role="heading")
+        self.reason = Label(wrap=True, selectable=True)
+        self.runs = RunChooser(examination)
+        self.analyse = button("Analyse this photo", self._analyse, "play", primary=True)
+        self._details = column()
+        self._details.setContentsMargins(0, 6, 0, 0)
+        heading = column(self._name, row(self._emblem, self.outcome, STRETCH), self.reason, gap=5)
+        self._area = scrolling(frame(column(heading, self.runs, self.analyse, self._details, STRETCH, margin=MARGIN)))
+        self.setLayout(column(self._area))
+        examination.changed.connect(self._rebuild)
+        examination.marks_changed.connect(self._refresh_cards)
+        batch.changed.connect(self._refresh_heading)
+        self._rebuild()
+
+    def _analyse(self) -> None:
+        assert self._examination.exhibit is not None
+        self._batch.analyse([self._examination.exhibit])
+        self._refresh_heading()
+
+    def _refresh_heading(self) -> None:
+        examination, run = self._examination, self._examination.run
+        queued = examination.exhibit is not None and self._batch.has(examination.exhibit)
+        if examination.problem:
+            outcome, reason = Outcome.FAILED, examination.problem
+        elif run and run.outcome:
+            outcome, reason = run.outcome, run.reason
+        else:
+            outcome, reason = (
+                Outcome.PENDING,
+                "Being analysed…" if queued else run.reason if run else "Not analysed yet.",
+            )
+        chosen = examination.exhibit is not None
+        self._emblem.setPixmap(outcome_icon(outcome).pixmap(18))
+        self._emblem.setVisible(chosen)
+        self.outcome.setText(outcome.words.capitalize() * chosen)
+        self.reason.setText(reason * chosen)
+        self.analyse.setVisible(chosen and outcome is Outcome.PENDING and not queued and examination.session.writable)
+
+    def _rebuild(self) -> None:
+        examination = self._examination
+        exhibit = None if examination.exhibit is None else examination.session.case.exhibits.get(examination.exhibit)
+        self._name.setText(f"{exhibit.label}  {exhibit.name}" if exhibit else "No exhibit is chosen.")
+        self.runs.setVisible(self.runs.count() > 1)
+        self._refresh_heading()
+        if (old := self._details.takeAt(0)) and (widget := old.widget()):
+            widget.hide()
+            widget.deleteLater()
+        self.cards = [FindingCard(examination, self._notebook, finding) for finding in examination.findings]
+        for card in self.cards:
+            card.picked.connect(self.picked)
+        remarks = examination.photo.remarks if examination.photo else ()
+        parts: list[QWidget | QLayout] = [Label(remark, "warning", wrap=True) for remark in remarks]
+        if examination.analysis:
+            parts += self._sections(examination.analysis)
+        if exhibit and (description := examination.session.case.exhibits.description(exhibit.id)):
+            observed = [Label(f"{statement}", "muted", wrap=True) for _, statement in description.observations]
+            parts += [_section("About the file (not findings)", *observed)] if observed else []
+        self._details.addWidget(frame(column(*parts, gap=18)))
+
+    def _sections(self, analysis: Analysis) -> list[QLayout]:
+        history = [Label(sentence, "muted", wrap=True) for sentence in analysis.history]
+        if analysis.outcome is Outcome.NOTHING_FOUND:
+            history.append(Label(error_rates.sentence(analysis.condition), "muted", wrap=True))
+        return [
+            *([column(*self.cards, gap=6)] if self.cards else []),
+            _section("Tests", *(self._test(name, result) for name, result in analysis.detectors.items())),
+            _section("Condition (not a finding)", Label(_capital(analysis.condition.words), wrap=True), *history),
+        ]
+
+    def _test(self, name: str, result: Result) -> QLayout:
+        title = self._examination.titles.get(name, name)
+        emblem = QLabel()
+        emblem.setPixmap(outcome_icon(result.outcome).pixmap(16))
+        about = icon_button("info", f"About the test: {title}", partial(self.help_wanted.emit, name))
+        about.setProperty("role", "quiet")
+        words = Label(f"{result.outcome.words.capitalize()}. {result.reason}", "muted", wrap=True, selectable=True)
+        words.setContentsMargins(24, 0, 0, 0)
+        return column(row(emblem, ElidedLabel(title), STRETCH, about), words, gap=0)
+
+    def _refresh_cards(self) -> None:
+        for card in self.cards:
+            card.refresh()
+
+
+def _section(title: str, *parts: QWidget | QLayout) -> QLayout:
+    return column(Label(title, "section"), *parts, gap=6)
+
+
+def _capital(words: str) -> str:
+    return words[:1].upper() + words[1:]

@@ -1,0 +1,180 @@
+"""Examine: the exhibits on the left, the photo in the middle, and what is known about it on the right."""
+
+from functools import partial
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from grainscope.case import Note, NoteKind
+from grainscope.detectors.contract import Finding, LayerSpec
+from grainscope_app.window.batch import Batch
+from grainscope_app.window.commands import Actions
+from grainscope_app.window.examine.canvas import Canvas
+from grainscope_app.window.examine.examination import Examination
+from grainscope_app.window.examine.file_tab import FileTab
+from grainscope_app.window.examine.findings_panel import FindingsPanel
+from grainscope_app.window.examine.layers_panel import LayersPanel
+from grainscope_app.window.examine.notes_panel import NotesPanel
+from grainscope_app.window.examine.pattern_panel import PatternPanel
+from grainscope_app.window.examine.view import View, Viewing
+from grainscope_app.window.examine.zoom_bar import zoom_bar
+from grainscope_app.window.notebook import Notebook
+from grainscope_app.window.session import Session
+from grainscope_app.window.triage.model import Exhibits
+from grainscope_app.window.triage.strip import Strip
+from grainscope_app.window.viewer.layers import PHOTO, Group, Looks
+from grainscope_app.window.viewer.marks import closed_path
+from grainscope_app.window.viewer.navigator import Navigator
+from grainscope_app.window.viewer.pane import Tool
+from grainscope_app.window.viewer.viewpoint import Box
+from grainscope_app.window.widgets import STRETCH, action_button, column, divider, frame, row
+
+ARRANGEMENTS = ("single", "side-by-side", "swipe", "grid")
+TOOLS = {"pan": Tool.PAN, "select": Tool.SELECT, "box": Tool.BOX, "outline": Tool.OUTLINE}
+ROOM = 1.6  # A region is shown with enough around it to judge it against.
+
+
+class ExaminePage(QSplitter):
+    def __init__(
+        self, session: Session, exhibits: Exhibits, batch: Batch, notebook: Notebook, actions: Actions
+    ) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=1)
+        self._session, self._notebook, self._actions = session, notebook, actions
+        self.viewing = Viewing(self, Looks())
+        self.examination = Examination(session, self.viewing.looks)
+        self.canvas = Canvas(self.examination, self.viewing)
+        self.strip = Strip(session, exhibits, actions)
+        self.navigator = Navigator(self.examination.stack, self.viewing.viewpoint, lambda: self.leading.pane)
+        self.findings = FindingsPanel(self.examination, batch, notebook)
+        self.layers = LayersPanel(self.viewing, [self.examination])
+        self.pattern = PatternPanel(self.examination, actions)
+        self.notes = NotesPanel(self.examination, notebook, actions)
+        self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)
+        self.tabs.setAccessibleName("About this photo")
+        self.tabs.tabBar().setExpanding(True)
+        panels = self.findings, self.layers, self.pattern, FileTab(self.examination), self.notes
+        for title, panel in zip(("Findings", "Layers", "Pattern", "File", "Notes"), panels, strict=True):
+            self.tabs.addTab(panel, title)
+        self.sides = frame(column(self.navigator, self.strip, gap=0)), self.tabs
+        self.sides[0].setMinimumWidth(180)
+        self.tabs.setMinimumWidth(320)
+        for part in (self.sides[0], frame(column(self._tool_bar(), self.canvas, gap=0)), self.tabs):
+            self.addWidget(part)
+        self.setStretchFactor(1, 1)
+        self.setSizes([236, 790, 340])
+        self._revealed: Finding | None = None
+        self._visited: Finding | None = None
+        self._pending_view: Note | None = None
+        session.exhibit_changed.connect(self._follow_exhibit)
+        self.examination.marks_changed.connect(self._reveal_chosen)
+        self.findings.picked.connect(self.go_to_finding)
+        self.notes.picked.connect(self.go_to_note)
+        self.canvas.drawn.connect(self._take_drawing)
+        notebook.added.connect(lambda: self.tabs.setCurrentWidget(self.notes))
+        actions.bind({key: partial(self.canvas.arrange, key) for key in ARRANGEMENTS})
+        actions.bind({key: partial(self.canvas.use, tool) for key, tool in TOOLS.items()})
+        actions.bind({"next-finding": partial(self._step, 1), "previous-finding": partial(self._step, -1)})
+        actions.bind({"note": self._add_note, "bookmark": self._bookmark})
+
+    @property
+    def leading(self) -> View:
+        return self.canvas.leading
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.examination.open(self._session.exhibit)
+
+    def go_to_finding(self, finding: Finding) -> None:
+        self.examination.choose(finding)
+        self.viewing.looks.reveal(finding.layer, instead_of=self._covering())
+        boxes = [outline.box for outline in (finding.outline, finding.linked) if outline]
+        left, top = (min(box[axis] for box in boxes) for axis in (0, 1))
+        right, bottom = (max(box[axis] + box[axis + 2] for box in boxes) for axis in (0, 1))
+        self._frame((left, top, right - left, bottom - top), ROOM)
+
+    def go_to_note(self, note: Note) -> None:
+        if note.kind is NoteKind.REGION:
+            self._frame(closed_path([note.points]).boundingRect().getRect(), ROOM)  # type: ignore[arg-type]
+        elif note.box:
+            self._pending_view = note
+            self.examination.open(note.exhibit, note.run)
+            self._reveal_chosen()
+
+    def show_instead(self, spec: LayerSpec) -> None:
+        self.viewing.looks.reveal(None, instead_of=self._covering())
+        self.viewing.looks.change(spec, visible=True)
+
+    def _covering(self) -> list[LayerSpec]:
+        """The layers that would hide another."""
+        return [
+            each.spec for each in self.examination.stack if each.group is not Group.PHOTO and each.spec.kind != "mask"
+        ]
+
+    def _tool_bar(self) -> QWidget:
+        def buttons(*keys: str) -> QWidget:
+            return frame(row(*(action_button(self._actions[key]) for key in keys), gap=2))
+
+        parts = buttons(*ARRANGEMENTS, "flicker"), divider(), buttons(*TOOLS, "bookmark")
+        zoom = zoom_bar(self._actions, self.viewing, lambda: self.leading)
+        return frame(row(*parts, STRETCH, zoom, margin=4), "bar")
+
+    def _follow_exhibit(self) -> None:
+        self._pending_view = None
+        self.examination.open(self._session.exhibit if self.isVisible() else None)
+        self.viewing.viewpoint.fit()
+
+    def _reveal_chosen(self) -> None:
+        """A finding is shown with the layer that decided it."""
+        if (chosen := self.examination.chosen) is not self._revealed:
+            self._revealed = chosen
+            self.viewing.looks.reveal(chosen.layer if chosen else None)
+        if self.examination.ready and (note := self._pending_view) and note.box:
+            self._pending_view = None
+            if "looks" in note.view:
+                self.viewing.looks.restore([PHOTO.key, *(key for key, _ in note.layers)], note.view["looks"])
+            self._frame(note.box)
+
+    def _frame(self, box: Box, room: float = 1.0) -> None:
+        if (shape := self.examination.stack.shape)[0]:
+            self.viewing.viewpoint.frame(box, shape, self.leading.pane.extent, room)
+
+    def _step(self, by: int) -> None:
+        findings, chosen = self.examination.findings, self.examination.chosen
+        by = by if chosen is self._visited else 0  # The first press goes to the finding that is already chosen.
+        self._visited = findings[(findings.index(chosen) + by) % len(findings) if chosen else 0]
+        self.tabs.setCurrentWidget(self.findings)
+        self.go_to_finding(self._visited)
+
+    def _take_drawing(self, tool: Tool, corners: list[tuple[int, int]]) -> None:
+        if tool is Tool.SELECT and corners:
+            (left, top), (right, bottom) = corners[0], corners[2]
+            self.examination.select((left, top, right - left, bottom - top))
+            self.tabs.setCurrentWidget(self.pattern)
+        elif tool is Tool.SELECT:
+            self.examination.select(None)
+        elif corners and self.examination.exhibit is not None:
+            self._notebook.add(Note(self.examination.exhibit, NoteKind.REGION, points=tuple(corners)))
+            self._actions["pan"].trigger()
+
+    def _add_note(self) -> None:
+        assert self.examination.exhibit is not None
+        self._notebook.add(Note(self.examination.exhibit))
+
+    def _bookmark(self) -> None:
+        examination, looks = self.examination, self.viewing.looks
+        assert examination.exhibit is not None
+        height, width = examination.stack.shape
+        seen = QRectF(*self.viewing.viewpoint.box((height, width), self.leading.pane.extent)) & QRectF(
+            0, 0, width, height
+        )
+        shown = [layer.spec for layer in examination.stack.visible()]
+        self._notebook.add(
+            Note(
+                examination.exhibit,
+                NoteKind.VIEW,
+                box=(seen.left(), seen.top(), seen.width(), seen.height()),
+                layers=tuple((spec.key, looks.of(spec).opacity) for spec in shown if spec is not PHOTO),
+                run=examination.run.id if examination.run else None,
+                view={"looks": looks.to_json(shown)},
+            )
+        )

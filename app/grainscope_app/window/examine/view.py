@@ -1,0 +1,157 @@
+"""A pane with its caption and legend, which follows an `Examination`."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QRectF, Signal
+from PySide6.QtGui import QHideEvent, QPainterPath, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from grainscope.case import NoteKind
+from grainscope.text import visible
+from grainscope_app.window.examine.examination import Examination
+from grainscope_app.window.viewer import marks
+from grainscope_app.window.viewer.layers import PHOTO, Group, Looks, ViewLayer
+from grainscope_app.window.viewer.legend import Legend
+from grainscope_app.window.viewer.marks import Mark, closed_path
+from grainscope_app.window.viewer.pane import Pane
+from grainscope_app.window.viewer.sources import Sampled
+from grainscope_app.window.viewer.tiles import Coat
+from grainscope_app.window.viewer.viewpoint import Viewpoint
+from grainscope_app.window.widgets import MARGIN, STRETCH, ElidedLabel, column, frame, row, tooltip
+
+Pick = Callable[[Examination], ViewLayer | None]
+
+
+class Viewing(QObject):
+    """What the views of one page share."""
+
+    changed = Signal()
+    moved = Signal()
+    """A pane's zoom or place."""
+    pointed = Signal(object, object)
+    """A view, and the pixel under the cursor in it or None."""
+
+    def __init__(self, parent: QObject, looks: Looks) -> None:
+        super().__init__(parent)
+        self.looks = looks
+        self.viewpoint = Viewpoint()
+        self.layers_hidden = False
+        self.outlines_hidden = False
+
+    def hide(self, layers: bool, outlines: bool) -> None:
+        self.layers_hidden, self.outlines_hidden = layers, outlines
+        self.changed.emit()
+
+
+class View(QWidget):
+    """It shows every visible layer; or, given `pick`, that one layer, whether or not it is switched on."""
+
+    refreshed = Signal()
+
+    def __init__(self, examination: Examination, viewing: Viewing, name: str, pick: Pick | None = None) -> None:
+        super().__init__()
+        self.examination = examination
+        self._viewing, self._name, self._pick = viewing, name, pick
+        self.pane = Pane(viewing.viewpoint, name)
+        self.caption, self._activity = ElidedLabel(name, "section"), ElidedLabel(role="muted")
+        self.legend = Legend(titled=pick is None)
+        header = row(self.caption, STRETCH, self._activity)
+        header.setContentsMargins(MARGIN, 5, MARGIN, 5)
+        self.header = frame(header)
+        layout = column(self.header, self.pane, self.legend, gap=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.pane.moved.connect(viewing.moved)
+        self._pixel: tuple[int, int] | None = None
+        self.pane.pointed.connect(self._point)
+        examination.stack.changed.connect(self.refresh)
+        viewing.looks.changed.connect(self.refresh)
+        for changed in (examination.marks_changed, examination.activity_changed, viewing.changed):
+            changed.connect(self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._point(None)
+
+    def _point(self, pixel: tuple[int, int] | None) -> None:
+        if pixel or self._pixel:
+            self._pixel = pixel
+            self._viewing.pointed.emit(self, pixel)
+
+    def refresh(self) -> None:
+        self._show_layers()
+        self._point(self._pixel if self.pane.shape[0] else None)  # No value may stay that is another photo's.
+
+    def _show_layers(self) -> None:
+        examination = self.examination
+        if not self.isVisible():
+            self.pane.display((0, 0), ())  # A view out of sight must not keep a photo in memory.
+            self.legend.display(())
+            return
+        wanted = self._wanted()
+        for coat in wanted:
+            examination.derive(coat.layer)
+        coats = [coat for coat in wanted if coat.layer.source is not None]
+        waiting = len(coats) < len(wanted)
+        self.legend.display(coats)
+        self.refreshed.emit()
+        self._activity.setText(examination.activity if waiting and not self._pick else "")
+        self.caption.setText(self._title(wanted))
+        if self._pick and wanted:
+            self.caption.setToolTip(tooltip(wanted[-1].shown.caption))
+        if (photo := examination.stack.get(PHOTO.key)) is None:
+            self.pane.display((0, 0), (), message=self._why_empty())
+        elif self._viewing.layers_hidden:
+            self.pane.display(examination.stack.shape, [Coat(photo, PHOTO, 1)])
+        elif self._pick and (waiting or not wanted):
+            message = examination.activity if waiting else "Not in this run" if examination.ready else "Opening…"
+            self.pane.display((0, 0), (), message=message)
+        else:
+            plain = self._viewing.outlines_hidden or (self._pick and self._pick(examination) is photo)
+            self.pane.display(examination.stack.shape, coats, () if plain else marks_of(examination, not self._pick))
+
+    def _wanted(self) -> list[Coat]:
+        stack, looks = self.examination.stack, self._viewing.looks
+        if self._pick is None:
+            return [Coat(each, looks.shown(each.spec), looks.of(each.spec).opacity) for each in stack.visible()]
+        layer, photo = self._pick(self.examination), stack.get(PHOTO.key)
+        if layer is None or photo is None:
+            return []
+        if layer.spec.kind == "mask":
+            return [Coat(photo, PHOTO, 1), Coat(layer, layer.spec, 0.6)]
+        return [Coat(layer, PHOTO if layer is photo else looks.shown(layer.spec), 1)]
+
+    def _title(self, wanted: list[Coat]) -> str:
+        if self._viewing.layers_hidden:
+            return "Photo alone"
+        if self._pick:
+            tiled = wanted and isinstance(wanted[-1].layer.source, Sampled)
+            return (wanted[-1].shown.title if wanted else self._name) + (" (zoom in to see it)" if tiled else "")
+        aided = any(coat.layer.group is Group.AID for coat in wanted)
+        return f"{self._name}, with a viewing aid: not a finding" if aided else self._name
+
+    def _why_empty(self) -> str:
+        if self.examination.exhibit is None:
+            return "No exhibit is chosen."
+        return visible(self.examination.problem) or "Opening…"
+
+
+def marks_of(examination: Examination, labelled: bool = True) -> list[Mark]:
+    made = []
+    for finding in examination.findings:
+        dismissed, chosen = examination.dismissed(finding), labelled and finding is examination.chosen
+        colour = marks.DISMISSED if dismissed else marks.FINDING
+        label = f"{finding.label}{', dismissed' * dismissed}" * labelled
+        if finding.linked:
+            made.append(Mark.around(finding.linked, colour, f"linked to {label}" * labelled, chosen, finding.outline))
+        made.append(Mark.around(finding.outline, colour, label, chosen))
+    for number, note in enumerate(examination.notes, 1):
+        if note.kind is NoteKind.REGION:
+            made.append(Mark(closed_path([note.points]), marks.DRAWN, f"Note {number}" * labelled))
+    if examination.selection:
+        path = QPainterPath()
+        path.addRect(QRectF(*examination.selection))
+        made.append(Mark(path, marks.SELECTION, dashed=True))
+    return made

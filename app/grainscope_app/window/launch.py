@@ -1,0 +1,78 @@
+"""Starts the application."""
+
+import gc
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from grainscope import __version__
+from grainscope.errors import GrainscopeError
+from grainscope_app.window.icons import application_icon
+from grainscope_app.window.libraries import load_libraries
+from grainscope_app.window.main_window import MainWindow
+from grainscope_app.window.preferences import recall
+from grainscope_app.window.theme import DARK, THEMES, apply_theme
+from grainscope_app.window.widgets import show_message
+from grainscope_app.window.worker import Worker, describe
+
+# Seconds. Each time Qt calls Python, the GUI thread may wait this long for a busy worker; the usual is 0.005.
+SWITCH_INTERVAL = 0.0002
+COLLECT_INTERVAL = 500  # Milliseconds.
+
+
+def application() -> QApplication:
+    """The one application, in the remembered theme."""
+    found = QApplication.instance()
+    made = found if isinstance(found, QApplication) else QApplication(["grainscope"])
+    made.setApplicationName("Grainscope")
+    made.setApplicationVersion(__version__)
+    made.setDesktopFileName("grainscope")
+    made.setWindowIcon(application_icon())
+    apply_theme(THEMES.get(recall("theme", DARK.name), DARK))
+    return made
+
+
+def open_window(paths: Sequence[Path] = ()) -> int:
+    """Open the window on a case, on photos or on nothing, and return when it is closed."""
+    running = application()
+    window = MainWindow()
+    sys.excepthook = lambda kind, error, trace: _show_error(window, kind, error, trace)
+    window.show()
+    keep_responsive(window)
+    if paths:
+        QTimer.singleShot(0, window, lambda: window.open_paths(paths))
+    return running.exec()
+
+
+def keep_responsive(window: MainWindow) -> None:
+    """Load the libraries behind the window, and keep Python's own housekeeping from holding it up."""
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    # Left to itself, the collector runs on whichever thread allocates, and would destroy Qt's objects on a worker.
+    gc.disable()
+    gc.freeze()
+    collector = QTimer(window, interval=COLLECT_INTERVAL)
+    collector.timeout.connect(gc.collect)
+    loader = Worker(window)
+    loader.busy_changed.connect(lambda busy: busy or _settle(collector))
+    QTimer.singleShot(0, loader, lambda: loader.request(load_libraries))
+
+
+def _settle(collector: QTimer) -> None:
+    gc.freeze()  # The libraries' objects stay for good, and a look through them all takes a tenth of a second.
+    collector.start()
+
+
+def _show_error(
+    window: MainWindow, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    if not isinstance(error, Exception):
+        QApplication.closeAllWindows()  # Ctrl+C in the terminal.
+        return
+    if not isinstance(error, GrainscopeError):
+        sys.__excepthook__(kind, error, trace)
+    if not isinstance(QApplication.activeModalWidget(), QMessageBox):
+        show_message(window, "Grainscope", describe(error), error=True)

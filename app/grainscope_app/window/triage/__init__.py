@@ -1,0 +1,1 @@
+"""The list of exhibits: as a table for triage, and as a strip beside the viewer."""

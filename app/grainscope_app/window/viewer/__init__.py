@@ -1,0 +1,1 @@
+"""The viewer. `sources`, `layers` and `viewpoint` are models without Qt; the rest draws them."""

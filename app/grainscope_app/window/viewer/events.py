@@ -1,0 +1,15 @@
+"""How a model without Qt announces a change."""
+
+from collections.abc import Callable
+
+
+class Event:
+    def __init__(self) -> None:
+        self._listeners: list[Callable[[], object]] = []
+
+    def connect(self, listener: Callable[[], object]) -> None:
+        self._listeners.append(listener)
+
+    def emit(self) -> None:
+        for listener in self._listeners:
+            listener()

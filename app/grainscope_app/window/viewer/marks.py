@@ -1,0 +1,80 @@
+"""Outlines on the photo: findings, the regions they repeat, and what the examiner drew."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+
+from grainscope.detectors.outline import Outline
+
+FINDING = "#ff3d71"
+DISMISSED = "#b4b9c1"
+DRAWN = "#35d0e0"  # The examiner's own marks never look like the software's.
+SELECTION = "#ffffff"
+_HALO = QColor(0, 0, 0, 150)
+
+
+@dataclass(frozen=True)
+class Mark:
+    path: QPainterPath
+    colour: str
+    label: str = ""
+    dashed: bool = False
+    chosen: bool = False
+    tied_to: QPointF | None = None
+    """A line is drawn to here from the mark's centre."""
+
+    @cached_property
+    def peak(self) -> QPointF:
+        """Its highest corner, where the label sits."""
+        return min(self.path.toFillPolygon().toList(), key=lambda point: (point.y(), point.x()), default=QPointF())
+
+    @classmethod
+    def around(cls, outline: Outline, colour: str, label: str, chosen: bool, repeats: Outline | None = None) -> Self:
+        """An outline runs through the centres of its border pixels."""
+        path = closed_path(ring.tolist() for ring in outline.rings).translated(0.5, 0.5)
+        if repeats is None:
+            return cls(path, colour, label, chosen=chosen)
+        return cls(path, colour, label, dashed=True, chosen=chosen, tied_to=QRectF(*repeats.box).center())
+
+
+def closed_path(rings: Iterable[Sequence[Sequence[float]]]) -> QPainterPath:
+    path = QPainterPath()
+    for ring in rings:
+        path.addPolygon(QPolygonF([QPointF(x, y) for x, y in ring]))
+        path.closeSubpath()
+    return path
+
+
+def draw_marks(painter: QPainter, marks: Sequence[Mark], to_screen: QTransform, screen: QRectF) -> None:
+    """The painter works in screen pixels, so that lines and letters keep their size at any zoom."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for mark in marks:
+        path = to_screen.map(mark.path)
+        bounds = path.boundingRect()
+        if mark.tied_to is not None and mark.chosen:
+            painter.setPen(QPen(QColor(mark.colour), 1, Qt.PenStyle.DotLine))
+            painter.drawLine(bounds.center(), to_screen.map(mark.tied_to))
+        if not bounds.adjusted(-1, -1, 1, 1).intersects(screen):
+            continue
+        # Qt's one-pixel lines are many times quicker than wider ones, which matters for ragged outlines.
+        painter.strokePath(path.translated(1, 1), QPen(_HALO, 1))
+        pen = QPen(QColor(mark.colour), 1, Qt.PenStyle.DashLine if mark.dashed else Qt.PenStyle.SolidLine)
+        for shift in ((0, 0), (-0.7, 0), (0, -0.7)) if mark.chosen else ((0, 0),):
+            painter.strokePath(path.translated(*shift), pen)
+        if mark.label:
+            peak = to_screen.map(mark.peak)
+            corner = QPointF(min(max(peak.x(), 4), screen.width() - 24), max(peak.y() - 21, 4))
+            draw_tag(painter, corner, mark.label, QColor(mark.colour), QColor("#101114"))
+
+
+def draw_tag(painter: QPainter, corner: QPointF, text: str, ground: QColor, ink: QColor) -> None:
+    tag = QRectF(corner.x(), corner.y(), painter.fontMetrics().horizontalAdvance(text) + 11, 18)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(ground)
+    painter.drawRoundedRect(tag, 4, 4)
+    painter.setPen(ink)
+    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
