@@ -1,0 +1,1 @@
+"""Reference photos, fingerprints, matching, controls and grouping within a case."""

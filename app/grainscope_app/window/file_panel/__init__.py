@@ -1,0 +1,1 @@
+"""The File panel: what a file says about itself, apart from its pixels."""

@@ -1,0 +1,71 @@
+"""Everything that the File panel shows, gathered off the GUI thread."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.detectors.contract import LayerSpec
+from grainscope.errors import GrainscopeError
+from grainscope.photo import JpegCoding, Photo
+from grainscope.photo.credentials import read_trust_list
+from grainscope.photo.metadata.fields import Field
+from grainscope.photo.structure import estimate_quality
+from grainscope.photo.summary import FileDetails, describe
+from grainscope.results.colours import colourise
+
+DIFFERENCE_LIMIT = 64
+"""Levels. Fixed, since a stretched map would give every thumbnail a hot spot."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    details: FileDetails
+    fields: list[Field]
+    facts: list[tuple[str, str]]
+    """The format, size and coding."""
+    coding: JpegCoding | None
+    difference: NDArray[np.uint8] | None
+    """Of thumbnail and photo, in colour."""
+    trust_list: str = ""
+    """Its name; empty if none was used."""
+    trust_sha256: str = ""
+    trust_problem: str = ""
+
+
+def load(photo: Photo, trust_list: Path | None) -> Shown:
+    certificates = name = sha256 = problem = ""
+    if trust_list:
+        try:
+            certificates = read_trust_list(trust_list)
+            name, sha256 = trust_list.name, hashlib.sha256(trust_list.read_bytes()).hexdigest()
+        except GrainscopeError as error:
+            problem = str(error)
+    details = describe(photo, certificates)
+    return Shown(
+        details, details.metadata.fields(), _facts(photo), photo.jpeg, _coloured(details), name, sha256, problem
+    )
+
+
+def _facts(photo: Photo) -> list[tuple[str, str]]:
+    facts = [
+        ("Format", f"{photo.format}, {photo.bit_depth}-bit, {'lossy' if photo.lossy else 'lossless'}"),
+        ("Stored size", f"{photo.shape[1]:,} × {photo.shape[0]:,} pixels"),
+        ("File size", f"{len(photo.data):,} bytes"),
+    ]
+    if coding := photo.jpeg:
+        facts += [
+            ("Coding", f"{'Progressive' if coding.progressive else 'Sequential'}, {coding.colour_model}"),
+            ("Subsampling", coding.subsampling_words),
+            ("Quality", str(estimate_quality(coding))),
+        ]
+    return facts
+
+
+def _coloured(details: FileDetails) -> NDArray[np.uint8] | None:
+    if details.thumbnail is None:
+        return None
+    spec = LayerSpec("thumbnail-difference", "Difference", "", "levels", (0, DIFFERENCE_LIMIT), "inferno")
+    return colourise(details.thumbnail.difference, spec)[..., :3]

@@ -1,0 +1,100 @@
+"""The File panel."""
+
+import json
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QScrollArea, QTabWidget, QWidget
+
+from grainscope.case import Comparison
+from grainscope.photo import Photo
+from grainscope.photo.credentials import CredentialState
+from grainscope_app.window.file_panel.listing import Listing
+from grainscope_app.window.file_panel.loading import Shown, load
+from grainscope_app.window.file_panel.overview import credential_facts, overview
+from grainscope_app.window.file_panel.structure import structure_page
+from grainscope_app.window.preferences import recall, remember
+from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, frame, scrolling
+from grainscope_app.window.worker import Worker
+
+TRUST_LIST = "trust_list"
+
+
+class FilePanel(QWidget):
+    trust_checked = Signal(object)
+    """A `Comparison` with no exhibit yet: the examiner wants a check against a trust list kept in the case."""
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._photo: Photo | None = None
+        self.shown: Shown | None = None
+        self._worker = Worker(self)
+        self._worker.failed.connect(self._tell)
+        self.overview, self.listing, self.structure = scrolling(), Listing(), scrolling()
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("About the file")
+        self.tabs.addTab(self.overview, "Overview")
+        self.tabs.addTab(self.listing, "Metadata")
+        self.tabs.addTab(self.structure, "Structure")
+        self.setLayout(column(self.tabs))
+        self.show_photo(None)
+
+    def show_photo(self, photo: Photo | None) -> None:
+        """The last photo's details go at once, so they are never seen beside another."""
+        self._photo = photo
+        self._worker.cancel()
+        self._tell("No photo is open." if photo is None else "Reading…")
+        if photo is not None:
+            stored = json.loads(recall(TRUST_LIST, '""'))
+            self._worker.request(lambda _: load(photo, Path(stored) if stored else None), self._take)
+
+    def _tell(self, message: str) -> None:
+        self.shown = None
+        self.listing.show_fields([])
+        for page in (self.overview, self.structure):
+            _replace(page, frame(column(Label(message, "muted", wrap=True), STRETCH, margin=MARGIN)))
+
+    def _take(self, shown: Shown) -> None:
+        self.shown = shown
+        buttons = []
+        if shown.details.credentials.state in (CredentialState.UNKNOWN_SIGNER, CredentialState.TRUSTED):
+            buttons.append(button("Trust list…", self._choose_trust_list))
+            if shown.trust_list or shown.trust_problem:
+                buttons.append(button("Forget", lambda: self._use_trust_list("")))
+            if shown.trust_list:
+                keep = button("Add to case", lambda: self.trust_checked.emit(_check(shown)))
+                keep.clicked.connect(lambda: keep.setEnabled(False))
+                buttons.append(keep)
+        _replace(self.overview, overview(shown, buttons))
+        _replace(self.structure, structure_page(shown))
+        self.listing.show_fields(shown.fields)
+
+    def _choose_trust_list(self) -> None:
+        kinds = "Certificates (*.pem *.crt *.cer);;All files (*)"
+        if name := QFileDialog.getOpenFileName(self, "Choose a C2PA trust list", "", kinds)[0]:
+            self._use_trust_list(name)
+
+    def _use_trust_list(self, name: str) -> None:
+        remember(TRUST_LIST, json.dumps(name))
+        self.show_photo(self._photo)
+
+
+def _replace(page: QScrollArea, content: QWidget) -> None:
+    """The old content may hold the button whose click led here, so it is deleted later."""
+    if old := page.takeWidget():
+        old.setParent(page)
+        old.deleteLater()
+    page.setWidget(content)
+
+
+def _check(shown: Shown) -> Comparison:
+    state = shown.details.credentials.state
+    rows = [(name, value) for name, value in (*credential_facts(shown), ("Its SHA-256", shown.trust_sha256)) if value]
+    return Comparison(
+        "credentials",
+        None,
+        f"Content Credentials against the examiner's trust list: {state.words}",
+        state.meaning,
+        tuple(rows),
+        facts={"state": state.value},
+    )
