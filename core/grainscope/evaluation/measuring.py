@@ -125,9 +125,13 @@ def measure(
     forging = bool(scenarios) and len(hosts) > 1
     if forging:
         seen += _forge(hosts, scenarios, seed, keep, jobs, part(progress, share, 1))
-    corpus = [counted(len(own), "untouched photo") + " with scripted edits of them" * forging] if own else []
+    corpus = [f"The tests were run on {counted(len(own), 'untouched photo')}."] if own else []
+    corpus += [
+        f"From {len(hosts)} of them, scripted edits and untouched twins were made ({', '.join(scenarios)})."
+    ] * forging
+    corpus += [f"The sets of known truth were: {', '.join(each.name for each in sets)}."] if sets else []
     return Measurement(
-        "; ".join(corpus + [f"the set {truth_set.name}" for truth_set in sets]),
+        " ".join(corpus),
         [each for each in seen if isinstance(each, Observation)],
         [each for each in seen if isinstance(each, str)],
         remarks,

@@ -32,10 +32,22 @@ def sensitivity(shape: tuple[int, int], seed: int, strength: float = 0.01) -> ND
 def develop(scene: Picture, rng: Rng, prnu: NDArray[np.float64] | None = None) -> Picture:
     """Shoot a scene, at least 22 pixels a side, on a Bayer sensor, and let one of LibRaw's demosaicers develop it."""
     import rawpy
-    import tifffile
 
     layout = BAYER_LAYOUTS[rng.integers(4)]
     exposed = _expose(scene, _tiled(np.reshape(layout, (2, 2)), scene.shape), rng, prnu)
+    with rawpy.imread(io.BytesIO(raw_file(exposed, layout))) as raw:
+        return raw.postprocess(
+            demosaic_algorithm=rawpy.DemosaicAlgorithm[rng.choice(DEMOSAICERS)],
+            output_color=rawpy.ColorSpace.raw,
+            user_wb=[1, 1, 1, 1],
+            no_auto_bright=True,
+        )
+
+
+def raw_file(exposed: NDArray[np.float64], layout: tuple[int, ...] = BAYER_LAYOUTS[0]) -> bytes:
+    """A DNG of what each pixel of a Bayer sensor recorded, with white at 1."""
+    import tifffile
+
     dng = io.BytesIO()
     tifffile.imwrite(
         dng,
@@ -48,14 +60,7 @@ def develop(scene: Picture, rng: Rng, prnu: NDArray[np.float64] | None = None) -
             (50717, "H", 1, WHITE_LEVEL),  # WhiteLevel
         ],
     )
-    dng.seek(0)
-    with rawpy.imread(dng) as raw:
-        return raw.postprocess(
-            demosaic_algorithm=rawpy.DemosaicAlgorithm[rng.choice(DEMOSAICERS)],
-            output_color=rawpy.ColorSpace.raw,
-            user_wb=[1, 1, 1, 1],
-            no_auto_bright=True,
-        )
+    return dng.getvalue()
 
 
 def develop_bilinear(scene: Picture, rng: Rng, period: int = 2, prnu: NDArray[np.float64] | None = None) -> Picture:

@@ -26,7 +26,7 @@ def test_one_command_measures_rates_in_source_photos(photos, tmp_path, capsys):
     files = list(csv.DictReader((out / "files.csv").read_text("utf-8").splitlines()))
     assert len(files) == 4 + 4 + 2 * 2 * 4
     assert len({row["source"] for row in files}) == 3
-    assert table["corpus"] == "3 untouched photos with scripted edits of them; the set set"
+    assert "on 3 untouched photos. From 2 of them, scripted edits" in table["corpus"]
     assert 0 < max(row["false_alarms"][1] for row in table["rows"]) <= 3
     assert max(row["detections"][1] for row in table["rows"]) == 2
     assert "Not edited, being under" in capsys.readouterr().err

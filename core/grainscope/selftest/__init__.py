@@ -1,0 +1,1 @@
+"""Known answers that show an installation to be whole, and the validation record that lists them."""
