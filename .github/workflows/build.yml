@@ -1,0 +1,63 @@
+name: Check and bundle
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # A Linux bundle runs on the glibc that it was built on or a later one, so the runner is an old one.
+          - os: ubuntu-22.04
+            program: dist/grainscope/grainscope
+          - os: windows-latest
+            program: dist/grainscope/grainscope.exe
+          - os: macos-latest
+            program: dist/grainscope/Grainscope.app/Contents/MacOS/grainscope
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: packaging/constraints.txt
+
+      - name: Install Qt's libraries and the tests' oracles
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          python packaging/run.py debian-packages | xargs sudo apt-get install --yes --no-install-recommends
+      - name: Run every check
+        if: runner.os == 'Linux'
+        run: .ci/run
+      - name: Run the tests
+        if: runner.os != 'Linux'
+        run: python packaging/run.py test
+
+      - name: Build the bundle
+        run: python packaging/run.py bundle
+      - name: Check the bundle
+        run: |
+          ${{ matrix.program }} selftest | tee dist/validation-record.txt
+          ${{ matrix.program }} demo --out build/demo --no-window
+      - uses: actions/upload-artifact@v4
+        with:
+          name: grainscope-${{ runner.os }}
+          path: |
+            dist/grainscope-*
+            dist/validation-record.txt

@@ -1,0 +1,9 @@
+"""The bundle's entry point."""
+
+import os
+import sys
+
+from grainscope_app.cli import main
+
+os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = "kernel_cache.UserCache,kernel_cache.TemporaryCache"
+sys.exit(main())
