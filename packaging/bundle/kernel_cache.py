@@ -14,7 +14,7 @@ from numba.core.caching import UserWideCacheLocator
 from grainscope import __version__
 
 
-class UserCache(UserWideCacheLocator):
+class UserCache(UserWideCacheLocator):  # type: ignore[misc]
     """In the user's cache folder, by version and package."""
 
     @classmethod

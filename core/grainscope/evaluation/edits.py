@@ -15,7 +15,7 @@ def blob(shape: tuple[int, ...], rng: Rng, areas: tuple[float, float] = AREAS) -
     angles = np.linspace(0, 2 * np.pi, 180, endpoint=False)
     wobble = sum(rng.uniform(0, 0.3 / k) * np.cos(k * angles + rng.uniform(0, 7)) for k in range(2, 7))
     centre = [rng.uniform(1.3 * radius, side - 1.3 * radius) for side in (shape[1], shape[0])]
-    points = centre + (radius * (1 + wobble))[:, None] * np.c_[np.cos(angles), np.sin(angles)]
+    points = centre + np.c_[radius * (1 + wobble)] * np.c_[np.cos(angles), np.sin(angles)]
     return cv2.fillPoly(np.zeros(shape[:2], np.uint8), [points.astype(np.int32)], 255)
 
 

@@ -72,7 +72,8 @@ def _hand_over(folder: Path) -> tuple[bool, str]:
 
 def _sign(folder: Path) -> tuple[bool, str]:
     from pyhanko.pdf_utils.reader import PdfFileReader
-    from pyhanko.sign.validation import KeyUsageConstraints, SignatureCoverageLevel, validate_pdf_signature
+    from pyhanko.sign.validation import SignatureCoverageLevel, validate_pdf_signature
+    from pyhanko.sign.validation.settings import KeyUsageConstraints
     from pyhanko_certvalidator import ValidationContext
 
     from grainscope.report import export_report, load_key

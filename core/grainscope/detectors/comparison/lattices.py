@@ -1,6 +1,7 @@
 """What the three methods on the green channel share. A Bayer sensor samples green on one of two quincunx lattices."""
 
 from collections.abc import Callable
+from typing import Any
 
 import cv2
 import numpy as np
@@ -81,7 +82,7 @@ def smoothed(features: Plane) -> Plane:
     return np.where(unmeasured, np.nan, cv2.medianBlur(filled, 5))
 
 
-def falling(evidence: Plane) -> Plane:
+def falling(evidence: NDArray[Any]) -> NDArray[Any]:
     """1 / (1 + e^evidence), without overflow."""
     return 0.5 - 0.5 * np.tanh(evidence / 2)
 

@@ -2,12 +2,12 @@
 
 import cv2
 import numpy as np
-from numba import njit
 
 from grainscope.detectors.comparison import lattices
 from grainscope.detectors.comparison.lattices import Plane
 from grainscope.detectors.comparison.marking import TOO_SMALL_OR_BLANK
 from grainscope.detectors.contract import Detector, LayerSpec, Result
+from grainscope.kernel import kernel
 from grainscope.photo import Photo
 from grainscope.settings import Settings
 from grainscope.work import Progress
@@ -49,7 +49,7 @@ def _log_ratio(green: Plane) -> Plane:
     return np.log(first / second)
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel
 def _residue(padded: Plane) -> Plane:
     found = np.empty((padded.shape[0] - 2, padded.shape[1] - 2), np.float32)
     for row in range(len(found)):

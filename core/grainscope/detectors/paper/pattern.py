@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from grainscope.kernel import kernel
 from grainscope.work import Progress, bands, in_parallel, part, unwatched
 
 Plane = NDArray[np.float32]
@@ -87,7 +87,7 @@ def _periodicity(pattern: NDArray[np.float64]) -> float:
     return float(np.abs(basis @ pattern @ basis.T).ravel()[1:].sum())
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel
 def _block_sums(residual: Plane, size: int, start: int, stop: int) -> NDArray[np.float64]:
     """The signed and the absolute sum of the blocks in these rows of blocks."""
     across = residual.shape[1] // size
@@ -106,7 +106,7 @@ def _block_sums(residual: Plane, size: int, start: int, stop: int) -> NDArray[np
     return sums
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel
 def _add_moments(
     residual: Plane, tiled: Plane, level: float, absolute: bool, start: int, stop: int, moments: NDArray[np.float64]
 ) -> None:

@@ -64,4 +64,4 @@ def missing_blocks(photo: Photo, size: int) -> NDArray[np.bool_]:
     if photo.missing is None:
         return np.zeros((down, across), np.bool_)
     by_row = photo.missing[: down * size, : across * size].reshape(down, size, across * size).any(axis=1)
-    return by_row.reshape(down, across, size).any(axis=2)
+    return np.logical_or.reduce(by_row.reshape(down, across, size), axis=2)

@@ -8,9 +8,9 @@ forecast from a sample, checked against the energies of the whole pass, and the 
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from grainscope.kernel import kernel
 from grainscope.work import Progress, bands, in_parallel, part, unwatched
 
 Row = NDArray[np.float32]
@@ -20,8 +20,6 @@ LAST_ITERATION = 199  # scikit-image's limit.
 BAND_ROWS = 256
 SAMPLE_ROWS = 24  # Of each band, for the forecast.
 FIRST_FORECAST = 10  # The paper's weight needs fewer iterations than this on most photos.
-
-_kernel = njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 
 
 def tv_residual(pixels: NDArray[Any], channel: int, weight: float, out: Row, progress: Progress = unwatched) -> None:
@@ -49,13 +47,13 @@ def tv_residual(pixels: NDArray[Any], channel: int, weight: float, out: Row, pro
     depth = FIRST_FORECAST
     while (last := stop_after(sample, depth, 2, lambda _: progress(0))) is None:
         depth = min(2 * depth, LAST_ITERATION)
-    watch = part(progress, 0, 1)
+    watch = progress
     while (needed := stop_after(whole, last, last + 1, watch)) != last:
         last = min(last + 1 + last // 8, LAST_ITERATION) if needed is None else needed
         watch = part(progress, 1, 1)
 
 
-@_kernel
+@kernel
 def _band(
     samples: NDArray[Any],
     channel: int,
@@ -110,7 +108,7 @@ def _band(
     return energies
 
 
-@_kernel
+@kernel
 def _read(samples: NDArray[Any], channel: int, channels: int, levels: Row) -> None:
     width = len(levels) - 1
     own = samples[channel:]
@@ -123,14 +121,14 @@ def _read(samples: NDArray[Any], channel: int, channels: int, levels: Row) -> No
     levels[width] = levels[width - 1]
 
 
-@_kernel
+@kernel
 def _slopes(here: Row, below: Row, scale: np.float32, down: Row, across: Row) -> None:
     for column in range(len(down)):
         down[column] = (below[column] - here[column]) * scale
         across[column] = (here[column + 1] - here[column]) * scale
 
 
-@_kernel
+@kernel
 def _divergence(down_above: Row, down: Row, across: Row, residual: Row) -> None:
     width = len(down)
     for column in range(width):
@@ -138,7 +136,7 @@ def _divergence(down_above: Row, down: Row, across: Row, residual: Row) -> None:
     residual[width] = residual[width - 1]
 
 
-@_kernel
+@kernel
 def _step(here: Row, below: Row, slope_down: Row, slope_across: Row, weight: np.float32, down: Row, across: Row) -> Any:
     """Move one row of the dual field along the denoised picture's gradient, and return the row's energy."""
     step = np.float32(0.25)
@@ -156,7 +154,7 @@ def _step(here: Row, below: Row, slope_down: Row, slope_across: Row, weight: np.
     return energy
 
 
-@_kernel
+@kernel
 def _copy(source: Row, target: Row) -> None:
     for column in range(len(target)):
         target[column] = source[column]
