@@ -7,7 +7,7 @@ from grainscope.case.errors import Altered, CaseError, CaseInUse, ReadOnlyCase
 from grainscope.case.exhibits import Custody, Exhibit, Review
 from grainscope.case.exporting import export_triage
 from grainscope.case.intake import Intake, add_files
-from grainscope.case.ledger import Change
+from grainscope.case.ledger import Change, readable_time
 from grainscope.case.log import LogEntry
 from grainscope.case.notes import Judgement, Note, NoteKind, Verdict
 from grainscope.case.queue import RunQueue
@@ -47,6 +47,7 @@ __all__ = [
     "describe_settings",
     "export_triage",
     "is_case",
+    "readable_time",
     "triage_csv",
     "triage_json",
 ]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from grainscope.case.case import Case
 from grainscope.case.errors import CaseError
+from grainscope.case.reporting import IssuedReport
 from grainscope.case.schema import DATABASE
 from grainscope.case.store import FOLDERS, INCOMING, whole_or_nothing
 from grainscope.case.triage import TriageRow, triage_csv, triage_json
@@ -18,6 +19,15 @@ def export_triage(case: Case, rows: Sequence[TriageRow], path: Path) -> None:
     with whole_or_nothing(path) as file:
         file.write(data)
     case.log.event("export", f"List of {counted(len(rows), 'exhibit')} exported as {path.name}")
+
+
+def copy_report(case: Case, report: IssuedReport, path: Path) -> None:
+    """Write a report again, exactly as it was issued."""
+    check_destination(case, path)
+    pdf = case.reporting.pdf(report)
+    with whole_or_nothing(path) as file:
+        file.write(pdf)
+    case.log.event("export", f"Report revision {report.revision} saved again as {path.name}")
 
 
 def check_destination(case: Case, path: Path) -> None:

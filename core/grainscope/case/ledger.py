@@ -128,6 +128,11 @@ def utc(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def readable_time(time: str) -> str:
+    """A time of the case, such as `2026-03-01T09:30:00Z`, as it is shown."""
+    return time.replace("T", " ").replace("Z", " UTC") if time else "not recorded"
+
+
 def as_json(body: Mapping[str, Any]) -> str:
     return json.dumps(body, ensure_ascii=False)
 

@@ -86,6 +86,10 @@ class Runs:
         )
         return [row["id"] for row in rows]
 
+    def ever_inconsistent(self) -> set[int]:
+        """The exhibits in which any run found something, whether or not it is the current one."""
+        return {row[0] for row in self._ledger.query("SELECT exhibit FROM runs WHERE outcome = 'inconsistent'")}
+
     def result_json(self, run: Run) -> bytes:
         """The stored `result.json`, checked against its hash."""
         if run.result_file is None:

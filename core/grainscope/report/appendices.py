@@ -6,11 +6,11 @@ from dataclasses import asdict
 
 from grainscope import error_rates
 from grainscope.analysis import DEFAULTS
-from grainscope.case import Case, Run, TriageRow
+from grainscope.case import Case, Run, TriageRow, readable_time
 from grainscope.condition import Condition
 from grainscope.detectors import NAMES, detector
 from grainscope.report.typesetting import Asset, Content
-from grainscope.report.wording import title_of, when
+from grainscope.report.wording import title_of
 from grainscope.text import counted
 from grainscope.version import __version__
 
@@ -74,7 +74,7 @@ def log(case: Case, detailed: Collection[int]) -> Content:
         "hash": entries[-1].hash if entries else "",
         "complete": len(printed) == len(entries),
         "entries": [
-            (str(entry.id), when(entry.time).removesuffix(" UTC"), entry.utc_offset, entry.who, entry.summary)
+            (str(entry.id), readable_time(entry.time).removesuffix(" UTC"), entry.utc_offset, entry.who, entry.summary)
             for entry in printed
         ],
         "file": Asset(json.dumps([asdict(entry) for entry in entries]).encode(), ".txt"),

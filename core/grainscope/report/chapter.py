@@ -16,12 +16,13 @@ from grainscope.case import (
     TriageRow,
     Verdict,
     describe_settings,
+    readable_time,
 )
 from grainscope.detectors.contract import Finding
 from grainscope.detectors.outline import Outline
 from grainscope.report.plates import Plates
 from grainscope.report.typesetting import Asset, Content, Prose
-from grainscope.report.wording import badge, share, title_of, when
+from grainscope.report.wording import badge, share, title_of
 from grainscope.text import counted
 
 
@@ -47,7 +48,6 @@ def chapter(case: Case, row: TriageRow, choices: ReportChoices, plates: Plates |
         "rate": error_rates.sentence(analysis.condition) if analysis and analysis.tests_applied[0] else "",
         "regions": _regions(case, run, analysis, plates) if run and analysis else [],
         "stages": plates.stages if plates else [],
-        "stage_captions": plates.stage_captions if plates else [],
         "history": analysis.history if analysis else (),
         "observations": description.observations,
         "credentials": description.credentials and (description.credentials, description.credentials_meaning),
@@ -57,7 +57,7 @@ def chapter(case: Case, row: TriageRow, choices: ReportChoices, plates: Plates |
             {
                 "kind": note.kind.words,
                 "text": Prose(note.text),
-                "by": f"{note.who}, {when(note.time)}",
+                "by": f"{note.who}, {readable_time(note.time)}",
                 "figure": plates.notes.get(note.key) if plates else None,
             }
             for note in reported_notes(case, row.id)
@@ -79,7 +79,7 @@ def comparison_content(comparison: Comparison) -> Content:
         "statement": comparison.statement,
         "rows": [[str(cell) for cell in row] for row in comparison.rows],
         "caveat": comparison.caveat,
-        "time": when(comparison.time),
+        "time": readable_time(comparison.time),
     }
 
 
@@ -149,7 +149,7 @@ def _verdict(verdict: Verdict | None) -> Content | None:
     return {
         "status": verdict.status.value,
         "reason": Prose(verdict.reason),
-        "by": f"{verdict.who}, {when(verdict.time)}",
+        "by": f"{verdict.who}, {readable_time(verdict.time)}",
     }
 
 
@@ -187,7 +187,12 @@ def _runs(runs: list[Run], shown: Run | None) -> Content:
     return {
         "sentence": sentence,
         "rows": [
-            (str(run.number), when(run.time), describe_settings(run.settings), (run.outcome or run.status).words)
+            (
+                str(run.number),
+                readable_time(run.time),
+                describe_settings(run.settings),
+                (run.outcome or run.status).words,
+            )
             for run in runs
         ],
     }

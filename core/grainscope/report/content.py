@@ -6,21 +6,18 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from grainscope.batch import for_each_photo
-from grainscope.case import Case, Custody, Exhibit, ReportChoices, TriageRow
+from grainscope.case import Case, Custody, Exhibit, ReportChoices, RunStatus, TriageRow, readable_time
 from grainscope.case.replay import MASK_TOLERANCE
+from grainscope.case.selection import default_exhibits
 from grainscope.outcome import Outcome
-from grainscope.photo import UnreadablePhoto
 from grainscope.report import appendices
 from grainscope.report.chapter import chapter, comparison_content, reported_notes
-from grainscope.report.plates import PlateCache, Plates, plates_of
+from grainscope.report.plates import STAGES, PlateCache, Plates, plates_of
 from grainscope.report.signing import SigningKey
 from grainscope.report.typesetting import Content, Prose
-from grainscope.report.wording import badge, in_one_line, when
+from grainscope.report.wording import badge, in_one_line
 from grainscope.text import counted
 from grainscope.work import Progress, part
-
-SMALL_CASE = 20
-"""Up to this many exhibits, a report sets out all of them unless it is told which."""
 
 
 @dataclass(frozen=True)
@@ -33,17 +30,6 @@ class Edition:
     preview: bool = False
 
 
-def default_exhibits(case: Case) -> list[int]:
-    """All in a small case; else those that the examiner wrote on, or in which any of the runs found something."""
-    rows = case.triage()
-    flagged = {run.exhibit for run in case.runs.all() if run.outcome is Outcome.INCONSISTENT}
-    return [
-        row.id
-        for row in rows
-        if len(rows) <= SMALL_CASE or row.id in flagged or row.notes or case.reporting.opinion(row.id).strip()
-    ]
-
-
 def gather(case: Case, choices: ReportChoices, edition: Edition, cache: PlateCache, progress: Progress) -> Content:
     rows = case.triage()
     chosen = set(default_exhibits(case) if choices.exhibits is None else choices.exhibits)
@@ -54,7 +40,9 @@ def gather(case: Case, choices: ReportChoices, edition: Edition, cache: PlateCac
     for index, exhibit in enumerate([] if edition.preview else exhibits):
         progress(0.15 * index / len(exhibits))
         hashes[exhibit.id] = case.exhibits.check(exhibit.id)
-    plates = _draw(case, detailed, cache, part(progress, 0.15, 1)) if choices.pictures else {}
+    drawn = [row for row in detailed if choices.pictures and _safe_to_decode(case, row)]
+    plates = _draw(case, drawn, cache, part(progress, 0.15, 1))
+    comparisons = case.cameras.comparisons()
     register = [_register_entry(case, each, hashes.get(each.id), plates.get(each.id)) for each in exhibits]
     offset = edition.date.strftime("%z")
     return {
@@ -75,17 +63,31 @@ def gather(case: Case, choices: ReportChoices, edition: Edition, cache: PlateCac
         "references": register[len(rows) :],
         "custody": [_custody(case, each) for each in case.exhibits.custody()],
         "chapters": [chapter(case, row, choices, plates.get(row.id)) for row in detailed],
-        "comparisons": [comparison_content(each) for each in case.cameras.comparisons() if each.exhibit not in chosen],
+        "comparisons": [comparison_content(each) for each in comparisons if each.exhibit is None],
+        "other_comparisons": [
+            (case.exhibits.get(each.exhibit).label, each.title, each.statement)
+            for each in comparisons
+            if each.exhibit is not None and each.exhibit not in chosen
+        ],
+        "caveats": list(
+            dict.fromkeys(each.caveat for each in comparisons if each.exhibit and each.exhibit not in chosen)
+        ),
         "reliability": appendices.reliability(rows),
         "methods": appendices.methods(case.runs.all()),
+        "stages": [(spec.title, spec.caption) for spec in STAGES] if plates else [],
         "software": appendices.software(case),
         "tolerance": f"{MASK_TOLERANCE:.0%}",
         "earlier": [
-            (str(each.revision), when(each.time), "final" if each.final else "draft", each.sha256)
+            (str(each.revision), readable_time(each.time), "final" if each.final else "draft", each.sha256)
             for each in case.reporting.issued()
         ],
         "log": appendices.log(case, chosen),
     }
+
+
+def _safe_to_decode(case: Case, row: TriageRow) -> bool:
+    """A photo that has taken the program down must not take the report with it."""
+    return row.width > 0 and not (row.run and case.runs.get(row.run).status is RunStatus.SET_ASIDE)
 
 
 def _draw(case: Case, rows: Sequence[TriageRow], cache: PlateCache, progress: Progress) -> dict[int, Plates]:
@@ -96,20 +98,17 @@ def _draw(case: Case, rows: Sequence[TriageRow], cache: PlateCache, progress: Pr
         shares[index] = share
         progress(sum(shares) / len(shares))
 
-    def draw(index: int, each: Progress) -> tuple[Hashable, Plates] | None:
+    def draw(index: int, each: Progress) -> tuple[Hashable, Plates]:
         row = rows[index]
         each(0)
-        try:
-            run = case.runs.get(row.run) if row.run else None
-            key, plates = plates_of(case, row.id, run, reported_notes(case, row.id), cache, each)
-        except UnreadablePhoto:
-            return None
+        run = case.runs.get(row.run) if row.run else None
+        key, plates = plates_of(case, row.id, run, reported_notes(case, row.id), cache, each)
         cache[key] = plates
         each(1)
         return key, plates
 
     paths = [case.exhibits.path(row.id) for row in rows]
-    drawn = {rows[index].id: done for index, done in for_each_photo(paths, draw, progress=watch) if done}
+    drawn = {rows[index].id: done for index, done in for_each_photo(paths, draw, progress=watch)}
     for key in cache.keys() - {key for key, _ in drawn.values()}:
         del cache[key]
     return {exhibit: plates for exhibit, (_, plates) in drawn.items()}
@@ -117,7 +116,7 @@ def _draw(case: Case, rows: Sequence[TriageRow], cache: PlateCache, progress: Pr
 
 def _summary(case: Case, rows: Sequence[TriageRow], chosen: set[int]) -> Content:
     counts = Counter(row.outcome for row in rows)
-    flagged = {run.exhibit for run in case.runs.all() if run.outcome is Outcome.INCONSISTENT}
+    flagged = case.runs.ever_inconsistent()
     lines = []
     for row in rows:
         line = in_one_line(row)
@@ -158,8 +157,9 @@ def _register_entry(case: Case, exhibit: Exhibit, measured: str | None, plates: 
         "label": exhibit.label,
         "name": exhibit.name,
         "facts": "; ".join(facts),
-        "source": f"{exhibit.source} (file last modified: {when(exhibit.modified)})",
-        "intake": f"{when(exhibit.time)} by {exhibit.who}{received}",
+        "source": exhibit.source,
+        "modified": readable_time(exhibit.modified),
+        "intake": f"{readable_time(exhibit.time)} by {exhibit.who}{received}",
         "since": exhibit.time[:10],
         "sha256": exhibit.sha256,
         "measured": measured,

@@ -38,9 +38,9 @@ def export_report(
     edition = Edition(_next_revision(case), datetime.now().astimezone(), final, key, recorded=not case.read_only)
     content = gather(case, choices or case.reporting.choices(), edition, {}, part(progress, 0, 0.8))
     pdf = typeset(content, edition.date)
-    progress(0.95)
     if key:
         pdf = sign(pdf, key)
+    progress(0.99)
     with whole_or_nothing(out) as file:
         file.write(pdf)
         file.flush()

@@ -11,7 +11,7 @@ from grainscope.case import Case, Note, NoteKind, Run
 from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.contract import Finding, Layer
 from grainscope.detectors.outline import Outline
-from grainscope.detectors.paper.stages import PATTERN, Stages
+from grainscope.detectors.paper.stages import CORRELATION, MIXTURE_SCORE, PATTERN, RESIDUAL, Stages
 from grainscope.report.canvas import Canvas, View, compressed, lossless
 from grainscope.report.panels import (
     EXAMINER_COLOUR,
@@ -30,6 +30,7 @@ from grainscope.work import Progress
 
 # Pixels along the longer side. All give over 200 dots an inch on the page; more only makes the file larger.
 OVERVIEW, STAGE, CLOSE_UP, BOOKMARK, THUMBNAIL = 1100, 560, 480, 900, 200
+STAGES = RESIDUAL, PATTERN, CORRELATION, MIXTURE_SCORE, SCORE, MASK
 DETAIL = 160
 """The side of the enlargement in which single pixels can be seen."""
 TINT = 0.35
@@ -43,7 +44,6 @@ class Plates:
     regions: dict[str, list[Content]]
     """By the region's label."""
     stages: list[Content]
-    stage_captions: list[tuple[str, str]]
     notes: dict[str, Content]
     """By the note's key."""
 
@@ -80,12 +80,11 @@ def _draw(case: Case, exhibit: int, run: Run | None, notes: Sequence[Note], prog
     overview = [panel(canvas, whole, compressed(canvas.photo(whole)), "The photo")]
     regions: dict[str, list[Content]] = {}
     stage_panels: list[Content] = []
-    captions: list[tuple[str, str]] = []
     if run and run.has_result and (analysis := analysis_of(run.id)).width:
         layers = layers_of(run.id)
         overview.append(_overlay(canvas, analysis, layers))
         regions = {each.label: _close_ups(canvas, each, layers.get(each.layer)) for each in analysis.findings}
-        stage_panels, captions = _stages(canvas, stages_with(analysis), layers)
+        stage_panels = _stages(canvas, stages_with(analysis), layers)
     figures = {
         note.key: _note(
             canvas, note, [(found, opacity) for key, opacity in note.layers if (found := layer_of(note, key))]
@@ -93,7 +92,7 @@ def _draw(case: Case, exhibit: int, run: Run | None, notes: Sequence[Note], prog
         for note in notes
     }
     thumbnail = compressed(canvas.photo(View(canvas.whole, THUMBNAIL)))
-    return Plates(thumbnail, overview, regions, stage_panels, captions, figures)
+    return Plates(thumbnail, overview, regions, stage_panels, figures)
 
 
 def _overlay(canvas: Canvas, analysis: Analysis, layers: dict[str, Layer]) -> Content:
@@ -111,7 +110,7 @@ def _overlay(canvas: Canvas, analysis: Analysis, layers: dict[str, Layer]) -> Co
         picture = canvas.layer(untestable, view, picture, TINT)
         legends.append(legend(UNTESTABLE))
     picture = canvas.layer(mask, view, picture, TINT)
-    title = "With the regions found" if analysis.findings else "With the result: no region was found"
+    title = "With the regions found" if analysis.findings else f"With the result: {analysis.outcome.words}"
     return panel(canvas, view, compressed(picture), title, marks_of(analysis.findings), legends)
 
 
@@ -144,7 +143,7 @@ def _on_the_border(canvas: Canvas, outline: Outline) -> tuple[int, int]:
     return x, y
 
 
-def _stages(canvas: Canvas, steps: Stages, layers: dict[str, Layer]) -> tuple[list[Content], list[tuple[str, str]]]:
+def _stages(canvas: Canvas, steps: Stages, layers: dict[str, Layer]) -> list[Content]:
     view = View(canvas.whole, STAGE)
     shown = [*steps.layers(), *(layers[key] for key in (SCORE.key, MASK.key) if key in layers)]
     panels = []
@@ -159,8 +158,7 @@ def _stages(canvas: Canvas, steps: Stages, layers: dict[str, Layer]) -> tuple[li
     title = f"{PATTERN.title}, {steps.block_size} × {steps.block_size}: {', '.join(pattern.channels)}"
     strip_view = View((0, 0, strip.shape[1], strip.shape[0]), STAGE)
     panels.insert(1, panel(canvas, strip_view, lossless(strip), title, legends=[legend(PATTERN)]))
-    specs = [shown[0].spec, PATTERN, *(layer.spec for layer in shown[1:])]
-    return panels, [(spec.title, spec.caption) for spec in specs]
+    return panels
 
 
 def _note(canvas: Canvas, note: Note, layers: Sequence[tuple[Layer, float]]) -> Content:

@@ -1,6 +1,7 @@
 """PAdES signatures from a PKCS#12 file. No time-stamp or revocation service is asked, so it works offline."""
 
 import io
+import warnings
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,6 +11,9 @@ from grainscope.errors import GrainscopeError
 
 if TYPE_CHECKING:
     from pyhanko.sign.signers import SimpleSigner
+
+# pyHanko's imports warn of an algorithm that is not used here, which would only alarm an examiner.
+warnings.filterwarnings("ignore", "DSA is deprecated", module="pyhanko")
 
 
 @dataclass(frozen=True)

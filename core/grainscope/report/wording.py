@@ -7,11 +7,6 @@ from grainscope.report.typesetting import Content
 from grainscope.text import counted
 
 
-def when(time: str) -> str:
-    """A time of the case, such as `2026-03-01T09:30:00Z`, as it is printed."""
-    return time.replace("T", " ").replace("Z", " UTC") if time else "not recorded"
-
-
 def badge(outcome: Outcome) -> Content:
     return {"key": outcome.value, "words": "not analysed" if outcome is Outcome.PENDING else outcome.words}
 

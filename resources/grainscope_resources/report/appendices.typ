@@ -29,8 +29,9 @@
     numbering: (..numbers) => if numbers.pos().len() == 1 { numbering("A", ..numbers) },
     supplement: [Appendix],
   )
+  #show heading.where(level: 1): it => block(sticky: true)[Appendix #counter(heading).display("A"): #it.body]
 
-  = Appendix: methods
+  = Methods <methods>
 
   The tests use only the photo itself. They are not trained on other photos, and need no network.
   #if data.methods.len() == 0 [No test has been run in this case.]
@@ -45,11 +46,19 @@
     #small(list(..method.references.map(breakable)))
   ]
 
-  = Appendix: glossary
+  #if data.stages.len() > 0 [
+    === The stages shown for each exhibit
+    The first four follow the paper “Zero-Shot Color Image Manipulation Localization via Noise Residual Artifact
+    Pattern Analysis”. They are derived from the original for this report, and decide nothing.
+
+    #facts(data.stages, width: 36mm, size: 8.8pt, gap: 7pt)
+  ]
+
+  = Glossary
 
   #facts(glossary, width: 36mm, size: 8.8pt, gap: 7pt)
 
-  = Appendix: software versions
+  = Software versions
 
   This report was written by Grainscope #data.software.report.
 
@@ -66,7 +75,7 @@
     )
   ]
 
-  = Appendix: how to reproduce the results <reproduce>
+  = How to reproduce the results <reproduce>
 
   + Ask for the hand-over bag of this case. It holds the originals, every result, all notes and the log. It is never
     redacted.
@@ -84,7 +93,7 @@
   rewrite it and calculate all hashes anew, but the hash above would then no longer be in it. Times come from the
   examiner's computer, and names from the case details and the computer's account.
 
-  = Appendix: the case log
+  = The case log
 
   #block(sticky: true)[
     The log has #data.log.count entries, and is attached in full as `log.json`.
@@ -92,7 +101,7 @@
   ]
 
   #listing(
-    (9mm, 28mm, 12mm, 34mm, 1fr),
+    (9mm, 28mm, 12mm, 41mm, 1fr),
     ("No.", "Time (UTC)", "Local", "Who", "What"),
     data.log.entries,
     size: 7pt,

@@ -26,14 +26,14 @@
       Region #entry.label with the layer that decided it, stored without loss. #entry.caption
     ]
     facts(entry.facts)
+    if entry.causes.len() > 0 {
+      block(width: 100%, fill: wash, inset: 8pt, {
+        set text(size: 8.4pt)
+        block(below: 6pt, caps[Innocent explanations to rule out])
+        list(..entry.causes.map(sentence-case))
+      })
+    }
   })
-  if entry.causes.len() > 0 {
-    block(breakable: false, width: 100%, fill: wash, inset: 8pt, {
-      set text(size: 8.4pt)
-      block(below: 6pt, caps[Innocent explanations to rule out])
-      list(..entry.causes.map(sentence-case))
-    })
-  }
   if entry.verdict != none {
     examiner("The examiner " + entry.verdict.status + " this finding", entry.verdict.reason, by: entry.verdict.by)
   }
@@ -41,7 +41,11 @@
 
 #let chapter(entry) = {
   [#heading(level: 2)[Exhibit #entry.label: #breakable(entry.name)] #label("exhibit-" + entry.label)]
-  block(width: 100%, fill: wash, inset: 9pt)[#badge(entry.outcome) #h(6pt) #breakable(entry.reason)]
+  block(width: 100%, fill: wash, inset: 9pt, grid(
+    columns: (auto, 1fr),
+    column-gutter: 10pt,
+    badge(entry.outcome), breakable(entry.reason),
+  ))
   facts(entry.facts + (("SHA-256", mono(entry.sha256)),), width: 20mm)
   plate(entry.overview, columns: 2, tallest: 92mm)[
     Exhibit #entry.label, upright, and compressed for this page.
@@ -50,21 +54,13 @@
 
   if entry.tests.len() > 0 {
     heading(level: 3)[Tests]
-    listing((34mm, 29mm, 1fr), ("Test", "Outcome", "Reason"), entry.tests.map(test => (
+    listing((39mm, 28mm, 1fr), ("Test", "Outcome", "Reason"), entry.tests.map(test => (
       test.title, badge(test.outcome), test.reason,
     )))
     if entry.not_run.len() > 0 { par[*Left out of this run:* #entry.not_run.join("; ").] }
     if entry.rate != "" { par(small[#entry.rate See @reliability.]) }
   }
   entry.regions.map(region).join()
-
-  if entry.stages.len() > 0 {
-    heading(level: 3)[Stages of the analysis]
-    plate(entry.stages, tallest: 58mm)[
-      The stages for exhibit #entry.label, each on a fixed scale. Light grey: nothing measured or marked.
-      #for (title, caption) in entry.stage_captions [*#title.* #caption ]
-    ]
-  }
 
   if entry.credentials != "" {
     heading(level: 3)[The file]
@@ -79,6 +75,14 @@
   if entry.comparisons.len() > 0 {
     heading(level: 3)[Camera comparisons]
     entry.comparisons.map(comparison).join()
+  }
+
+  if entry.stages.len() > 0 {
+    heading(level: 3)[Stages of the analysis]
+    plate(entry.stages, tallest: 58mm)[
+      The stages for exhibit #entry.label, each on a fixed scale and explained in @methods. Only the mask shows
+      findings: the mixture score splits every photo in two, untouched ones too. Light grey: nothing measured or marked.
+    ]
   }
 
   block(breakable: entry.runs.rows.len() > 8, above: 15pt, width: 100%, {

@@ -126,6 +126,7 @@ inconsistent. Its observations are set in this plain type. It does not say who m
       facts(
         (
           ("Source", entry.source),
+          ("File modified", entry.modified),
           ("Taken in", entry.intake),
           ("SHA-256 at intake", mono(entry.sha256, size: 6.9pt)),
           ("SHA-256 at export", if entry.measured == none [Measured when the report is exported.] else [
@@ -134,7 +135,7 @@ inconsistent. Its observations are set in this plain type. It does not say who m
         ),
         width: 24mm,
         size: 7.4pt,
-        gap: 4pt,
+        gap: 4.6pt,
       )
     },
     if entry.thumbnail != none {
@@ -172,16 +173,21 @@ Equal hashes show that a file has not changed since intake. They say nothing abo
 
 #data.chapters.map(chapter).join(if edition.pictures { pagebreak(weak: true) } else { v(10pt) })
 
-#if data.comparisons.len() > 0 [
+#if data.comparisons.len() + data.other_comparisons.len() > 0 [
   == Further camera comparisons
   #data.comparisons.map(comparison).join()
+
+  #if data.other_comparisons.len() > 0 {
+    listing((13mm, 40mm, 1fr), ("Photo", "Comparison", "Result"), data.other_comparisons)
+    small(data.caveats.join(" "))
+  }
 ]
 
 #pagebreak(weak: true)
 = Reliability <reliability>
 
 How often a test is wrong depends on what a photo has been through, so the rates are given for each condition met in
-this case. A _false alarm_ is a finding in a photo known to be untouched. A _detection_ is an edit that was found in
+this case. A “false alarm” is a finding in a photo known to be untouched. A “detection” is an edit that was found in
 a photo known to be edited. Counts are of source photos, not of copies derived from them. The rates hold for the
 default settings, and none of them is the probability that an exhibit was altered.
 

@@ -152,7 +152,6 @@
     header: context if here().page() > 1 {
       grid(
         columns: (1fr, auto),
-        column-gutter: 12pt,
         inset: (bottom: 5pt),
         stroke: (bottom: hairline),
         small(if reference.clusters().len() > 70 { reference.clusters().slice(0, 70).join() + "…" } else { reference }),

@@ -1,0 +1,23 @@
+"""`grainscope case ...`."""
+
+import typer
+
+from grainscope_app.cli.case import examining, issuing, writing
+
+app = typer.Typer(help="Keep photos in a case, analyse them, report, hand over and verify.", rich_markup_mode=None)
+for _name, _command in {
+    "new": examining.new,
+    "add": examining.add,
+    "run": examining.run,
+    "list": examining.list_exhibits,
+    "report": issuing.report,
+    "pack": issuing.pack,
+    "verify": issuing.verify,
+    "log": issuing.log,
+    "details": writing.details,
+    "custody": writing.custody,
+    "note": writing.note,
+    "write": writing.write,
+    "redact": writing.redact,
+}.items():
+    app.command(_name)(_command)

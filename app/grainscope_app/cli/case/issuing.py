@@ -1,0 +1,109 @@
+"""What leaves a case, and how it is checked."""
+
+import getpass
+import os
+import sys
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grainscope_app.cli import options
+from grainscope_app.cli.case.arguments import Folder, chosen
+from grainscope_app.cli.terminal import note, progress_bar, say
+
+PASSWORD_VARIABLE = "GRAINSCOPE_KEY_PASSWORD"
+
+
+class Paper(StrEnum):
+    A4 = "a4"
+    LETTER = "letter"
+
+
+def report(
+    folder: Folder,
+    out: Annotated[Path, typer.Option(metavar="FILE.pdf")],
+    exhibits: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Those to set out in full, by label or file name.")
+    ] = None,
+    sign: Annotated[
+        Path | None,
+        typer.Option(metavar="KEY.p12", help=f"Sign it. The password is asked for, or read from {PASSWORD_VARIABLE}."),
+    ] = None,
+    final: Annotated[bool, typer.Option("--final", help="Issue it as final. Otherwise it is marked draft.")] = False,
+    paper: Annotated[Paper | None, typer.Option(case_sensitive=False)] = None,
+    no_pictures: Annotated[bool, typer.Option("--no-pictures", help="Leave out every picture.")] = False,
+    gps: Annotated[bool, typer.Option("--gps", help="Print GPS positions.")] = False,
+) -> None:
+    """Write the report as PDF/A-3b, and keep a copy in the case."""
+    from grainscope.case import Case
+    from grainscope.report import export_report, load_key
+
+    with Case.open(folder) as case:
+        saved = case.reporting.choices()
+        choices = replace(
+            saved,
+            exhibits=saved.exhibits if exhibits is None else tuple(chosen(case, exhibits)),
+            paper=paper.value if paper else saved.paper,
+            pictures=saved.pictures and not no_pictures,
+            gps=gps,
+        )
+        key = load_key(sign, _password(sign)) if sign else None
+        with progress_bar("Writing the report") as progress:
+            sha256 = export_report(case, out, choices, final=final, key=key, progress=progress)
+        if case.read_only:
+            note(f"The report is a draft, and is not recorded in the case. {case.read_only}")
+    say(f"{sha256}  {out}")
+
+
+def pack(folder: Folder, out: Annotated[Path, typer.Option(metavar="FILE.zip")]) -> None:
+    """Write the hand-over: the whole case, never redacted, as a zipped BagIt bag."""
+    from grainscope.case import Case, bag
+
+    with Case.open(folder) as case, progress_bar("Packing") as progress:
+        say(f"{bag.pack(case, out, progress)}  {out}")
+    note("The bag is not redacted: it holds every original, note and GPS position.")
+
+
+def verify(
+    path: Annotated[Path, typer.Argument(metavar="CASE|FILE.zip", show_default=False)],
+    replay: Annotated[bool, typer.Option("--replay", help="Also compute each result again, and compare.")] = False,
+    log_hash: Annotated[str, typer.Option(metavar="HASH", help="From a report: it must be in the log.")] = "",
+    jobs: options.Jobs = None,
+) -> None:
+    """Check originals, results, notes, reports and the log, and name whatever has changed."""
+    from grainscope.case.checking import check_path
+    from grainscope.case.replay import replay_summary
+
+    with progress_bar("Verifying") as progress:
+        check = check_path(path, replay, progress, jobs, log_hash)
+    for problem in check.integrity.problems:
+        say(problem)
+    say(check.integrity.summary)
+    if check.replayed is not None:
+        for each in check.replayed:
+            say(each.statement)
+        say(replay_summary(check.replayed))
+    elif replay:
+        note("Nothing was replayed, since the case is not as it was recorded.")
+    raise typer.Exit(int(not check.holds))
+
+
+def log(folder: Folder) -> None:
+    """Print the log: who did what, and when."""
+    from grainscope.case import Case
+
+    with Case.open(folder, read_only=True) as case:
+        for entry in case.log.entries():
+            say(f"{entry.id:>5}  {entry.time} (local {entry.utc_offset})  {entry.who}  {entry.summary}")
+        say(f"The log ends in {case.log.head()[1]}")
+
+
+def _password(key: Path) -> str:
+    if (password := os.environ.get(PASSWORD_VARIABLE)) is not None:
+        return password
+    if sys.stdin.isatty():
+        return getpass.getpass(f"Password for {key.name}: ")
+    return sys.stdin.readline().rstrip("\r\n")

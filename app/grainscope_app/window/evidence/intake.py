@@ -1,0 +1,41 @@
+"""How one exhibit came into the case, and who has held it."""
+
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from grainscope.case import Case, readable_time
+from grainscope.text import visible
+from grainscope_app.window.evidence.custody import CustodyPanel
+from grainscope_app.window.evidence.parts import Dialog
+from grainscope_app.window.widgets import MARGIN, STRETCH, ElidedLabel, Label, button, column, row
+
+
+class IntakeDialog(Dialog):
+    def __init__(self, parent: QWidget, case: Case, exhibit: int) -> None:
+        found = case.exhibits.get(exhibit)
+        super().__init__(parent, f"Intake and custody of {found.label}", 780, 600)
+        twins = [each.label for each in case.exhibits.with_hash(found.sha256) if each.id != exhibit]
+        facts = {
+            "SHA-256": found.sha256,
+            "Size": f"{found.size:,} bytes",
+            "Source": found.source,
+            "Received from": found.received_from or "not stated",
+            "Taken in": f"{readable_time(found.time)} by {found.who}",
+            "File modified": readable_time(found.modified),
+            "File accessed": readable_time(found.accessed),
+            "File created": readable_time(found.created),
+            "Duplicates": ", ".join(twins) or "none",
+        }
+        form = QFormLayout()
+        for name, text in facts.items():
+            value = Label(visible(text), "mono" if name == "SHA-256" else "", wrap=True, selectable=True)
+            form.addRow(Label(name, "muted"), value)
+        self.custody = CustodyPanel(case, exhibit)
+        closing = row(STRETCH, button("Close", self.accept))
+        heading = ElidedLabel(f"{found.label}  {found.name}", "heading")
+        self.setLayout(column(heading, form, Label("Custody", "section"), self.custody, closing, margin=MARGIN))
+
+
+def show_intake(parent: QWidget, case: Case, exhibit: int) -> IntakeDialog:
+    dialog = IntakeDialog(parent, case, exhibit)
+    dialog.open()
+    return dialog

@@ -1,0 +1,64 @@
+"""The log and the chain of custody of the whole case."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
+
+from grainscope.case import Case, LogEntry, readable_time
+from grainscope_app.window.evidence.custody import CustodyPanel
+from grainscope_app.window.evidence.parts import Dialog, Rows, table
+from grainscope_app.window.widgets import GAP, MARGIN, STRETCH, Label, button, column, frame, row
+from grainscope_app.window.worker import Worker
+
+FOLLOW_INTERVAL = 1000  # Milliseconds between looks for new entries.
+
+
+class LogDialog(Dialog):
+    def __init__(self, parent: QWidget, case: Case) -> None:
+        super().__init__(parent, "Log and custody", 1020, 620)
+        self._case = case
+        self._worker = Worker(self)
+        self._last = 0
+        self._all: list[tuple[str, ...]] = []
+        self.entries = Rows(("No.", "Time", "Local", "Who", "What"), self)
+        self.filter = QLineEdit(placeholderText="Filter, such as by E12 or “report”", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter the log")
+        self.filter.textChanged.connect(self._list)
+        self._table = table(self.entries, "Log entries", (60, 195, 70, 230))
+        self.head = Label(role="mono", selectable=True)
+        self.custody = CustodyPanel(case, None, GAP)
+        tabs = QTabWidget()
+        tabs.addTab(frame(column(self.filter, self._table, margin=GAP)), "Log")
+        tabs.addTab(self.custody, "Custody")
+        footer = row(Label("Last hash", "muted"), self.head, STRETCH, button("Close", self.accept))
+        self.setLayout(column(tabs, footer, margin=MARGIN))
+        timer = QTimer(self, interval=FOLLOW_INTERVAL)
+        timer.timeout.connect(self._follow)
+        timer.start()
+        self._follow()
+
+    def _follow(self) -> None:
+        if not self._worker.busy:
+            case, last = self._case, self._last
+            self._worker.request(lambda _: case.log.entries(last), self._append, self.head.setText)
+
+    def _append(self, entries: list[LogEntry]) -> None:
+        if entries:
+            self._last = entries[-1].id
+            self.head.setText(entries[-1].hash)
+            self._all += [
+                (str(each.id), readable_time(each.time), each.utc_offset, each.who, each.summary) for each in entries
+            ]
+            bar = self._table.verticalScrollBar()
+            place, at_end = bar.value(), bar.value() == bar.maximum()
+            self._list()
+            self._table.scrollToBottom() if at_end else bar.setValue(place)
+
+    def _list(self) -> None:
+        wanted = self.filter.text().strip().casefold()
+        self.entries.show([each for each in self._all if not wanted or wanted in " ".join(each).casefold()])
+
+
+def show_log(parent: QWidget, case: Case) -> LogDialog:
+    dialog = LogDialog(parent, case)
+    dialog.open()
+    return dialog

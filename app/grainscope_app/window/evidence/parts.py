@@ -1,0 +1,109 @@
+"""What the views of this package share."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QAbstractItemView, QDialog, QFileDialog, QProgressBar, QTableView, QWidget
+
+from grainscope.case import Case
+from grainscope.errors import GrainscopeError
+from grainscope.text import visible
+from grainscope_app.window.widgets import show_message, tooltip
+from grainscope_app.window.worker import Worker
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class Dialog(QDialog):
+    """It is deleted when it is closed, which also stops its workers."""
+
+    def __init__(self, parent: QWidget, title: str, width: int, height: int = 0) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(visible(title))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(width, height)
+
+
+class Rows(QAbstractTableModel):
+    """Rows of plain text."""
+
+    def __init__(self, headings: Sequence[str], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._headings = headings
+        self.rows: Sequence[Sequence[str]] = ()
+
+    def show(self, rows: Sequence[Sequence[str]]) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self._headings)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return visible(self.rows[index.row()][index.column()])
+        return tooltip(self.rows[index.row()][index.column()]) if role == Qt.ItemDataRole.ToolTipRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        shown = role == Qt.ItemDataRole.DisplayRole and orientation is Qt.Orientation.Horizontal
+        return self._headings[section] if shown else None
+
+
+def table(model: Rows, name: str, widths: Sequence[int]) -> QTableView:
+    """The last column takes the room that `widths` leave."""
+    view = QTableView()
+    view.setAccessibleName(name)
+    view.setModel(model)
+    view.setShowGrid(False)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+    view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+    view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+    view.verticalHeader().hide()
+    view.horizontalHeader().setStretchLastSection(True)
+    view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    for section, width in enumerate(widths):
+        view.setColumnWidth(section, width)
+    return view
+
+
+def progress_bar(worker: Worker) -> QProgressBar:
+    """Shown while the worker is busy."""
+    bar = QProgressBar()
+    bar.setAccessibleName("Progress")
+    bar.setRange(0, 1000)
+    bar.hide()
+    worker.progressed.connect(lambda share: bar.setValue(round(share * 1000)))
+    worker.busy_changed.connect(bar.setVisible)
+    worker.busy_changed.connect(lambda _: bar.setValue(0))
+    return bar
+
+
+def attempt(parent: QWidget, write: Callable[[], object]) -> bool:
+    """Make a small change to the case, and say why if it cannot be made."""
+    try:
+        write()
+    except GrainscopeError as error:
+        show_message(parent, "Not saved", str(error), error=True)
+        return False
+    return True
+
+
+def ask_where(parent: QWidget, title: str, case: Case, ending: str, kind: str) -> Path | None:
+    """Ask where to save, and suggest a name from the case number, beside the case."""
+    name = re.sub(r"[^\w-]+", "-", case.details().number or ("case" if case.is_temporary else case.folder.name))
+    suggested = (Path.home() if case.is_temporary else case.folder.parent) / f"{name}-{ending}"
+    chosen, _ = QFileDialog.getSaveFileName(parent, title, str(suggested), f"{kind} (*{suggested.suffix})")
+    if not chosen:
+        return None
+    completed = Path(chosen if Path(chosen).suffix else chosen + suggested.suffix)
+    # The dialog has asked about replacing the name as typed, not about this one.
+    return completed if not completed.exists() else Path(chosen)

@@ -1,0 +1,207 @@
+"""The Report tab: the examiner's parts and choices beside the pages that they give."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from grainscope.case import Case
+from grainscope.text import counted
+from grainscope.work import Progress
+from grainscope_app.window.evidence.choosing import ExhibitsPanel
+from grainscope_app.window.evidence.details import edit_details
+from grainscope_app.window.evidence.issuing import IssuePanel
+from grainscope_app.window.evidence.parts import ask_where, progress_bar
+from grainscope_app.window.evidence.preview import Preview
+from grainscope_app.window.evidence.writing import WritingPanel
+from grainscope_app.window.widgets import (
+    ElidedLabel,
+    Label,
+    button,
+    column,
+    frame,
+    icon_button,
+    row,
+    scrolling,
+    show_message,
+)
+from grainscope_app.window.worker import Worker
+
+if TYPE_CHECKING:
+    from grainscope.report.plates import PlateCache
+
+SETTLE = 400
+"""Milliseconds that the preview waits, so that several quick changes are typeset once."""
+
+
+class ReportView(QWidget):
+    exported = Signal(Path)
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.editor: ReportEditor | None = None
+        self._layout = column()
+        self.setLayout(self._layout)
+
+    def set_case(self, case: Case | None) -> None:
+        self.shutdown()
+        if case is not None:
+            self.editor = ReportEditor(case)
+            self.editor.exported.connect(self.exported)
+            self._layout.addWidget(self.editor)
+
+    def export(self) -> None:
+        if self.editor:
+            self.editor.export()
+
+    def export_to(self, path: Path) -> None:
+        if self.editor:
+            self.editor.export_to(path)
+
+    def shutdown(self) -> None:
+        """Save what was typed, and let go of the case."""
+        if self.editor:
+            self.editor.save()
+            self.editor.previewer.cancel()
+            self.editor.exporter.cancel()
+            self.editor.hide()
+            self.editor.deleteLater()
+            self.editor = None
+
+
+class ReportEditor(QSplitter):
+    exported = Signal(Path)
+
+    def __init__(self, case: Case) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=1)
+        self._case = case
+        self._plates: PlateCache = {}
+        self._shown: object = None
+        self.previewer, self.exporter = Worker(self), Worker(self)
+        self._settle = QTimer(self, singleShot=True, interval=SETTLE)
+        self._settle.timeout.connect(self.update_preview)
+        self.writing, self.exhibits, self.issue = WritingPanel(case), ExhibitsPanel(case), IssuePanel(case)
+        for panel in (self.writing, self.exhibits, self.issue):
+            panel.changed.connect(self._settle.start)
+        self.tabs = QTabWidget()
+        self.tabs.setMinimumWidth(340)
+        self.tabs.addTab(scrolling(self.writing), "Your text")
+        self.tabs.addTab(self.exhibits, "Exhibits")
+        self.tabs.addTab(self.issue, "Form and signature")
+        self.preview = Preview()
+        self.status = ElidedLabel(role="muted")
+        self.addWidget(self.tabs)
+        bars = progress_bar(self.previewer), progress_bar(self.exporter)
+        self.addWidget(frame(column(self._tool_bar(), *bars, self.preview, gap=0)))
+        self.setStretchFactor(1, 1)
+        self.setSizes([380, 700])
+
+    def save(self) -> None:
+        self.writing.save()
+        self.exhibits.save()
+
+    def update_preview(self) -> None:
+        """Typeset again, if the case or the choices have changed."""
+        case, choices, plates = self._case, self.issue.choices(), self._plates
+        if not self.isVisible() or (state := (case.log.head(), choices)) == self._shown:
+            return
+        self._shown = state
+
+        def typeset(progress: Progress) -> bytes:
+            from grainscope.report import preview_report
+
+            return preview_report(case, choices, plates, progress)
+
+        self.exhibits.refresh()
+        self.status.setText("Preparing the preview…")
+        self.previewer.request(typeset, self._show, self._preview_failed)
+
+    def export(self) -> None:
+        revision = len(self._case.reporting.issued()) + 1
+        if out := ask_where(self, "Export the report", self._case, f"report-{revision}.pdf", "PDF"):
+            self.export_to(out)
+
+    def export_to(self, out: Path) -> None:
+        self.save()
+        case, choices, final = self._case, self.issue.choices(), self.issue.final.isChecked()
+        key_file, password = self.issue.key_file, self.issue.password.text()
+        self.issue.password.clear()
+
+        def write(progress: Progress) -> str:
+            from grainscope.report import export_report, load_key
+
+            return export_report(case, out, choices, final, key_file and load_key(key_file, password), progress)
+
+        self.status.setText("Exporting…")
+        self.exporter.enqueue(write, lambda _: self._exported(out), self._export_failed)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.update_preview()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if not event.spontaneous():
+            self.save()
+            if self.previewer.busy:
+                self.previewer.cancel()
+                self._shown = None
+
+    def _tool_bar(self) -> QWidget:
+        self.page = Label(role="muted")
+        self.preview.pageNavigator().currentPageChanged.connect(self._show_page)
+        fit = icon_button("maximize", "Show whole pages", lambda: self.preview.fit_page(fit.isChecked()))
+        fit.setCheckable(True)
+        self.export_button = button("Export PDF…", self.export, "download", primary=True)
+        stop = button("Cancel export", self._cancel_export)
+        stop.hide()
+        self.exporter.busy_changed.connect(stop.setVisible)
+        self.exporter.busy_changed.connect(self.export_button.setHidden)
+        bar = row(
+            icon_button("chevron-up", "Previous page", lambda: self.preview.turn(-1)),
+            icon_button("chevron-down", "Next page", lambda: self.preview.turn(1)),
+            self.page,
+            fit,
+            icon_button("refresh-cw", "Update the preview", self._update_now),
+            self.status,
+            button("Case details…", lambda: edit_details(self, self._case).accepted.connect(self._settle.start)),
+            self.export_button,
+            stop,
+            margin=4,
+            gap=6,
+        )
+        bar.setStretchFactor(self.status, 1)
+        return frame(bar, "bar")
+
+    def _update_now(self) -> None:
+        self.save()
+        self.update_preview()
+
+    def _show(self, pdf: bytes) -> None:
+        self.preview.show_pdf(pdf)
+        self.status.setText(f"Draft preview, {counted(self.preview.pages.pageCount(), 'page')}")
+        self._show_page()
+
+    def _show_page(self) -> None:
+        self.page.setText(f"Page {self.preview.pageNavigator().currentPage() + 1}")
+
+    def _preview_failed(self, message: str) -> None:
+        self._shown = None
+        self.preview.pages.close()
+        self.status.setText(f"No preview. {message}")
+
+    def _exported(self, out: Path) -> None:
+        self.issue.final.setChecked(False)
+        self.issue.refresh()
+        self.status.setText(f"Saved as {out}")
+        self.exported.emit(out)
+
+    def _export_failed(self, message: str) -> None:
+        self.status.setText("The report was not exported.")
+        show_message(self, "The report was not exported", message, error=True)
+
+    def _cancel_export(self) -> None:
+        self.exporter.cancel()
+        self.status.setText("The export was cancelled.")

@@ -1,0 +1,98 @@
+"""`GRAINSCOPE_KILL_MOMENTS=100 pytest tests/core/case/test_crashes.py` is the full test."""
+
+import hashlib
+import multiprocessing
+import os
+import random
+import re
+import shutil
+
+import pytest
+
+from grainscope.case import Case, RunStatus
+from grainscope.case.verification import verify
+from grainscope_app.cli import main
+from tests.cases import write_photo
+from tests.core.case.victim import killed_by_one_photo, killed_while_writing
+
+MOMENTS = int(os.environ.get("GRAINSCOPE_KILL_MOMENTS", "3"))
+PHASES = ("add", "run", "report")
+QUICK = ("--detectors", "park")
+
+processes = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
+processes.set_forkserver_preload(["grainscope.report", "grainscope_app.cli", "grainscope.detectors.comparison.park"])
+
+
+def in_a_process(target, *arguments):
+    process = processes.Process(target=target, args=arguments)
+    process.start()
+    process.join()
+    return process.exitcode
+
+
+def command(phase, folder, photos):
+    options = {"add": [photos], "run": QUICK, "report": ["--out", folder.parent / "report.pdf", "--no-pictures"]}
+    return ["case", phase, str(folder), *map(str, options[phase])]
+
+
+@pytest.fixture(scope="module")
+def rehearsal(tmp_path_factory):
+    """The photos and, for each phase, the case before it and the number of writes in it."""
+    root = tmp_path_factory.mktemp("rehearsal")
+    for seed in range(4):
+        write_photo(root / f"photos/{seed}.png", seed)
+    Case.create(root / "case").close()
+    phases = {}
+    for phase in PHASES:
+        before = shutil.copytree(root / "case", root / f"before-{phase}")
+        assert (
+            in_a_process(killed_while_writing, command(phase, root / "case", root / "photos"), root / "out", 0, 0) == 0
+        )
+        phases[phase] = before, int((root / "out").read_text().split()[-1])
+    return root / "photos", phases
+
+
+@pytest.mark.parametrize("moment", range(MOMENTS))
+def test_a_kill_loses_nothing_that_was_acknowledged(rehearsal, tmp_path, moment):
+    photos, phases = rehearsal
+    phase, chance = PHASES[moment % 3], random.Random(moment)
+    before, steps = phases[phase]
+    folder = shutil.copytree(before, tmp_path / "case")
+    with Case.open(before, read_only=True) as case:
+        earlier = case.log.head()[1]
+    first = steps - 8 if phase == "report" and moment % 2 else 1  # A report's own writes all come at its end.
+    step, delay = chance.randint(first, steps), 10 ** chance.uniform(-4.5, -2)
+    assert in_a_process(killed_while_writing, command(phase, folder, photos), tmp_path / "out", step, delay) != 0
+
+    assert main(["case", "verify", str(folder), "--log-hash", earlier]) == 0
+    acknowledged = (tmp_path / "out").read_text()
+    with Case.open(folder) as case:
+        rows = {row.label: row for row in case.triage()}
+        for label, sha256 in re.findall(r"^(E\d)  (\w{64})", acknowledged, re.MULTILINE):
+            assert rows[label].sha256 == sha256
+        for label in re.findall(r"^(E\d) \(", acknowledged, re.MULTILINE):
+            assert rows[label].run is not None
+        if (tmp_path / "report.pdf").exists():
+            assert (
+                hashlib.sha256((tmp_path / "report.pdf").read_bytes()).hexdigest() == case.reporting.issued()[0].sha256
+            )
+
+    assert main(command("add", folder, photos)) == main(command("run", folder, photos)) == 0
+    with Case.open(folder) as case:
+        assert [(row.outcome, row.thumbnail is not None) for row in case.triage()] == [("uncalibrated", True)] * 4
+        assert sum(run.status is RunStatus.FINISHED for run in case.runs.all()) == 4
+        assert not verify(case).problems
+
+
+def test_a_photo_that_twice_ends_the_program_is_set_aside_until_retry(rehearsal, tmp_path, capsys):
+    photos, phases = rehearsal
+    folder = shutil.copytree(phases["run"][0], tmp_path / "case")
+    run = [*command("run", folder, photos), "--jobs", "2"]
+    deadly = hashlib.sha256((photos / "1.png").read_bytes()).hexdigest()
+    assert all(in_a_process(killed_by_one_photo, run, deadly) not in (0, 1) for _ in range(3))
+    assert main(run) == 1
+    assert "E2 (1.png): Set aside" in capsys.readouterr().err
+    with Case.open(folder) as case:
+        assert [row.outcome for row in case.triage()] == ["uncalibrated", "failed", "uncalibrated", "uncalibrated"]
+    assert main([*run, "--retry"]) == 0
+    assert "E2 (1.png): uncalibrated" in capsys.readouterr().out

@@ -1,0 +1,38 @@
+"""A `grainscope` command that kills itself outright, in a process of its own."""
+
+import sys
+import threading
+from pathlib import Path
+
+import psutil
+
+from grainscope.case import queue
+from grainscope_app.cli import main
+
+
+def killed_while_writing(arguments, output, step, delay):
+    """The kill comes `delay` seconds after its `step`-th write. Returns the count through a file if it survives."""
+    steps = 0
+    killer = threading.Timer(delay, psutil.Process().kill)
+    killer.daemon = True
+
+    def watch(event, details):
+        nonlocal steps
+        if event in ("os.rename", "sqlite3.connect") or (event == "open" and details[1] in ("x", "w")):
+            steps += 1
+            if steps == step:
+                killer.start()
+
+    with Path(output).open("w", encoding="utf-8", buffering=1) as sys.stdout:
+        sys.addaudithook(watch)
+        status = main(arguments)
+        print(f"steps {steps}")
+    if step:
+        threading.Event().wait(delay + 5)
+    sys.exit(status)
+
+
+def killed_by_one_photo(arguments, sha256):
+    analyze = queue.analyze
+    queue.analyze = lambda photo, *more: psutil.Process().kill() if photo.sha256 == sha256 else analyze(photo, *more)
+    sys.exit(main(arguments))

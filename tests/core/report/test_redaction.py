@@ -1,0 +1,70 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from grainscope.case import Case, Note, NoteKind, add_files
+from grainscope.detectors.blockmap import BlockMap
+from grainscope.detectors.contract import Layer
+from grainscope.photo import Photo
+from grainscope.photo.orientation import as_stored
+from grainscope.report import export_report
+from grainscope.report.canvas import Canvas, View
+from tests.cases import DECIDING, rectangle, scripted_run
+from tests.core.report.reading import attachments_of, needs_poppler, pictures_in
+
+SECRET = 60, 40, 50, 30
+
+
+def with_secret(colour):
+    pixels = np.random.default_rng(0).integers(120, 136, (160, 240, 1), np.uint8).repeat(3, axis=2)
+    pixels[40:70, 60:110] = colour
+    return pixels
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_no_picture_depends_on_a_redacted_pixel(orientation):
+    def pictures(colour):
+        upright = with_secret(colour)
+        photo = Photo(np.ascontiguousarray(as_stored(upright, orientation)), orientation=orientation)
+        canvas = Canvas(photo, [SECRET])
+        assert np.array_equal(photo.upright(), upright)
+        blocks = Layer(DECIDING, BlockMap(upright[..., 0].reshape(5, 32, 15, 16).mean((1, 3))[:, ::2] / 255, 32))
+        views = View(canvas.whole, 37), View((50, 30, 90, 90), 480)
+        return [picture for view in views for picture in (canvas.photo(view), canvas.layer(blocks, view))]
+
+    for one, other in zip(pictures(0), pictures(255), strict=True):
+        assert np.array_equal(one, other)
+        assert one.any()
+
+
+def test_an_outline_does_not_trace_what_is_redacted():
+    canvas = Canvas(Photo(with_secret(0)), [SECRET])
+    view = View(canvas.whole, 480)
+    assert canvas.trace(rectangle(70, 45, 20, 20), view) == ""
+    assert canvas.trace(rectangle(150, 45, 20, 20), view) != ""
+
+
+@needs_poppler
+def test_the_pixels_are_in_no_figure_thumbnail_or_attachment_even_of_a_duplicate(tmp_path):
+    def green(pdf):
+        return sum(((each[..., 1] > 230) & (each[..., ::2].max(axis=2) < 30)).any() for each in pictures_in(pdf))
+
+    Image.fromarray(with_secret((0, 255, 0))).save(tmp_path / "a.png")
+    with Case.create(tmp_path / "case") as case:
+        add_files(case, [tmp_path / "a.png", shutil.copy(tmp_path / "a.png", tmp_path / "b.png")])
+        for exhibit in (1, 2):
+            scripted_run(case, exhibit, rectangle(50, 30, 80, 60))
+        case.notes.save(Note(2, NoteKind.VIEW, box=(40, 20, 100, 100), in_report=True))
+        case.notes.save(Note(2, NoteKind.REGION, points=((60, 40), (110, 40), (110, 70)), in_report=True))
+        export_report(case, tmp_path / "open.pdf")
+        case.reporting.set_redactions(1, [SECRET])
+        export_report(case, tmp_path / "redacted.pdf")
+    assert green(tmp_path / "open.pdf") >= 5
+    assert green(tmp_path / "redacted.pdf") == 0
+    attached = attachments_of(tmp_path / "redacted.pdf")
+    assert sorted(attached) == ["E1-result.json", "E2-result.json", "log.json"]
+    assert b'"outline"' not in attached["E2-result.json"]
+    assert json.loads(attached["E2-result.json"])["findings"][0]["box"] == [50, 30, 80, 60]
