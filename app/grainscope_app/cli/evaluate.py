@@ -14,7 +14,9 @@ def evaluate(
     sets: Annotated[list[Path], typer.Argument(metavar="SET...", show_default=False)],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Gets the tables and figures.")],
     detectors: options.Detectors = options.DEFAULT_DETECTORS,
-    block_sizes: Annotated[str, typer.Option(metavar="4,8,12", help="Run at each size, and plot the effect.")] = "",
+    block_sizes: Annotated[
+        str, typer.Option(metavar="4,8,12", help="Run the paper's method at each size, and plot it.")
+    ] = "",
     denoiser: options.Denoiser = "tv",
     jobs: options.Jobs = None,
 ) -> None:

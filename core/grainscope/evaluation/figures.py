@@ -37,9 +37,9 @@ def write_figures(evaluation: Evaluation, folder: Path) -> None:
 
 
 def _examples(scores: list[Scored]) -> list[Scored]:
-    """Each camera's first photos under the first method: taken by their place in the set, never by their result."""
-    methods = [each.method for each in scores if each.method.detectors == scores[0].method.detectors]
-    method = min(methods, key=lambda each: abs((each.block_size or PAPER_BLOCK_SIZE) - PAPER_BLOCK_SIZE), default=None)
+    """Each camera's first photos, never chosen by result: at the block size nearest the paper's, or the first method."""
+    methods = [each.method for each in scores if each.method.block_size] or [each.method for each in scores[:1]]
+    method = min(methods, key=lambda each: abs((each.block_size or 0) - PAPER_BLOCK_SIZE), default=None)
     own = [each for each in scores if each.method == method]
     firsts = list({each.item.camera: each for each in reversed(own)}.values())[::-1]
     return (firsts + [each for each in own if each not in firsts])[:MOST_EXAMPLES]
@@ -67,18 +67,15 @@ def _stage_panels(examples: Sequence[Scored], path: Path) -> None:
 
 
 def _block_size_plot(summaries: Sequence[Summary], path: Path) -> None:
-    names = list(dict.fromkeys(method_name(each.method) for each in summaries))
-    figure = Figure((14, 3.3 * len(names)), layout="constrained")
-    for name, row in zip(names, figure.subplots(len(names), len(_PLOTTED), squeeze=False), strict=True):
-        for axes, (metric, title) in zip(row, _PLOTTED.items(), strict=True):
-            for camera in dict.fromkeys(each.camera for each in summaries):
-                own = [each for each in summaries if each.camera == camera and method_name(each.method) == name]
-                sizes, values = zip(
-                    *sorted((each.method.block_size, each.metrics[metric]) for each in own), strict=True
-                )
-                axes.plot(sizes, values, "k--s" if camera == ALL_CAMERAS else "-o", label=visible(camera), markersize=4)
-            axes.set(title=f"{name}: {title}", xlabel="block size", xticks=sizes, ylim=(-0.2 * (metric == "mcc"), 1))
-            axes.grid(alpha=0.3)
+    figure = Figure((14, 3.6), layout="constrained")
+    figure.suptitle(f"Effect of the block size on {method_name(summaries[0].method)}")
+    for axes, (metric, title) in zip(figure.subplots(1, len(_PLOTTED)), _PLOTTED.items(), strict=True):
+        for camera in dict.fromkeys(each.camera for each in summaries):
+            points = [(each.method.block_size, each.metrics[metric]) for each in summaries if each.camera == camera]
+            sizes, values = zip(*sorted(points), strict=True)
+            axes.plot(sizes, values, "k--s" if camera == ALL_CAMERAS else "-o", label=visible(camera), markersize=4)
+        axes.set(title=title, xlabel="block size", xticks=sizes, ylim=(-0.2 * (metric == "mcc"), 1))
+        axes.grid(alpha=0.3)
     legend = figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", title="camera")
     for text in legend.get_texts():
         text.set_parse_math(False)

@@ -8,7 +8,6 @@ from statistics import fmean
 from grainscope.analysis import analyze
 from grainscope.detectors import detector
 from grainscope.error_rates import Tally
-from grainscope.errors import SettingsError
 from grainscope.evaluation.metrics import BALANCED, FOUND_MCC, METRICS, pixel_metrics
 from grainscope.evaluation.running import in_order
 from grainscope.evaluation.sets import BadMask, Item, TruthSet
@@ -21,7 +20,7 @@ from grainscope.work import Progress, part, unwatched
 
 ALL_CAMERAS = "all"
 UNKNOWN_CAMERA = "unknown"
-_FOLLOW_BLOCK_SIZE = {"published", "cfa"}
+_SIZED = "published"  # The one detector whose result depends on the block size.
 # What an empty mask and a flat score get, but for accuracy, which needs the truth: a file that fails earns nothing.
 _MISS = dict.fromkeys(METRICS + BALANCED, 0.0) | {"auc": 0.5, "balanced_auc": 0.5}
 
@@ -78,15 +77,11 @@ def method_name(method: Settings) -> str:
 
 
 def methods(settings: Settings, block_sizes: Sequence[int] = ()) -> list[Settings]:
-    """The calibrated detectors together, then each detector alone; at each block size, if that matters to it."""
+    """The calibrated detectors together, then each detector alone, then the paper's method at each block size."""
     calibrated = tuple(name for name in settings.detectors if detector(name).calibrated)
-    if block_sizes and _FOLLOW_BLOCK_SIZE.isdisjoint(settings.detectors):
-        raise SettingsError(f"The block size matters only to {' and '.join(sorted(_FOLLOW_BLOCK_SIZE))}.")
-    chosen = [replace(settings, detectors=calibrated)] if len(calibrated) > 1 else []
-    for name in settings.detectors:
-        sizes = block_sizes if block_sizes and name in _FOLLOW_BLOCK_SIZE else [settings.block_size]
-        chosen += [replace(settings, detectors=(name,), block_size=size) for size in sizes]
-    return chosen
+    together = [replace(settings, detectors=calibrated)] if len(calibrated) > 1 else []
+    alone = [replace(settings, detectors=(name,)) for name in settings.detectors if name != _SIZED or not block_sizes]
+    return together + alone + [replace(settings, detectors=(_SIZED,), block_size=size) for size in block_sizes]
 
 
 def evaluate(

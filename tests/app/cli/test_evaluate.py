@@ -36,7 +36,7 @@ def test_cameras_block_sizes_tables_and_figures(tmp_path, capsys):
         add_forgery(folder / "tampered-realistic/a.TIF", folder / "ground-truth/a.PNG", seed)
         generate((96, 96), seed, period=2).save(folder / "pristine/a.TIF")
     out = tmp_path / "out"
-    status, record = evaluate(tmp_path / "rtd", out, "--detectors", "published,park", "--block-sizes", "12,8")
+    status, record = evaluate(tmp_path / "rtd", out, "--detectors", "park", "--block-sizes", "12,8")
     assert status == 0
     rows = {(row["camera"], row["method"], row["block_size"]): row for row in record["summary"]}
     assert len(rows) == 3 * 3
@@ -62,9 +62,7 @@ def test_bad_masks_and_files_are_named_and_the_rest_is_scored(plain, tmp_path, c
     assert [record["summary"][0][key] for key in ("edited", "untouched", "failed")] == [1, 1, 1]
 
 
-@pytest.mark.parametrize(
-    "options", [("--block-sizes", "4,x"), ("--block-sizes", "1"), ("--detectors", "park", "--block-sizes", "4")]
-)
+@pytest.mark.parametrize("options", [("--block-sizes", "4,x"), ("--block-sizes", "1")])
 def test_unusable_block_sizes_are_a_wrong_call(plain, tmp_path, options):
     assert main(["evaluate", str(plain), "--out", str(tmp_path / "out"), *options]) == 2
     assert not (tmp_path / "out").exists()

@@ -111,7 +111,8 @@ def compute_stages(photo: Photo, block_size: int, denoiser: str, progress: Progr
 
     def keep(channel: int, plane: NDArray[np.float32], watch: Progress) -> None:
         source, target = turns.upright(plane, photo.orientation), residual[..., channel]
-        in_parallel(lambda span: np.copyto(target[slice(*span)], source[slice(*span)]), bands(len(target), 64), watch)
+        spans = [slice(*span) for span in bands(len(target), 64)]
+        in_parallel(lambda rows: np.copyto(target[rows], source[rows].astype(np.float16)), spans, watch)
 
     steps = run_pipeline(photo, block_size, denoiser, progress, keep)
     return Stages(
