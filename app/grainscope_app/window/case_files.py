@@ -78,25 +78,36 @@ class CaseFiles(QObject):
             try:
                 return Case.open(folder)
             except CaseInUse:
-                return Case.open(folder, read_only=True)
+                case = Case.open(folder, read_only=True)
+                case.ledger.read_only = "The case is in use by another program."
+                return case
 
         self.after_leaving(lambda: self._errands.run("Opening the case…", job, self._adopt, cancellable=False))
 
+    def may_leave(self) -> bool:
+        """Whether the case can be closed without losing any of the examiner's work."""
+        return self._notebook.flush() and not self._session.has_unsaved_work
+
     def after_leaving(self, then: Callable[[], object]) -> None:
         """Go on, once the examiner has decided about work that is in no saved case."""
-        self._notebook.flushing.emit()
-        if not self._session.has_unsaved_work:
+        if self.may_leave():
             then()
             return
         choices = QMessageBox.StandardButton
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "Grainscope", "Save this work as a case?", parent=self._window)
-        box.setInformativeText(
-            "Your notes and reviews are lost unless it is saved. The photos you added are not affected."
-        )
-        box.setStandardButtons(choices.Save | choices.Discard | choices.Cancel)
-        box.setDefaultButton(choices.Save)
+        box = QMessageBox(self._window)
+        box.setWindowTitle("Grainscope")
+        if self._session.has_unsaved_work:
+            box.setText("Save this work as a case?")
+            box.setInformativeText("Your notes and reviews are lost unless it is saved. Your photos are not affected.")
+            box.setStandardButtons(choices.Save | choices.Discard | choices.Cancel)
+            box.setDefaultButton(choices.Save)
+            box.button(choices.Save).clicked.connect(lambda: self.save(then))
+        else:
+            box.setText("A note could not be saved.")
+            box.setInformativeText("Cancel, remove the cause, and close again; or discard the last change to it.")
+            box.setStandardButtons(choices.Discard | choices.Cancel)
+            box.setDefaultButton(choices.Cancel)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.button(choices.Save).clicked.connect(lambda: self.save(then))
         box.button(choices.Discard).clicked.connect(lambda: then())
         box.open()
 

@@ -11,7 +11,7 @@ from grainscope.case import Review
 from grainscope.outcome import Outcome
 from grainscope_app.window.theme import NEUTRAL, OUTCOME_COLOURS, RESOURCES, themes
 
-_SIZES = (16, 24, 32, 48, 96)
+_SIZES = (16, 32, 96)  # An ordinary screen, a dense one, and any other size by scaling down.
 # "Nothing found" gets no tick: a tick would read as "authentic".
 _OUTCOME_ICONS = {
     Outcome.INCONSISTENT: "triangle-alert",
@@ -49,14 +49,15 @@ def set_icon(target: QAction | QAbstractButton, name: str) -> None:
 def _drawn(name: str, colour: str, disabled: str) -> QIcon:
     drawing = (RESOURCES / "icons" / f"{name}.svg").read_bytes()
     drawn = QIcon()
-    for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Selected, colour), (QIcon.Mode.Disabled, disabled)):
+    for ink, modes in ((colour, (QIcon.Mode.Normal, QIcon.Mode.Selected)), (disabled, (QIcon.Mode.Disabled,))):
         renderer = QSvgRenderer(QByteArray(drawing.replace(b"currentColor", ink.encode())))
         for size in _SIZES:
             pixmap = QPixmap(size, size)
             pixmap.fill(Qt.GlobalColor.transparent)
             with QPainter(pixmap) as painter:
                 renderer.render(painter)
-            drawn.addPixmap(pixmap, mode)
+            for mode in modes:
+                drawn.addPixmap(pixmap, mode)
     return drawn
 
 

@@ -17,11 +17,12 @@ from grainscope_app.window.main_window import MainWindow
 from grainscope_app.window.preferences import recall
 from grainscope_app.window.theme import DARK, THEMES, apply_theme
 from grainscope_app.window.widgets import show_message
-from grainscope_app.window.worker import Worker, describe
+from grainscope_app.window.worker import Worker, describe, stop_all_work
 
 # Seconds. Each time Qt calls Python, the GUI thread may wait this long for a busy worker; the usual is 0.005.
 SWITCH_INTERVAL = 0.0002
 COLLECT_INTERVAL = 500  # Milliseconds.
+FULL_COLLECTION_EVERY = 20
 
 
 def application() -> QApplication:
@@ -45,7 +46,9 @@ def open_window(paths: Sequence[Path] = ()) -> int:
     keep_responsive(window)
     if paths:
         QTimer.singleShot(0, window, lambda: window.open_paths(paths))
-    return running.exec()
+    status = running.exec()
+    stop_all_work()
+    return status
 
 
 def keep_responsive(window: MainWindow) -> None:
@@ -55,10 +58,17 @@ def keep_responsive(window: MainWindow) -> None:
     gc.disable()
     gc.freeze()
     collector = QTimer(window, interval=COLLECT_INTERVAL)
-    collector.timeout.connect(gc.collect)
+    collector.timeout.connect(_collect)
     loader = Worker(window)
     loader.busy_changed.connect(lambda busy: busy or _settle(collector))
     QTimer.singleShot(0, loader, lambda: loader.request(load_libraries))
+
+
+def _collect() -> None:
+    """As Python would: the young objects when there are many, and all of them now and then."""
+    young, _, rounds = gc.get_count()
+    if young > gc.get_threshold()[0]:
+        gc.collect(2 if rounds >= FULL_COLLECTION_EVERY else 1)
 
 
 def _settle(collector: QTimer) -> None:

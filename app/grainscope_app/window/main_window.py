@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEve
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
 
 from grainscope.case import Review
-from grainscope.detectors.contract import Detector, Layer
+from grainscope.detectors.contract import Detector
 from grainscope.text import counted, visible
 from grainscope_app.window import evidence, layout
 from grainscope_app.window.batch import Batch
@@ -124,7 +124,6 @@ class MainWindow(QMainWindow):
             Need.CASE: True,
             Need.WRITABLE: self.session.writable,
             Need.UNSAVED: case.is_temporary,
-            Need.EXHIBIT: self.session.exhibit is not None,
             Need.BUSY: self.batch.busy,
             Need.UNDO: history.canUndo(),
             Need.REDO: history.canRedo(),
@@ -165,17 +164,8 @@ class MainWindow(QMainWindow):
 
     def _show_cameras(self) -> None:
         dialog = CameraDialog(self.session.case, self.session.exhibit, self)
-        dialog.layer_ready.connect(self._show_layer)
+        dialog.layer_ready.connect(self.workspace.examine.show_layer)
         dialog.show()
-
-    def _show_layer(self, sha256: str, layer: Layer) -> None:
-        examine = self.workspace.examine
-        examine.examination.attach(sha256, layer)
-        holders = [each.id for each in self.session.case.exhibits.with_hash(sha256) if not each.reference]
-        if holders and self.session.exhibit not in holders:
-            self.session.choose(holders[0])
-        self.workspace.show_page("examine")
-        examine.show_instead(layer.spec)
 
     def _close_dialogs(self) -> None:
         """One that stayed would act on a case that is closed."""
@@ -204,8 +194,7 @@ class MainWindow(QMainWindow):
         self.commands.guarded(partial(self.open_paths, paths))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.notebook.flushing.emit()
-        if self.session.has_unsaved_work and not self._leaving:
+        if not self._leaving and not self.files.may_leave():
             event.ignore()
             self.files.after_leaving(self._leave)
             return

@@ -49,11 +49,22 @@ class Notebook(QObject):
         self._session = session
         self._errands = errands
         self.history = QUndoStack(self)
+        self.refused: dict[str, Note] = {}
+        """Notes that could not be written, as on a full disk, by key."""
         session.closing.connect(self.flushing)
-        session.case_changed.connect(self.history.clear)
+        session.case_changed.connect(self._forget)
+
+    def flush(self) -> bool:
+        """Save all that is typed, and all that the case refused earlier. Returns whether nothing is left."""
+        refused = list(self.refused.values())
+        self.flushing.emit()
+        for note in refused:
+            if self.refused.get(note.key) is note:
+                self.revise(note)
+        return not self.refused
 
     def undo(self) -> None:
-        self.flushing.emit()
+        self.flush()
         self.history.undo()
 
     def add(self, note: Note) -> None:
@@ -65,14 +76,13 @@ class Notebook(QObject):
         self._remember(f"add {note.kind.words.lower()}", replace(saved, removed=True), saved)
         self.added.emit(saved)
 
-    def revise(self, note: Note) -> bool:
-        """Returns whether the case now holds it."""
+    def revise(self, note: Note) -> None:
         before = self._session.case.notes.get(note.key)
-        if note == before:
-            return True
-        if saved := self._attempt(lambda: self._session.case.notes.save(note)):
+        self.refused.pop(note.key, None)
+        if self._attempt(lambda: self._session.case.notes.save(note)):
             self._remember(f"{'remove' if note.removed else 'edit'} {note.kind.words.lower()}", before, note)
-        return saved
+        elif not note.removed:
+            self.refused[note.key] = note
 
     def judge(self, run: Run, label: str, status: Judgement, reason: str = "") -> None:
         notes = self._session.case.notes
@@ -95,6 +105,10 @@ class Notebook(QObject):
             self._write_reviews(after)
             text = f"mark as {status.words}" if status else "change tags"
             self.history.push(_Step(text, lambda: self._write_reviews(before), lambda: self._write_reviews(after)))
+
+    def _forget(self) -> None:
+        self.refused.clear()
+        self.history.clear()
 
     def _write_reviews(self, reviews: Reviews) -> None:
         exhibits = self._session.case.exhibits

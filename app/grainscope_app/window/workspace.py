@@ -51,10 +51,12 @@ class Workspace(QWidget):
         bar.setContentsMargins(4, 0, 10, 0)
         self.setLayout(column(frame(bar, "bar"), self.pages, gap=0))
         session.closing.connect(lambda: self.report.set_case(None))
+        notebook.flushing.connect(lambda: self.report.editor and self.report.editor.save())
         session.case_changed.connect(lambda: self.show_page("triage"))
         for examination in (self.examine.examination, *(side.examination for side in self.compare.pair)):
             examination.changed.connect(self.changed)
         self.exhibits.changed.connect(self.changed)
+        self.triage.table.selectionModel().selectionChanged.connect(self.changed)
         actions.bind({key: partial(self.show_page, key) for key in PAGES})
         actions.bind(
             {
@@ -80,7 +82,11 @@ class Workspace(QWidget):
         return self.compare if self.page == "compare" else self.examine
 
     def selected(self) -> list[int]:
-        return (self.triage if self.page == "triage" else self.examine.strip).following.selected()
+        """What a command applies to: the rows selected in triage; elsewhere the photo in hand, and any with it."""
+        if self.page == "triage":
+            return self.triage.following.selected()
+        selected, in_hand = self.examine.strip.following.selected(), self._session.exhibit
+        return [] if in_hand is None else selected if in_hand in selected else [in_hand]
 
     def show_page(self, key: str) -> None:
         self._tabs.setCurrentIndex(PAGES.index(key))
@@ -89,6 +95,9 @@ class Workspace(QWidget):
         """What holds of the pages, for offering commands."""
         counts, viewing = self.exhibits.counts, self.page in ("examine", "compare")
         facts = {
+            Need.EXHIBIT: self.triage.table.selectionModel().hasSelection()
+            if self.page == "triage"
+            else self._session.exhibit is not None,
             Need.LIST: self.page in ("triage", "examine"),
             Need.EXAMINING: self.page == "examine",
             Need.COMPARING: self.page == "compare",

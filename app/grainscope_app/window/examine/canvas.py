@@ -45,8 +45,10 @@ class Canvas(QWidget):
         super().__init__()
         self.layered = View(examination, viewing, "Photo and layers")
         self.plain = View(examination, viewing, PHOTO.title, _GRID[PHOTO.title])
-        self.stages = [View(examination, viewing, name, pick) for name, pick in _GRID.items()]
-        self.views = [self.plain, self.layered, *self.stages]
+        self.stages: list[View] = []
+        """Made when the grid is first shown."""
+        self.views: list[View] = []
+        self._viewing, self._tool = viewing, Tool.PAN
         self.arrangement = ""
         self._examination = examination
         self._grid = QGridLayout(spacing=2)
@@ -57,9 +59,7 @@ class Canvas(QWidget):
         layout = column(self._grid, self._legend, gap=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        for view in self.views:
-            view.setParent(self)
-            view.pane.drawn.connect(self.drawn)
+        self._adopt([self.plain, self.layered])
         examination.stack.changed.connect(self._turn_if_better)
         self._stacked = False
         self.arrange("single")
@@ -70,10 +70,14 @@ class Canvas(QWidget):
         return self.stages[0] if self.arrangement == "grid" else self.layered
 
     def use(self, tool: Tool) -> None:
+        self._tool = tool
         for view in self.views:
             view.pane.use(tool)
 
     def arrange(self, arrangement: str) -> None:
+        if arrangement == "grid" and not self.stages:
+            self.stages = [View(self._examination, self._viewing, name, pick) for name, pick in _GRID.items()]
+            self._adopt(self.stages)
         self.arrangement = arrangement
         shown = {"grid": self.stages, "side-by-side": [self.plain, self.layered]}.get(arrangement, [self.layered])
         across = 3 if arrangement == "grid" else 1 if self._stacked else len(shown)
@@ -89,6 +93,13 @@ class Canvas(QWidget):
         self._legend.setVisible(arrangement != "grid")
         self.layered.pane.swipe = 0.5 if arrangement == "swipe" else None
         self.layered.refresh()
+
+    def _adopt(self, views: list[View]) -> None:
+        self.views += views
+        for view in views:
+            view.setParent(self)
+            view.pane.use(self._tool)
+            view.pane.drawn.connect(self.drawn)
 
     def _turn_if_better(self) -> None:
         """Put the two panes one above the other where that shows the photo much larger, as it does a panorama."""

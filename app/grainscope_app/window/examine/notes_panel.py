@@ -94,7 +94,11 @@ class NotesPanel(QWidget):
             self._save_all()
             self._exhibit = self._examination.exhibit
             self._show_review()
-        self._show(self._examination.notes)
+        self._show(self._stored())
+
+    def _stored(self) -> list[Note]:
+        """Straight from the case: news of a save comes a moment later, and older text must not replace it."""
+        return [] if self._exhibit is None else self._examination.session.case.notes.of(self._exhibit)
 
     def _show(self, notes: list[Note]) -> None:
         for key in self.cards.keys() - {note.key for note in notes}:
@@ -104,11 +108,11 @@ class NotesPanel(QWidget):
                 self.cards[note.key] = NoteCard(self._notebook, note, self._examination.session.writable)
                 self.cards[note.key].picked.connect(self.picked)
                 self._list.insertWidget(index, self.cards[note.key])
-            self.cards[note.key].display(note, index + 1)
+            self.cards[note.key].display(self._notebook.refused.get(note.key, note), index + 1)
         self._hint.setVisible(not notes)
 
     def _begin_writing(self, note: Note) -> None:
-        self._show(self._examination.session.case.notes.of(note.exhibit))
+        self._show(self._stored())
         card = self.cards[note.key]
         card.editor.setFocus()
         QTimer.singleShot(50, card, lambda: self._area.ensureWidgetVisible(card))
@@ -130,9 +134,9 @@ class NoteCard(QFrame):
         self._autosave.timeout.connect(self.save)
         self.editor.textChanged.connect(self._autosave.start)
         self.in_report = QCheckBox("In report", enabled=writable)
-        self.in_report.clicked.connect(lambda: self.save())
+        self.in_report.clicked.connect(self.save)
         self.go = icon_button("crosshair", "Show on the photo", lambda: self.picked.emit(self.note))
-        self.remove = icon_button("trash-2", "Remove", lambda: self.save(removed=True))
+        self.remove = icon_button("trash-2", "Remove", self._remove)
         self.remove.setEnabled(writable)
         self.setLayout(
             column(row(self._title, STRETCH, self.in_report, self.go, self.remove, gap=2), self.editor, margin=8, gap=4)
@@ -148,15 +152,17 @@ class NoteCard(QFrame):
             with QSignalBlocker(self.editor):
                 self.editor.setPlainText(note.text)
 
-    def save(self, removed: bool = False) -> None:
+    def save(self) -> None:
         self._autosave.stop()
-        typed = self.editor.document().isModified()
-        if typed or removed or self.in_report.isChecked() != self.note.in_report:
-            text = self.editor.toPlainText() if typed else self.note.text
-            note = replace(self.note, text=text, in_report=self.in_report.isChecked(), removed=removed)
-            if self._notebook.revise(note):
-                self.note = note
-                self.editor.document().setModified(False)
+        text = self.editor.toPlainText() if self.editor.document().isModified() else self.note.text
+        self.editor.document().setModified(False)
+        if (note := replace(self.note, text=text, in_report=self.in_report.isChecked())) != self.note:
+            self.note = note
+            self._notebook.revise(note)
+
+    def _remove(self) -> None:
+        self.save()  # So that an undo brings back all that was typed.
+        self._notebook.revise(replace(self.note, removed=True))
 
     def discard(self) -> None:
         self._autosave.stop()

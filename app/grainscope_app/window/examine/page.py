@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from grainscope.case import Note, NoteKind
-from grainscope.detectors.contract import Finding, LayerSpec
+from grainscope.detectors.contract import Finding, Layer, LayerSpec
 from grainscope_app.window.batch import Batch
 from grainscope_app.window.commands import Actions
 from grainscope_app.window.examine.canvas import Canvas
@@ -100,9 +100,15 @@ class ExaminePage(QSplitter):
             self.examination.open(note.exhibit, note.run)
             self._reveal_chosen()
 
-    def show_instead(self, spec: LayerSpec) -> None:
+    def show_layer(self, sha256: str, layer: Layer) -> None:
+        """Go to the photo with this hash, and show a layer on it that no run holds."""
+        self.examination.attach(sha256, layer)
+        holders = [each.id for each in self._session.case.exhibits.with_hash(sha256) if not each.reference]
+        if holders and self._session.exhibit not in holders:
+            self._session.choose(holders[0])
+        self._actions["examine"].trigger()
         self.viewing.looks.reveal(None, instead_of=self._covering())
-        self.viewing.looks.change(spec, visible=True)
+        self.viewing.looks.change(layer.spec, visible=True)
 
     def _covering(self) -> list[LayerSpec]:
         """The layers that would hide another."""

@@ -40,12 +40,12 @@ class Following(QObject):
         view.selectionModel().selectionChanged.connect(self._tell_session)
         session.exhibit_changed.connect(self._follow_session)
         exhibits.filter_changed.connect(self._follow_session)
+        exhibits.changed.connect(self._deselect_if_gone)
 
     def selected(self) -> list[int]:
-        """The selected exhibits; the one in hand if none is listed."""
-        rows = (row for span in self._view.selectionModel().selection() for row in range(span.top(), span.bottom() + 1))
-        ids = [self._exhibits.at(self._exhibits.shown.index(row, EXHIBIT)).id for row in dict.fromkeys(rows)]
-        return ids or ([] if self._session.exhibit is None else [self._session.exhibit])
+        spans = self._view.selectionModel().selection()
+        rows = dict.fromkeys(row for span in spans for row in range(span.top(), span.bottom() + 1))
+        return [self._exhibits.at(self._exhibits.shown.index(row, EXHIBIT)).id for row in rows]
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.Resize):
@@ -66,6 +66,10 @@ class Following(QObject):
         index, selection = self._exhibits.index_of(self._session.exhibit), self._view.selectionModel()
         if index.row() != selection.currentIndex().row() or not selection.isSelected(selection.currentIndex()):
             selection.setCurrentIndex(index, _Flag.ClearAndSelect | _Flag.Rows)
+
+    def _deselect_if_gone(self) -> None:
+        if not self._exhibits.index_of(self._session.exhibit).isValid():
+            self._view.selectionModel().clear()
 
     def _fetch_soon(self) -> None:
         if not self._fetcher.isActive():

@@ -52,6 +52,7 @@ class Exhibits(QObject):
         self.outcome: Outcome | None = None
         self.review: Review | None = None
         self.updating = False
+        self._vacated = 0  # Where the exhibit in hand was listed, before a change filtered it out.
         self._ids: list[int] = []
         self._places: dict[int, int] = {}
         self._stale: dict[int, None] = {}
@@ -85,7 +86,7 @@ class Exhibits(QObject):
 
     def narrow(self, words: str, outcome: Outcome | None, review: Review | None) -> None:
         """Show the exhibits that have all of these words in any column, and this outcome and review."""
-        self.words, self.outcome, self.review = words, outcome, review
+        self.words, self.outcome, self.review, self._vacated = words, outcome, review, 0
         terms = [*visible(words).split(), *(f"{_MARK}{each.name}{_MARK}" for each in (outcome, review) if each)]
         pattern = "^" + "".join(f"(?=.*{QRegularExpression.escape(term)})" for term in terms)
         options = QRegularExpression.PatternOption
@@ -97,7 +98,8 @@ class Exhibits(QObject):
     def step(self, by: int) -> None:
         """Choose the exhibit that is listed after or before the one in hand."""
         here = self.index_of(self._session.exhibit)
-        if (there := self.shown.index(here.row() + by if here.isValid() else 0, EXHIBIT)).isValid():
+        place = here.row() + by if here.isValid() else self._vacated - (by < 0)
+        if (there := self.shown.index(place, EXHIBIT)).isValid():
             self._session.choose(self.at(there).id)
 
     @contextmanager
@@ -126,6 +128,8 @@ class Exhibits(QObject):
 
     def _update(self) -> None:
         deadline = time.perf_counter() + UPDATE_BUDGET
+        if (here := self.index_of(self._session.exhibit)).isValid():
+            self._vacated = here.row()
         self.updating = True
         while self._stale and time.perf_counter() < deadline:
             exhibit = next(iter(self._stale))

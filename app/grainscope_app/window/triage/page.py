@@ -99,8 +99,11 @@ class TriagePage(QWidget):
         chip.clicked.connect(partial(self._show_only, outcome))
         return chip
 
-    def _show_only(self, outcome: Outcome | None, checked: bool) -> None:
-        self._exhibits.narrow(self._exhibits.words, outcome if checked else None, self._exhibits.review)
+    def _show_only(self, outcome: Outcome | None) -> None:
+        """A second click on an outcome shows all again."""
+        self._exhibits.narrow(
+            self._exhibits.words, None if outcome is self._exhibits.outcome else outcome, self._exhibits.review
+        )
 
     def _refresh(self) -> None:
         exhibits = self._exhibits

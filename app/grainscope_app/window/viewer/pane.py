@@ -1,5 +1,6 @@
 """One view of a photo and its layers."""
 
+import logging
 from collections.abc import Sequence
 from enum import Enum, auto
 
@@ -13,6 +14,7 @@ from grainscope_app.window.viewer.layers import Group
 from grainscope_app.window.viewer.marks import DRAWN, SELECTION, Mark, closed_path, draw_marks
 from grainscope_app.window.viewer.tiles import Coat
 from grainscope_app.window.viewer.viewpoint import Box, Shape, Size, Viewpoint
+from grainscope_app.window.worker import describe
 
 WHEEL_NOTCH = 1.25
 GRIP = 10  # Screen pixels within which the swipe's divider is caught; a drag shorter than this is only a click.
@@ -108,6 +110,13 @@ class Pane(pg.GraphicsView):  # type: ignore[misc]
             self._follow()
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
+        try:
+            self._paint(painter)
+        except Exception as error:  # One that reaches PySide from here can take the process down.
+            logging.getLogger(__name__).exception("A view could not be drawn")
+            self.display((0, 0), (), message=f"This view cannot be drawn. {describe(error)}")
+
+    def _paint(self, painter: QPainter) -> None:
         screen = QRectF(self.rect())
         painter.setFont(self.font())
         if not self.shape[0]:
@@ -135,11 +144,12 @@ class Pane(pg.GraphicsView):  # type: ignore[misc]
 
     def _draw(self, painter: QPainter, coat: Coat, within: QRectF) -> bool:
         painter.save()
-        painter.setClipRect(within)
-        painter.setTransform(self._view.childTransform(), combine=True)
-        complete = tiles.draw(painter, coat, self.shape, QRectF(*self.box), self.magnification)
-        painter.restore()
-        return complete
+        try:
+            painter.setClipRect(within)
+            painter.setTransform(self._view.childTransform(), combine=True)
+            return tiles.draw(painter, coat, self.shape, QRectF(*self.box), self.magnification)
+        finally:
+            painter.restore()
 
     def _corners(self) -> list[tuple[int, int]]:
         """What is being drawn, on the edges of whole pixels and within the photo."""

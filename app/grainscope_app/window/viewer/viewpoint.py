@@ -46,7 +46,7 @@ class Viewpoint:
     def look_at(self, x: float, y: float, zoom: float, shape: Shape) -> None:
         """The centre stays on the photo, so that it cannot be lost from sight."""
         self._centre = min(max(x / shape[1], 0), 1), min(max(y / shape[0], 0), 1)
-        self._length = min(zoom, GREATEST_ZOOM) * max(shape)
+        self._length = float(min(zoom, GREATEST_ZOOM)) * max(shape)
         self.changed.emit()
 
     def zoom_about(self, x: float, y: float, zoom: float, shape: Shape, size: Size) -> None:

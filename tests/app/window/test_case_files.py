@@ -1,0 +1,93 @@
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+from grainscope.case import Case
+from grainscope.outcome import Outcome
+from grainscope_app.window.dialogs.new_case import NewCaseDialog
+from grainscope_app.window.preferences import recent_cases
+from tests.app.window.driving import PATCH, dialog, dialogs, examine, settle, until, write_photo
+
+Choice = QMessageBox.StandardButton
+
+
+def test_a_photo_is_examined_at_once_and_can_be_saved_as_a_case(window, stand_in, tmp_path):
+    window.open_paths([write_photo(tmp_path / "a.png", PATCH)])
+    page = window.workspace.examine
+    until(lambda: page.findings.cards)
+    assert page.isVisible()
+    assert recent_cases() == []
+    window.commands["note"].trigger()
+    QTest.keyClicks(window.focusWidget(), "Not yet saved")
+
+    assert not window.close()
+    dialog(QMessageBox).button(Choice.Save).click()
+    dialog(NewCaseDialog).folder.setText(str(tmp_path / "kept"))
+    dialog(NewCaseDialog).submit_button.click()
+    until(lambda: not window.isVisible())
+    with Case.open(tmp_path / "kept") as case:
+        assert [row.outcome for row in case.triage()] == [Outcome.INCONSISTENT]
+        assert [note.text for note in case.notes.of(case.triage()[0].id)] == ["Not yet saved"]
+    assert recent_cases() == [tmp_path / "kept"]
+
+
+def test_unsaved_work_is_kept_on_cancel_and_leaves_no_copy_on_discard(window, stand_in, tmp_path):
+    window.open_paths([write_photo(tmp_path / "a.png")])
+    settle(window)
+    folder = window.session.case.folder
+    window.commands["flagged"].trigger()
+    window.commands["close"].trigger()
+    dialog(QMessageBox).button(Choice.Cancel).click()
+    assert folder.exists()
+    window.commands["close"].trigger()
+    dialog(QMessageBox).button(Choice.Discard).click()
+    assert not folder.exists()
+    assert (tmp_path / "a.png").exists()
+
+
+def test_a_reopened_case_shows_its_stored_results_without_deciding_again(analysed, stand_in):
+    analysed.commands["close"].trigger()
+    stand_in.begun.clear()
+    analysed.start.recent.itemClicked.emit(analysed.start.recent.item(0))
+    until(lambda: analysed.session.opened)
+    page = examine(analysed, "IMG_10.png")
+    assert [card.finding.outline.box for card in page.findings.cards] == [PATCH]
+    assert stand_in.begun == []
+
+
+def test_a_case_that_another_program_has_opens_for_reading(analysed, tmp_path):
+    analysed.commands["close"].trigger()
+    with Case.open(tmp_path / "case"):
+        analysed.open_paths([tmp_path / "case"])
+        until(lambda: analysed.session.opened)
+        page = examine(analysed, "IMG_10.png")
+    assert "another program" in analysed.workspace.notice.text()
+    assert not any(analysed.commands[key].isEnabled() for key in ("add-photos", "note", "flagged", "new-run", "box"))
+    assert not page.findings.cards[0].confirm.isVisible()
+
+
+def test_a_folder_that_is_no_case_is_refused_and_the_open_case_stays(empty_case, choose_file, tmp_path):
+    choose_file(tmp_path)
+    empty_case.commands["open"].trigger()
+    assert "is not a Grainscope case" in dialog(QMessageBox).text()
+    assert empty_case.session.case.folder == tmp_path / "case"
+
+
+def test_a_new_case_needs_a_folder_of_its_own(window, tmp_path):
+    write_photo(tmp_path / "a.png")
+    window.commands["new"].trigger()
+    form = dialog(NewCaseDialog)
+    form.folder.setText(str(tmp_path))
+    form.submit_button.click()
+    assert dialogs() == [form]
+    assert "already in use" in form.complaint.text()
+
+
+def test_an_altered_original_is_named_and_not_shown(analysed):
+    analysed.commands["triage"].trigger()
+    stored = analysed.session.case.exhibits.path(analysed.session.case.exhibits.named("IMG_10.png")[0].id)
+    stored.chmod(0o600)
+    write_photo(stored, seed=99)
+    page = examine(analysed, "IMG_10.png")
+    assert page.findings.outcome.text() == "Failed"
+    assert "IMG_10.png" in page.findings.reason.text()
+    assert not page.leading.pane.coats
