@@ -2,13 +2,8 @@
 
 import sqlite3
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
 
 import numpy as np
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import rsa
-from cryptography.hazmat.primitives.serialization import pkcs12
 from PIL import Image
 
 from grainscope.analysis import Analysis, Outcome, Settings
@@ -17,6 +12,7 @@ from grainscope.condition import Condition
 from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.contract import Finding, Layer, LayerSpec, Result
 from grainscope.detectors.outline import Outline
+from grainscope.selftest import casework
 from grainscope.version import versions
 
 DETAILS = Details("2026/17", "A test case", "Demo laboratory", "Demo examiner")
@@ -106,13 +102,4 @@ def contents(folder):
 
 
 def write_key(path, password, days=30):
-    """A self-signed PKCS#12 file that expires in `days`."""
-    key = rsa.generate_private_key(65537, 2048)
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Demo examiner")])
-    now = datetime.now(UTC)
-    certificate = x509.CertificateBuilder(
-        name, name, key.public_key(), 1, now - timedelta(days=60), now + timedelta(days=days)
-    ).sign(key, hashes.SHA256())
-    locked = serialization.BestAvailableEncryption(password.encode())
-    path.write_bytes(pkcs12.serialize_key_and_certificates(b"key", key, certificate, None, locked))
-    return path
+    return casework.write_key(path, password, "Demo examiner", days)

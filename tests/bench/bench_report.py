@@ -59,10 +59,8 @@ def main() -> None:
         subprocess.run([sys.executable, "-c", program, *command], check=True, stdout=subprocess.DEVNULL)
         seconds, after = time.perf_counter() - start, psutil.Process().cpu_times()
         cpu = after.children_user + after.children_system - before.children_user - before.children_system
-        print(
-            f"{DETAILED + LISTED} exhibits; {DETAILED} in full, with {sum(row.width * row.height for row in rows) / 1e6:.0f} "
-            f"megapixels and {sum(row.findings for row in rows)} findings"
-        )
+        megapixels, findings = sum(row.width * row.height for row in rows) / 1e6, sum(row.findings for row in rows)
+        print(f"{DETAILED + LISTED} exhibits; {DETAILED} in full: {megapixels:.0f} megapixels, {findings} findings")
         print(f"{seconds:.1f} s for the whole process ({cpu:.1f} s of CPU); the limit is 60 s")
         print(f"{(root / 'report.pdf').stat().st_size / 1e6:.1f} MB; the limit is 50 MB")
 

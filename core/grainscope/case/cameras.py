@@ -1,13 +1,18 @@
 """Camera fingerprints, and the comparisons made with them and with reference photos."""
 
+import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
+import numpy as np
+
 from grainscope.case.database import Row
 from grainscope.case.exhibits import Exhibits
 from grainscope.case.ledger import Ledger, from_json
+from grainscope.detectors.blockmap import BlockMap
+from grainscope.detectors.contract import Layer, LayerSpec
 from grainscope.text import counted
 
 
@@ -74,6 +79,14 @@ class Cameras:
     def comparisons(self, exhibit: int | None = None) -> list[Comparison]:
         """Those of one exhibit or, given None, all; oldest first."""
         return [_comparison(row) for row in self._ledger.in_force("comparison", exhibit)]
+
+    def layer(self, comparison: Comparison) -> Layer | None:
+        """Where a fingerprint is missing, if the comparison measured that."""
+        if not (facts := comparison.facts.get("layer")):
+            return None
+        with np.load(io.BytesIO(self.comparison_data(comparison) or b"")) as maps:
+            blocks = BlockMap(maps["missing"], facts["cell"], tuple(facts["origin"]))
+        return Layer(LayerSpec(**facts["spec"] | {"limits": tuple(facts["spec"]["limits"])}), blocks)
 
     def comparison_data(self, comparison: Comparison) -> bytes | None:
         file = comparison.file

@@ -1,6 +1,6 @@
 """What a file says about itself, noted once so that triage and reports need not decode it again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import cv2
@@ -52,7 +52,7 @@ class Description:
 
     @classmethod
     def from_json(cls, body: dict[str, Any]) -> Self:
-        return cls(**body | {"observations": tuple(map(tuple, body["observations"]))})
+        return replace(cls(**body), observations=tuple(map(tuple, body["observations"])))
 
 
 def thumbnail_file(photo: Photo) -> bytes:

@@ -111,7 +111,7 @@ class Notes:
 
 def _note(row: Row) -> Note:
     body = from_json(row["body"])
-    typed = {
+    typed: dict[str, Any] = {
         "kind": NoteKind(body["kind"]),
         "points": tuple(map(tuple, body["points"])),
         "box": tuple(body["box"]) if body["box"] else None,

@@ -1,7 +1,7 @@
 """What a case keeps for its reports: the examiner's parts, choices and redactions, and every report issued."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from grainscope.case.database import Row
 from grainscope.case.exhibits import Exhibits
@@ -79,8 +79,8 @@ class Reporting:
             self._ledger.revise("opinion", str(exhibit), {"text": text}, summary, exhibit)
 
     def choices(self) -> ReportChoices:
-        body = self._ledger.latest("report_choices")
-        return ReportChoices(**body | {"exhibits": None if body.get("exhibits") is None else tuple(body["exhibits"])})
+        choices = ReportChoices(**self._ledger.latest("report_choices"))
+        return choices if choices.exhibits is None else replace(choices, exhibits=tuple(choices.exhibits))
 
     def set_choices(self, choices: ReportChoices) -> None:
         if choices != self.choices():

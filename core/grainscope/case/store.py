@@ -9,6 +9,7 @@ import threading
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 
@@ -66,7 +67,7 @@ class Store:
     def check(self, name: str, what: str) -> str:
         """Like `read`, in constant memory. Returns the hash that was measured."""
         with self._opened(name, what) as file:
-            found = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            found = hashlib.file_digest(file, "sha256").hexdigest()
         _compare(name, what, found)
         return found
 
@@ -74,7 +75,7 @@ class Store:
         shutil.rmtree(self.folder / INCOMING, ignore_errors=True)
 
     @contextmanager
-    def _opened(self, name: str, what: str) -> Iterator[BinaryIO]:
+    def _opened(self, name: str, what: str) -> Iterator[BufferedReader]:
         path = self.path(name)
         if not path.is_file():
             raise Altered(f"{what} is missing ({name}).")

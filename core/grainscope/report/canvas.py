@@ -17,8 +17,8 @@ from grainscope.results.colours import colourise, eight_bit_rgb
 
 Picture = NDArray[np.uint8]
 
-REDACTION_REACH = 16
-"""Pixels, besides a layer's own cell: filters carry a little of each pixel to its neighbours."""
+REDACTION_REACH = 24
+"""Pixels, besides a layer's own cell: filters and JPEG blocks carry a little of each pixel to its neighbours."""
 JPEG_QUALITY = 88
 NOTHING_MEASURED = 200
 """The grey where a layer has no value."""

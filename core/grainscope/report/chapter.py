@@ -1,6 +1,7 @@
 """What a report says about one exhibit that it sets out in full."""
 
 import json
+from itertools import groupby
 from typing import Any
 
 from grainscope import error_rates
@@ -51,14 +52,14 @@ def chapter(case: Case, row: TriageRow, choices: ReportChoices, plates: Plates |
         "history": analysis.history if analysis else (),
         "observations": description.observations,
         "credentials": description.credentials and (description.credentials, description.credentials_meaning),
-        "comparisons": [comparison_content(each) for each in case.cameras.comparisons(row.id)],
+        "comparisons": [comparison_content(each, plates) for each in case.cameras.comparisons(row.id)],
         "runs": _runs(case.runs.of(row.id), run),
         "notes": [
             {
                 "kind": note.kind.words,
                 "text": Prose(note.text),
                 "by": f"{note.who}, {readable_time(note.time)}",
-                "figure": plates.notes.get(note.key) if plates else None,
+                "figure": plates.figures.get(note.key) if plates else None,
             }
             for note in reported_notes(case, row.id)
         ],
@@ -73,11 +74,13 @@ def reported_notes(case: Case, exhibit: int) -> list[Note]:
     return [note for note in case.notes.of(exhibit) if note.in_report]
 
 
-def comparison_content(comparison: Comparison) -> Content:
+def comparison_content(comparison: Comparison, plates: Plates | None = None) -> Content:
     return {
         "title": comparison.title,
         "statement": comparison.statement,
-        "rows": [[str(cell) for cell in row] for row in comparison.rows],
+        "tables": [list(rows) for _, rows in groupby(comparison.rows, key=len)],
+        "headed": comparison.kind == "control",
+        "figure": plates.figures.get(comparison.key) if plates else None,
         "caveat": comparison.caveat,
         "time": readable_time(comparison.time),
     }

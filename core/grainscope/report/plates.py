@@ -2,17 +2,17 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from grainscope.analysis import Analysis, stages
+from grainscope.analysis import Analysis
 from grainscope.case import Case, Note, NoteKind, Run
 from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.contract import Finding, Layer
 from grainscope.detectors.outline import Outline
 from grainscope.detectors.paper.stages import CORRELATION, MIXTURE_SCORE, PATTERN, RESIDUAL, Stages
 from grainscope.report.canvas import Canvas, View, compressed, lossless
+from grainscope.report.layers import ExhibitLayers
 from grainscope.report.panels import (
     EXAMINER_COLOUR,
     LINKED_COLOUR,
@@ -44,8 +44,8 @@ class Plates:
     regions: dict[str, list[Content]]
     """By the region's label."""
     stages: list[Content]
-    notes: dict[str, Content]
-    """By the note's key."""
+    figures: dict[str, Content]
+    """Those of notes and of comparisons, by their keys."""
 
 
 PlateCache = dict[Hashable, Plates]
@@ -57,42 +57,37 @@ def plates_of(
 ) -> tuple[Hashable, Plates]:
     """The figures, and the key under which to cache them."""
     drawn = [note for note in notes if note.kind is not NoteKind.TEXT]
-    geometry = tuple((note.key, note.points, note.box, note.layers, note.run) for note in drawn)
-    key = exhibit, run and run.id, case.reporting.redactions(exhibit), geometry
+    geometry = tuple((note.key, note.points, note.box, note.layers, repr(note.view)) for note in drawn)
+    key = exhibit, run and run.id, case.reporting.redactions(exhibit), geometry, len(case.cameras.comparisons(exhibit))
     return key, known.get(key) or _draw(case, exhibit, run, drawn, progress)
 
 
 def _draw(case: Case, exhibit: int, run: Run | None, notes: Sequence[Note], progress: Progress) -> Plates:
     photo = case.exhibits.photo(exhibit)
     canvas = Canvas(photo, case.reporting.redactions(exhibit))
-    stages_with = cache(lambda source: stages(photo, source, progress))
-    analysis_of = cache(lambda number: case.runs.analysis(case.runs.get(number)))
-    layers_of = cache(lambda number: {layer.spec.key: layer for layer in analysis_of(number).layers()})
-
-    def layer_of(note: Note, key: str) -> Layer | None:
-        number = note.run or (run and run.id)
-        if number and case.runs.get(number).has_result and key in layers_of(number):
-            return layers_of(number)[key]
-        steps = stages_with(analysis_of(number)) if number and case.runs.get(number).has_result else stages(photo)
-        return next((layer for layer in (*steps.layers(), steps.pattern_layer()) if layer.spec.key == key), None)
-
+    source = ExhibitLayers(case, exhibit, photo, progress)
     whole = View(canvas.whole, OVERVIEW)
     overview = [panel(canvas, whole, compressed(canvas.photo(whole)), "The photo")]
     regions: dict[str, list[Content]] = {}
     stage_panels: list[Content] = []
-    if run and run.has_result and (analysis := analysis_of(run.id)).width:
-        layers = layers_of(run.id)
+    if run and run.maps_file:
+        analysis, layers = source.stored(run.id)
         overview.append(_overlay(canvas, analysis, layers))
         regions = {each.label: _close_ups(canvas, each, layers.get(each.layer)) for each in analysis.findings}
-        stage_panels = _stages(canvas, stages_with(analysis), layers)
-    figures = {
-        note.key: _note(
-            canvas, note, [(found, opacity) for key, opacity in note.layers if (found := layer_of(note, key))]
-        )
-        for note in notes
-    }
+        stage_panels = _stages(canvas, source.stages(analysis.settings), layers)
+    figures = {note.key: _note(canvas, note, source) for note in notes}
+    for comparison in case.cameras.comparisons(exhibit):
+        if layer := case.cameras.layer(comparison):
+            figures[comparison.key] = _whole_layer(canvas, layer)
     thumbnail = compressed(canvas.photo(View(canvas.whole, THUMBNAIL)))
     return Plates(thumbnail, overview, regions, stage_panels, figures)
+
+
+def _whole_layer(canvas: Canvas, layer: Layer) -> Content:
+    view = View(canvas.whole, STAGE)
+    picture = canvas.layer(layer, view)
+    asset = compressed(picture) if layer.spec.kind == "picture" else lossless(picture)
+    return panel(canvas, view, asset, layer.spec.title, legends=[legend(layer.spec)])
 
 
 def _overlay(canvas: Canvas, analysis: Analysis, layers: dict[str, Layer]) -> Content:
@@ -144,13 +139,8 @@ def _on_the_border(canvas: Canvas, outline: Outline) -> tuple[int, int]:
 
 
 def _stages(canvas: Canvas, steps: Stages, layers: dict[str, Layer]) -> list[Content]:
-    view = View(canvas.whole, STAGE)
     shown = [*steps.layers(), *(layers[key] for key in (SCORE.key, MASK.key) if key in layers)]
-    panels = []
-    for layer in shown:
-        picture = canvas.layer(layer, view)
-        asset = compressed(picture) if layer.spec.kind == "picture" else lossless(picture)
-        panels.append(panel(canvas, view, asset, layer.spec.title, legends=[legend(layer.spec)]))
+    panels = [_whole_layer(canvas, layer) for layer in shown]
     pattern = steps.pattern
     tiles = [colourise(pattern.centred[..., channel], PATTERN)[..., :3] for channel in range(len(pattern.channels))]
     gap = np.full((steps.block_size, 1, 3), 255, np.uint8)
@@ -161,7 +151,7 @@ def _stages(canvas: Canvas, steps: Stages, layers: dict[str, Layer]) -> list[Con
     return panels
 
 
-def _note(canvas: Canvas, note: Note, layers: Sequence[tuple[Layer, float]]) -> Content:
+def _note(canvas: Canvas, note: Note, source: ExhibitLayers) -> Content:
     marks = []
     box = canvas.clipped(note.box) if note.box else canvas.whole
     if note.points:
@@ -169,8 +159,11 @@ def _note(canvas: Canvas, note: Note, layers: Sequence[tuple[Layer, float]]) -> 
         marks, box = [Mark(outline, colour=EXAMINER_COLOUR)], canvas.around(outline.box)
     view = View(box, CLOSE_UP if marks else BOOKMARK)
     picture = canvas.photo(view)
-    for layer, opacity in layers:
-        picture = canvas.layer(layer, view, picture, opacity)
-    shown = [f"{layer.spec.title} at {opacity:.0%}" for layer, opacity in layers]
+    shown, legends = [], []
+    for key, opacity in note.layers:
+        if layer := source.as_bookmarked(note, key):
+            picture = canvas.layer(layer, view, picture, opacity)
+            legends.append(legend(layer.spec) | {"text": f"{layer.spec.title} ({layer.spec.unit})".removesuffix(" ()")})
+        shown.append(f"{layer.spec.title} at {opacity:.0%}" if layer else f"the layer {key} cannot be drawn")
     title = "; ".join([f"{box[2]:,} × {box[3]:,} pixels from x {box[0]:,}, y {box[1]:,}, {scale_of(view)}", *shown])
-    return panel(canvas, view, lossless(picture), title, marks, [legend(layer.spec) for layer, _ in layers])
+    return panel(canvas, view, lossless(picture), title, marks, legends)

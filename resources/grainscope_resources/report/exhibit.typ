@@ -5,16 +5,13 @@
 #let comparison(entry) = block(above: 10pt, {
   block(sticky: true, [*#breakable(entry.title)* #h(4pt) #small(entry.time)])
   par(breakable(entry.statement))
-  if entry.rows.len() > 0 {
-    let columns = calc.max(..entry.rows.map(row => row.len()))
-    set text(size: 8.2pt)
-    table(
-      columns: (1fr,) * columns,
-      stroke: (x: none, y: hairline),
-      inset: 4pt,
-      ..entry.rows.map(row => row.map(breakable) + (none,) * (columns - row.len())).flatten(),
-    )
+  for rows in entry.tables {
+    let columns = rows.first().len()
+    if entry.headed { listing((1fr,) * columns, rows.first(), rows.slice(1)) } else {
+      facts(rows.map(row => (row.first(), row.slice(1).join("; ", default: ""))))
+    }
   }
+  if entry.figure != none { panels((entry.figure,), 2, 58mm) }
   if entry.caveat != "" { par(small(entry.caveat)) }
 })
 
@@ -73,7 +70,7 @@
     )
   }
   if entry.comparisons.len() > 0 {
-    heading(level: 3)[Camera comparisons]
+    heading(level: 3)[Camera and file comparisons]
     entry.comparisons.map(comparison).join()
   }
 

@@ -174,7 +174,7 @@ Equal hashes show that a file has not changed since intake. They say nothing abo
 #data.chapters.map(chapter).join(if edition.pictures { pagebreak(weak: true) } else { v(10pt) })
 
 #if data.comparisons.len() + data.other_comparisons.len() > 0 [
-  == Further camera comparisons
+  == Further camera and file comparisons
   #data.comparisons.map(comparison).join()
 
   #if data.other_comparisons.len() > 0 {

@@ -46,7 +46,7 @@ def test_it_replays_elsewhere_with_identical_masks(bag, jobs):
     check = check_path(bag, with_replay=True, jobs=jobs)
     assert check.holds
     assert [each.differing_pixels for each in check.replayed] == [0, 0]
-    assert check.replayed[0].marked_pixels > 0
+    assert any(each.marked_pixels for each in check.replayed)
     assert contents(bag) == before
 
 

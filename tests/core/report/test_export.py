@@ -47,8 +47,13 @@ def full(tmp_path_factory):
         case.notes.save(Note(1, text="<b>bold</b> #panic() *x*", in_report=True))
         case.notes.save(Note(1, text="A private remark"))
         case.notes.save(Note(1, NoteKind.REGION, "Sharp edge", points=((5, 5), (60, 9), (30, 70)), in_report=True))
-        layers = ("paper-pattern", 0.5), ("scripted", 0.5), ("gone", 1)
-        case.notes.save(Note(1, NoteKind.VIEW, "A view", box=(-20, 10, 90, 500), layers=layers, in_report=True))
+        layers = ("paper-pattern", 0.5), ("scripted", 0.5), ("aid-error-level", 0.2), ("gone", 1)
+        view = {"looks": {"scripted": {"colours": "magma", "limits": [0.125, 0.875]}}}
+        case.notes.save(
+            Note(
+                1, NoteKind.VIEW, "A view", box=(-20, 10, 90, 500), layers=layers, run=run.id, view=view, in_report=True
+            )
+        )
         case.exhibits.add_custody(None, Custody("Monday", "Evidence store", "Demo examiner"))
         case.cameras.record(Comparison("match", 1, "Fingerprint", "It is present.", (("PCE", "312"), ("x",))))
         case.reporting.set_write_up(WriteUp(conclusions="First.\n\nSecond."))
@@ -77,6 +82,8 @@ def test_the_report_says_what_was_done_and_by_whom(full):
         "That does not show that there was none.",
         "Monday Evidence store",
         "PCE 312",
+        "0.125 Scripted statistic (score) 0.875",
+        "Error level at 20%; the layer gone cannot be drawn",
         "No review by a second examiner",
     ):
         assert expected in text

@@ -32,7 +32,7 @@ def test_no_picture_depends_on_a_redacted_pixel(orientation):
         canvas = Canvas(photo, [SECRET])
         assert np.array_equal(photo.upright(), upright)
         blocks = Layer(DECIDING, BlockMap(upright[..., 0].reshape(5, 32, 15, 16).mean((1, 3))[:, ::2] / 255, 32))
-        views = View(canvas.whole, 37), View((50, 30, 90, 90), 480)
+        views = View(canvas.whole, 37), View((50, 30, 150, 120), 480)
         return [picture for view in views for picture in (canvas.photo(view), canvas.layer(blocks, view))]
 
     for one, other in zip(pictures(0), pictures(255), strict=True):

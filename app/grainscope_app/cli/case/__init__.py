@@ -1,11 +1,13 @@
 """`grainscope case ...`."""
 
+from collections.abc import Callable
+
 import typer
 
 from grainscope_app.cli.case import examining, issuing, writing
 
 app = typer.Typer(help="Keep photos in a case, analyse them, report, hand over and verify.", rich_markup_mode=None)
-for _name, _command in {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "new": examining.new,
     "add": examining.add,
     "run": examining.run,
@@ -19,5 +21,6 @@ for _name, _command in {
     "note": writing.note,
     "write": writing.write,
     "redact": writing.redact,
-}.items():
+}
+for _name, _command in _COMMANDS.items():
     app.command(_name)(_command)

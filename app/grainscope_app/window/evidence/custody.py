@@ -41,7 +41,8 @@ class CustodyPanel(QWidget):
         self.record.setEnabled(all(field.text().strip() for name, field in self.fields.items() if name != "purpose"))
 
     def _record(self) -> None:
-        entry = Custody(*(field.text() for field in self.fields.values()))
+        when, released_by, received_by, purpose = (field.text() for field in self.fields.values())
+        entry = Custody(when, released_by, received_by, purpose)
         if attempt(self, lambda: self._case.exhibits.add_custody(self._exhibit, entry)):
             self.fields["released_by"].setText(entry.received_by)
             self.fields["received_by"].clear()

@@ -27,8 +27,10 @@ class IssuePanel(QWidget):
         for key, title in PAPERS.items():
             self.paper.addItem(title, key)
         self.paper.setCurrentIndex(self.paper.findData(choices.paper))
-        self.no_pictures = QCheckBox("Leave out all pictures", checked=not choices.pictures)
-        self.gps = QCheckBox("Print GPS positions", checked=choices.gps)
+        self.no_pictures = QCheckBox("Leave out all pictures")
+        self.no_pictures.setChecked(not choices.pictures)
+        self.gps = QCheckBox("Print GPS positions")
+        self.gps.setChecked(choices.gps)
         for signal in (self.paper.currentIndexChanged, self.no_pictures.toggled, self.gps.toggled):
             signal.connect(self._save)
         self.final = QCheckBox("Finalise the next export")

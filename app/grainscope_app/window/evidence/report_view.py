@@ -132,7 +132,8 @@ class ReportEditor(QSplitter):
         def write(progress: Progress) -> str:
             from grainscope.report import export_report, load_key
 
-            return export_report(case, out, choices, final, key_file and load_key(key_file, password), progress)
+            key = load_key(key_file, password) if key_file else None
+            return export_report(case, out, choices, final, key, progress)
 
         self.status.setText("Exporting…")
         self.exporter.enqueue(write, lambda _: self._exported(out), self._export_failed)
