@@ -16,8 +16,8 @@ ALL_TESTS = "any test"
 VALUES_LISTED = 3
 CAVEAT = (
     "The references are taken to be untouched on the examiner's word. Flat, featureless references set off fewer tests "
-    "than ordinary scenes do. Tables, marker order and size also change with the camera's settings and firmware, and "
-    "the colour-filter phase changes when a photo is turned or cropped."
+    "than ordinary scenes do. Many cameras choose their tables photo by photo; marker order and size change with "
+    "settings and firmware; and the colour-filter phase changes when a photo is turned or cropped."
 )
 
 Traits = dict[str, str]
@@ -72,7 +72,7 @@ def traits(photo: Photo, analysis: Analysis | None) -> Traits:
     }
     if photo.jpeg:
         checksum = crc32(b"".join(table.astype(">u2").tobytes() for table in photo.jpeg.tables))
-        found["Quantisation tables"] = f"{checksum:08x}, quality {estimate_quality(photo.jpeg)}"
+        found["Quantisation tables"] = f"quality about {estimate_quality(photo.jpeg).value}, CRC {checksum:08x}"
         found["Chroma subsampling"] = photo.jpeg.subsampling_words
     pattern = analysis.detectors["cfa"].measurements if analysis and "cfa" in analysis.detectors else {}
     found["Colour-filter period"] = str(pattern.get("period") or "")

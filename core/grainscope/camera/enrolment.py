@@ -15,6 +15,8 @@ from grainscope.work import Progress, part, unwatched
 ADVISED_REFERENCES = 20
 DIM = 32.0
 """Added to the sum of I^2 as if it were one more photo of this level, so that dark pixels do not magnify noise."""
+AGREEMENT = 25.0
+"""The PCE that confirms a reference. The examiner vouches for them, and two ordinary scenes often stay under 60."""
 NAMES_LISTED = 3
 
 
@@ -59,7 +61,7 @@ def _agreeing(sources: Sequence[Source], progress: Progress) -> tuple[dict[int, 
     """The quarter turns of the references to use, and why each other one is left out."""
     if not sources:
         raise GrainscopeError("There are no reference photos to make a fingerprint from.")
-    grouping = group_photos(sources, progress)
+    grouping = group_photos(sources, progress, AGREEMENT)
     if len(grouping.groups) > 1:
         listed = "; ".join(_names([sources[index] for index in group]) for group in grouping.groups[:NAMES_LISTED])
         raise GrainscopeError(

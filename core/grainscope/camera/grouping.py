@@ -45,7 +45,7 @@ class Grouping:
     def reason(self, index: int) -> str:
         if number := self.group_of(index):
             return f"It shares its sensor noise with the other photos of group {number}."
-        unlike = "Its noise is like that of no other photo of its size."
+        unlike = "Its noise is not close enough to any other photo's to tell."
         return self.failed.get(index) or self.not_testable.get(index, unlike)
 
 
@@ -65,8 +65,11 @@ class _Cluster:
         self.turns |= {index: (turn + quarters) % 4 for index, turn in other.turns.items()}
 
 
-def group_photos(sources: Sequence[Source], progress: Progress = unwatched) -> Grouping:
-    """Only photos of one size are compared, in any quarter turn. A photo that cannot be read fails alone."""
+def group_photos(sources: Sequence[Source], progress: Progress = unwatched, joining: float = THRESHOLD) -> Grouping:
+    """Only photos of one size are compared, in any quarter turn. A photo that cannot be read fails alone.
+
+    `joining` is the PCE at which a single photo joins another, or a group. Two groups always need `THRESHOLD`.
+    """
     grouping = Grouping()
     side = max(SMALLEST_PATCH, min(LARGEST_PATCH, isqrt(PATCH_PIXELS // max(1, len(sources)))))
     by_size: dict[tuple[int, ...], list[_Cluster]] = defaultdict(list)
@@ -92,7 +95,7 @@ def group_photos(sources: Sequence[Source], progress: Progress = unwatched) -> G
             grouping.not_testable[index] = f"No other photo has its size, {long} x {short}."
             continue
         step = part(progress, 0.8 + 0.2 * number / len(by_size), 0.8 + 0.2 * (number + 1) / len(by_size))
-        for cluster in _merged(clusters, (0, 1, 2, 3) if short == long else (0, 2), step):
+        for cluster in _merged(clusters, (0, 1, 2, 3) if short == long else (0, 2), joining, step):
             grouping.turns |= cluster.turns
             if len(cluster.turns) > 1:
                 grouping.groups.append(sorted(cluster.turns))
@@ -113,7 +116,7 @@ def _scaled(plane: NDArray[np.float32]) -> NDArray[np.float16]:
     return (plane / max(float(np.sqrt(np.square(plane).mean())), 1e-12)).astype(np.float16, order="C")
 
 
-def _merged(clusters: list[_Cluster], turns: Sequence[int], progress: Progress) -> list[_Cluster]:
+def _merged(clusters: list[_Cluster], turns: Sequence[int], joining: float, progress: Progress) -> list[_Cluster]:
     """Join the likeliest pairs first. A group's mean is cleaner than any photo, so each round can reach weaker ones."""
     done = 0.0
     while len(clusters) > 1:
@@ -122,7 +125,7 @@ def _merged(clusters: list[_Cluster], turns: Sequence[int], progress: Progress) 
         founders = [next(iter(cluster.turns.items())) for cluster in clusters]
         home = {index: cluster for cluster in clusters for index in cluster.turns}
         refused = set()
-        candidates = _candidates(clusters, turns, part(step, 0, 0.5))
+        candidates = _candidates(clusters, turns, joining, part(step, 0, 0.5))
         for number, (first, second, quarters) in enumerate(candidates):
             step(0.5 + 0.5 * number / len(candidates))
             (one, one_turn), (other, other_turn) = founders[first], founders[second]
@@ -131,7 +134,8 @@ def _merged(clusters: list[_Cluster], turns: Sequence[int], progress: Progress) 
             quarters = (quarters + host.turns[one] - one_turn - guest.turns[other] + other_turn) % 4
             if host is guest or (host, guest, quarters) in refused:
                 continue
-            if Correlator(host.turned(0)).peak(guest.turned(quarters)).pce > THRESHOLD:
+            needed = joining if 1 in (len(host.turns), len(guest.turns)) else THRESHOLD
+            if Correlator(host.turned(0)).peak(guest.turned(quarters)).pce > needed:
                 host.absorb(guest, quarters)
                 home |= dict.fromkeys(guest.turns, host)
             else:
@@ -143,7 +147,9 @@ def _merged(clusters: list[_Cluster], turns: Sequence[int], progress: Progress) 
     return clusters
 
 
-def _candidates(clusters: list[_Cluster], turns: Sequence[int], progress: Progress) -> list[tuple[int, int, int]]:
+def _candidates(
+    clusters: list[_Cluster], turns: Sequence[int], joining: float, progress: Progress
+) -> list[tuple[int, int, int]]:
     """The pairs, and the second's turn, that could pass; best first. For white noise this statistic is the PCE."""
     rows, columns = clusters[0].signature.shape
     products = np.zeros((len(turns), len(clusters), len(clusters)))
@@ -156,5 +162,5 @@ def _candidates(clusters: list[_Cluster], turns: Sequence[int], progress: Progre
         flat = np.reshape(strips, (len(turns), len(clusters), -1))
         products += flat[0] @ flat.swapaxes(1, 2)
     best = np.triu(products.max(axis=0), 1)
-    pairs = sorted(np.argwhere(best > np.sqrt(THRESHOLD * rows * columns)).tolist(), key=lambda pair: -best[*pair])
+    pairs = sorted(np.argwhere(best > np.sqrt(joining * rows * columns)).tolist(), key=lambda pair: -best[*pair])
     return [(first, second, turns[int(products[:, first, second].argmax())]) for first, second in pairs]

@@ -4,7 +4,6 @@ Dark and detailed areas carry less of a fingerprint, so a place is mapped only i
 photo, show the fingerprint well.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -33,8 +32,11 @@ WANTED_SIGNAL = 8.0
 NEEDED_SIGNAL = 5.5
 """Where less is expected, an intact window would too often look empty."""
 SMALLEST_WINDOW, LARGEST_WINDOW = 3, 33  # In cells. Half a thousand pixels is too coarse to be called a place.
+SMOOTHEST_SHARE = 0.25
+"""The smoothest cells are not learnt from, or a retouched patch would teach that smooth places never carry it."""
 MIN_MAPPED_SHARE = 0.05
-FITS = 4
+
+Cells = NDArray[np.float64]
 
 
 def missing_layer(photo: Photo, noise: Noise, evidence: Plane, pattern: Plane, pce: float) -> Layer | None:
@@ -43,37 +45,37 @@ def missing_layer(photo: Photo, noise: Noise, evidence: Plane, pattern: Plane, p
     sums, squares = _cells(products), _cells(np.square(products))
     side = int(np.clip(WANTED_SIGNAL * np.sqrt(sums.size / pce), SMALLEST_WINDOW, LARGEST_WINDOW)) | 1
 
-    def window(cells: NDArray[Any]) -> NDArray[Any]:
+    def window(cells: Cells) -> Cells:
         return cv2.boxFilter(cells, -1, (side, side), normalize=False, borderType=cv2.BORDER_CONSTANT)
 
     # Neighbouring pixels are not independent; the whole photo's PCE tells by how much.
     spread = np.sqrt(window(squares).clip(0) * sums.sum() ** 2 / (squares.sum() * pce))
-    expected = window(_expected(sums, squares, noise, window))
-    usable = (_cells((noise.intensity > 0) & (pattern != 0)) > 0.5) & (expected > NEEDED_SIGNAL * spread)
+    observed = window(sums)
+    lit = _cells((noise.intensity > 0) & (pattern != 0)) > 0.5
+    if not lit.any():
+        return None
+    first_guess = window(_expected(sums, squares, noise, lit))
+    plainly_empty = first_guess - observed > PRESENT_SIGNAL * spread
+    usable = lit & (window(_expected(sums, squares, noise, lit & ~plainly_empty)) > NEEDED_SIGNAL * spread)
     if usable.mean() < MIN_MAPPED_SHARE:
         return None
     missing = np.full(sums.shape, np.nan, np.float16)
-    missing[usable] = (1 - window(sums)[usable] / (PRESENT_SIGNAL * spread[usable])).clip(0, 1)
+    missing[usable] = (1 - observed[usable] / (PRESENT_SIGNAL * spread[usable])).clip(0, 1)
     spec = replace(MISSING, caption=f"{MISSING.caption} Each value rests on a square of {side * CELL} pixels.")
     return Layer(spec, BlockMap(missing, CELL).upright(photo.shape, photo.orientation))
 
 
-def _cells(plane: NDArray[Any]) -> NDArray[np.float64]:
+def _cells(plane: NDArray[Any]) -> Cells:
     rows, columns = plane.shape[0] // CELL, plane.shape[1] // CELL
     return plane[: rows * CELL, : columns * CELL].reshape(rows, CELL, columns, CELL).mean(axis=(1, 3), dtype=np.float64)
 
 
-def _expected(
-    sums: NDArray[Any], squares: NDArray[Any], noise: Noise, window: Callable[..., NDArray[Any]]
-) -> NDArray[Any]:
-    """Each cell's sum if the fingerprint is there, from its brightness and detail, fitted without the emptiest areas."""
-    brightness = _cells(noise.intensity) / 255
-    detail = np.log(_cells(np.square(noise.residual)) + 0.01)
-    terms = np.stack([brightness**first * detail**second for first in range(3) for second in range(4)], axis=-1)
+def _expected(sums: Cells, squares: Cells, noise: Noise, among: NDArray[np.bool_]) -> Cells:
+    """Each cell's sum if the fingerprint is there, fitted to the brightness and detail of some cells."""
+    brightness, detail = _cells(noise.intensity) / 255, np.log(_cells(np.square(noise.residual)) + 0.01)
+    smooth = np.quantile(detail[among], SMOOTHEST_SHARE)
+    taught = among & (detail >= smooth)
+    detail = np.maximum(detail, smooth)
+    terms = np.stack([brightness**first * detail**second for first in range(3) for second in range(3)], axis=-1)
     scale = np.sqrt(squares)
-    correlations = sums / np.maximum(scale, np.finfo(np.float32).tiny)
-    kept = scale > 0
-    for _ in range(FITS):
-        expected = (terms @ np.linalg.lstsq(terms[kept], correlations[kept])[0]).clip(0) * scale
-        kept = (scale > 0) & (window(sums) >= 0.25 * window(expected))
-    return expected
+    return (terms @ np.linalg.lstsq(terms[taught], sums[taught] / scale[taught])[0]).clip(0) * scale

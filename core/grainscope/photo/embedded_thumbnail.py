@@ -37,7 +37,8 @@ class ThumbnailComparison:
     photo: NDArray[np.uint8]
     difference: NDArray[np.uint8]
     """(rows, columns), in levels, after the two were lined up and their tones matched."""
-    differs: bool
+    differs: bool | None
+    """None if part of the photo is missing. The thumbnail may then be all that shows that part."""
 
 
 def compare_thumbnail(photo: Photo, metadata: Metadata) -> ThumbnailComparison | None:
@@ -49,8 +50,6 @@ def compare_thumbnail(photo: Photo, metadata: Metadata) -> ThumbnailComparison |
     attempts = []
     for framing in _likely_framings(small.astype(np.float32), large.astype(np.float32)):
         gap = difference(framing)
-        if photo.missing is not None:
-            gap[cv2.resize(photo.missing.view(np.uint8), gap.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0] = 0
         patches = cv2.connectedComponentsWithStats((gap > DIFFERENT_LEVELS).astype(np.uint8))[2][1:]
         differs = bool(patches[:, cv2.CC_STAT_AREA].max(initial=0) > max(DIFFERENT_SHARE * gap.size, MIN_SIDE))
         attempts.append((differs, float(gap.mean()), framing.turn, gap))
@@ -61,7 +60,7 @@ def compare_thumbnail(photo: Photo, metadata: Metadata) -> ThumbnailComparison |
         np.ascontiguousarray(upright(each, photo.orientation))
         for each in (upright(small, turn), large, gap.clip(0, 255).astype(np.uint8))
     )
-    return ThumbnailComparison(thumbnail, shown, levels, differs)
+    return ThumbnailComparison(thumbnail, shown, levels, differs if photo.missing is None else None)
 
 
 def _likely_framings(small: Picture, large: Picture) -> Iterator[Framing]:

@@ -71,7 +71,8 @@ def observe(
         yield Observation(
             "broken",
             "Metadata is damaged",
-            f"Part of the metadata could not be read ({', '.join(metadata.broken)}). Faulty software often causes this.",
+            f"Part of the metadata could not be read ({', '.join(metadata.broken)}). "
+            "Faulty software is the usual cause.",
         )
     elif not metadata.make and not metadata.model and photo.format != "RAW":
         yield Observation(

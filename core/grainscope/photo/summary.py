@@ -82,7 +82,7 @@ def describe(photo: Photo, trust_list: str = "") -> FileDetails:
         metadata.modified,
         metadata.orientation,
         metadata.position,
-        tuple(observe(photo, metadata, structure, credentials, thumbnail is not None and thumbnail.differs)),
+        tuple(observe(photo, metadata, structure, credentials, bool(thumbnail and thumbnail.differs))),
         credentials.state,
         credentials.actions,
     )

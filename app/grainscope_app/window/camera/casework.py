@@ -46,10 +46,9 @@ def recorded(case: Case, kind: str, **facts: object) -> dict[int | None, Compari
     }
 
 
-def enrol(case: Case, camera: str, progress: Progress) -> StoredFingerprint:
+def enrol(case: Case, camera: str, references: Sequence[Exhibit], progress: Progress) -> StoredFingerprint:
     from grainscope.camera import enrolment
 
-    references = case.exhibits.references(camera)
     made = enrolment.enrol(_sources(case, references), progress)
     left_out = {references[index].label: reason for index, reason in made.left_out.items()}
     facts = {"size": made.fingerprint.size_words, "photos": len(made.used), "left_out": left_out, "advice": made.advice}
@@ -108,12 +107,12 @@ def group(case: Case, progress: Progress) -> Comparison:
     exhibits = case.exhibits.all()
     grouping = group_photos(_sources(case, exhibits), progress)
     sets = {f"Group {number}": members for number, members in enumerate(grouping.groups, 1)}
-    sets |= {"Like no other": grouping.alone, "Not testable": sorted([*grouping.not_testable, *grouping.failed])}
+    sets |= {"In no group": grouping.alone, "Not testable": sorted([*grouping.not_testable, *grouping.failed])}
     rows = tuple((name, ", ".join(exhibits[at].label for at in members)) for name, members in sets.items() if members)
     statement = (
-        f"Of {counted(len(exhibits), 'exhibit')}, {sum(map(len, grouping.groups))} fall into "
-        f"{counted(len(grouping.groups), 'group')} by their sensor noise. Only photos of one size can be compared, "
-        "so one camera may make several groups."
+        f"Their sensor noise gave {counted(len(grouping.groups), 'group')}, with {sum(map(len, grouping.groups))} of "
+        f"the {len(exhibits)} exhibits. Photos of different sizes, and dark or detailed ones, can stay apart although "
+        "one camera took them."
     )
     members = [(exhibits[at].id, name, grouping.reason(at)) for name, places in sets.items() for at in places]
     title = "Exhibits grouped by likely sensor"

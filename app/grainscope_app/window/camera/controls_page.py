@@ -27,7 +27,7 @@ class ControlsPage(QWidget):
         self.exhibit.currentIndexChanged.connect(self.refresh)
         self.run = button("Run the controls", self._run, primary=True)
         self.firings = Table("How often each test flags a reference", casework.FIRING_HEADINGS, (160,))
-        self.firings.setFixedHeight(ROW_HEIGHT * TESTS_IN_SIGHT + 32)
+        self.firings.setFixedHeight(ROW_HEIGHT * TESTS_IN_SIGHT + 40)
         self.traits = Table("How the files are made", casework.TRAIT_HEADINGS, (160, 110, 300))
         top = row(Label("Exhibit"), self.exhibit, STRETCH, self.run)
         self.setLayout(column(top, self.firings, self.traits, Label(CAVEAT, "muted", wrap=True), margin=MARGIN))

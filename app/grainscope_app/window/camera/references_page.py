@@ -28,7 +28,7 @@ class ReferencesPage(QWidget):
         self.enrol = button("Make fingerprint", self._enrol, primary=True)
         advice = Label(
             "References are photos that this camera is known to have taken, as it wrote them. They are kept in the "
-            "case, apart from its exhibits.",
+            "case, apart from its exhibits. Select several to make the fingerprint from those alone.",
             "muted",
             wrap=True,
         )
@@ -78,7 +78,11 @@ class ReferencesPage(QWidget):
             self._desk.complain("No image was found there.")
 
     def _enrol(self) -> None:
-        self._desk.run("Making the fingerprint", partial(casework.enrol, self._desk.case, self._desk.camera))
+        desk, chosen = self._desk, self.table.chosen()
+        references = desk.case.exhibits.references(desk.camera)
+        if len(chosen) > 1:
+            references = [references[at] for at in chosen]
+        desk.run("Making the fingerprint", partial(casework.enrol, desk.case, desk.camera, references))
 
     def _export(self) -> None:
         case, fingerprint = self._desk.case, self._desk.fingerprint

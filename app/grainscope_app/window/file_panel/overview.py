@@ -15,6 +15,7 @@ from grainscope_app.window.file_panel.parts import facts, section
 from grainscope_app.window.widgets import MARGIN, STRETCH, Label, column, frame, row
 
 PICTURE_WIDTH, PICTURE_HEIGHT = 132, 110
+_VERDICTS = {True: "They differ.", False: "They agree.", None: "Part of the photo is missing."}
 
 
 def overview(shown: Shown, trust_buttons: Sequence[QWidget]) -> QWidget:
@@ -71,7 +72,7 @@ def _thumbnail(shown: Shown) -> QLayout:
     if comparison is None or shown.difference is None:
         return section(title, Label("The file has none that can be compared.", "muted", wrap=True))
     verdict = column(
-        Label("They differ." if comparison.differs else "They agree.", "strong", wrap=True),
+        Label(_VERDICTS[comparison.differs], "strong", wrap=True),
         Label(
             f"The difference runs from black (none) to yellow ({DIFFERENCE_LIMIT} levels or more), "
             "once the two are lined up.",

@@ -83,6 +83,7 @@ def _replace(page: QScrollArea, content: QWidget) -> None:
     """The old content may hold the button whose click led here, so it is deleted later."""
     if old := page.takeWidget():
         old.setParent(page)
+        old.hide()
         old.deleteLater()
     page.setWidget(content)
 

@@ -1,32 +1,32 @@
-"""AVIF, through libavif: Pillow would cut 10 and 12 bits to 8."""
+"""AVIF, through libavif."""
 
 import io
 
+import numpy as np
 from imagecodecs import avif_decode
+from PIL.AvifImagePlugin import AvifImageFile
 
-from grainscope.photo.containers.heif import Heif, boxes
+from grainscope.photo.containers.heif import Heif
 from grainscope.photo.decoders.samples import frame_remarks, from_samples, full_range
+from grainscope.photo.formats import refuse_oversized
 from grainscope.photo.model import Photo
 from grainscope.work import CORES
 
 
 def decode(data: bytes) -> Photo:
-    layout = Heif(data)
-    samples = avif_decode(data, index=0, numthreads=CORES)
+    layout, image = Heif(data), AvifImageFile(io.BytesIO(data))
+    refuse_oversized(image.height, image.width)
+    remarks = frame_remarks(image.n_frames)
+    # Pillow cuts 10 and 12 bits to 8, and imagecodecs corrupts memory when asked for one frame of several.
+    samples = np.asarray(image) if image.n_frames > 1 else avif_decode(data, numthreads=CORES)
     bits = 8 if samples.itemsize == 1 else layout.av1_bit_depth or 10
+    if layout.av1_bit_depth > bits:
+        remarks = (*remarks, f"The frame's {layout.av1_bit_depth}-bit samples were analysed at 8 bits.")
     return from_samples(
         full_range(samples, bits),
-        bit_depth=bits,
+        bit_depth=max(bits, layout.av1_bit_depth),
         orientation=layout.orientation,
         format="AVIF",
         lossy=not layout.codes_rgb,
-        remarks=frame_remarks(_frames(data)),
+        remarks=remarks,
     )
-
-
-def _frames(data: bytes) -> int:
-    if all(box.name != "moov" for box in boxes(memoryview(data))):
-        return 1
-    from PIL.AvifImagePlugin import AvifImageFile
-
-    return AvifImageFile(io.BytesIO(data)).n_frames

@@ -59,7 +59,7 @@ def assess(data: bytes, header: Header, complaint: str) -> tuple[bytes, Damage |
     if single_scan and header.frame in _HUFFMAN_SEQUENTIAL:
         from grainscope.photo.decoders.jpeg_scan import first_bad_row
 
-        row = first_bad_row(data[start:sound_end], header)
+        row = first_bad_row(data[start:sound_end], header, closed and blank < 0)
     elif not _scans_complete(scans, header):
         row = 0
     elif closed:

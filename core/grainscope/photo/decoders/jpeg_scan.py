@@ -17,8 +17,11 @@ SPARE_BYTES = 8
 _RESTART = re.compile(rb"\xff([\xd0-\xd7])")
 
 
-def first_bad_row(scan: bytes, header: Header) -> int:
-    """The first pixel row that `scan`, the coded data, does not properly cover: the height if it covers all."""
+def first_bad_row(scan: bytes, header: Header, closed: bool) -> int:
+    """The first pixel row that `scan`, the coded data, does not properly cover: the height if it covers all.
+
+    `closed` tells whether an end marker follows it.
+    """
     height, width = header.unit
     across = -(-header.columns // width)
     total = across * -(-header.rows // height)
@@ -32,10 +35,18 @@ def first_bad_row(scan: bytes, header: Header) -> int:
         wanted = min(interval, total - first)
         done, bits = _follow(np.frombuffer(coded + bytes(8), np.uint8), 8 * len(coded), tables, blocks, wanted)
         if done < wanted:
-            return (first + (done if 2 * index == len(pieces) - 1 else 0)) // across * height
+            # Data that ends as an encoder ends it was not cut: something was lost before, nobody can say where.
+            lost_within = closed and _is_padding(coded, bits)
+            return (first + (done if 2 * index == len(pieces) - 1 and not lost_within else 0)) // across * height
         if len(coded[-(-bits // 8) :].strip(b"\0\xff")) > SPARE_BYTES:
             return first // across * height
     return header.rows
+
+
+def _is_padding(coded: bytes, start: int) -> bool:
+    """Whether all that follows this bit is the ones that fill the last byte."""
+    spare = 8 * len(coded) - start
+    return spare < 8 and ~int.from_bytes(coded[-1:]) & ((1 << spare) - 1) == 0
 
 
 def _blocks_of_a_unit(header: Header) -> NDArray[np.int64]:
@@ -76,6 +87,7 @@ def _follow(
     """How many whole units the first `length` bits hold before a fault, up to `units`, and the bits they take."""
     bit = 0
     for unit in range(units):
+        start = bit
         for block in range(len(blocks)):
             index = 0
             while index < 64:
@@ -85,10 +97,10 @@ def _follow(
                 zeros, size = entry >> 4 & 15, entry & 15
                 bit += (entry >> 8) + size
                 if entry == 0 or bit > length:
-                    return unit, bit
+                    return unit, start
                 if index and size == 0 and zeros != 15:
                     break
                 index += zeros + 1
                 if index > 64:
-                    return unit, bit
+                    return unit, start
     return units, bit

@@ -1,0 +1,78 @@
+import socket
+
+import pytest
+
+from grainscope.errors import GrainscopeError
+from grainscope.photo import decode_photo
+from grainscope.photo.credentials import CredentialState, read_trust_list
+from grainscope.photo.summary import describe
+from tests.photo_files import authority, encoded, picture, signed
+
+PLAIN = encoded(picture())
+
+
+def credentials(data, trust_list=""):
+    return describe(decode_photo(data), trust_list).credentials
+
+
+@pytest.fixture
+def server():
+    """An address on this machine. The test fails if anything connected to it."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setblocking(False)
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}/manifest"
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+
+def test_no_manifest():
+    assert credentials(PLAIN).state is CredentialState.NONE
+
+
+@pytest.mark.parametrize("name", ["jpeg", "png", "webp", "avif", "tiff"])
+def test_a_signer_is_unknown_until_the_trust_list_vouches(name):
+    data = signed(encoded(picture(), name), f"image/{name}")
+    found = credentials(data)
+    assert (found.state, found.signer, found.generator) == ("unknown_signer", "Test signer", "Test camera 1")
+    assert (found.actions, found.problems) == (("created (source: digitalCapture)",), ())
+    assert credentials(data, authority()[0]).state is CredentialState.TRUSTED
+    assert credentials(data, authority("Another")[0]).state is CredentialState.UNKNOWN_SIGNER
+    assert credentials(data).state is CredentialState.UNKNOWN_SIGNER
+
+
+def test_a_changed_file_is_invalid_even_from_a_trusted_signer():
+    data = bytearray(signed(PLAIN))
+    data[data.rindex(b"\xff\xdb") + 9] += 1
+    found = credentials(bytes(data), authority()[0])
+    assert found.state is CredentialState.INVALID
+    assert "dataHash.mismatch" in found.problems[0]
+
+
+def test_a_garbled_manifest_is_invalid():
+    assert credentials(signed(PLAIN).replace(b"c2pa.signature", b"c2pa.xxxxxxxxx")).state is CredentialState.INVALID
+
+
+def test_a_declaration_of_generation_is_observed():
+    summary = describe(decode_photo(signed(PLAIN, source="trainedAlgorithmicMedia"))).summary
+    assert summary.observations[0].title == "Declares itself AI-generated"
+
+
+@pytest.mark.parametrize("trailer", [b"", b"jumdc2pa"], ids=["without the library", "through the library"])
+def test_a_remote_manifest_is_not_fetched(server, trailer):
+    found = credentials(signed(PLAIN, remote_only_at=server) + trailer)
+    assert (found.state, found.address) == (CredentialState.REMOTE, server)
+
+
+def test_revocation_is_not_asked_online(server):
+    assert credentials(signed(PLAIN, ocsp_at=server), authority()[0]).state is CredentialState.TRUSTED
+
+
+def test_a_trust_list_must_hold_certificates(tmp_path):
+    path = tmp_path / "list.pem"
+    with pytest.raises(GrainscopeError, match="cannot be read"):
+        read_trust_list(path)
+    path.write_text("no certificate")
+    with pytest.raises(GrainscopeError, match="no trust list"):
+        read_trust_list(path)
+    path.write_text(f"# A comment\n{authority()[0]}")
+    assert read_trust_list(path) == authority()[0]
