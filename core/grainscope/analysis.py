@@ -1,6 +1,5 @@
 """Photo -> detectors -> one `Analysis`. The window, the command line and programs all come in here."""
 
-import hashlib
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,7 +31,7 @@ def analyze_file(path: Path | str, settings: Settings = DEFAULTS, progress: Prog
     try:
         photo = read_photo(path)
     except UnreadablePhoto as error:
-        return Analysis(Outcome.FAILED, str(error), settings, versions(), hashlib.sha256().hexdigest())
+        return Analysis(Outcome.FAILED, str(error), settings, versions(), error.sha256)
     return analyze(photo, settings, progress)
 
 
@@ -75,10 +74,11 @@ def check(settings: Settings) -> None:
 
 def stages(photo: Photo, run: Analysis | Settings = DEFAULTS, progress: Progress = unwatched) -> "Stages":
     """The paper's stages for any photo, testable or not. They are for looking at, and decide nothing."""
+    from grainscope.detectors.cfa.detector import block_size
     from grainscope.detectors.paper.stages import compute_stages
 
     settings = run if isinstance(run, Settings) else run.settings
-    return compute_stages(photo, settings.block_size or 12, settings.denoiser, progress)
+    return compute_stages(photo, settings.block_size or block_size(photo), settings.denoiser, progress)
 
 
 def _run(chosen: Detector, photo: Photo, settings: Settings, progress: Progress) -> Result:

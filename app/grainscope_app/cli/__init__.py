@@ -6,7 +6,7 @@ import sys
 import typer
 
 from grainscope.errors import GrainscopeError, SettingsError
-from grainscope_app.cli import analyze, camera, case, demo, evaluate, select_denoiser, selftest, window
+from grainscope_app.cli import analyze, camera, case, demo, error_rates, evaluate, select_denoiser, selftest, window
 from grainscope_app.cli.terminal import complain
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ _COMMANDS = {
     "demo": demo.demo,
     "analyze": analyze.analyze,
     "evaluate": evaluate.evaluate,
+    "error-rates": error_rates.error_rates,
     "select-denoiser": select_denoiser.select_denoiser,
     "selftest": selftest.selftest,
 }

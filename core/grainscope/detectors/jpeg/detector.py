@@ -1,6 +1,170 @@
-from grainscope.detectors.contract import Detector, Result
+"""The `jpeg` test: does every part of the photo have the same compression history?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from grainscope.detectors import planes
+from grainscope.detectors.blockmap import BlockMap
+from grainscope.detectors.contract import Detector, Finding, Layer, LayerSpec, Result
+from grainscope.detectors.jpeg.blocks import SIDE, on_grid
+from grainscope.detectors.jpeg.history import History, history, sample
+from grainscope.detectors.jpeg.lattice import fit_lattice
+from grainscope.detectors.jpeg.misfits import Misfits, Verdict, decide, weigh
 from grainscope.outcome import Outcome
+from grainscope.photo import Photo
+from grainscope.settings import Settings
+from grainscope.text import counted
+from grainscope.work import Progress, part
+
+FAINTEST = 0.15
+"""Nats a block. A trace that is fainter cannot outline even a tenth of a photo."""
+WORN_CAUTION = 3.0
+"""Whatever blurred a lattice did not blur it evenly, so a region off a worn one needs this much more evidence."""
+COARSEST_LAST = 6.0
+"""A last compression with larger steps in the low frequencies wipes out a pasted part's own grid."""
+_LOW_FREQUENCIES = [1, 2, 8, 9, 10, 16, 17, 18]
+
+_LOCAL_CHANGE = (
+    "a date stamp, watermark, border or caption added afterwards",
+    "a local adjustment of brightness or colour, or red-eye removal",
+    "a collage, or a screenshot that contains a photo",
+)
+
+
+@dataclass(frozen=True)
+class Trace:
+    name: str
+    statement: str
+    layer: LayerSpec
+
+
+def _layer(key: str, title: str, caption: str) -> LayerSpec:
+    return LayerSpec(f"jpeg-{key}", title, caption, "nats a block", (-3.0, 3.0), "inferno")
+
+
+LATTICE = Trace(
+    "JPEG lattice",
+    "In this region the blocks lack the marks that an earlier JPEG compression left on the rest of the photo.",
+    _layer("lattice", "JPEG lattice", "Above 0, a block lacks the marks of the photo's earlier JPEG compression."),
+)
+DOUBLE = Trace(
+    "double JPEG compression",
+    "This region was compressed once, while the rest of the photo bears the marks of two compressions.",
+    _layer("double", "JPEG double compression", "Above 0, a block looks compressed once; below 0, twice."),
+)
+FOREIGN = Trace(
+    "foreign JPEG grid",
+    "This region bears the marks of a JPEG compression, on a grid of its own, that the rest of the photo lacks.",
+    _layer("foreign", "Foreign JPEG grid", "Above 0, a block bears a JPEG grid that most of the photo lacks."),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Examined:
+    trace: Trace
+    misfits: Misfits
+    verdict: Verdict
+
+
+def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
+    past = photo.shared(history)
+    progress(0.3)
+    examined = list(_own_traces(photo, past, part(progress, 0.3, 0.8)))
+    if not any(each.verdict.regions for each in examined):
+        examined += _foreign_grid(photo, past, part(progress, 0.8, 1.0))
+    if not examined:
+        return _without_trace(photo, past)
+    findings = tuple(
+        Finding(outline, each.trace.name, each.trace.statement, strength, each.trace.layer.key, _LOCAL_CHANGE)
+        for each in examined
+        for outline, strength in each.verdict.regions
+    )
+    deciding = max(examined, key=lambda each: bool(each.verdict.regions))
+    misfits = deciding.misfits
+    score = 0.5 + 0.5 * np.tanh(deciding.verdict.smoothed / max(misfits.spread, FAINTEST))
+    return Result(
+        Outcome.INCONSISTENT if findings else Outcome.NOTHING_FOUND,
+        f"The compression history of {counted(len(findings), 'region')} differs from that of the rest."
+        if findings
+        else "The marks of an earlier JPEG compression are present, and no region lacks them.",
+        tuple(replace(finding, undecided=deciding.trace is FOREIGN) for finding in findings),
+        tuple(Layer(each.trace.layer, each.misfits.as_map(each.verdict.smoothed)) for each in examined),
+        score=misfits.as_map(score),
+        untestable=misfits.as_map(misfits.untestable),
+        measurements={"grid_origin_as_stored": list(past.origin)},
+    )
+
+
+def _own_traces(photo: Photo, past: History, progress: Progress) -> Iterator[Examined]:
+    """Test the photo against each compression that it shows, the latest first, until one gives a finding."""
+    for trace, weigher in ((LATTICE, past.lattice and past.lattice.weigher()), (DOUBLE, past.double)):
+        if weigher is None:
+            continue
+        misfits = weigh(photo, past.origin, weigher, progress)
+        if misfits.spread < FAINTEST:
+            continue
+        caution = WORN_CAUTION if past.lattice and not past.lattice.is_exact else 1.0
+        verdict = decide(misfits, photo.shape, caution)
+        if _belongs_to_a_part(photo, past, verdict):
+            trace, misfits = FOREIGN, misfits.reversed()
+            verdict = decide(misfits, photo.shape, caution)
+        yield Examined(trace, misfits, verdict)
+        if verdict.regions:
+            return
+
+
+def _belongs_to_a_part(photo: Photo, past: History, verdict: Verdict) -> bool:
+    """Whether the compression is a guest's: most of the photo lacks it, and its grid meets no corner of the frame."""
+    framed = all(start in (0, side % SIDE) for start, side in zip(past.origin, photo.shape, strict=True))
+    return not framed and sum(outline.area for outline, _ in verdict.regions) > photo.shape[0] * photo.shape[1] / 2
+
+
+def _foreign_grid(photo: Photo, past: History, progress: Progress) -> Iterator[Examined]:
+    if past.survey is None:
+        return
+    known = [(0, 0)] * (past.own_steps is not None) + [past.origin] * (past.lattice is not None)
+    for origin, sites in past.survey.local_grids(known):
+        grid = on_grid(photo.shared(planes.luma), origin).shape[:2]
+        within = sites.sample(*(start + SIDE * np.arange(count) for start, count in zip(origin, grid, strict=True)))
+        if lattice := fit_lattice(sample(photo, origin, within), past.last_steps):
+            misfits = weigh(photo, origin, lattice.weigher(), progress).reversed()
+            verdict = decide(misfits, photo.shape)
+            if verdict.regions:
+                yield Examined(FOREIGN, misfits, verdict)
+                return
+
+
+def _without_trace(photo: Photo, past: History) -> Result:
+    if past.survey is None:
+        return Result(Outcome.NOT_TESTABLE, "The photo is too small, or its colours are not coded as a camera's are.")
+    if past.own_steps is None:
+        return Result(Outcome.NOT_TESTABLE, "The pixels show no usable marks of a JPEG compression.")
+    blank = photo.shared(planes.blank)
+    if past.own_steps[_LOW_FREQUENCIES].mean() > COARSEST_LAST or blank.all():
+        return Result(Outcome.NOT_TESTABLE, "The file's own compression hides any marks of an earlier one.")
+    return Result(
+        Outcome.NOTHING_FOUND,
+        "No region bears a JPEG grid of its own. No earlier compression of the whole photo can be used, "
+        "so only parts pasted from a coarser JPEG could have been seen.",
+        untestable=BlockMap(blank, planes.CELL),
+    )
+
 
 DETECTOR = Detector(
-    "jpeg", "jpeg", "Method.", "Limits.", (), lambda *_: Result(Outcome.NOT_TESTABLE, "Not written yet.")
+    "jpeg",
+    "JPEG compression history",
+    "JPEG compression cuts a photo into blocks of 8 by 8 pixels and rounds 64 numbers in each to fixed steps. The "
+    "rounding can still be measured after the photo is saved again without loss, or as a finer JPEG. The test finds "
+    "the grid and the steps from the photo itself, and looks for regions whose blocks lack these marks, or bear "
+    "those of another compression.",
+    "It needs an earlier compression that the last one has not wiped out: resizing, or saving again at lower quality, "
+    "removes the trace. It cannot test clipped or flat areas, and it misses a paste that keeps both grid and steps.",
+    (
+        "Z. Lin, J. He, X. Tang and C.-K. Tang, Pattern Recognition, 2009 (double quantisation).",
+        "T. Bianchi and A. Piva, IEEE Transactions on Information Forensics and Security, 2012 (block likelihoods).",
+        "T. Nikoukhah and others, ZERO, Image Processing On Line, 2021 (grid origins).",
+    ),
+    run,
 )

@@ -1,0 +1,155 @@
+"""Two cameras in one photo. Content changes how strong the pattern is; only another source changes which it is."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.detectors import planes
+from grainscope.detectors.cfa.phase_model import CHANCE, PHASES, RIDGE, Floats, PhaseModel
+from grainscope.detectors.cfa.sampling import Sites
+from grainscope.detectors.regions import Region, flattened, opened, regions_of
+from grainscope.work import Progress, part
+
+Patches = NDArray[np.bool_]
+
+_CONTRASTS = np.array([[1, -1, 1, -1], [1, 1, -1, -1], [1, -1, -1, 1]], np.float32)
+SHRINKAGE = 0.1
+"""Added to a patch's own covariance before it is whitened by it, since a patch has few samples."""
+FEWEST_PATCHES = 8
+SEED_SHARE = 0.07
+MOST_ALIKE = 0.74
+"""Groups whose patterns have a larger cosine are taken for one source without a closer look."""
+SAME_COLOUR = 0.2
+"""Patches are compared only with those whose channels differ by less than this, as a logarithm."""
+BUSIEST = 90.0
+"""Detail of more energy than this, in squared levels, is fine enough to beat with the mosaic and mimic a pattern."""
+FAINTEST = 0.08
+"""Each source must have a pattern of its own: at least this much above chance."""
+MOST_CARRIED_OVER = 0.4
+"""One group's model must do less than this share as well on the other group as that group's own model does."""
+FITTED_QUADS = 9000
+BORDER_COST = 1.0
+CONTENT_WEIGHT = 0.3
+"""For the outline alone, the look of the noise counts a little too."""
+
+
+@dataclass(frozen=True, eq=False)
+class TwoSources:
+    preference: Floats
+    """For each cell: above 0 the smaller source explains it better, below 0 the larger."""
+    regions: list[Region]
+    strength: float
+    host: PhaseModel
+
+
+def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Progress) -> TwoSources | None:
+    photo = cells.photo
+    patches = Sites.patches(photo, period)
+    if patches.shape[0] * patches.shape[1] < 4 * FEWEST_PATCHES:
+        return None
+    colours = patches.average(photo.shared(planes.colours))
+    usable = patches.testable() & (planes.saturation(colours) < planes.VIVID)
+    if usable.sum() < 4 * FEWEST_PATCHES:
+        return None
+    cosines, usable = _signatures(patches, usable, part(progress, 0, 0.6))
+    likeness, guest = _split(cosines, usable)
+    compact = max((region.size for region in regions_of(guest, 1)), default=0) > guest.sum() / 2
+    strength = _strength(patches, guest, usable & ~guest, colours) if likeness < MOST_ALIKE and compact else 0
+    LOG.append((round(strength, 2), "cos", round(likeness, 2), int(guest.sum()), bool(compact)))
+    if strength < 1:
+        return None
+    smaller, larger = (PhaseModel.fit(patches.sample(group, FITTED_QUADS)) for group in (guest, usable & ~guest))
+    lead = cells.measure(
+        lambda quads, _: (_fit(smaller, quads) - _fit(larger, quads)).clip(-6, 6).mean(axis=(1, 2)),
+        part(progress, 0.7, 1),
+    )
+    preference = flattened(np.tanh(lead / (np.median(np.abs(lead[testable])) + 1e-6)) * testable, BORDER_COST)
+    preferred = opened(preference > 0, 1)
+    seeds = patches.as_map(guest).sample(*cells.centres())
+    regions = [
+        region.filled(np.ones_like(preferred))
+        for region in regions_of(preferred, int(preferred.sum()) // 6)
+        if region.values(seeds).sum() > seeds.sum() / 6
+    ]
+    return TwoSources(preference, regions, strength, larger)
+
+
+def _fit(model: PhaseModel, quads: Floats) -> Floats:
+    logs = model.log_likelihoods(quads)
+    return np.einsum("...ii->...i", logs) - np.float32(1 - CONTENT_WEIGHT) * logs.mean(axis=-1)
+
+
+def _signatures(patches: Sites, usable: Patches, progress: Progress) -> tuple[Floats, Patches]:
+    """The cosines between the ways in which each two patches' phases differ, and which patches are still usable."""
+    sample = patches.sample(usable, FITTED_QUADS)
+    sample = sample.reshape(-1, sample.shape[-1])
+    length = sample.shape[1]
+    identity = np.eye(length, dtype=np.float32)
+    whitener = np.linalg.inv(np.linalg.cholesky(sample.T @ sample / len(sample) + RIDGE * identity)).T
+    upper = np.triu_indices(length)
+
+    def signature(quads: Floats, energies: Floats) -> Floats:
+        white = (quads.reshape(-1, length) @ whitener).reshape(quads.shape).swapaxes(1, 2)
+        white = white / np.sqrt(np.einsum("...i,...i", white, white)[..., None] / length + 0.05)
+        scatter = white.swapaxes(2, 3) @ white / white.shape[2]
+        own = np.linalg.inv(np.linalg.cholesky(scatter.mean(axis=1) + SHRINKAGE * identity))[:, None]
+        contrasts = (_CONTRASTS @ scatter.reshape(len(scatter), PHASES, -1)).reshape(-1, 3, length, length)
+        vectors = (own @ contrasts @ own.swapaxes(2, 3))[..., upper[0], upper[1]].reshape(len(scatter), -1)
+        return vectors * (np.median(energies, axis=(1, 2)) < BUSIEST)[:, None]
+
+    vectors = patches.measure(signature, progress).reshape(usable.size, -1)
+    norms = np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors *= usable.reshape(-1, 1) / (norms + 1e-6)
+    cosines = vectors @ vectors.T
+    np.fill_diagonal(cosines, 0)  # a patch's noise agrees with itself
+    return cosines, usable & (norms > 0).reshape(usable.shape)
+
+
+def _split(cosines: Floats, usable: Patches) -> tuple[float, Patches]:
+    """The least alike pair of groups: the cosine between their patterns, and the smaller one."""
+    if usable.sum() < 4 * FEWEST_PATCHES:
+        return 1.0, usable
+    axes = np.random.default_rng(0).standard_normal((len(cosines), 8), np.float32)
+    for _ in range(8):
+        axes = np.linalg.qr(cosines @ axes)[0]
+    axes = axes @ np.linalg.eigh(axes.T @ cosines @ axes)[1][:, :-4:-1]
+    seeds = (cv2.blur(sign * axis.reshape(usable.shape), (3, 3)) for axis in axes.T for sign in (1, -1))
+    splits = [_settle(cosines, usable, usable & (seed >= np.quantile(seed[usable], 1 - SEED_SHARE))) for seed in seeds]
+    return min(splits, key=lambda split: split[0])
+
+
+def _settle(cosines: Floats, usable: Patches, group: Patches) -> tuple[float, Patches]:
+    """Spherical two-means from a seed, in which neighbours pull on each other."""
+    for _ in range(10):
+        members = np.stack([group, usable & ~group]).reshape(2, -1).astype(np.float32)
+        sizes = members.sum(axis=1, keepdims=True)
+        if sizes.min() < 3:
+            return 1.0, group
+        pull = members @ cosines / (sizes - members)
+        agreement = pull @ members.T / sizes.T
+        norms = np.sqrt(np.maximum(np.diag(agreement), 1e-6))
+        lead = (pull[0] / norms[0] - pull[1] / norms[1]).reshape(usable.shape)
+        group = usable & (lead + cv2.blur(lead, (3, 3)) > 0)
+    smaller = min(group, usable & ~group, key=np.count_nonzero)
+    return (float(agreement[0, 1] / norms.prod()) if smaller.sum() >= FEWEST_PATCHES else 1.0), smaller
+
+
+def _strength(patches: Sites, guest: Patches, host: Patches, colours: Floats) -> float:
+    """How badly each group's model does on the other, among patches whose colour occurs in both."""
+    logs = np.log(colours + 8)
+    logs -= 0.7 * logs.mean(axis=-1, keepdims=True)  # brightness matters less than hue
+    alike = np.abs(logs[guest][:, None] - logs[host]).max(axis=2) < SAME_COLOUR
+    groups = guest.copy(), host.copy()
+    groups[0][guest], groups[1][host] = alike.any(axis=1), alike.any(axis=0)
+    if min(group.sum() for group in groups) < FEWEST_PATCHES:
+        return 0.0
+    samples = [patches.sample(group, FITTED_QUADS) for group in groups]
+    models = [PhaseModel.fit(np.concatenate([sample[0::3], sample[1::3]])) for sample in samples]
+    success = np.array([[model.success(sample[2::3]).mean() - CHANCE for sample in samples] for model in models])
+    if np.diag(success).min() < FAINTEST:
+        return 0.0
+    carried_over = min(success[1, 0] / success[0, 0], success[0, 1] / success[1, 1])
+    return float((1 - carried_over) / (1 - MOST_CARRIED_OVER))
+LOG = []
