@@ -13,6 +13,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from grainscope.detectors.contract import Layer, LayerSpec
@@ -78,7 +79,9 @@ class Panels:
             below.legend(handles=[key], loc="center", frameon=False, fontsize=8)
         else:
             scale = ScalarMappable(Normalize(*spec.limits), "gray" if spec.kind == "picture" else spec.colours)
-            self._figure.colorbar(scale, below, orientation="horizontal").ax.tick_params(labelsize=7)
+            self._figure.colorbar(scale, below, orientation="horizontal", ticks=MaxNLocator(5)).ax.tick_params(
+                labelsize=7
+            )
             caption = f"{spec.unit}\n{caption}".strip()
         below.set_xlabel(caption, fontsize=7, parse_math=False)
 

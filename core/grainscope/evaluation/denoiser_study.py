@@ -30,7 +30,7 @@ def sweep_file(path: Path, progress: Progress) -> list[Trial]:
 def averaged(sweeps: Sequence[list[Trial]]) -> list[Trial]:
     """Each setting's mean over the photos."""
     return [
-        Trial(same[0].denoiser, fmean(each.rho for each in same), fmean(each.deviation for each in same))
+        Trial(same[0].denoiser, fmean(each.rho for each in same), fmean(each.typical for each in same))
         for same in zip(*sweeps, strict=True)
     ]
 
@@ -59,7 +59,7 @@ def _row(trial: Trial) -> dict[str, Any]:
         "algorithm": trial.denoiser.name,
         "denoiser": str(trial.denoiser),
         "rho": round(trial.rho, 4),
-        "residual_deviation": round(trial.deviation, 4),
+        "median_residual": round(trial.typical, 4),
         "usable": trial.usable,
     }
 
@@ -82,7 +82,7 @@ def _plot(trials: list[Trial], path: Path) -> None:
     _curves(tv, "total variation", _of(trials, "tv"), "weight")
     tv.set_xscale("log")
     _curves(bilateral, "bilateral", _of(trials, "bilateral"), "sigma", "window")
-    figure.supylabel("rho: deviation of the residual on sensed pixels over that on interpolated ones")
+    figure.supylabel("rho (sensed over interpolated pixels)")
     save_figure(figure, path)
 
 

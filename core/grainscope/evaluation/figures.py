@@ -37,7 +37,7 @@ def write_figures(evaluation: Evaluation, folder: Path) -> None:
 
 
 def _examples(scores: list[Scored]) -> list[Scored]:
-    """Each camera's first photos, never chosen by result: at the block size nearest the paper's, or the first method."""
+    """Each camera's first photos, whatever their result: at the block size nearest 12, or by the first method."""
     methods = [each.method for each in scores if each.method.block_size] or [each.method for each in scores[:1]]
     method = min(methods, key=lambda each: abs((each.block_size or 0) - PAPER_BLOCK_SIZE), default=None)
     own = [each for each in scores if each.method == method]

@@ -38,8 +38,8 @@ PATCH = 64
 PATCHES = 24
 BORDER = 6  # Left out of each patch, where its neighbour in the sample shows through.
 MOST_CLIPPED = 0.05
-# A denoiser that removes less than this, in 8-bit levels, has left the noise in the photo: rounding alone is 0.29.
-# Its rho can be high all the same, because it then only counts equal neighbours.
+# A denoiser that removes less than this from most pixels, in 8-bit levels, has left the noise in the photo: rounding
+# alone is 0.25. Its rho can be high all the same, because it then rests on a few pixels.
 LEAST_RESIDUAL = 0.05
 
 
@@ -47,12 +47,12 @@ LEAST_RESIDUAL = 0.05
 class Trial:
     denoiser: Denoiser
     rho: float
-    deviation: float
-    """Of the residual on the sensed lattice, in 8-bit levels."""
+    typical: float
+    """The residual's median magnitude, in 8-bit levels."""
 
     @property
     def usable(self) -> bool:
-        return self.deviation >= LEAST_RESIDUAL
+        return self.typical >= LEAST_RESIDUAL
 
 
 def sweep(photo: Photo, sigmas: Sequence[float] = SIGMAS, progress: Progress = unwatched) -> list[Trial]:
@@ -84,7 +84,11 @@ def best_denoiser(photo: Photo, progress: Progress = unwatched) -> Denoiser:
 
 
 def _sample(photo: Photo) -> NDArray[Any] | None:
-    """Seeded green patches that are neither blank, clipped nor missing, one below the other."""
+    """Seeded green patches that are neither blank, clipped nor missing, one below the other.
+
+    A decimated wavelet favours one lattice by itself, even in a photo with no mosaic. Every second patch is therefore
+    mirrored, which exchanges its lattices, so that the favour cancels.
+    """
     green = photo.pixels[..., photo.pixels.shape[2] // 2]
     down, across = photo.shape[0] // PATCH, photo.shape[1] // PATCH
     patches = []
@@ -94,7 +98,7 @@ def _sample(photo: Photo) -> NDArray[Any] | None:
         patch = green[place]
         clipped = np.mean((patch == 0) | (patch == photo.white)) > MOST_CLIPPED
         if np.ptp(patch) and not clipped and (photo.missing is None or not photo.missing[place].any()):
-            patches.append(patch)
+            patches.append(patch[:, ::-1] if len(patches) % 2 else patch)
         if len(patches) == PATCHES:
             break
     return np.concatenate(patches) if patches else None
@@ -118,6 +122,7 @@ def _wavelet_trials(patches: NDArray[Any], family: str, levels: int, sigmas: Seq
 
 def _scored(denoiser: Denoiser, noise: NDArray[np.float32]) -> Trial:
     inner = noise.reshape(-1, PATCH, PATCH)[:, BORDER:-BORDER, BORDER:-BORDER]
+    inner = np.concatenate([inner[::2], inner[1::2, :, ::-1]])
     lattices = [inner[:, ::2, ::2], inner[:, 1::2, 1::2]], [inner[:, ::2, 1::2], inner[:, 1::2, ::2]]
     interpolated, sensed = sorted(float(np.std(lattice)) for lattice in lattices)
-    return Trial(denoiser, sensed / interpolated if interpolated else 1.0, sensed)
+    return Trial(denoiser, sensed / interpolated if interpolated else 1.0, float(np.median(np.abs(inner[:, ::3, ::3]))))

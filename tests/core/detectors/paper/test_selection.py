@@ -22,9 +22,7 @@ def test_rho_on_patches_is_near_that_of_the_whole_photo():
 
 def test_rho_is_one_without_a_mosaic():
     resized = generate((300, 400), period=2).resized(0.7).photo()
-    trials = sweep(resized, [0.01])
-    assert max(trial.rho for trial in trials if trial.denoiser.name == "tv") < 1.02
-    assert best(trials).rho < 1.1  # A decimated wavelet treats the two lattices a little differently by itself.
+    assert best(sweep(resized, [0.01])).rho < 1.05
 
 
 def test_a_denoiser_that_removes_nothing_does_not_win():
