@@ -204,12 +204,12 @@ class Runs:
         ]
 
 
-def describe_settings(settings: Settings) -> str:
-    """`default settings`, or those that differ from the default."""
+def describe_settings(settings: Settings, in_full: bool = False) -> str:
+    """`default settings`, or those that differ from the default; or, `in_full`, all of them."""
     defaults = Settings().to_json()
     changed = [
         f"{name.replace('_', ' ')} {', '.join(value) if isinstance(value, list) else value}"
         for name, value in settings.to_json().items()
-        if value != defaults[name]
+        if in_full or value != defaults[name]
     ]
     return "; ".join(changed) or "default settings"

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
 
 from grainscope import error_rates
 from grainscope.analysis import DEFAULTS
@@ -77,7 +76,7 @@ def log(case: Case, detailed: Collection[int]) -> Content:
             (str(entry.id), readable_time(entry.time).removesuffix(" UTC"), entry.utc_offset, entry.who, entry.summary)
             for entry in printed
         ],
-        "file": Asset(json.dumps([asdict(entry) for entry in entries]).encode(), ".txt"),
+        "file": Asset(json.dumps([vars(entry) for entry in entries]).encode(), ".txt"),
     }
 
 

@@ -19,6 +19,9 @@ from grainscope.report.wording import badge, in_one_line
 from grainscope.text import counted
 from grainscope.work import Progress, part
 
+PREVIEW_ROWS = 200
+"""A preview lists only this many of the exhibits that it does not set out: 5,000 take half a minute to typeset."""
+
 
 @dataclass(frozen=True)
 class Edition:
@@ -34,8 +37,8 @@ def gather(case: Case, choices: ReportChoices, edition: Edition, cache: PlateCac
     rows = case.triage()
     chosen = set(default_exhibits(case) if choices.exhibits is None else choices.exhibits)
     detailed = [row for row in rows if row.id in chosen]
-    references = case.exhibits.references()
-    exhibits = [case.exhibits.get(row.id) for row in rows] + references
+    listed = [row for index, row in enumerate(rows) if not edition.preview or index < PREVIEW_ROWS or row.id in chosen]
+    exhibits = [case.exhibits.get(row.id) for row in listed] + case.exhibits.references()
     hashes = {}
     for index, exhibit in enumerate([] if edition.preview else exhibits):
         progress(0.15 * index / len(exhibits))
@@ -58,9 +61,9 @@ def gather(case: Case, choices: ReportChoices, edition: Edition, cache: PlateCac
             "gps": choices.gps,
         },
         "write_up": {name: Prose(text) for name, text in asdict(case.reporting.write_up()).items()},
-        "summary": _summary(case, rows, chosen),
-        "exhibits": register[: len(rows)],
-        "references": register[len(rows) :],
+        "summary": _summary(case, rows, listed, chosen),
+        "exhibits": register[: len(listed)],
+        "references": register[len(listed) :],
         "custody": [_custody(case, each) for each in case.exhibits.custody()],
         "chapters": [chapter(case, row, choices, plates.get(row.id)) for row in detailed],
         "comparisons": [comparison_content(each) for each in comparisons if each.exhibit is None],
@@ -114,11 +117,11 @@ def _draw(case: Case, rows: Sequence[TriageRow], cache: PlateCache, progress: Pr
     return {exhibit: plates for exhibit, (_, plates) in drawn.items()}
 
 
-def _summary(case: Case, rows: Sequence[TriageRow], chosen: set[int]) -> Content:
+def _summary(case: Case, rows: Sequence[TriageRow], listed: Sequence[TriageRow], chosen: set[int]) -> Content:
     counts = Counter(row.outcome for row in rows)
     flagged = case.runs.ever_inconsistent()
     lines = []
-    for row in rows:
+    for row in listed:
         line = in_one_line(row)
         if row.id in flagged and row.outcome is not Outcome.INCONSISTENT:
             line += " Another run of this exhibit did find an inconsistency."
@@ -138,6 +141,7 @@ def _summary(case: Case, rows: Sequence[TriageRow], chosen: set[int]) -> Content
         "total": counted(len(rows), "exhibit"),
         "counts": [{"outcome": badge(outcome), "count": counts[outcome]} for outcome in Outcome if counts[outcome]],
         "lines": lines,
+        "unlisted": len(rows) - len(listed),
     }
 
 

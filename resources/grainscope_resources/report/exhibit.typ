@@ -22,6 +22,8 @@
     plate(entry.panels, columns: calc.max(3, entry.panels.len()))[
       Region #entry.label with the layer that decided it, stored without loss. #entry.caption
     ]
+  })
+  block(breakable: false, {
     facts(entry.facts)
     if entry.causes.len() > 0 {
       block(width: 100%, fill: wash, inset: 8pt, {
@@ -84,7 +86,7 @@
 
   block(breakable: entry.runs.rows.len() > 8, above: 15pt, width: 100%, {
     heading(level: 3)[Runs and settings]
-    par(entry.runs.sentence)
+    par[#entry.runs.sentence #entry.runs.settings]
     if entry.runs.rows.len() > 0 {
       listing((10mm, 40mm, 1fr, 26mm), ("Run", "Begun", "Settings", "Ended as"), entry.runs.rows)
     }
@@ -92,8 +94,8 @@
 
   if entry.notes.len() > 0 or entry.opinion != "" { heading(level: 3)[The examiner's notes and opinion] }
   for note in entry.notes {
-    let figure = if note.figure != none { block(width: 100mm, panels((note.figure,), 1, 68mm)) }
-    examiner("Examiner's " + note.kind, note.text, by: note.by, missing: "No text.", above: figure)
+    let figure = if note.figure != none { panels((note.figure,), 1, 62mm) }
+    examiner("Examiner's " + note.kind, note.text, by: note.by, missing: "No text.", beside: figure)
   }
   if entry.opinion != "" { examiner("Examiner's opinion on " + entry.label, entry.opinion) }
 

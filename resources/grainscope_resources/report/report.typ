@@ -104,6 +104,7 @@ inconsistent. Its observations are set in this plain type. It does not say who m
       } else [–],
     )),
   )
+  #if data.summary.unlisted > 0 [*The exported report lists #data.summary.unlisted more, here and in @exhibits.* \ ]
   #if data.chapters.len() < data.summary.lines.len() {
     small[An exhibit without a page is listed here and in @exhibits, but is not set out in full.]
   }

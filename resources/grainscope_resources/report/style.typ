@@ -44,20 +44,22 @@
 }
 
 // The examiner's words. Nothing that the software wrote is ever set this way.
-#let examiner(title, words, by: none, missing: "The examiner has not written this part.", above: none) = block(
+#let examiner(title, words, by: none, missing: "The examiner has not written this part.", beside: none) = block(
   width: 100%,
   fill: rgb("#fdf8ec"),
   stroke: (left: 2.2pt + rgb("#c8921a")),
   inset: (x: 10pt, y: 8pt),
-  breakable: words.len() > 600,
+  breakable: words.len() > 600 or words.matches("\n").len() > 10,
   {
     block(sticky: true, below: 7pt, caps(title, fill: examiner-ink))
-    above
-    if words == "" { small(missing) } else {
-      set text(font: ("Noto Serif", ..sans), size: 9.8pt)
-      for paragraph in words.split(regex("\n\s*\n")) { par(breakable(paragraph)) }
+    let said = {
+      if words == "" { small(missing) } else {
+        set text(font: ("Noto Serif", ..sans), size: 9.8pt)
+        for paragraph in words.split(regex("\n\s*\n")) { par(breakable(paragraph)) }
+      }
+      if by != none { block(above: 7pt, small(breakable(by))) }
     }
-    if by != none { block(above: 7pt, small(breakable(by))) }
+    if beside == none { said } else { grid(columns: (1.25fr, 1fr), column-gutter: 10pt, beside, said) }
   },
 )
 

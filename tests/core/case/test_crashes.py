@@ -62,7 +62,8 @@ def test_a_kill_loses_nothing_that_was_acknowledged(rehearsal, tmp_path, moment)
         earlier = case.log.head()[1]
     first = steps - 8 if phase == "report" and moment % 2 else 1  # A report's own writes all come at its end.
     step, delay = chance.randint(first, steps), 10 ** chance.uniform(-4.5, -2)
-    assert in_a_process(killed_while_writing, command(phase, folder, photos), tmp_path / "out", step, delay) != 0
+    ending = in_a_process(killed_while_writing, command(phase, folder, photos), tmp_path / "out", step, delay)
+    assert ending not in (0, 1), "it ended by itself"
 
     assert main(["case", "verify", str(folder), "--log-hash", earlier]) == 0
     acknowledged = (tmp_path / "out").read_text()

@@ -11,7 +11,7 @@ from grainscope_app.cli import main
 
 
 def killed_while_writing(arguments, output, step, delay):
-    """The kill comes `delay` seconds after its `step`-th write. Returns the count through a file if it survives."""
+    """The kill comes `delay` seconds after its `step`-th write. With step 0 it survives, and counts its writes."""
     steps = 0
     killer = threading.Timer(delay, psutil.Process().kill)
     killer.daemon = True
