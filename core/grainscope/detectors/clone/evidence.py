@@ -1,0 +1,143 @@
+"""What tells a copy from a look-alike.
+
+Two things that merely look alike agree in their edges and print. A copy also agrees in its irregular texture, and
+either repeats the very grain, or differs by no more than compression explains and stops agreeing abruptly at its rim.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from grainscope.detectors.clone.alignment import Patches, inner, smoothed, spread
+from grainscope.detectors.clone.extent import Repeat
+from grainscope.detectors.clone.overlay import ROUNDING, Mask, detail, narrowed, widened
+from grainscope.detectors.clone.scene import Floats, Points, Scene, blurred
+
+LEAST_TEXTURE = 22  # side of a square of that area; the digits of a date stamp and the fittings of a facade stay under
+MORE_TEXTURE = 14  # for each level of coding error, since compression hides what tells look-alikes apart
+LEAST_TEXTURE_SHARE = 0.3  # of what agrees; pages of text reach 0.1, and printed labels 0.2
+MOST_EXCESS = 1.6  # difference over what compression and interpolation explain; copies lie near 0.8
+LEAST_DROP = 14.0  # difference just outside over that inside, at an excess of 1
+LEAST_GRAIN_DROP = 4.0  # the same where the grain repeats: agreement that never ends is a drawn pattern
+LEAST_GRAIN = 0.85  # correlation of the finest band
+MOST_GRAIN_EXCESS = 1.0
+NOISY = 0.3  # energy; rounding to 8 bits alone gives 0.08
+OTHER_NOISE = 0.25  # correlation; an interpolated copy keeps over 0.5
+LEAST_RIM = 0.25  # share of the rim beyond which both sides can be seen; a pattern only ends at the frame
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    texture: Mask
+    """The agreeing pixels that are neither print nor a straight edge."""
+    amount: float
+    """Whether there is enough texture. Like the next two, this is over its threshold: 1 is just enough."""
+    fit: float
+    """Whether the difference is slight, and rises abruptly at the rim."""
+    grain: float
+    """Whether the pixel-to-pixel noise is the same."""
+
+    @property
+    def strength(self) -> float:
+        return min(self.amount, max(self.fit, self.grain))
+
+
+def promising(scene: Scene, transform: Points, points: Points) -> bool:
+    """A quick look at a few patches, which spares most look-alikes the full comparison."""
+    patches = Patches(scene.grey, points.round())
+    own, other = (smoothed(patches.under(each), 1.0) for each in (np.eye(3), transform))
+    middle = np.s_[:, 6:-6, 6:-6]  # a whole patch would reach beyond a narrow copy
+    fine, far_fine = ((side - smoothed(side, 1.2))[middle] for side in (own, other))
+    own, other = (side[middle] - _mean(side[middle]) for side in (own, other))
+    error = (own - other * np.sqrt((_mean(own**2) + 1) / (_mean(other**2) + 1))) ** 2
+    excess = np.median(error / _explained(scene.coding_error, _mean(fine**2)), axis=(1, 2))
+    correlation = _mean(fine * far_fine) / np.sqrt((_mean(fine**2) + ROUNDING) * (_mean(far_fine**2) + ROUNDING))
+    return bool(np.mean((excess < 1) & (correlation.ravel() > 0.7)) > 0.12 or np.median(correlation) > 0.96)
+
+
+def weigh(scene: Scene, repeat: Repeat) -> Evidence:
+    overlay = repeat.overlay
+    inside = narrowed(repeat.region, 3)
+    agreeing = inside & narrowed(overlay.correlation > 0.7, 1.5)
+    texture = agreeing & ~_printed(overlay.greys[0]) & ~_straight(overlay.greys[0])
+    if not scene.photo.lossy and overlay.step == 1:
+        texture |= agreeing & _same_noise(*overlay.greys)
+    area = np.count_nonzero(texture)
+    if not area:
+        return Evidence(texture, 0, 0, 0)
+    least = LEAST_TEXTURE + MORE_TEXTURE * scene.coding_error
+    amount = min(np.sqrt(area) / least, area / np.count_nonzero(agreeing) / LEAST_TEXTURE_SHARE)
+    rim = widened(repeat.region, 9) & ~widened(repeat.region, 3)
+    outside = rim & overlay.valid
+    if np.count_nonzero(outside) <= LEAST_RIM * 6 * np.sqrt(4 * np.pi * np.count_nonzero(repeat.region)):
+        return Evidence(texture, 0, 0, 0)
+    energy = np.sqrt(overlay.energies[0] * overlay.energies[1])
+    busy = texture | (inside & (energy > 0.06))
+    excess = np.sqrt(np.median(repeat.difference[busy] / _explained(scene.coding_error / overlay.step, energy[busy])))
+    drop = np.sqrt(np.median(repeat.difference[outside]) / (np.median(repeat.difference[inside]) + 0.03))
+    fit = min(MOST_EXCESS / max(excess, 0.1), drop / LEAST_DROP / max(excess, 0.8) ** 2)
+    grain = _grain(scene, overlay.transform, spread(overlay.points_in(texture), 48))
+    if not scene.photo.lossy and _noise_differs(scene, overlay.transform, spread(overlay.points_in(inside), 48)):
+        fit = min(fit, 0.5)
+    return Evidence(texture, float(amount), float(fit), min(grain, float(drop) / LEAST_GRAIN_DROP))
+
+
+def _mean(patches: Floats) -> Floats:
+    return patches.mean(axis=(1, 2), keepdims=True)
+
+
+def _explained(coding_error: float, energy: Floats) -> Floats:
+    """The squared difference between true copies: from rounding, compression, and interpolation of their detail."""
+    return 0.3**2 + coding_error**2 + 0.08**2 * energy
+
+
+def _grain(scene: Scene, transform: Points, points: Points) -> float:
+    """At full size and whatever the lighting: is the finest band the same, but for rounding and interpolation?"""
+    patches = Patches(scene.grey, points.round())
+    own, other = (side - smoothed(side, 0.8) for side in (patches.under(np.eye(3)), patches.under(transform)))
+    ours, theirs, both = (inner(smoothed(product, 2.0)) for product in (own * own, other * other, own * other))
+    energy = np.sqrt((ours + 0.02) * (theirs + 0.02))
+    correlation = both / energy
+    excess = np.sqrt(np.median(energy * (1 - correlation**2) / (0.15 + 0.03 * np.minimum(energy, 10))))
+    return float(min((1 - LEAST_GRAIN) / max(1 - np.median(correlation), 0.01), MOST_GRAIN_EXCESS / max(excess, 0.1)))
+
+
+def _noise_differs(scene: Scene, transform: Points, points: Points) -> bool:
+    """Whether both sides have noise at frequencies too fine for a lens, and it is not the same."""
+    patches = Patches(scene.grey, points.round())
+    sides = (patches.under(each) for each in (np.eye(3), transform))
+    own, other = (inner(np.diff(np.diff(side, 2, axis=1), 2, axis=2)) / 6 for side in sides)
+    energy = np.sqrt(_mean(own**2) * _mean(other**2)) + 0.01
+    return bool(np.median(energy) > NOISY and np.median(_mean(own * other) / energy) < OTHER_NOISE)
+
+
+def _same_noise(own: Floats, other: Floats) -> Mask:
+    """Plain ground, even between letters and lines, that has noise and repeats it. Compression would mimic this."""
+    calm = cv2.morphologyEx(own, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) < 12
+    # The mixed second difference is blind to shading, and to rows and columns of equal pixels.
+    mixed = np.array([1, -2, 1], np.float32) / np.float32(np.sqrt(6))
+    ours, theirs = (cv2.sepFilter2D(grey, -1, mixed, mixed) * calm for grey in (own, other))
+    ours, theirs, both = (blurred(product, 2.5) for product in (ours * ours, theirs * theirs, ours * theirs))
+    floor = 0.03
+    return (both > 0.65 * np.sqrt((ours + floor) * (theirs + floor))) & (blurred(calm, 2.5) > 0.3)
+
+
+def _printed(grey: Floats) -> Mask:
+    """Marks on a plain ground, and steps: much of the neighbourhood is as light or as dark as any of it."""
+    wide, narrow = np.ones((15, 15), np.uint8), np.ones((5, 5), np.uint8)
+    high, low = cv2.dilate(grey, wide), cv2.erode(grey, wide)
+    band = 0.1 * (high - low)
+    large = np.maximum(blurred(grey >= high - band, 4), blurred(grey <= low + band, 4)) > 0.3
+    # Small print leaves little bare ground, but some within two pixels of everywhere. A weave has no ground.
+    light, dark = cv2.dilate(grey, narrow) >= high - band, cv2.erode(grey, narrow) <= low + band
+    lit, unlit = blurred(light, 6), blurred(dark, 6)
+    small = (np.maximum(lit, unlit) > 0.62) & (np.abs(lit - unlit) > 0.3)
+    return (large | small) & (band > 1.2)
+
+
+def _straight(grey: Floats) -> Mask:
+    """Lines and stripes, which agree with any other stretch of themselves."""
+    across, down = (cv2.Sobel(detail(grey), cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
+    xx, yy, xy = blurred(across * across, 3), blurred(down * down, 3), blurred(across * down, 3)
+    return (xx - yy) ** 2 + 4 * xy**2 >= (0.85 * (xx + yy)) ** 2

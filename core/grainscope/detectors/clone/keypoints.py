@@ -1,0 +1,133 @@
+"""Blobs of every size, each with a description that survives turning, scaling and mirroring.
+
+There is no contrast threshold worth the name: in a smooth area the blobs are those of the noise, which a copy repeats.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.detectors.clone.kernel import kernel
+from grainscope.detectors.clone.scene import Floats, blurred
+
+FIRST_SIGMA = 1.4
+LEVELS = 3  # in an octave
+OCTAVES = 4
+FAINTEST = 0.01  # 8-bit levels; anything fainter is rounding
+ELONGATION = 12.0  # a blob whose curvatures differ by more is an edge, and could slide along it
+MOST = 14_000  # matching takes time by the square of this
+RADII = np.array([1.7, 3.3, 4.9, 6.5], np.float32)  # of the rings that describe a blob, in its sigmas
+SPOKES = 20
+HARMONICS = 4
+EVEN = len(RADII) * (HARMONICS + 1)
+"""So many numbers of a description are the same in a mirror; the rest change sign."""
+LENGTH = EVEN + len(RADII) * HARMONICS
+
+
+@dataclass(frozen=True, eq=False)
+class Keypoints:
+    places: NDArray[np.complex128]
+    """x + iy in the overview."""
+    frames: NDArray[np.complex128]
+    """Each one's size and direction."""
+    bright: NDArray[np.bool_]
+    """Whether it is brighter than its surroundings."""
+    descriptions: Floats
+    """(keypoints, LENGTH), of unit length."""
+
+
+def find_keypoints(overview: Floats) -> Keypoints:
+    """The extrema of the differences of Gaussians (Lowe 2004), described by the harmonics of rings around them."""
+    sigmas = FIRST_SIGMA * 2 ** ((np.arange(LEVELS + 3) - 1) / LEVELS)
+    angles = np.arange(SPOKES) * 2 * np.pi / SPOKES
+    offsets = (RADII[:, None] * np.exp(1j * angles)).ravel().astype(np.complex64)
+    blobs, rings = [], []
+    smooth = blurred(overview, np.sqrt(sigmas[0] ** 2 - 0.25))
+    for octave in range(OCTAVES):
+        stack = np.empty((LEVELS + 2, *smooth.shape), np.float32)
+        for level in range(LEVELS + 2):
+            smoother = blurred(smooth, np.sqrt(sigmas[level + 1] ** 2 - sigmas[level] ** 2))
+            np.subtract(smooth, smoother, out=stack[level])
+            smooth = smoother
+            if level + 1 == LEVELS:
+                halved = smooth[::2, ::2].copy()
+        found = np.empty((smooth.size // 25 + 1, 5), np.float32)
+        found = found[: _extrema(stack, found)]
+        rings.append(np.empty((len(found), len(offsets)), np.float32))
+        _sample_rings(stack, found, offsets, rings[-1])
+        found[:, :3] *= 2**octave
+        blobs.append(found)
+        smooth = halved
+    x, y, sigma, response, _ = np.concatenate(blobs).T.astype(np.float64)
+    keep = _strongest_nearby(x, y, np.abs(response) * sigma)
+    directions, descriptions = _describe(np.concatenate(rings)[keep])
+    return Keypoints((x + 1j * y)[keep], sigma[keep] * directions, response[keep] > 0, descriptions)
+
+
+def _strongest_nearby(
+    x: NDArray[np.float64], y: NDArray[np.float64], strength: NDArray[np.float64]
+) -> NDArray[np.intp]:
+    """Thin to `MOST` square by square, so that a smooth area keeps its share."""
+    square = (y // 64) * 2**20 + x // 64
+    order = np.lexsort((-strength, square))
+    rank = np.arange(len(order)) - np.searchsorted(square[order], square[order])
+    return order[np.argsort(rank, kind="stable")[:MOST]]
+
+
+def _describe(rings: Floats) -> tuple[NDArray[np.complex64], Floats]:
+    # The root keeps one strong edge from drowning the texture beside it.
+    evened = np.copysign(np.sqrt(np.abs(rings)), rings).reshape(-1, len(RADII), SPOKES)
+    spectrum = np.fft.rfft(evened)[..., : HARMONICS + 1] * np.sqrt(RADII)[:, None]
+    direction = np.exp(-1j * np.angle(spectrum[:, :2, 1].sum(axis=1)))
+    spectrum *= (direction[:, None] ** np.arange(HARMONICS + 1, dtype=np.float32))[:, None]
+    spectrum[..., 0] *= 0.5  # all blobs have much the same profile
+    parts = np.hstack([spectrum.real.reshape(-1, EVEN), spectrum.imag[..., 1:].reshape(-1, LENGTH - EVEN)])
+    return direction, (parts / (np.linalg.norm(parts, axis=1, keepdims=True) + 1e-9)).astype(np.float32)
+
+
+@kernel
+def _extrema(stack: Floats, found: Floats) -> int:
+    """Fill `found` with rows of x, y, sigma, response and level, and return their number."""
+    count = 0
+    width = stack.shape[2]
+    peaks = np.empty(width, np.bool_)
+    for level in range(1, LEVELS + 1):
+        for y in range(4, stack.shape[1] - 4):
+            above, row, below = stack[level, y - 1], stack[level, y], stack[level, y + 1]
+            finer, coarser = stack[level - 1, y], stack[level + 1, y]
+            for x in range(width - 2):
+                high = max(above[x], above[x + 1], above[x + 2], row[x], row[x + 2], below[x], below[x + 1])
+                low = min(above[x], above[x + 1], above[x + 2], row[x], row[x + 2], below[x], below[x + 1])
+                high = max(high, below[x + 2], finer[x + 1], coarser[x + 1], np.float32(FAINTEST))
+                low = min(low, below[x + 2], finer[x + 1], coarser[x + 1], np.float32(-FAINTEST))
+                peaks[x + 1] = (row[x + 1] > high) | (row[x + 1] < low)
+            for x in range(4, width - 4):
+                if not peaks[x] or count == len(found):
+                    continue
+                xx, yy = row[x - 1] + row[x + 1] - 2 * row[x], above[x] + below[x] - 2 * row[x]
+                xy = (below[x + 1] - below[x - 1] - above[x + 1] + above[x - 1]) / 4
+                determinant = xx * yy - xy * xy
+                if determinant * (ELONGATION + 1) ** 2 <= ELONGATION * (xx + yy) ** 2:
+                    continue
+                across, down = (row[x + 1] - row[x - 1]) / 2, (below[x] - above[x]) / 2
+                between = (finer[x] - coarser[x]) / (2 * (finer[x] + coarser[x] - 2 * row[x]))
+                found[count, 0] = x + (xy * down - yy * across) / determinant
+                found[count, 1] = y + (xy * across - xx * down) / determinant
+                found[count, 2] = FIRST_SIGMA * 2 ** ((level - 1 + between) / LEVELS)
+                found[count, 3], found[count, 4] = row[x], level
+                count += 1
+    return count
+
+
+@kernel
+def _sample_rings(stack: Floats, blobs: Floats, offsets: NDArray[np.complex64], rings: Floats) -> None:
+    for index in range(len(blobs)):
+        plane = stack[int(blobs[index, 4])]
+        for sample in range(len(offsets)):
+            x = min(max(blobs[index, 0] + blobs[index, 2] * offsets[sample].real, 0.0), plane.shape[1] - 1.01)
+            y = min(max(blobs[index, 1] + blobs[index, 2] * offsets[sample].imag, 0.0), plane.shape[0] - 1.01)
+            left, top = int(x), int(y)
+            upper = plane[top, left] + (x - left) * (plane[top, left + 1] - plane[top, left])
+            lower = plane[top + 1, left] + (x - left) * (plane[top + 1, left + 1] - plane[top + 1, left])
+            rings[index, sample] = upper + (y - top) * (lower - upper)

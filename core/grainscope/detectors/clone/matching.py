@@ -1,0 +1,107 @@
+"""Each keypoint's closest likenesses elsewhere in the photo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.detectors.clone.kernel import kernel
+from grainscope.detectors.clone.keypoints import EVEN, LENGTH, Keypoints
+from grainscope.detectors.clone.scene import Floats
+from grainscope.work import Progress, in_parallel
+
+NEAREST = 7
+"""Likenesses kept. The last is the yardstick: what has this many equally good ones is a pattern, not a copy."""
+CLEARLY_CLOSER = 0.8  # squared distance to a match, over that to the yardstick
+ALIKE = 0.02  # squared distances below this are all as good as zero
+APART = 20.0  # overview pixels; closer keypoints describe the same thing
+UNLIKE = 0.7  # a correlation below this is never a match
+UNIT = 2048  # descriptions are rounded to whole numbers, whose sums are exact in any order and on any thread count
+BLOCK = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """The second half repeats the first with `here` and `there` swapped."""
+
+    here: NDArray[np.complex128]
+    there: NDArray[np.complex128]
+    turn: NDArray[np.complex128]
+    """A small step d here is the step `turn` * d there; if mirrored, `turn` * conjugate(d)."""
+    mirrored: NDArray[np.bool_]
+    weight: NDArray[np.float64]
+    """0 to 1: how far the match stands out from the keypoint's other likenesses."""
+
+
+def match(keypoints: Keypoints, progress: Progress) -> Matches:
+    groups = [np.flatnonzero(keypoints.bright == bright) for bright in (False, True)]
+    found = in_parallel(lambda group: _pairs(keypoints, group), groups, progress)
+    first, second, weight = (np.concatenate(column) for column in zip(*found, strict=True))
+    _, once = np.unique(
+        np.minimum(first, second) * len(keypoints.places) + np.maximum(first, second), return_index=True
+    )
+    first, second = np.r_[first[once], second[once]], np.r_[second[once], first[once]]
+    odd = keypoints.descriptions[:, EVEN:]
+    mirrored = np.einsum("ij,ij->i", odd[first], odd[second]) < 0
+    frames = keypoints.frames
+    turn = frames[second] / np.where(mirrored, frames[first].conj(), frames[first])
+    return Matches(keypoints.places[first], keypoints.places[second], turn, mirrored, np.tile(weight[once], 2))
+
+
+def _pairs(keypoints: Keypoints, group: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+    """Compare all pairs of the group once, plain and mirrored together."""
+    size = -(-len(group) // BLOCK) * BLOCK
+    whole = np.zeros((size, LENGTH), np.float32)
+    whole[: len(group)] = np.rint(keypoints.descriptions[group] * UNIT)
+    even, odd = whole[:, :EVEN].copy(), whole[:, EVEN:].copy()
+    likeness = np.full((size, NEAREST), UNLIKE * UNIT**2, np.float32)
+    least, partners, places = likeness[:, 0].copy(), np.zeros(likeness.shape, np.intp), keypoints.places[group]
+    for top in range(0, size, BLOCK):
+        for left in range(top, size, BLOCK):
+            rows, columns = slice(top, top + BLOCK), slice(left, left + BLOCK)
+            _keep_nearest(
+                even[rows] @ even[columns].T, odd[rows] @ odd[columns].T, top, left, places, least, likeness, partners
+            )
+    distance = np.maximum(2 - 2 * likeness / UNIT**2, 0) + ALIKE
+    ratio = distance / distance[:, -1:]
+    first, rank = np.nonzero(ratio < CLEARLY_CLOSER)
+    return group[first], group[partners[first, rank]], 1 - ratio[first, rank]
+
+
+@kernel
+def _keep_nearest(
+    even: Floats,
+    odd: Floats,
+    top: int,
+    left: int,
+    places: NDArray[np.complex128],
+    least: Floats,
+    likeness: Floats,
+    partners: NDArray[np.intp],
+) -> None:
+    """Merge a block of products into `likeness`, whose rows are in falling order and end with `least`."""
+    better = np.empty(BLOCK, np.bool_)
+    eights = better.view(np.uint64)  # few are better, so they are looked for eight at a time
+    bars = least[left : left + BLOCK]
+    for row in range(BLOCK):
+        one, bar = top + row, least[top + row]
+        for column in range(len(bars)):
+            better[column] = even[row, column] + abs(odd[row, column]) > min(bar, bars[column])
+        for eight in range(BLOCK // 8):
+            if not eights[eight]:
+                continue
+            for column in range(8 * eight, 8 * eight + 8):
+                other = left + column
+                if not better[column] or other <= one:
+                    continue
+                gap, score = places[one] - places[other], even[row, column] + abs(odd[row, column])
+                for owner, partner in ((one, other), (other, one)):
+                    if score <= least[owner] or gap.real**2 + gap.imag**2 < APART**2:
+                        continue
+                    rank = NEAREST - 1
+                    while rank and likeness[owner, rank - 1] < score:
+                        likeness[owner, rank] = likeness[owner, rank - 1]
+                        partners[owner, rank] = partners[owner, rank - 1]
+                        rank -= 1
+                    likeness[owner, rank], partners[owner, rank] = score, partner
+                    least[owner] = likeness[owner, NEAREST - 1]

@@ -1,0 +1,116 @@
+"""From a scene to its repeated regions."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from grainscope.detectors.clone import innocent
+from grainscope.detectors.clone.alignment import aligned, spread
+from grainscope.detectors.clone.candidates import Candidate, find_candidates
+from grainscope.detectors.clone.direction import Direction, direction
+from grainscope.detectors.clone.evidence import promising, weigh
+from grainscope.detectors.clone.extent import Repeat, trace
+from grainscope.detectors.clone.keypoints import find_keypoints
+from grainscope.detectors.clone.matching import match
+from grainscope.detectors.clone.overlay import Mask, box_around
+from grainscope.detectors.clone.scene import Points, Scene, mapped
+from grainscope.detectors.outline import Outline
+from grainscope.work import Progress, part
+
+PATCHES = 32
+MOST_WASTED = 3  # full comparisons that may come to nothing, which bounds the work on text, tiles and brickwork
+PATTERN_WEIGHT = 0.35  # of a pair's own matches
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two regions of the upright photo that show the same. If there is a `direction`, the first is the copy."""
+
+    first: Outline
+    second: Outline
+    movement: Points
+    """2x2: what a small step in the second region becomes in the first."""
+    strength: float
+    """Under 1, the two may well be look-alikes."""
+    same_grain: bool
+    direction: Direction | None
+
+
+def find_pairs(scene: Scene, progress: Progress) -> list[Pair]:
+    keypoints = find_keypoints(scene.overview)
+    progress(0.25)
+    candidates = find_candidates(match(keypoints, part(progress, 0.25, 0.6)), scene.step)
+    found: list[tuple[Pair, Candidate]] = []
+    regular: list[Candidate] = []
+    wasted = 0.0
+    for index, candidate in enumerate(candidates):
+        step = part(progress, 0.6 + 0.4 * index / len(candidates), 0.6 + 0.4 * (index + 1) / len(candidates))
+        step(0)
+        if wasted >= MOST_WASTED:
+            break
+        if any(_joins(pair, candidate) > 0.5 for pair, own in found if _moves_alike(own, candidate)):
+            continue
+        points = spread(candidate.points, PATCHES)
+        transform = aligned(scene, candidate.transform, points)
+        if not promising(scene, transform, points):
+            continue
+        if innocent.is_pattern(scene, transform, points):
+            regular.append(candidate)
+            wasted += 0.5
+            continue
+        repeat = trace(scene, transform, candidate.points, step)
+        pair = None
+        if repeat and innocent.is_regular(repeat):
+            regular.append(candidate)
+        elif repeat and (pair := _judged(scene, repeat)):
+            found.append((pair, candidate))
+        wasted += pair is None or pair.strength < 1
+    # The ends of a pattern match each other like a copy and its source. The pattern's other matches give them away.
+    return [
+        pair
+        for pair, own in found
+        if sum(other.weight * _joins(pair, other) for other in regular) < PATTERN_WEIGHT * own.weight
+    ]
+
+
+def _moves_alike(one: Candidate, other: Candidate) -> bool:
+    """Whether two candidates are parts of one movement, or of it and its reverse."""
+    here = other.points.mean(axis=0)
+    there = mapped(other.transform, here)
+    astray = min(math.dist(mapped(one.transform, start), end) for start, end in ((here, there), (there, here)))
+    return astray < 0.1 * math.dist(here, there)
+
+
+def _joins(pair: Pair, candidate: Candidate) -> float:
+    """The share of a candidate's matched keypoints that lie in either region of the pair."""
+    ends = np.vstack([candidate.points, mapped(candidate.transform, candidate.points)])
+    rings = pair.first.rings + pair.second.rings
+    some = ends[:: len(ends) // 32 + 1].tolist()
+    return float(np.mean([any(cv2.pointPolygonTest(ring, point, False) >= 0 for ring in rings) for point in some]))
+
+
+def _judged(scene: Scene, repeat: Repeat) -> Pair | None:
+    evidence = weigh(scene, repeat)
+    if not evidence.strength or innocent.is_page_item(scene, repeat, evidence.texture):
+        return None
+    strength = evidence.strength
+    overlay, region = repeat.overlay, repeat.outlined()
+    first, second = (_outline(scene, region, each @ overlay.to_photo) for each in (np.eye(3), overlay.transform))
+    if not first.rings or not second.rings:
+        return None
+    here = overlay.points_in(region).mean(axis=0)
+    movement = (mapped(overlay.transform, here + np.eye(2)) - mapped(overlay.transform, here)).T
+    told = direction(scene, overlay, region) if strength >= 1 else None
+    if told and not told.first_is_copy:
+        return Pair(second, first, movement, strength, evidence.grain >= 1, told)
+    return Pair(first, second, np.linalg.inv(movement), strength, evidence.grain >= 1, told)
+
+
+def _outline(scene: Scene, region: Mask, to_photo: Points) -> Outline:
+    left, top, width, height = cv2.boundingRect(region.view(np.uint8))
+    corners = np.array([[0, 0], [width, 0], [0, height], [width, height]]) + np.array([left, top]) - 0.5
+    left, top, width, height = box_around(mapped(to_photo, corners), 2, scene.shape)
+    to_box = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ to_photo
+    return Outline.of(cv2.warpPerspective(region * np.uint8(255), to_box, (width, height)) > 127, top, left)

@@ -1,0 +1,47 @@
+"""Take out a change of brightness, contrast or colour that was applied to a whole copy."""
+
+import cv2
+import numpy as np
+
+from grainscope.detectors.clone.overlay import Mask, Overlay, luma
+from grainscope.detectors.clone.scene import Floats, blurred
+
+SAMPLES = 6000
+TRUSTED = 0.85  # the share of samples kept in each round of a fit; the others may lie outside the copy
+SOFTER = 0.06  # share of detail by which one side must be the softer for that to be taken out
+CURVE_GAIN = 0.7  # a curve must cut the error to this share, or it would only flatter a look-alike
+
+
+def tone_difference(overlay: Overlay, seeds: Mask) -> Floats:
+    """The squared difference in colour, once the counterpart has been given the tone that the seeds have."""
+    own, other = blurred(overlay.own, 1.0), blurred(overlay.other, 1.0)
+    other = _as_sharp(other, own, seeds)
+    places = np.flatnonzero(seeds)
+    ours, theirs = (side.reshape(seeds.size, -1)[places[:: len(places) // SAMPLES + 1]] for side in (own, other))
+    for _ in range(3):
+        gain = np.sqrt((ours.var(axis=0) + 25) / (theirs.var(axis=0) + 25))
+        offset = np.median(ours - gain * theirs, axis=0)
+        error = np.abs(ours - gain * theirs - offset).sum(axis=1)
+        good = error <= np.quantile(error, TRUSTED)
+        ours, theirs = ours[good], theirs[good]
+    change = own - np.atleast_3d(cv2.transform(other, np.column_stack([np.diag(gain), offset])))
+    terms, left = _terms(theirs).astype(np.float64), ours - gain * theirs - offset
+    curve = np.linalg.solve(terms.T @ terms + 1e-5 * len(terms) * np.eye(terms.shape[1]), terms.T @ left)
+    if np.abs(left - terms @ curve).mean() < CURVE_GAIN * np.abs(left).mean() - 0.05:
+        change -= _terms(other) @ curve.astype(np.float32)
+    # Colour is coded more coarsely than brightness, so it counts for less. Neither side's contrast sets the scale.
+    return (luma(change) ** 2 + 0.25 * luma(change * change)) / float(gain.mean())
+
+
+def _as_sharp(other: Floats, own: Floats, seeds: Mask) -> Floats:
+    """Soften or sharpen the counterpart until it has as much detail as the region, for the contrast that it has."""
+    fine = other - blurred(other, 1.2)
+    detail = [np.abs(luma(each)[seeds]).mean() + 0.01 for each in (own - blurred(own, 1.2), fine)]
+    contrast = [luma(each)[seeds].std() + 5 for each in (own, other)]
+    lack = float(np.clip(detail[0] / detail[1] * contrast[1] / contrast[0] - 1, -0.5, 0.5))
+    return other + lack * fine if abs(lack) > SOFTER else other
+
+
+def _terms(colours: Floats) -> Floats:
+    unit = colours / 128 - 1
+    return np.concatenate([np.ones_like(unit[..., :1]), unit, unit * unit, unit * unit * unit], axis=-1)
