@@ -1,7 +1,7 @@
 """Viewing aids: other ways to look at the pixels. They test nothing, and are never findings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -79,7 +79,7 @@ def _in_pieces(
 
 
 def _spec(key: str, title: str, caption: str, **look: Any) -> LayerSpec:
-    return LayerSpec(f"aid-{key}", title, f"{caption} {_NO_FINDING}", **{"unit": "level", "limits": (0, 255)} | look)
+    return replace(LayerSpec(f"aid-{key}", title, f"{caption} {_NO_FINDING}", "levels", (0, 255)), **look)
 
 
 AIDS = (

@@ -122,14 +122,20 @@ class Batch(QObject):
             self._ticker.start()
             self.changed.emit()
         elif not self.busy:
+            if queue is not None:
+                queue.cancel()  # A photo may have come in at the very moment of Cancel.
             self._ticker.stop()
             self._shares, self._finished, self._intake_share = {}, [], 0
-            self.pause(False)
+            self.changed.emit()
 
     def _work(self, queue: RunQueue, progress: Progress) -> None:
+        def advance(exhibit: int, share: float) -> None:
+            self._shares[exhibit] = share
+            progress(share)
+
         try:
             load_libraries(progress)
-            queue.work(self._shares.__setitem__, lambda run: self._finished.append(run.id))
+            queue.work(advance, lambda run: self._finished.append(run.id))
         except Cancelled:
             raise
         except Exception:  # Or what still waits would be tried again without end.

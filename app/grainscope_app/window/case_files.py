@@ -74,15 +74,18 @@ class CaseFiles(QObject):
         if self._errands.busy or (self._session.opened and self._session.case.folder == folder.absolute()):
             return
 
-        def job(_: Progress) -> Case:
+        def job(_: Progress) -> tuple[Case, bool]:
             try:
-                return Case.open(folder)
+                return Case.open(folder), False
             except CaseInUse:
-                case = Case.open(folder, read_only=True)
-                case.ledger.read_only = "The case is in use by another program."
-                return case
+                return Case.open(folder, read_only=True), True
 
-        self.after_leaving(lambda: self._errands.run("Opening the case…", job, self._adopt, cancellable=False))
+        def done(opened: tuple[Case, bool]) -> None:
+            self._adopt(opened[0])
+            if opened[1]:
+                show_message(self._window, "Grainscope", "Another program has this case open, so here it is read-only.")
+
+        self.after_leaving(lambda: self._errands.run("Opening the case…", job, done, cancellable=False))
 
     def may_leave(self) -> bool:
         """Whether the case can be closed without losing any of the examiner's work."""

@@ -1,16 +1,18 @@
 """Starts the application."""
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from grainscope import __version__
 from grainscope.errors import GrainscopeError
+from grainscope.text import visible
 from grainscope_app.window.icons import application_icon
 from grainscope_app.window.libraries import load_libraries
 from grainscope_app.window.main_window import MainWindow
@@ -28,7 +30,7 @@ FULL_COLLECTION_EVERY = 20
 def application() -> QApplication:
     """The one application, in the remembered theme."""
     found = QApplication.instance()
-    made = found if isinstance(found, QApplication) else QApplication(["grainscope"])
+    made = found if isinstance(found, QApplication) else _connect_to_display()
     made.setApplicationName("Grainscope")
     made.setApplicationVersion(__version__)
     made.setDesktopFileName("grainscope")
@@ -51,6 +53,23 @@ def open_window(paths: Sequence[Path] = ()) -> int:
     return status
 
 
+def _connect_to_display() -> QApplication:
+    """Where it cannot, Qt prints a page and aborts. This says so in one line, and ends with status 1."""
+    warnings: list[str] = []
+
+    def hear(kind: QtMsgType, _: object, message: str) -> None:
+        warnings.append(message.partition("\n")[0])
+        if kind is QtMsgType.QtFatalMsg:
+            print(visible(f"grainscope: The window cannot open. Qt says: {warnings[0]}"), file=sys.stderr, flush=True)
+            os._exit(1)
+
+    qInstallMessageHandler(hear)
+    try:
+        return QApplication(["grainscope"])
+    finally:
+        qInstallMessageHandler(None)
+
+
 def keep_responsive(window: MainWindow) -> None:
     """Load the libraries behind the window, and keep Python's own housekeeping from holding it up."""
     sys.setswitchinterval(SWITCH_INTERVAL)
@@ -59,9 +78,13 @@ def keep_responsive(window: MainWindow) -> None:
     gc.freeze()
     collector = QTimer(window, interval=COLLECT_INTERVAL)
     collector.timeout.connect(_collect)
+
+    def settle(_: object) -> None:
+        gc.freeze()  # The libraries' objects stay for good, and a look through them all takes a tenth of a second.
+
+    collector.start()
     loader = Worker(window)
-    loader.busy_changed.connect(lambda busy: busy or _settle(collector))
-    QTimer.singleShot(0, loader, lambda: loader.request(load_libraries))
+    QTimer.singleShot(0, loader, lambda: loader.request(load_libraries, settle))
 
 
 def _collect() -> None:
@@ -69,11 +92,6 @@ def _collect() -> None:
     young, _, rounds = gc.get_count()
     if young > gc.get_threshold()[0]:
         gc.collect(2 if rounds >= FULL_COLLECTION_EVERY else 1)
-
-
-def _settle(collector: QTimer) -> None:
-    gc.freeze()  # The libraries' objects stay for good, and a look through them all takes a tenth of a second.
-    collector.start()
 
 
 def _show_error(

@@ -47,7 +47,7 @@ class Status(QStatusBar):
         colour = photo.reading(*pixel)
         parts = [f"x {pixel[0]}  y {pixel[1]}", f"{'RGB' if ' ' in colour else 'Grey'} {colour}"]
         layers = [coat.layer for coat in view.pane.coats if coat.layer is not photo]
-        self.words.setText("      ".join([*parts, *(f"{each.spec.title} {each.reading(*pixel)}" for each in layers)]))
+        self.words.setText("      ".join([*parts, *(f"{each.spec.title}: {each.reading(*pixel)}" for each in layers)]))
 
     def _show_batch(self) -> None:
         words, share = self._batch.state()

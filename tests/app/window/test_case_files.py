@@ -60,7 +60,8 @@ def test_a_case_that_another_program_has_opens_for_reading(analysed, tmp_path):
         analysed.open_paths([tmp_path / "case"])
         until(lambda: analysed.session.opened)
         page = examine(analysed, "IMG_10.png")
-    assert "another program" in analysed.workspace.notice.text()
+    assert "Another program" in dialog(QMessageBox).text()
+    assert analysed.workspace.notice.text().startswith("Read-only")
     assert not any(analysed.commands[key].isEnabled() for key in ("add-photos", "note", "flagged", "new-run", "box"))
     assert not page.findings.cards[0].confirm.isVisible()
 
@@ -76,6 +77,7 @@ def test_a_new_case_needs_a_folder_of_its_own(window, tmp_path):
     write_photo(tmp_path / "a.png")
     window.commands["new"].trigger()
     form = dialog(NewCaseDialog)
+    assert form.focusWidget() is form.number
     form.folder.setText(str(tmp_path))
     form.submit_button.click()
     assert dialogs() == [form]

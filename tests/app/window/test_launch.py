@@ -28,6 +28,14 @@ def test_the_window_appears_before_the_detectors_have_loaded(tmp_path):
     assert (ended.returncode, ended.stdout.strip()) == (0, "[]"), ended.stderr
 
 
+def test_a_display_that_qt_cannot_use_is_said_in_one_line(tmp_path):
+    broken = os.environ | {"XDG_CONFIG_HOME": str(tmp_path), "QT_QPA_PLATFORM": "no-such-platform"}
+    ended = subprocess.run([sys.executable, "-c", WATCHED], capture_output=True, text=True, env=broken, timeout=120)
+    (line,) = ended.stderr.splitlines()
+    assert ended.returncode == 1
+    assert line.startswith("grainscope: The window cannot open.")
+
+
 def test_a_path_that_does_not_exist_is_a_wrong_call(capsys, tmp_path):
     assert main([str(tmp_path / "missing.jpg")]) == 2
     (line,) = capsys.readouterr().err.splitlines()

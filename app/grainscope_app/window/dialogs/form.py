@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from grainscope.errors import GrainscopeError
-from grainscope_app.window.widgets import STRETCH, Label, button, column, row
+from grainscope_app.window.widgets import STRETCH, Label, button, column, frame, row
 
 
 class FormDialog(QDialog):
@@ -21,14 +21,18 @@ class FormDialog(QDialog):
         self.complaint = Label(role="warning", wrap=True)
         self.complaint.hide()
         self.submit_button = button(verb, self._try, primary=True)
-        self.submit_button.setDefault(True)
         heading = column(Label(title, "heading"), Label(explanation, "muted", wrap=True), gap=4)
-        buttons = row(STRETCH, button("Cancel", self.reject), self.submit_button)
-        self._column = column(heading, self.form, self.complaint, buttons, margin=20, gap=16)
+        self._buttons = frame(row(STRETCH, button("Cancel", self.reject), self.submit_button))
+        self._column = column(heading, self.form, self.complaint, margin=20, gap=16)
         self.setLayout(self._column)
         self.setFixedWidth(width + 40)
 
     def event(self, event: QEvent) -> bool:
+        if event.type() is QEvent.Type.Polish:  # Only now, so that they come after the fields in the order of tabs.
+            self._column.addWidget(self._buttons)
+            self.submit_button.setDefault(True)
+            if first := self.form.itemAt(0, QFormLayout.ItemRole.FieldRole).widget():
+                first.setFocus()
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Polish):  # Qt does not shrink a dialog by itself.
             self.setFixedHeight(self._column.totalHeightForWidth(self.width()))
         return super().event(event)
@@ -38,6 +42,14 @@ class FormDialog(QDialog):
         edit.setAccessibleName(name)
         self.form.addRow(name, edit)
         return edit
+
+    def remark(self, text: str = "") -> Label:
+        """Two lines of explanation below the last field."""
+        label = Label(text, "muted", wrap=True)
+        label.setAlignment(Qt.AlignmentFlag.AlignTop)
+        label.setFixedHeight(2 * label.fontMetrics().lineSpacing() + 4)  # A form misjudges the height of wrapped text.
+        self.form.addRow("", label)
+        return label
 
     def submit(self) -> None:
         raise NotImplementedError

@@ -10,7 +10,7 @@ from grainscope.detectors.paper.denoisers import CHOICES, Denoiser, Parameter, p
 from grainscope.settings import BLOCK_SIZES
 from grainscope.text import visible
 from grainscope_app.window.dialogs.form import FormDialog
-from grainscope_app.window.widgets import Label, column, menu_text, tooltip
+from grainscope_app.window.widgets import column, menu_text, tooltip
 
 EXPLANATION = (
     "Earlier runs stay in the case and can be compared. The report says how many runs there were, and which "
@@ -40,16 +40,13 @@ class RunSettingsDialog(FormDialog):
             group = column(*ticks, gap=5)
             group.setContentsMargins(0, 5, 0, 3)
             self.form.addRow(title, group)
-        self.form.addRow(
-            "", Label("Comparison methods mark part of nearly every photo, and give no findings.", "muted", wrap=True)
-        )
+        self.remark("Comparison methods mark part of nearly every photo, and give no findings.")
         self.block_size = QSpinBox(minimum=BLOCK_SIZES[0] - 1, maximum=BLOCK_SIZES[-1], suffix=" pixels")
         self.block_size.setSpecialValueText("Automatic: follows the photo's pattern")
         self._add("Block size", self.block_size)
         self.denoiser = QComboBox()
         self._add("Denoiser", self.denoiser)
-        self._description = Label(role="muted", wrap=True)
-        self.form.addRow("", self._description)
+        self._description = self.remark()
         self.parameters: dict[str, dict[str, QComboBox | QDoubleSpinBox]] = {}
         for choice in CHOICES.values():
             self.denoiser.addItem(choice.title, choice.name)
@@ -100,7 +97,7 @@ class RunSettingsDialog(FormDialog):
 
     def _show_parameters(self) -> None:
         chosen = self.denoiser.currentData()
-        self._description.setText(f"{CHOICES[chosen].description} Block size and denoiser shape the paper's stages.")
+        self._description.setText(CHOICES[chosen].description)
         for name, editors in self.parameters.items():
             for editor in editors.values():
                 self.form.setRowVisible(editor, name == chosen)

@@ -26,7 +26,7 @@ def _stage(index: int, examination: Examination) -> ViewLayer | None:
 def _deciding(examination: Examination) -> ViewLayer | None:
     if examination.chosen:
         return examination.stack.get(examination.chosen.layer)
-    return next((layer for layer in examination.stack if layer.group is Group.TEST), None)
+    return next((layer for layer in examination.stack if layer.group in (Group.TEST, Group.COMPARISON)), None)
 
 
 _GRID: dict[str, Pick] = {

@@ -1,8 +1,11 @@
 """Gives the File panel the photo in hand, while it is in sight."""
 
+from dataclasses import replace
+
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from grainscope.case import CaseError, Comparison
 from grainscope.photo import Photo
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.file_panel.panel import FilePanel
@@ -17,6 +20,7 @@ class FileTab(QWidget):
         self.panel = FilePanel()
         self.setLayout(column(self.panel))
         examination.changed.connect(self._refresh)
+        self.panel.trust_checked.connect(self._record)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -26,3 +30,10 @@ class FileTab(QWidget):
         if photo is not self._shown:
             self._shown = photo if self.isVisible() else None
             self.panel.show_photo(self._shown)
+
+    def _record(self, check: Comparison) -> None:
+        session = self._examination.session
+        try:
+            session.case.cameras.record(replace(check, exhibit=self._examination.exhibit))
+        except CaseError as error:
+            session.problem.emit(str(error))

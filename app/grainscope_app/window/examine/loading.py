@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from grainscope import analysis as analysing
 from grainscope.aids import AIDS
-from grainscope.analysis import DEFAULTS, Analysis
+from grainscope.analysis import DEFAULTS, Analysis, Outcome
 from grainscope.case import Case, Run
 from grainscope.photo import Photo
 from grainscope.work import Progress
@@ -49,9 +49,13 @@ def load_run(case: Case, run: Run | None, progress: Progress) -> LoadedRun:
         return LoadedRun(None, titles, layers)
     analysis = case.runs.analysis(run)
     derived = {layer.spec.key for layer in layers}
-    measured = {layer.spec.key for result in analysis.detectors.values() for layer in result.layers}
+    groups = {
+        layer.spec.key: Group.COMPARISON if result.outcome is Outcome.UNCALIBRATED else Group.TEST
+        for result in analysis.detectors.values()
+        for layer in result.layers
+    }
     layers += [
-        ViewLayer(layer.spec, Group.TEST if layer.spec.key in measured else Group.RESULT, MapSource(layer.map))
+        ViewLayer(layer.spec, groups.get(layer.spec.key, Group.RESULT), MapSource(layer.map))
         for layer in analysis.layers()
         if layer.spec.key not in derived
     ]

@@ -93,8 +93,8 @@ class View(QWidget):
         wanted = self._wanted()
         for coat in wanted:
             examination.derive(coat.layer)
-        coats = [coat for coat in wanted if coat.layer.source is not None]
-        waiting = len(coats) < len(wanted)
+        coats = _uncovered([coat for coat in wanted if coat.layer.source is not None])
+        waiting = any(coat.layer.source is None for coat in wanted)
         self.legend.display(coats)
         self.refreshed.emit()
         self._activity.setText(examination.activity if waiting and not self._pick else "")
@@ -136,6 +136,13 @@ class View(QWidget):
         if self.examination.exhibit is None:
             return "No exhibit is chosen."
         return visible(self.examination.problem) or "Opening…"
+
+
+def _uncovered(coats: list[Coat]) -> list[Coat]:
+    """Without the layers that an opaque picture hides: their legends would mislead. The photo stays, for the swipe."""
+    opaque = [index for index, coat in enumerate(coats) if coat.shown.kind == "picture" and coat.opacity == 1]
+    top = max(opaque, default=0)
+    return [coat for index, coat in enumerate(coats) if index >= top or coat.layer.group is Group.PHOTO]
 
 
 def marks_of(examination: Examination, labelled: bool = True) -> list[Mark]:

@@ -27,6 +27,7 @@ class Group(Enum):
     PHOTO = "Photo"
     AID = "Viewing aids (never findings)"
     STAGE = "The paper's stages (never findings)"
+    COMPARISON = "Comparison methods (never findings)"
     TEST = "What the tests measured"
     RESULT = "Result"
 

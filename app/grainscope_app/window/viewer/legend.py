@@ -41,7 +41,7 @@ class Legend(QWidget):
         if spec.kind == "mask":
             return spec.title, "", "", ""
         stretched = "limits changed" if spec.limits != coat.layer.spec.limits else ""
-        return title, f"{spec.limits[0]:.3g}", f"{spec.limits[1]:.3g}  {spec.unit}".strip(), stretched
+        return title, f"{spec.limits[0]:.3g}", f"{spec.limits[1]:.3g}" + f"  ({spec.unit})" * bool(spec.unit), stretched
 
     def _places(self) -> list[tuple[int, int]]:
         places, x, y = [], self._indent, GAP // 2 * self._titled

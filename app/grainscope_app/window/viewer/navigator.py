@@ -14,7 +14,7 @@ from grainscope_app.window.viewer.viewpoint import Viewpoint
 
 
 class Navigator(QWidget):
-    def __init__(self, stack: LayerStack, viewpoint: Viewpoint, pane: Callable[[], Pane]) -> None:
+    def __init__(self, stack: LayerStack, pane: Callable[[], Pane]) -> None:
         super().__init__()
         self._stack = stack
         self._pane = pane
@@ -22,7 +22,6 @@ class Navigator(QWidget):
         self.setAccessibleName("Navigator")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         stack.changed.connect(self.update)
-        viewpoint.changed.connect(self.update)
 
     def _to_screen(self) -> QTransform:
         left, top, width, _ = Viewpoint().box(self._stack.shape, (self.width(), self.height()))

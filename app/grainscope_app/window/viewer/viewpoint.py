@@ -65,9 +65,16 @@ class Viewpoint:
         if zoom <= _fitting(shape, size):
             self.fit()
         else:
-            self.look_at(left + width / 2, top + height / 2, zoom, shape)
+            zoom = min(zoom, GREATEST_ZOOM)
+            x = _within(left + width / 2, size[0] / zoom, shape[1])
+            self.look_at(x, _within(top + height / 2, size[1] / zoom, shape[0]), zoom, shape)
 
 
 def _fitting(shape: Shape, size: Size) -> float:
     width, height = (max(side - 2 * FIT_MARGIN, 1) for side in size)
     return min(width / shape[1], height / shape[0], GREATEST_ZOOM)
+
+
+def _within(centre: float, span: float, length: int) -> float:
+    """The nearest centre that wastes none of the pane on what is beyond the photo."""
+    return length / 2 if span >= length else min(max(centre, span / 2), length - span / 2)

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
@@ -36,7 +36,7 @@ def test_a_finding_is_explained_and_shown_with_the_layer_that_decided_it(page):
     QTest.mouseClick(card, Qt.MouseButton.LeftButton)
     assert keys(page.leading) == ["photo", GREENNESS.key]
     left, top, width, height = page.leading.pane.box
-    assert (left + width / 2, top + height / 2) == pytest.approx((PATCH[0] + 24, PATCH[1] + 16), abs=0.5)
+    assert QRectF(left, top, width, height).contains(QRectF(*PATCH))
     assert PATCH[2] < width < 2 * PATCH[2]
 
 

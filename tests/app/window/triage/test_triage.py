@@ -40,14 +40,14 @@ def test_sorting_is_natural_and_puts_findings_first(analysed):
     assert listed(analysed)[:2] == ["IMG_10.png", "broken.jpg"]
 
 
-@pytest.mark.parametrize(("words", "names"), [("img nothing", ["IMG_9.png"]), ("1+1", ["=1+1.png"]), (".*[", [])])
-def test_the_filter_takes_words_literally_and_in_any_column(analysed, words, names):
+def test_the_filter_takes_words_literally_and_in_any_column(analysed):
     triage = analysed.workspace.triage
     widths = [triage.table.columnWidth(index) for index in range(len(COLUMNS) - 1)]
-    triage.filter.setText(words)
-    assert listed(analysed) == names
-    assert analysed.workspace.examine.strip.filter.text() == words
-    assert triage.tally.text() == f"{len(names)} of 4 exhibits"
+    for words, names in (("img nothing", ["IMG_9.png"]), ("1+1", ["=1+1.png"]), (".*[", [])):
+        triage.filter.setText(words)
+        assert listed(analysed) == names
+        assert analysed.workspace.examine.strip.filter.text() == words
+        assert triage.tally.text() == f"{len(names)} of 4 exhibits"
     assert [triage.table.columnWidth(index) for index in range(len(COLUMNS) - 1)] == widths
 
 
