@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from zlib import crc32
 
+from grainscope.detectors import detector
 from grainscope.error_rates import Tally
 from grainscope.outcome import Outcome
 from grainscope.photo import Photo
@@ -12,7 +13,7 @@ from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.structure import estimate_quality, read_structure
 from grainscope.results.model import Analysis
 
-ALL_TESTS = "any test"
+ALL_TESTS = "Any test"
 VALUES_LISTED = 3
 CAVEAT = (
     "The references are taken to be untouched on the examiner's word. Flat, featureless references set off fewer tests "
@@ -53,7 +54,7 @@ def firings(references: Sequence[Analysis]) -> list[Firing]:
     for analysis in references:
         for name, result in analysis.detectors.items():
             if result.outcome is not Outcome.UNCALIBRATED:
-                outcomes.setdefault(name, []).append(result.outcome)
+                outcomes.setdefault(detector(name).title, []).append(result.outcome)
     outcomes[ALL_TESTS] = [analysis.outcome for analysis in references]
     return [
         Firing(name, Tally(flagged := each.count(Outcome.INCONSISTENT), flagged + each.count(Outcome.NOTHING_FOUND)))

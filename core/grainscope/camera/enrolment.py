@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,8 @@ def enrol(sources: Sequence[Source], progress: Progress = unwatched) -> Enrolmen
     turns, left_out = _agreeing(sources, part(progress, 0, 0.4)) if len(sources) != 1 else ({0: 0}, {})
     first = next(iter(turns.values()))
     references: dict[str, int] = {}
-    products = squares = np.zeros((), np.float32)
+    products: Any = 0
+    squares: Any = 0
     for number, (index, turn) in enumerate(turns.items()):
         photo = sources[index].load()
         if photo.sha256 in references:

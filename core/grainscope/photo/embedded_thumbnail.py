@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cv2
@@ -75,16 +76,14 @@ def _embedded(photo: Photo, metadata: Metadata) -> NDArray[np.uint8] | None:
     tags = metadata.exif.directories.get("Thumbnail", {})
     start, length = tags.get(Base.JpegIFOffset), tags.get(Base.JpegIFByteCount)
     if photo.format != "RAW" and isinstance(start, int) and isinstance(length, int):
-        try:
+        with suppress(UnreadablePhoto):
             embedded = decode_photo(metadata.blocks.exif[start : start + length])
-        except UnreadablePhoto:
-            return None
-        return reduced(embedded, SIDE)[0] if embedded.missing is None else None
+            return reduced(embedded, SIDE)[0] if embedded.missing is None else None
     if photo.format == "HEIC":
         import pillow_heif
 
-        pictures = pillow_heif.open_heif(io.BytesIO(photo.data))
-        if pictures.info["thumbnails"]:
+        with suppress(IndexError, ValueError, EOFError, RuntimeError):  # It has none, or a damaged one.
+            pictures = pillow_heif.open_heif(io.BytesIO(photo.data))
             seen = np.asarray(pictures[pictures.primary_index].get_thumbnail(0).to_pillow().convert("RGB"))
             return reduced(Photo(as_stored(seen, photo.orientation)), SIDE)[0]
     return None

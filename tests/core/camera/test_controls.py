@@ -1,5 +1,6 @@
 from grainscope.analysis import Analysis, Outcome, Settings
 from grainscope.camera.controls import agreements, firings, traits
+from grainscope.detectors import detector
 from grainscope.detectors.contract import Result
 from grainscope.outcome import overall
 from grainscope.photo import decode_photo
@@ -18,9 +19,9 @@ def analysis(cfa=Outcome.NOTHING_FOUND, **measurements):
 def test_only_references_that_a_test_applied_to_are_counted():
     found = firings([analysis(Outcome.INCONSISTENT), analysis(), analysis(), analysis(Outcome.NOT_TESTABLE)])
     assert {each.test: str(each).partition(" (")[0] for each in found} == {
-        "cfa": "flagged 1 of 3",
-        "jpeg": "applied to no reference",
-        "any test": "flagged 1 of 3",
+        detector("cfa").title: "flagged 1 of 3",
+        detector("jpeg").title: "applied to no reference",
+        "Any test": "flagged 1 of 3",
     }
 
 

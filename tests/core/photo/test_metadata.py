@@ -16,6 +16,8 @@ from grainscope.photo.structure import estimate_quality, read_structure
 from grainscope.photo.summary import FileSummary, describe, summarise
 from tests.photo_files import CAMERA_EXIF, encoded, exif, mutations, picture, with_segment, xmp
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")  # Of the tags that are broken on purpose.
+
 PIXELS = picture(shape=(32, 48))
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 HISTORY = (

@@ -20,6 +20,8 @@ from grainscope.photo import UnreadablePhoto, claimed_pixels, decode_photo, read
 from grainscope.photo.orientation import as_stored
 from tests.photo_files import encoded, exif, mutations, picture
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")  # Of the tags that are broken on purpose.
+
 PIXELS = picture(shape=(48, 80))
 DEEP = (PIXELS.astype(np.uint16) << 8) + np.random.default_rng(0).integers(0, 256, PIXELS.shape, np.uint16)
 FORMATS = ["JPEG", "PNG", "TIFF", "WebP", "AVIF", "GIF", "BMP"]
@@ -254,3 +256,11 @@ def test_thumbnail_sizes(shape, expected):
     grey = np.full(shape, 100, np.uint8)
     for source in (encoded(grey), decode_photo(imagecodecs.png_encode(grey.astype(np.uint16) * 257))):
         assert np.array_equal(thumbnail(source), np.full((*expected, 3), 100))
+
+
+@pytest.mark.parametrize(("bits", "lossless"), [(12, False), (8, True)])
+def test_rare_kinds_of_jpeg(bits, lossless):
+    samples = DEEP >> 4 if bits == 12 else PIXELS
+    photo = decode_photo(bytes(imagecodecs.jpeg8_encode(samples, 95, bitspersample=bits, lossless=lossless)))
+    assert (photo.bit_depth, photo.lossy, photo.missing) == (bits, not lossless, None)
+    assert np.abs(photo.pixels / photo.white - PIXELS / 255).mean() < 0.03

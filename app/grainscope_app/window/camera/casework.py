@@ -16,8 +16,6 @@ from grainscope.camera import CAVEAT, controls
 from grainscope.camera.fingerprint import Fingerprint, load_fingerprint, save_fingerprint
 from grainscope.camera.sources import Source
 from grainscope.case import Case, Comparison, Exhibit, Run, RunQueue, StoredFingerprint, describe_settings
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Layer, LayerSpec
 from grainscope.photo import UnreadablePhoto
 from grainscope.settings import Settings
 from grainscope.text import counted
@@ -92,13 +90,6 @@ def match(case: Case, stored: StoredFingerprint, exhibits: Sequence[int], progre
         title = f"Fingerprint of {stored.camera}: {found.words}"
         comparison = Comparison(MATCH, exhibit, title, found.reason, (("Fingerprint", origin),), CAVEAT, facts)
         case.cameras.record(comparison, maps.getvalue() or None)
-
-
-def stored_layer(case: Case, comparison: Comparison) -> Layer:
-    facts = comparison.facts["layer"]
-    with np.load(io.BytesIO(case.cameras.comparison_data(comparison) or b"")) as maps:
-        blocks = BlockMap(maps["missing"], facts["cell"], tuple(facts["origin"]))
-    return Layer(LayerSpec(**facts["spec"] | {"limits": tuple(facts["spec"]["limits"])}), blocks)
 
 
 def group(case: Case, progress: Progress) -> Comparison:

@@ -26,7 +26,7 @@ class ControlsPage(QWidget):
         self.exhibit.setCurrentIndex(next((at for at, each in enumerate(self._exhibits) if each.id == exhibit), 0))
         self.exhibit.currentIndexChanged.connect(self.refresh)
         self.run = button("Run the controls", self._run, primary=True)
-        self.firings = Table("How often each test flags a reference", casework.FIRING_HEADINGS, (160,))
+        self.firings = Table("How often each test flags a reference", casework.FIRING_HEADINGS, (270,))
         self.firings.setFixedHeight(ROW_HEIGHT * TESTS_IN_SIGHT + 40)
         self.traits = Table("How the files are made", casework.TRAIT_HEADINGS, (160, 110, 300))
         top = row(Label("Exhibit"), self.exhibit, STRETCH, self.run)

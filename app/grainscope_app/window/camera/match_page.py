@@ -72,7 +72,7 @@ class MatchPage(QWidget):
             sha256 = case.exhibits.get(result.exhibit).sha256
             self._desk.run(
                 "Loading the layer",
-                lambda _: casework.stored_layer(case, result),
+                lambda _: case.cameras.layer(result),
                 lambda layer: self.layer_ready.emit(sha256, layer),
             )
 

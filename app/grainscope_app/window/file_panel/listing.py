@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QPlainTextEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from grainscope.photo.metadata.fields import Field
@@ -22,7 +23,10 @@ class Listing(QWidget):
         self.search.setAccessibleName("Search the metadata")
         self.search.textChanged.connect(self._fill)
         self.count = Label(role="muted", wrap=True)
-        self.tree = QTreeWidget(columnCount=2, headerHidden=True, indentation=8, uniformRowHeights=True)
+        self.tree = QTreeWidget(columnCount=2)
+        self.tree.setHeaderHidden(True)
+        self.tree.setIndentation(8)
+        self.tree.setUniformRowHeights(True)
         self.tree.setAccessibleName("Metadata")
         self.tree.setRootIsDecorated(False)
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -43,7 +47,7 @@ class Listing(QWidget):
         for group, fields in groupby(found[:FIELDS_LISTED], key=lambda field: field.group):
             heading = QTreeWidgetItem(self.tree, [group])
             font = heading.font(0)
-            font.setBold(True)
+            font.setWeight(QFont.Weight.DemiBold)
             heading.setFont(0, font)
             heading.setFirstColumnSpanned(True)
             for field in fields:

@@ -23,7 +23,7 @@ _COMPONENTS = {
 
 def structure_page(shown: Shown) -> QWidget:
     structure = shown.details.structure
-    sections = [section("Coding", facts(shown.facts))]
+    sections: list[QLayout] = [section("Coding", facts(shown.facts))]
     if structure.parts:
         sections += [section("Parts, in order", _parts(structure)), _trailer(structure)]
     if shown.coding:

@@ -15,7 +15,7 @@ def is_ciff(data: bytes) -> bool:
 
 def ciff_fields(data: bytes) -> dict[str, str]:
     """Make, model and time, under their EXIF names."""
-    fields = {}
+    fields: dict[str, str] = {}
     for tag, value in _records(memoryview(data)[int.from_bytes(data[2:6], "little") :]):
         if tag == _MAKE_AND_MODEL:
             fields.update(zip(("Make", "Model"), bytes(value[:256]).decode("latin-1").split("\0"), strict=False))

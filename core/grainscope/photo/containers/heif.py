@@ -115,7 +115,7 @@ class Heif:
 
     def _item(self, kind: bytes, content_type: bytes = b"") -> bytes:
         listing = _child(self._meta, "iinf")
-        for entry in boxes(listing, 6 if listing[:1] == b"\0" else 8):
+        for entry in boxes(listing, 8 if any(listing[:1]) else 6):
             body = bytes(entry.body)
             after_number = 8 if body[:1] == b"\3" else 6
             if body[after_number + 2 :].startswith(kind) and content_type in body:

@@ -7,9 +7,10 @@ import re
 from functools import cache
 
 import numpy as np
-from numba import njit
+import simplejpeg
 from numpy.typing import NDArray
 
+from grainscope.kernel import kernel
 from grainscope.photo.containers.jpeg import DHT, DRI, Header, read_header
 
 SPARE_BYTES = 8
@@ -75,12 +76,10 @@ def _code_tables(header: Header) -> NDArray[np.uint16]:
 @cache
 def _customary_tables() -> list[bytes]:
     """Those of annex K, which frames from video leave out, and which libjpeg writes by default."""
-    import simplejpeg
-
     return read_header(simplejpeg.encode_jpeg(np.zeros((8, 8, 3), np.uint8))).payloads(DHT, b"")
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _follow(
     coded: NDArray[np.uint8], length: int, tables: NDArray[np.uint16], blocks: NDArray[np.int64], units: int
 ) -> tuple[int, int]:

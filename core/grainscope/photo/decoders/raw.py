@@ -5,7 +5,7 @@ import io
 import numpy as np
 import rawpy
 
-from grainscope.photo.formats import refuse_oversized
+from grainscope.photo.formats import UnreadablePhoto, refuse_oversized
 from grainscope.photo.model import Photo
 
 _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
@@ -27,6 +27,13 @@ def sensor_shape(data: bytes) -> tuple[int, int] | None:
 
 
 def decode(data: bytes) -> Photo:
+    try:
+        return _develop(data)
+    except rawpy.LibRawError as error:
+        raise UnreadablePhoto("The RAW file is damaged, cut off or from a camera that LibRaw does not know.") from error
+
+
+def _develop(data: bytes) -> Photo:
     with rawpy.RawPy() as raw:
         raw.open_buffer(io.BytesIO(data))
         sizes = raw.sizes

@@ -28,7 +28,7 @@ def claimed_shape(stream: IO[bytes]) -> tuple[int, int]:
     """Of the first page, or of the sensor data that a RAW file hangs below it."""
     with TiffFile(stream, name="photo") as file:
         page = file.pages.first
-        shapes = [(each.imagelength, each.imagewidth) for each in (page, *(page.pages or ()))]
+        shapes = [(int(each.imagelength), int(each.imagewidth)) for each in (page, *(page.pages or ()))]
     return max(shapes, key=lambda shape: shape[0] * shape[1])
 
 
