@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget
 
 from grainscope.case import Review
 from grainscope.detectors.contract import Detector
@@ -170,7 +170,7 @@ class MainWindow(QMainWindow):
     def _close_dialogs(self) -> None:
         """One that stayed would act on a case that is closed."""
         for dialog in self.findChildren(QDialog):
-            if dialog.isVisible() and not dialog.isModal():
+            if dialog.isVisible() and not isinstance(dialog, QMessageBox):
                 dialog.close()
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:

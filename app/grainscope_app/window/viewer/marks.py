@@ -60,11 +60,13 @@ def draw_marks(painter: QPainter, marks: Sequence[Mark], to_screen: QTransform, 
             painter.drawLine(bounds.center(), to_screen.map(mark.tied_to))
         if not bounds.adjusted(-1, -1, 1, 1).intersects(screen):
             continue
-        # Qt's one-pixel lines are many times quicker than wider ones, which matters for ragged outlines.
-        painter.strokePath(path.translated(1, 1), QPen(_HALO, 1))
-        pen = QPen(QColor(mark.colour), 1, Qt.PenStyle.DashLine if mark.dashed else Qt.PenStyle.SolidLine)
-        for shift in ((0, 0), (-0.7, 0), (0, -0.7)) if mark.chosen else ((0, 0),):
-            painter.strokePath(path.translated(*shift), pen)
+        if mark.dashed:
+            painter.strokePath(path, QPen(_HALO, 2))
+            painter.strokePath(path, QPen(QColor(mark.colour), 2, Qt.PenStyle.DashLine, Qt.PenCapStyle.FlatCap))
+        else:  # Qt's one-pixel lines are many times quicker than wider ones, which matters for ragged outlines.
+            painter.strokePath(path.translated(1, 1), QPen(_HALO, 1))
+            for shift in ((0, 0), (-0.7, 0), (0, -0.7)) if mark.chosen else ((0, 0),):
+                painter.strokePath(path.translated(*shift), QPen(QColor(mark.colour), 1))
         if mark.label:
             peak = to_screen.map(mark.peak)
             corner = QPointF(min(max(peak.x(), 4), screen.width() - 24), max(peak.y() - 21, 4))
