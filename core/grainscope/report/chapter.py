@@ -189,7 +189,9 @@ def _runs(runs: list[Run], shown: Run | None) -> Content:
             sentence += f" This report shows run {shown.number}."
     return {
         "sentence": sentence,
-        "settings": f"Its settings: {describe_settings(shown.settings, in_full=True)}." if shown else "",
+        "settings": f"The result shown was made with: {describe_settings(shown.settings, in_full=True)}."
+        if shown
+        else "",
         "rows": [
             (
                 str(run.number),

@@ -48,6 +48,9 @@
   facts(entry.facts + (("SHA-256", mono(entry.sha256)),), width: 20mm)
   plate(entry.overview, columns: 2, tallest: 92mm)[
     Exhibit #entry.label, upright, and compressed for this page.
+    #if entry.regions.any(each => each.undecided != "") [
+      A dashed red outline means that any alteration may lie elsewhere instead.
+    ]
     #if entry.redacted != "" [The examiner has redacted #entry.redacted, shown black in every figure.]
   ]
 
