@@ -48,9 +48,9 @@ def spread(points: Points, count: int) -> Points:
     return points[chosen]
 
 
-def aligned(scene: Scene, transform: Points, points: Points) -> Points:
-    """The movement that best lays the patches at `points` on their counterparts: coarsely first, then at full size."""
-    if scene.step > 2:
+def aligned(scene: Scene, transform: Points, points: Points, *, close: bool) -> Points:
+    """The movement that best lays the patches at `points` on their counterparts: coarsely first, unless it is `close`."""
+    if scene.step > 2 and not close:
         up = sampling(scene.step)
         down = np.linalg.inv(up)
         transform = up @ _descend(Patches(scene.overview, mapped(down, points).round()), down @ transform @ up) @ down
@@ -64,7 +64,9 @@ def _detail(patches: Floats) -> Floats:
 def _descend(patches: Patches, transform: Points) -> Points:
     """Gauss-Newton on a projective map. A pixel counts by how well it fits, since a patch may reach beyond the copy."""
     own = _detail(patches.under(np.eye(3)))
-    slopes = np.stack([inner(slope).reshape(len(own), -1) for slope in np.gradient(own, axis=(2, 1))], axis=1)
+    slopes = np.stack(
+        [inner(slope).reshape(len(own), -1) for slope in (np.gradient(own, axis=2), np.gradient(own, axis=1))], axis=1
+    )
     energy = smoothed(own * own, 2.0) + 0.002
     centre, size = patches.centres.mean(axis=0), patches.centres.std(axis=0).max() + SIDE
     x, y = ((patches.centres - centre) / size).T

@@ -24,6 +24,9 @@ class Candidate:
     points: Points
     """The matched keypoints of the first region."""
     weight: float
+    """About as much as the number of matches."""
+    full_size: bool = False
+    """Found in the photo itself, and so known to the nearest pixel."""
 
 
 def find_candidates(matches: Matches, step: float) -> list[Candidate]:

@@ -127,18 +127,18 @@ DETECTOR = Detector(
     "lighting, their fine texture and the camera's random noise; a copy repeats these too, and stops agreeing "
     "abruptly at its edge. Where one part has a seam round it, or was evidently computed from the other, that part "
     "is named as the copy. Otherwise both are shown.",
-    "It finds only copies whose source is still in the photo. It misses copies under about 40 pixels across (in a "
-    "large photo, under about a twenty-fifth of its width), copies that were warped or repainted, and copies of areas "
-    "that are blank or that compression has left without texture. To avoid false alarms it does not report text or "
-    "plain graphics, items on the plain ground of a page or screen, a mirror image that adjoins its original, or "
-    "anything that appears six or more times. A copy to which noise was added may pass for a look-alike.",
+    "It finds only copies whose source is still in the photo. It misses copies under about 50 pixels across (in a "
+    "large photo, about 100; more if they were turned or resized), copies that were warped or repainted, and copies "
+    "of areas that are blank or that compression has left without texture. To avoid false alarms it does not report "
+    "text or plain graphics, items on the plain ground of a page or screen, a mirror image that adjoins its original, "
+    "or anything that appears six or more times. A copy to which noise was added may pass for a look-alike.",
     (
         "D. G. Lowe, Distinctive image features from scale-invariant keypoints, International Journal of Computer "
         "Vision 60(2), 2004.",
         "X. Pan and S. Lyu, Region duplication detection using image feature matching, IEEE Transactions on "
         "Information Forensics and Security 5(4), 2010.",
         "M. Barni, Q.-T. Phan and B. Tondi, Copy move source-target disambiguation through multi-branch CNNs, IEEE "
-        "Transactions on Information Forensics and Security 16, 2021 (for the two signs of a copy; no network is used).",
+        "Transactions on Information Forensics and Security 16, 2021 (for the signs of a copy; no network is used).",
     ),
     run,
 )

@@ -78,7 +78,7 @@ def _unpredicted(patches: Patches, transform: Points) -> tuple[Floats, float]:
 
 
 def _seam(overlay: Overlay, region: Mask) -> tuple[float, float, float]:
-    """By how many standard errors the first rim is the steeper and the more abrupt in colour, and how the calmer one stands out."""
+    """Standard errors by which the first rim is steeper, and more abrupt in hue; how the calmer rim stands out."""
     rings, _ = cv2.findContours(region.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     rim = max(rings, key=len)[:, 0].astype(np.float32)
     along = np.roll(rim, -5, axis=0) - np.roll(rim, 5, axis=0)

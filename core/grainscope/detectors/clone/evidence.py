@@ -19,7 +19,7 @@ MORE_TEXTURE = 14  # for each level of coding error, since compression hides wha
 LEAST_TEXTURE_SHARE = 0.3  # of what agrees; pages of text reach 0.1, and printed labels 0.2
 MOST_EXCESS = 1.6  # difference over what compression and interpolation explain; copies lie near 0.8
 LEAST_DROP = 14.0  # difference just outside over that inside, at an excess of 1
-LEAST_GRAIN_DROP = 4.0  # the same where the grain repeats: agreement that never ends is a drawn pattern
+ENDED = 0.5  # correlation just outside a region whose grain repeats; agreement that never ends is a drawn pattern
 LEAST_GRAIN = 0.85  # correlation of the finest band
 MOST_GRAIN_EXCESS = 1.0
 NOISY = 0.3  # energy; rounding to 8 bits alone gives 0.08
@@ -80,7 +80,8 @@ def weigh(scene: Scene, repeat: Repeat) -> Evidence:
     grain = _grain(scene, overlay.transform, spread(overlay.points_in(texture), 48))
     if not scene.photo.lossy and _noise_differs(scene, overlay.transform, spread(overlay.points_in(inside), 48)):
         fit = min(fit, 0.5)
-    return Evidence(texture, float(amount), float(fit), min(grain, float(drop) / LEAST_GRAIN_DROP))
+    ends = (1 - np.median(overlay.correlation[outside])) / (1 - ENDED)
+    return Evidence(texture, float(amount), float(fit), min(grain, float(ends)))
 
 
 def _mean(patches: Floats) -> Floats:

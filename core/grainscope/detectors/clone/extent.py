@@ -63,7 +63,7 @@ def trace(scene: Scene, transform: Points, points: Points, progress: Progress) -
         if not core.any() or (attempt and np.median(repeat.difference[core]) > HOPELESS**2):
             break
         inside = overlay.points_in(core)
-        transform = aligned(scene, transform, spread(inside, 64))
+        transform = aligned(scene, transform, spread(inside, 64), close=True)
         moved = np.abs(mapped(transform, inside) - mapped(overlay.transform, inside)).max() / overlay.step
         reach = np.clip(overlay.points_in(repeat.region), points.min(axis=0) - leash, points.max(axis=0) + leash)
         if moved < (0.3 if attempt else 0.1) and _holds(view, box_around(reach, 16 * overlay.step, scene.shape)):

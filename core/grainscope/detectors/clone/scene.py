@@ -12,9 +12,9 @@ from grainscope.detectors.planes import luma
 from grainscope.photo import Photo
 from grainscope.photo import orientation as turns
 
-Floats = NDArray[np.float32]
-Points = NDArray[np.float64]
-"""(..., 2): x, then y."""
+Floats = NDArray[np.floating[Any]]
+Points = NDArray[np.floating[Any]]
+"""(..., 2): x, then y. Also the matrices that move them."""
 
 SEARCH_PIXELS = 1_600_000  # about 15,000 keypoints, which can all be compared with each other in a tenth of a second
 ENLARGE_UNDER = 300_000  # a copy in so small a photo would hold too few keypoints

@@ -14,6 +14,7 @@ from grainscope.detectors.clone.evidence import promising, weigh
 from grainscope.detectors.clone.extent import Repeat, trace
 from grainscope.detectors.clone.keypoints import find_keypoints
 from grainscope.detectors.clone.matching import match
+from grainscope.detectors.clone.moves import find_moves
 from grainscope.detectors.clone.overlay import Mask, box_around
 from grainscope.detectors.clone.scene import Points, Scene, mapped
 from grainscope.detectors.outline import Outline
@@ -41,7 +42,10 @@ class Pair:
 def find_pairs(scene: Scene, progress: Progress) -> list[Pair]:
     keypoints = find_keypoints(scene.overview)
     progress(0.25)
-    candidates = find_candidates(match(keypoints, part(progress, 0.25, 0.6)), scene.step)
+    candidates = find_candidates(match(keypoints, part(progress, 0.25, 0.45)), scene.step)
+    if scene.step > 1:
+        candidates += find_moves(scene.grey, part(progress, 0.45, 0.6))
+    candidates.sort(key=lambda candidate: -candidate.weight)
     found: list[tuple[Pair, Candidate]] = []
     regular: list[Candidate] = []
     wasted = 0.0
@@ -53,7 +57,7 @@ def find_pairs(scene: Scene, progress: Progress) -> list[Pair]:
         if any(_joins(pair, candidate) > 0.5 for pair, own in found if _moves_alike(own, candidate)):
             continue
         points = spread(candidate.points, PATCHES)
-        transform = aligned(scene, candidate.transform, points)
+        transform = aligned(scene, candidate.transform, points, close=candidate.full_size)
         if not promising(scene, transform, points):
             continue
         if innocent.is_pattern(scene, transform, points):
