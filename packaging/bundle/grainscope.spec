@@ -13,6 +13,10 @@ ICON = None if sys.platform == "linux" else str(WORK / "grainscope.png")
 BY_NAME = ("grainscope", "grainscope_app", "imagecodecs", "fontTools.ttLib.tables", "skimage.restoration")
 # Qt's plugins for the network, embedded boards and GTK, which would each bring a train of system libraries.
 UNUSED_PLUGINS = ("tls", "networkinformation", "egldeviceintegrations", "generic", "libqgtk3", "libqvnc", "libqeglfs")
+UNUSED_LIBRARIES = (
+    *("libatk", "libcairo", "libdatrie", "libgdk", "libgtk", "libpango", "libpixman", "libthai", "libQt6EglF", "libgbm"),
+    "libmvec",  # A part of glibc, which works only with its own version of the rest.
+)
 
 analysis = Analysis(
     ["start.py"],
@@ -33,8 +37,9 @@ def wanted(name):
     path = Path(name)
     if path.parent == Path("skimage/data"):  # Of its sample pictures, only the demo's.
         return path.suffix == ".pyi" or path.name == "rocket.jpg"
+    library = path.name.startswith(UNUSED_LIBRARIES) and not path.parent.name.endswith(".libs")
     unused = {path.parent.name, path.stem}.intersection(UNUSED_PLUGINS) and "plugins" in path.parts
-    return not unused and "translations" not in path.parts
+    return not unused and not library and "translations" not in path.parts
 
 
 binaries = [entry for entry in analysis.binaries if wanted(entry[0])]

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QLoggingCategory, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from grainscope_app.window.icons import application_icon
@@ -18,6 +18,7 @@ PATIENCE = 120  # Seconds.
 def check_window(case: Path) -> tuple[bool, str]:
     """Open a case whose first exhibit has a finding, in a window that stays off the screen and remembers nothing."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(case.with_name("settings")))
+    QLoggingCategory.setFilterRules("default.warning=false")  # Qt remarks on what a window off the screen cannot do.
     application()
     gc.disable()  # On a worker's thread, the collector would destroy Qt's objects.
     window = MainWindow()

@@ -6,11 +6,14 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
+from grainscope.analysis import stages
 from grainscope.case import Case, Details, RunQueue, add_files
 from grainscope.case.bag import pack
 from grainscope.case.checking import check_path
 from grainscope.evaluation.generated import generate
 from grainscope.outcome import Outcome
+from grainscope.photo import read_photo
+from grainscope.report import SigningKey, export_report, load_key
 from grainscope.selftest.record import Check
 
 
@@ -71,17 +74,19 @@ def _hand_over(folder: Path) -> tuple[bool, str]:
 
 
 def _sign(folder: Path) -> tuple[bool, str]:
+    password, report = secrets.token_hex(), folder.with_name("report.pdf")
+    key = load_key(write_key(folder.with_name("key.p12"), password, "Self-test"), password)
+    with Case.open(folder) as case:
+        export_report(case, report, final=True, key=key)
+    return _validates(report, key)
+
+
+def _validates(report: Path, key: SigningKey) -> tuple[bool, str]:
     from pyhanko.pdf_utils.reader import PdfFileReader
     from pyhanko.sign.validation import SignatureCoverageLevel, validate_pdf_signature
     from pyhanko.sign.validation.settings import KeyUsageConstraints
     from pyhanko_certvalidator import ValidationContext
 
-    from grainscope.report import export_report, load_key
-
-    password, report = secrets.token_hex(), folder.with_name("report.pdf")
-    key = load_key(write_key(folder.with_name("key.p12"), password, "Self-test"), password)
-    with Case.open(folder) as case:
-        export_report(case, report, final=True, key=key)
     with report.open("rb") as file:
         document = PdfFileReader(file)
         trust = ValidationContext(trust_roots=[key.signer.signing_cert], allow_fetching=False)
@@ -94,9 +99,7 @@ def _sign(folder: Path) -> tuple[bool, str]:
 
 
 def _draw(folder: Path) -> tuple[bool, str]:
-    from grainscope.analysis import stages
     from grainscope.layer_files import write_layers
-    from grainscope.photo import read_photo
 
     with Case.open(folder, read_only=True) as case:
         exhibit = case.exhibits.all()[0].id
