@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from grainscope.condition import Condition
 from grainscope.detectors import detector
 from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.contract import Detector, Layer, Result
@@ -37,6 +38,7 @@ def analyze_file(path: Path | str, settings: Settings = DEFAULTS, progress: Prog
 
 def analyze(photo: Photo, settings: Settings = DEFAULTS, progress: Progress = unwatched) -> Analysis:
     """Run the chosen detectors. Raises `SettingsError` for unusable settings, and passes `Cancelled` on."""
+    check(settings)
     chosen = [detector(name) for name in settings.detectors]
     results = {
         each.name: _run(each, photo, settings, part(progress, index / len(chosen), (index + 1) / len(chosen)))
@@ -45,6 +47,7 @@ def analyze(photo: Photo, settings: Settings = DEFAULTS, progress: Progress = un
     results, findings = combine_findings(results)
     outcome = overall(result.outcome for result in results.values())
     shape = photo.upright_shape
+    condition, history = _condition(photo, outcome)
     return Analysis(
         outcome,
         explain(outcome, results, len(findings)),
@@ -56,9 +59,11 @@ def analyze(photo: Photo, settings: Settings = DEFAULTS, progress: Progress = un
         bit_depth=photo.bit_depth,
         format=photo.format,
         remarks=photo.remarks,
+        condition=condition,
+        history=history,
         detectors=results,
         findings=findings,
-        score=combine_scores(results, shape),
+        score=combine_scores(results, findings, shape),
         untestable=combine_untestable(results, shape),
     )
 
@@ -79,6 +84,14 @@ def stages(photo: Photo, run: Analysis | Settings = DEFAULTS, progress: Progress
 
     settings = run if isinstance(run, Settings) else run.settings
     return compute_stages(photo, settings.block_size or block_size(photo), settings.denoiser, progress)
+
+
+def _condition(photo: Photo, outcome: Outcome) -> tuple[Condition, tuple[str, ...]]:
+    if outcome in (Outcome.UNCALIBRATED, Outcome.FAILED):  # no error rate is quoted for these
+        return Condition.OTHER, ()
+    from grainscope.detectors.past import measure_condition
+
+    return measure_condition(photo)
 
 
 def _run(chosen: Detector, photo: Photo, settings: Settings, progress: Progress) -> Result:

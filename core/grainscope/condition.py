@@ -6,6 +6,7 @@ from enum import StrEnum
 class Condition(StrEnum):
     NEVER_COMPRESSED = "never_compressed"
     ONE_JPEG = "one_jpeg"
+    DECOMPRESSED = "decompressed"
     RESAVED = "resaved"
     RESIZED = "resized"
     OTHER = "other"
@@ -18,6 +19,7 @@ class Condition(StrEnum):
 _WORDS = {
     Condition.NEVER_COMPRESSED: "never compressed",
     Condition.ONE_JPEG: "one JPEG pass",
+    Condition.DECOMPRESSED: "one JPEG pass, then saved without loss",
     Condition.RESAVED: "re-saved",
     Condition.RESIZED: "resized or messenger-like",
     Condition.OTHER: "other or unknown",

@@ -6,6 +6,7 @@ from typing import Any, Self
 from grainscope.errors import SettingsError
 
 BLOCK_SIZES = range(2, 129)
+PAPER_BLOCK_SIZE = 12
 
 
 @dataclass(frozen=True)

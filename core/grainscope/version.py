@@ -1,5 +1,7 @@
 """The version of Grainscope, and of the libraries that a result depends on."""
 
+from functools import cache
+
 __version__ = "0.1.0"
 
 # Those that decode pixels or do the arithmetic: another version of one may round differently.
@@ -10,12 +12,14 @@ _LIBRARIES = (
     "opencv-python-headless",
     "scikit-image",
     "pillow",
+    "simplejpeg",
     "imagecodecs",
     "tifffile",
     "rawpy",
 )
 
 
+@cache
 def versions() -> dict[str, str]:
     """Name and version of everything that a result depends on."""
     import platform

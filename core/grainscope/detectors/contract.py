@@ -60,6 +60,11 @@ class Finding:
     supported_by: tuple[str, ...] = ()
     """Every detector that flagged this region."""
 
+    @property
+    def marked(self) -> tuple[Outline, ...]:
+        """What goes into the mask: both of two linked regions, if it is not known which is the copy."""
+        return (self.outline, self.linked) if self.linked and self.undecided else (self.outline,)
+
 
 @dataclass(frozen=True, eq=False)
 class Result:

@@ -1,5 +1,6 @@
 """The shape of a region, as polygons through the centres of its border pixels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -24,6 +25,11 @@ class Outline:
         )
         return cls(tuple(ring.reshape(-1, 2) for ring in rings))
 
+    @classmethod
+    def union(cls, outlines: Sequence[Self]) -> Self:
+        box = cls(tuple(ring for outline in outlines for ring in outline.rings)).box
+        return cls.of(np.logical_or.reduce([outline.mask_in(box) for outline in outlines]), box[1], box[0])
+
     @cached_property
     def box(self) -> tuple[int, int, int, int]:
         """Left, top, width, height."""
@@ -39,6 +45,13 @@ class Outline:
         canvas = np.zeros((box[3], box[2]), np.uint8)
         cv2.fillPoly(canvas, list(self.rings), 1, offset=(-box[0], -box[1]))
         return canvas.view(np.bool_)
+
+    def cells(self, cell: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Rows and columns of the squares of this side, counted from the photo's corner, whose centres lie inside."""
+        left, top, _, _ = self.box
+        down, across = (cell // 2 - top) % cell, (cell // 2 - left) % cell
+        rows, columns = np.nonzero(self.mask_in(self.box)[down::cell, across::cell])
+        return rows + (top + down) // cell, columns + (left + across) // cell
 
     def paint(self, canvas: NDArray[np.uint8], value: int = 255) -> None:
         """Fill the region in a picture of the photo's size."""

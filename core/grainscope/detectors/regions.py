@@ -6,8 +6,9 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from grainscope.kernel import kernel
 
 from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.outline import Outline
@@ -109,7 +110,7 @@ def local_mean(values: NDArray[Any], weights: NDArray[Any], side: int) -> Floats
     return total / np.maximum(cv2.blur(weights, (side, side)), 1e-3)
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel
 def _flatten(evidence: Floats, cost: np.float32, rounds: int) -> Floats:
     """Chambolle and Pock's accelerated primal-dual method."""
     rows, columns = evidence.shape

@@ -20,7 +20,8 @@ def colour_table(name: str) -> NDArray[np.uint8]:
 def colourise(values: NDArray[Any], spec: LayerSpec) -> NDArray[np.uint8]:
     """A layer's values as (rows, columns, 4) RGBA: transparent outside a mask, and where nothing was measured."""
     if spec.kind == "mask":
-        return np.array([(0, 0, 0, 0), (*bytes.fromhex(spec.colours[1:]), 255)], np.uint8)[(values > 0).view(np.uint8)]
+        table = np.array([(0, 0, 0, 0), (*bytes.fromhex(spec.colours[1:]), 255)], np.uint8)
+        return table.take((values > 0).view(np.uint8), axis=0)
     low, high = spec.limits
     scaled = (values.astype(np.float32) - low) * (255 / (high - low))
     levels = (np.nan_to_num(scaled).clip(0, 255) + 0.5).astype(np.uint8)
@@ -28,7 +29,7 @@ def colourise(values: NDArray[Any], spec: LayerSpec) -> NDArray[np.uint8]:
         picture = np.full((*values.shape[:2], 4), 255, np.uint8)
         picture[..., :3] = np.atleast_3d(levels)
         return picture
-    picture = colour_table(spec.colours)[levels]
+    picture = colour_table(spec.colours).take(levels, axis=0)
     picture[np.isnan(scaled), 3] = 0
     return picture
 

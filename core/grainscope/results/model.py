@@ -73,7 +73,8 @@ class Analysis:
         """Full size: 255 on findings, or on what the comparison methods mark if only they were run."""
         mask = np.zeros(self.shape, np.uint8)
         for finding in self.findings:
-            finding.outline.paint(mask)
+            for outline in finding.marked:
+                outline.paint(mask)
         if self.outcome is Outcome.UNCALIBRATED:
             for result in self.detectors.values():
                 if result.mask is not None:

@@ -3,15 +3,14 @@
 import numpy as np
 
 from grainscope.detectors.cfa.absence import DIVIDE, find_absences, map_phase
-from grainscope.detectors.cfa.period import Periodicity, find_period
+from grainscope.detectors.cfa.period import is_block_coded, periodicity
 from grainscope.detectors.cfa.phase_model import CHANCE, PhaseModel
 from grainscope.detectors.cfa.sampling import Sites
 from grainscope.detectors.cfa.sources import find_two_sources
 from grainscope.detectors.contract import Detector, Finding, Layer, LayerSpec, Result
-from grainscope.detectors.jpeg.history import history
 from grainscope.outcome import Outcome
 from grainscope.photo import Photo
-from grainscope.settings import Settings
+from grainscope.settings import PAPER_BLOCK_SIZE, Settings
 from grainscope.text import counted
 from grainscope.work import Progress, part
 
@@ -19,7 +18,6 @@ FITTED_QUADS = 9000
 FEWEST_CELLS = 400
 FAINTEST = 0.07
 """How far above chance the model must be on parts of the photo that it was not fitted to."""
-PAPER_BLOCK_SIZE = 12
 
 STRENGTH = LayerSpec(
     "cfa-strength",
@@ -45,11 +43,6 @@ _INNOCENT = (
 )
 
 
-def periodicity(photo: Photo) -> Periodicity:
-    """Ask through `Photo.shared`."""
-    return find_period(photo, _block_coded(photo))
-
-
 def block_size(photo: Photo) -> int:
     """The multiple of the pattern's period that is nearest to the paper's block size."""
     period = photo.shared(periodicity).period or 1
@@ -63,7 +56,7 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     if found.period is None:
         cause = "Resizing removes it." if found.resampled else "Resizing, compression or noise removal can erase it."
         return Result(Outcome.NOT_TESTABLE, f"No colour-filter pattern was found. {cause}", measurements=facts)
-    if _block_coded(photo):
+    if is_block_coded(photo):
         return Result(Outcome.NOT_TESTABLE, "Compression has left too little of the pattern.", measurements=facts)
     cells = Sites.cells(photo, found.period)
     testable = cells.testable()
@@ -105,10 +98,6 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
         untestable=cells.as_map(~testable),
         measurements=facts,
     )
-
-
-def _block_coded(photo: Photo) -> bool:
-    return photo.lossy or photo.shared(history).compressed
 
 
 DETECTOR = Detector(

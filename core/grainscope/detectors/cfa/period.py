@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from grainscope.detectors.jpeg.history import history
 from grainscope.photo import Photo
 
 PERIODS = range(2, 9)
@@ -37,15 +38,20 @@ class Periodicity:
     """Whether the detail ripples faintly with a longer period, as it does after resizing."""
 
 
-def find_period(photo: Photo, block_coded: bool) -> Periodicity:
-    """With `block_coded`, peaks at halves along one axis, quarters and eighths are put down to the compression."""
+def is_block_coded(photo: Photo) -> bool:
+    return photo.lossy or photo.shared(history).compressed
+
+
+def periodicity(photo: Photo) -> Periodicity:
+    """Ask through `Photo.shared`."""
     if min(photo.shape) < TILE + 2:
         return Periodicity(None)
     spectra = _spectra(photo)
     means = spectra.mean(axis=0)
     power = np.abs(means) ** 2
     power *= (power * TILES > CERTAIN * spectra.var(axis=0) + 1e-9) & (_NEEDED > 1)
-    if block_coded:
+    block_coded = is_block_coded(photo)
+    if block_coded:  # halves along one axis, quarters and eighths are the compression's
         power *= (8 % _NEEDED > 0) | ((_NEEDED == 2) & _OFF_AXES)
     mosaic = power[1:].sum(axis=0) + power[0] * _OFF_AXES
     mosaic *= mosaic > FAINT * mosaic.max()

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from grainscope.kernel import kernel
 
 Floats = NDArray[np.float32]
 
@@ -75,7 +76,7 @@ class PhaseModel:
         return 1 / (odds @ np.ones(PHASES, np.float32))
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel
 def _describe(
     rows: NDArray[Any], channels: int, scale: np.float32, corners: NDArray[np.int32], vectors: Floats, energies: Floats
 ) -> None:

@@ -117,8 +117,8 @@ def _own_traces(photo: Photo, past: History, progress: Progress) -> Iterator[Exa
 
 def _belongs_to_a_part(photo: Photo, past: History, verdict: Verdict) -> bool:
     """Whether the compression is a guest's: most of the photo lacks it, and its grid meets no corner of the frame."""
-    framed = all(start in (0, side % SIDE) for start, side in zip(past.origin, photo.shape, strict=True))
-    return not framed and sum(outline.area for outline, _ in verdict.regions) > photo.shape[0] * photo.shape[1] / 2
+    lacking = sum(outline.area for outline, _ in verdict.regions)
+    return not past.is_framed(photo.shape) and lacking > photo.shape[0] * photo.shape[1] / 2
 
 
 def _foreign_grid(photo: Photo, past: History, progress: Progress) -> Iterator[Examined]:

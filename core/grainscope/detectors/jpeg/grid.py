@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from grainscope.kernel import kernel
 
 from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.jpeg.blocks import BASIS, SIDE, Floats, Origin
@@ -76,7 +77,7 @@ def _peaks(sparsity: Floats) -> Floats:
     return marks - marks.mean(axis=-2, keepdims=True)
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel
 def _sparsity(luma: NDArray[np.uint8], spacing: int, basis: Floats, sparsity: Floats) -> None:
     line = np.empty(16, np.float32)
     across = np.empty((15, 64), np.float32)  # row of pixels; frequency across, then column of the origin

@@ -35,6 +35,10 @@ class History:
     def compressed(self) -> bool:
         return self.own_steps is not None or self.lattice is not None
 
+    def is_framed(self, shape: tuple[int, int]) -> bool:
+        """Whether the grid starts at a corner of a photo of this shape, as it does unless the photo was cropped."""
+        return all(start in (0, side % SIDE) for start, side in zip(self.origin, shape, strict=True))
+
     @property
     def last_steps(self) -> Steps | None:
         return self.lattice.steps if self.own_steps is None and self.lattice else self.own_steps

@@ -1,6 +1,87 @@
-from grainscope.detectors.contract import Detector, Result
+"""The `noise` test: has a region lost the fine noise and detail that the rest of the photo has?"""
+
+import numpy as np
+
+from grainscope.detectors import planes
+from grainscope.detectors.blockmap import BlockMap
+from grainscope.detectors.contract import Detector, Finding, Layer, LayerSpec, Result
+from grainscope.detectors.noise.detail import FLOOR, measure_detail
+from grainscope.detectors.noise.smoothing import BORDER_COST, SMALLEST_REGION, find_smoothed
+from grainscope.detectors.regions import flattened
 from grainscope.outcome import Outcome
+from grainscope.photo import Photo
+from grainscope.settings import Settings
+from grainscope.text import counted
+from grainscope.work import Progress, part
+
+SMALLEST_SIDE = 128
+LEAST_DETAIL = 0.3
+"""Above the floor. Where compression has left less, there is nothing that an edit could take away."""
+MOST_DRAWN = 0.5
+"""A picture with more flat and drawn cells than this share of the unclipped ones is a graphic, or as good as one."""
+
+LEVEL = LayerSpec(
+    "noise-level",
+    "Fine detail and noise",
+    "How much fine detail and noise each place has. Smooth things are dark by themselves; "
+    "an edit shows as a dark area whose border ignores the scene.",
+    "log energy",
+    (0.0, 3.0),
+)
+_INNOCENT = (
+    "portrait mode, beauty filters or local noise removal in the camera",
+    "a face or number plate blurred for privacy",
+    "a smooth or out-of-focus object of the same colour as its surroundings, or a drop or smear on the lens",
+)
+
+
+def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
+    if min(photo.shape) < SMALLEST_SIDE:
+        return Result(Outcome.NOT_TESTABLE, f"The photo has fewer than {SMALLEST_SIDE} pixels on one side.")
+    unclipped = photo.shared(planes.clipped_share) < 0.25
+    if not unclipped.any() or photo.shared(planes.drawn)[unclipped].mean() > MOST_DRAWN:
+        return Result(Outcome.NOT_TESTABLE, "Most of the picture is flat or clipped, and has no noise to compare.")
+    detail = measure_detail(photo, part(progress, 0, 0.3))
+    level = flattened(detail.fine, BORDER_COST, rounds=50) - np.float32(np.log(FLOOR))
+    has_detail = detail.testable & (level > LEAST_DETAIL)
+    if has_detail.sum() < max(2 * SMALLEST_REGION, 0.1 * level.size):
+        return Result(Outcome.NOT_TESTABLE, "Compression or noise removal has left too little noise to compare.")
+
+    rated = find_smoothed(detail, part(progress, 0.3, 1))
+    from grainscope.detectors.noise.smoothing import DBG
+    LOG.extend((round(a, 2), b, c, d, {k: round(v, 2) for k, v in vars(e).items()}) for a, b, c, d, e in sorted(DBG, key=lambda x: -x[0])[:1]); DBG.clear()
+    layer = Layer(LEVEL, BlockMap(level, detail.cell))
+    statement = "This region lacks the fine noise and detail around it, along a border that the scene does not explain."
+    findings = tuple(
+        Finding(region.outline(layer.map, photo.shape), "noise level", statement, strength, LEVEL.key, _INNOCENT)
+        for region, strength in rated
+        if strength >= 1
+    )
+    score, untestable = np.zeros_like(level), ~has_detail
+    for region, strength in rated:
+        score[region.window][region.cells] = strength / (1 + strength)
+        untestable[region.window][region.cells] &= strength < 1
+    return Result(
+        Outcome.INCONSISTENT if findings else Outcome.NOTHING_FOUND,
+        f"The fine noise and detail are missing from {counted(len(findings), 'region')}."
+        if findings
+        else "No region lacks the fine noise and detail that surround it.",
+        findings,
+        (layer,),
+        score=BlockMap(score, detail.cell),
+        untestable=BlockMap(untestable, detail.cell),
+    )
+
 
 DETECTOR = Detector(
-    "noise", "noise", "Method.", "Limits.", (), lambda *_: Result(Outcome.NOT_TESTABLE, "Not written yet.")
+    "noise",
+    "Noise and fine detail",
+    "Every photo is covered in faint noise and fine detail. Blurring, filling in and redrawing remove them. The test "
+    "measures them in small squares, and looks for a region where they stop along a sharp line while colours and "
+    "shapes carry on across it, and which is smoother than similar content elsewhere in the photo.",
+    "It needs noise or texture around the edit, so it cannot test areas that compression has left smooth. It misses "
+    "small or ragged regions, edits that follow an object's outline, and fills to which matching noise was added.",
+    ("M. Gardella and others, Noisesniffer, International Workshop on Biometrics and Forensics, 2021 (noise levels).",),
+    run,
 )
+LOG = []

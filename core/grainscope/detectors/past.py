@@ -1,0 +1,53 @@
+"""A photo's condition, measured from its file and its pixels."""
+
+from grainscope.condition import Condition
+from grainscope.detectors.cfa.period import periodicity
+from grainscope.detectors.jpeg.history import History, history
+from grainscope.photo import JpegCoding, Photo
+from grainscope.photo.metadata.record import Metadata
+from grainscope.photo.structure import estimate_quality
+
+MESSENGER_SIDE = 2600
+MESSENGER_QUALITY = 87
+"""Messengers and websites deliver at most about this size and quality, without the camera's metadata."""
+
+_SHARING = "as ordinary sharing also does"
+
+
+def measure_condition(photo: Photo) -> tuple[Condition, tuple[str, ...]]:
+    """The condition, and the observations behind it as sentences."""
+    past = photo.shared(history)
+    if photo.jpeg:
+        return _of_jpeg(photo, photo.jpeg, past)
+    if photo.lossy:
+        return Condition.OTHER, (f"The file is compressed as {photo.format}, whose marks the tests do not read.",)
+    if past.lattice:
+        said = ["The file is stored without loss, and its pixels bear the marks of an earlier JPEG compression."]
+        if not past.is_framed(photo.shape):
+            said.append("That compression's grid meets no corner of the photo, as after cropping.")
+        if past.double or not past.lattice.is_exact:
+            return Condition.RESAVED, (*said, f"It was compressed more than once, {_SHARING}.")
+        return Condition.DECOMPRESSED, tuple(said)
+    pattern = photo.shared(periodicity)
+    if pattern.period:
+        return Condition.NEVER_COMPRESSED, ("The pixels bear a colour-filter pattern, and no marks of compression.",)
+    if past.survey is None:
+        return Condition.OTHER, ("The photo is too small for its past to be measured.",)
+    if pattern.resampled:
+        return Condition.RESIZED, ("The fine detail ripples as it does after resizing.",)
+    return Condition.RESIZED, ("The pixels bear neither a colour-filter pattern nor JPEG marks, as after resizing.",)
+
+
+def _of_jpeg(photo: Photo, coding: JpegCoding, past: History) -> tuple[Condition, tuple[str, ...]]:
+    quality = estimate_quality(coding).value
+    said = [f"The file is a JPEG of about quality {quality}."]
+    if past.double:
+        return Condition.RESAVED, (*said, f"It was compressed more than once, {_SHARING}.")
+    if past.lattice:
+        return Condition.RESAVED, (*said, "It was compressed before on another grid, as after cropping.")
+    metadata = Metadata(photo.data)
+    if metadata.recorded_size and max(metadata.recorded_size) > max(photo.shape):
+        return Condition.RESIZED, (*said, "It is smaller than its metadata records.")
+    if not metadata.make and max(photo.shape) <= MESSENGER_SIDE and quality <= MESSENGER_QUALITY:
+        return Condition.RESIZED, (*said, "It is small, strongly compressed and names no camera, like a shared copy.")
+    return Condition.ONE_JPEG, (*said, "No earlier compression shows; a finer one would not.")
