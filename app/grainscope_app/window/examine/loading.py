@@ -13,7 +13,7 @@ from grainscope.photo import Photo
 from grainscope.work import Progress
 from grainscope_app.window.libraries import load_libraries
 from grainscope_app.window.viewer.layers import PHOTO, Group, ViewLayer
-from grainscope_app.window.viewer.sources import InLevels, MapSource, Pyramid, Sampled
+from grainscope_app.window.viewer.sources import InLevels, MapSource, Pyramid, Tiled
 
 if TYPE_CHECKING:
     from grainscope.detectors.paper.stages import Stages
@@ -73,7 +73,7 @@ def derive_stages(photo: Photo, analysis: Analysis | None, progress: Progress) -
             _stages_cache.popitem(last=False)
     layers = [ViewLayer(layer.spec, Group.STAGE, MapSource(layer.map)) for layer in stages.layers()]
     tiled = stages.pattern_layer()
-    return stages, [*layers, ViewLayer(tiled.spec, Group.STAGE, Sampled(tiled.map))]
+    return stages, [*layers, ViewLayer(tiled.spec, Group.STAGE, Tiled(tiled.map))]
 
 
 def derive_aid(photo: Photo, key: str, progress: Progress) -> ViewLayer:

@@ -14,7 +14,7 @@ from grainscope_app.window.viewer.layers import PHOTO, Group, Looks, ViewLayer
 from grainscope_app.window.viewer.legend import Legend
 from grainscope_app.window.viewer.marks import Mark, closed_path
 from grainscope_app.window.viewer.pane import Pane
-from grainscope_app.window.viewer.sources import Sampled
+from grainscope_app.window.viewer.sources import Tiled
 from grainscope_app.window.viewer.tiles import Coat
 from grainscope_app.window.viewer.viewpoint import Viewpoint
 from grainscope_app.window.widgets import MARGIN, STRETCH, ElidedLabel, column, frame, row, tooltip
@@ -127,7 +127,7 @@ class View(QWidget):
         if self._viewing.layers_hidden:
             return "Photo alone"
         if self._pick:
-            tiled = wanted and isinstance(wanted[-1].layer.source, Sampled)
+            tiled = wanted and isinstance(wanted[-1].layer.source, Tiled)
             return (wanted[-1].shown.title if wanted else self._name) + (" (zoom in to see it)" if tiled else "")
         aided = any(coat.layer.group is Group.AID for coat in wanted)
         return f"{self._name}, with a viewing aid: not a finding" if aided else self._name

@@ -73,11 +73,12 @@ class InLevels:
         return values / np.float32(257) if values.dtype == np.uint16 else values
 
 
-class Sampled:
-    """A map that has its own rule for which value lies where, such as one tile repeated."""
+class Tiled:
+    """A map that is one tile, repeated. From afar it is the tile's mean: every nth pixel would be a false tint."""
 
-    def __init__(self, blocks: BlockMap) -> None:
-        self._blocks = blocks
+    def __init__(self, tiling: BlockMap) -> None:
+        self._tiling = tiling
 
     def read(self, rows: range, columns: range) -> NDArray[Any]:
-        return self._blocks.sample(np.array(rows), np.array(columns))
+        values = self._tiling.sample(np.array(rows), np.array(columns))
+        return values if rows.step == 1 else np.broadcast_to(self._tiling.values.mean(axis=(0, 1)), values.shape)
