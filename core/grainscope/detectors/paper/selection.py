@@ -91,7 +91,7 @@ def _sample(photo: Photo) -> NDArray[Any] | None:
     """
     green = photo.pixels[..., photo.pixels.shape[2] // 2]
     down, across = photo.shape[0] // PATCH, photo.shape[1] // PATCH
-    patches = []
+    patches: list[NDArray[Any]] = []
     for index in np.random.default_rng(0).permutation(down * across):
         top, left = PATCH * (index // across), PATCH * (index % across)
         place = np.s_[top : top + PATCH, left : left + PATCH]
