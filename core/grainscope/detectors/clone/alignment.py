@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors.clone.kernel import kernel
 from grainscope.detectors.clone.scene import Floats, Points, Scene, blurred, mapped, sampling
+from grainscope.kernel import kernel
 
 SIDE = 24  # of a patch
 RIM = 3  # of a patch, spoilt by filtering
@@ -49,7 +49,7 @@ def spread(points: Points, count: int) -> Points:
 
 
 def aligned(scene: Scene, transform: Points, points: Points, *, close: bool) -> Points:
-    """The movement that best lays the patches at `points` on their counterparts: coarsely first, unless it is `close`."""
+    """The movement that best lays the patches at `points` on their likenesses: coarsely first, unless it is `close`."""
     if scene.step > 2 and not close:
         up = sampling(scene.step)
         down = np.linalg.inv(up)

@@ -111,12 +111,14 @@ def _changes(pair: Pair) -> str:
 
 def _which(pair: Pair) -> str:
     if pair.direction is None:
-        return "This test cannot tell which of the two is the copy."
+        return "This test alone cannot tell which of the two is the copy."
     signs = {
         "its pixels can be computed from the other's better than the reverse": pair.direction.derived,
         "its rim breaks the picture more than the other's does": pair.direction.seam,
     }
-    return f"It appears to be the copy: {', and '.join(sign for sign, seen in signs.items() if seen)}."
+    return (
+        f"By this test alone, it appears to be the copy: {', and '.join(sign for sign, seen in signs.items() if seen)}."
+    )
 
 
 DETECTOR = Detector(

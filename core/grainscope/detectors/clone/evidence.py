@@ -60,7 +60,9 @@ def weigh(scene: Scene, repeat: Repeat) -> Evidence:
     overlay = repeat.overlay
     inside = narrowed(repeat.region, 3)
     agreeing = inside & narrowed(overlay.correlation > 0.7, 1.5)
+    energy, coding_error = np.sqrt(overlay.energies[0] * overlay.energies[1]), scene.coding_error / overlay.step
     texture = agreeing & ~_printed(overlay.greys[0]) & ~_straight(overlay.greys[0])
+    texture &= energy > (0.25 * coding_error) ** 2  # anything fainter is the compression's own pattern
     if not scene.photo.lossy and overlay.step == 1:
         texture |= agreeing & _same_noise(*overlay.greys)
     area = np.count_nonzero(texture)
@@ -72,9 +74,8 @@ def weigh(scene: Scene, repeat: Repeat) -> Evidence:
     outside = rim & overlay.valid
     if np.count_nonzero(outside) <= LEAST_RIM * 6 * np.sqrt(4 * np.pi * np.count_nonzero(repeat.region)):
         return Evidence(texture, 0, 0, 0)
-    energy = np.sqrt(overlay.energies[0] * overlay.energies[1])
     busy = texture | (inside & (energy > 0.06))
-    excess = np.sqrt(np.median(repeat.difference[busy] / _explained(scene.coding_error / overlay.step, energy[busy])))
+    excess = np.sqrt(np.median(repeat.difference[busy] / _explained(coding_error, energy[busy])))
     drop = np.sqrt(np.median(repeat.difference[outside]) / (np.median(repeat.difference[inside]) + 0.03))
     fit = min(MOST_EXCESS / max(excess, 0.1), drop / LEAST_DROP / max(excess, 0.8) ** 2)
     grain = _grain(scene, overlay.transform, spread(overlay.points_in(texture), 48))
@@ -129,12 +130,12 @@ def _printed(grey: Floats) -> Mask:
     wide, narrow = np.ones((15, 15), np.uint8), np.ones((5, 5), np.uint8)
     high, low = cv2.dilate(grey, wide), cv2.erode(grey, wide)
     band = 0.1 * (high - low)
-    large = np.maximum(blurred(grey >= high - band, 4), blurred(grey <= low + band, 4)) > 0.3
-    # Small print leaves little bare ground, but some within two pixels of everywhere. A weave has no ground.
-    light, dark = cv2.dilate(grey, narrow) >= high - band, cv2.erode(grey, narrow) <= low + band
-    lit, unlit = blurred(light, 6), blurred(dark, 6)
-    small = (np.maximum(lit, unlit) > 0.62) & (np.abs(lit - unlit) > 0.3)
-    return (large | small) & (band > 1.2)
+    light, dark = blurred(grey >= high - band, 4), blurred(grey <= low + band, 4)
+    # Small print leaves little bare ground, but some within two pixels of everywhere. So do the shadows of leaves or
+    # of a weave, which is why a dark ground must show more of itself.
+    on_light = blurred(cv2.dilate(grey, narrow) >= high - band, 6) > 0.62
+    on_dark = (blurred(cv2.erode(grey, narrow) <= low + band, 6) > 0.62) & (dark > 0.2)
+    return ((light > 0.3) | (dark > 0.3) | on_light | on_dark) & (band > 1.2)
 
 
 def _straight(grey: Floats) -> Mask:

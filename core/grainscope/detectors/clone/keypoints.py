@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors.clone.kernel import kernel
 from grainscope.detectors.clone.scene import Floats, blurred
+from grainscope.kernel import kernel
 
 FIRST_SIGMA = 1.4
 LEVELS = 3  # in an octave

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors.clone.kernel import kernel
 from grainscope.detectors.clone.keypoints import EVEN, LENGTH, Keypoints
 from grainscope.detectors.clone.scene import Floats
+from grainscope.kernel import kernel
 from grainscope.work import Progress, in_parallel
 
 NEAREST = 7
