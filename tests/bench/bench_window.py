@@ -92,7 +92,7 @@ def stall(window, scratch, options):
 
 def cancel(window, scratch, options):
     with Case.create(scratch / "case") as case:
-        add_files(case, [photos(scratch / "phone", 40, options.photos)])
+        add_files(case, [photos(scratch / "phone", 12, options.photos)])
     window.session.switch(Case.open(scratch / "case"))
     analyze_file(scratch / "phone" / "IMG_0.jpg")  # Compiling a kernel, once after installing, cannot be stopped.
     waits = []

@@ -25,7 +25,7 @@ class Batch(QObject):
         super().__init__(session)
         self._session = session
         self._queue: RunQueue | None = None
-        self._intake, self._runner = Worker(self), Worker(self)
+        self._intake, self._runner = Worker(self, patient=True), Worker(self, patient=True)
         self._intake_share = 0.0
         self._shares: dict[int, float] = {}
         self._finished: list[int] = []

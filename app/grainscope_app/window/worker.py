@@ -1,6 +1,8 @@
 """Work off the GUI thread. Requests are numbered, and the answer to one that was replaced is dropped."""
 
 import logging
+import os
+import sys
 import time
 from collections import deque
 from collections.abc import Callable
@@ -16,6 +18,7 @@ from grainscope.work import Progress
 Answer = TypeVar("Answer")
 
 PROGRESS_INTERVAL = 0.05  # Seconds: smooth to the eye, without flooding the event queue.
+PATIENT_NICENESS = 5  # A third of the weight of the GUI thread when the cores are short; no slower otherwise.
 
 # Qt aborts the process when a running QThread is destroyed, so they are held here, and may outlive their Worker.
 _threads: set["_Thread"] = set()
@@ -33,8 +36,9 @@ class _Request:
 class _Thread(QThread):
     progressed = Signal(float)
 
-    def __init__(self, request: _Request) -> None:
+    def __init__(self, request: _Request, patient: bool) -> None:
         super().__init__()
+        self._patient = patient
         self.job: Callable[[Progress], Any] | None = request.job
         self.stopped = False
         self.answer: Any = None
@@ -46,6 +50,8 @@ class _Thread(QThread):
 
     def run(self) -> None:
         assert self.job is not None
+        if self._patient and sys.platform == "linux":  # There it is each thread's own, and new threads inherit it.
+            os.nice(PATIENT_NICENESS)
         try:
             self.answer = self.job(self._progress)
         except Exception as error:
@@ -72,8 +78,10 @@ class Worker(QObject):
     failed = Signal(str)
     """The message of a job that raised, and has no `failed` of its own."""
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, patient: bool = False) -> None:
+        """The jobs of a `patient` worker give way to what the examiner is waiting for."""
         super().__init__(parent)
+        self._patient = patient
         self._waiting: deque[_Request] = deque()
         self._running: tuple[_Request, _Thread] | None = None
         self._issued = 0
@@ -116,7 +124,7 @@ class Worker(QObject):
 
     def _start_next(self) -> None:
         request = self._waiting.popleft()
-        thread = _Thread(request)
+        thread = _Thread(request, self._patient)
         self._running = request, thread
         _threads.add(thread)
         thread.progressed.connect(self._on_progress, Qt.ConnectionType.QueuedConnection)

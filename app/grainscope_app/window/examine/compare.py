@@ -36,12 +36,13 @@ class Side(QWidget):
         self.ids: list[int] = []
         self.runs = RunChooser(self.examination)
         self._emblem, self.outcome, self._tests = QLabel(), ElidedLabel(), ElidedLabel(role="muted")
+        self.lacking = ElidedLabel(role="warning")
         self.view.header.hide()
         self.view.legend.hide()
         heading = column(
             row(self.exhibits, self.runs, gap=6),
             row(self._emblem, self.outcome, STRETCH),
-            self._tests,
+            row(self._tests, STRETCH, self.lacking),
             margin=GAP,
             gap=5,
         )
@@ -143,3 +144,7 @@ class ComparePage(QSplitter):
     def _refresh_legend(self) -> None:
         coats = {coat.shown: coat for side in self.pair for coat in side.view.legend.coats}
         self._legend.display(list(coats.values()))
+        for side in self.pair:
+            stack = side.examination.stack
+            lacking = [spec.title for spec in coats if side.examination.ready and stack.get(spec.key) is None]
+            side.lacking.setText(f"No such layer here: {', '.join(lacking)}" if lacking else "")

@@ -17,7 +17,7 @@ from grainscope_app.window.viewer.viewpoint import Shape
 
 TILE = 256
 CACHE_KILOBYTES = 256 * 1024  # Four layers on a 4K screen, at the worst zoom.
-FRAME_BUDGET = 0.02  # Seconds of making tiles, over all panes, before the window answers the examiner again.
+FRAME_BUDGET = 0.012  # Seconds of making tiles, over all panes, before the window answers the examiner again.
 
 
 @dataclass(frozen=True)
