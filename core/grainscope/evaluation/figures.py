@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 from grainscope.analysis import analyze, stages
 from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.contract import Layer
-from grainscope.detectors.paper.pipeline import PAPER_BLOCK_SIZE
 from grainscope.detectors.paper.stages import PATTERN
 from grainscope.evaluation.scoring import ALL_CAMERAS, Evaluation, Scored, Summary, method_name
 from grainscope.outcome import Outcome
 from grainscope.panels import Panels, save_figure
 from grainscope.photo import read_photo
 from grainscope.results.model import COMPARISON_MASK, MASK
+from grainscope.settings import PAPER_BLOCK_SIZE
 from grainscope.text import visible
 
 MOST_EXAMPLES = 4

@@ -5,10 +5,10 @@ from dataclasses import asdict, replace
 from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.comparison.marking import TOO_SMALL_OR_BLANK, marked
 from grainscope.detectors.contract import Detector, Layer, Result
-from grainscope.detectors.paper.pipeline import PAPER_BLOCK_SIZE, run_pipeline
+from grainscope.detectors.paper.pipeline import run_pipeline
 from grainscope.detectors.paper.stages import CORRELATION, MIXTURE_SCORE
 from grainscope.photo import Photo
-from grainscope.settings import Settings
+from grainscope.settings import PAPER_BLOCK_SIZE, Settings
 from grainscope.work import Progress
 
 _CORRELATION = replace(CORRELATION, key="published-correlation", title="Published method: correlation")

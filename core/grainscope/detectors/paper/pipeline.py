@@ -13,8 +13,6 @@ from grainscope.detectors.paper.residual import residual
 from grainscope.photo import Photo
 from grainscope.work import Progress, part
 
-PAPER_BLOCK_SIZE = 12
-
 
 @dataclass(frozen=True, eq=False)
 class Steps:
