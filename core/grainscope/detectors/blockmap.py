@@ -28,6 +28,11 @@ class BlockMap:
         across = np.clip((columns - self.origin[1]) // self.cell, 0, self.values.shape[1] - 1)
         return self.values.take(across, axis=1).take(down, axis=0)
 
+    def centres(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The pixel rows and columns through the middle of the squares."""
+        rows, columns = (np.arange(count) * self.cell + self.cell // 2 for count in self.values.shape[:2])
+        return rows + self.origin[0], columns + self.origin[1]
+
     def at(self, row: int, column: int) -> Any:
         return self.sample(np.array([row]), np.array([column]))[0, 0]
 

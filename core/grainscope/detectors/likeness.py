@@ -1,30 +1,46 @@
 """What a trace is like on similar content elsewhere: the control that keeps the scene itself from being a finding."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-QUERIES = 150
+MAPPED = 1500
 CONTROLS = 4000
 NEIGHBOURS = 12
 
 
 def alike_elsewhere(
-    content: NDArray[np.floating], trace: NDArray[np.floating], inside: NDArray[np.bool_], others: NDArray[np.bool_]
-) -> tuple[float, float]:
-    """The mean `trace` of the `others` whose content is nearest to that of the cells `inside`.
+    content: NDArray[np.floating],
+    trace: NDArray[np.floating],
+    inside: NDArray[np.bool_],
+    others: NDArray[np.bool_],
+    queries: int = 150,
+) -> tuple[NDArray[np.floating], float]:
+    """For so many cells `inside`, evenly spread: the mean `trace` of the `others` whose content is nearest.
 
     `content` is (rows, columns, features), scaled so that cells within a distance of 1 are alike. Also returns the
-    share of the cells inside that have such a like.
+    share of those cells that have such a like.
     """
-    if others.sum() < NEIGHBOURS:
-        return 0.0, 0.0
-    queries, controls = _spread(inside, QUERIES), _spread(others, CONTROLS)
+    asking, controls = _spread(inside, queries), _spread(others, CONTROLS)
+    if len(controls) < NEIGHBOURS:
+        return np.zeros(len(asking)), 0.0
     features = content.reshape(-1, content.shape[-1]).astype(np.float32)
-    asked, offered = features[queries], features[controls]
+    asked, offered = features[asking], features[controls]
     distances = (asked**2).sum(axis=1)[:, None] + (offered**2).sum(axis=1) - 2 * asked @ offered.T
     nearest = np.argpartition(distances, NEIGHBOURS - 1, axis=1)[:, :NEIGHBOURS]
     alike = np.take_along_axis(distances, nearest, axis=1).mean(axis=1) < content.shape[-1]
-    return float(trace.ravel()[controls][nearest].mean()), float(alike.mean())
+    return trace.ravel()[controls][nearest].mean(axis=1), float(alike.mean())
+
+
+def expected_inside(
+    content: NDArray[np.floating], trace: NDArray[np.floating], inside: NDArray[np.bool_], others: NDArray[np.bool_]
+) -> NDArray[np.float32]:
+    """The same as a map: every cell `inside` takes the value of the nearest one that was asked."""
+    asked = np.zeros(inside.shape, np.bool_)
+    asked.flat[_spread(inside, MAPPED)] = True
+    values = alike_elsewhere(content, trace, asked, others, MAPPED)[0].astype(np.float32)
+    _, labels = cv2.distanceTransformWithLabels((~asked).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    return values[labels - 1]
 
 
 def _spread(cells: NDArray[np.bool_], most: int) -> NDArray[np.intp]:

@@ -1,5 +1,7 @@
 """Views of a photo that several detectors need. Ask through `Photo.shared`, so that each is made once."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +41,7 @@ def clipped_within(photo: Photo, levels: int) -> NDArray[np.uint8]:
 
 def clipped_share(photo: Photo) -> NDArray[np.float32]:
     """The share of clipped pixels in each whole 8x8 cell."""
-    return cell_means(photo.shared(clipped)).astype(np.float32) / 255
+    return cell_means(photo.shared(clipped)).astype(np.float32) / np.float32(255)
 
 
 def contrast(photo: Photo) -> NDArray[np.uint8]:
@@ -64,13 +66,7 @@ def drawn(photo: Photo) -> NDArray[np.bool_]:
     return (levels == 0) | ((between > 0) & (levels > DRAWN_CONTRAST))
 
 
-def on_cells(values: NDArray[np.bool_], origin: tuple[int, int], shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    """A map of the 8x8 cells, read at the centres of `shape` cells that start at `origin` instead."""
-    rows, columns = (start + CELL // 2 + CELL * np.arange(count) for start, count in zip(origin, shape, strict=True))
-    return BlockMap(values, CELL).sample(rows, columns)
-
-
-def around(cells: NDArray[np.generic], side: int) -> BlockMap:
+def around(cells: NDArray[Any], side: int) -> BlockMap:
     """A map of the 8x8 cells, averaged over about `side` pixels each way."""
     width = side // CELL | 1
     return BlockMap(cv2.blur(cells.astype(np.float32), (width, width)).reshape(cells.shape), CELL)
@@ -86,7 +82,7 @@ def saturation(colours: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.ptp(np.log(colours + 8), axis=-1)
 
 
-def cell_means(plane: NDArray[np.generic], cell: int = CELL) -> NDArray[np.generic]:
+def cell_means(plane: NDArray[Any], cell: int = CELL) -> NDArray[Any]:
     """The mean of each whole cell, rounded to the plane's type."""
     rows, columns = plane.shape[0] // cell, plane.shape[1] // cell
     return cv2.resize(plane[: rows * cell, : columns * cell], (columns, rows), interpolation=cv2.INTER_AREA)

@@ -8,10 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.kernel import kernel
-
 from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.outline import Outline
+from grainscope.kernel import kernel
 
 Floats = NDArray[np.float32]
 Cells = NDArray[np.bool_]
@@ -79,14 +78,14 @@ class Region:
         # One more cell on each side reaches the leftover rows and columns at the photo's edge.
         cells = np.pad(self.cells, 1, mode="edge").astype(np.uint8) * 255
         soft = cv2.resize(cv2.GaussianBlur(cells, (0, 0), 0.9), None, fx=grid.cell, fy=grid.cell)
-        top, left = (origin + (span.start - 1) * grid.cell for origin, span in zip(grid.origin, self.window, strict=True))
+        top, left = (grid.origin[axis] + (self.window[axis].start - 1) * grid.cell for axis in (0, 1))
         soft = soft[max(0, -top) : shape[0] - top, max(0, -left) : shape[1] - left]
         return Outline.of(soft >= min(255 * level, soft.max()), max(top, 0), max(left, 0))
 
 
 def regions_of(cells: Cells, smallest: int) -> Iterator[Region]:
     """The connected parts with at least `smallest` cells, largest first."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(np.ascontiguousarray(cells).view(np.uint8), None, None, None, 4)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(cells.astype(np.uint8), connectivity=4)
     for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:MOST_REGIONS]:
         left, top, width, height, area = map(int, stats[label])
         if area >= smallest:

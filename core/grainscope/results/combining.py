@@ -88,7 +88,7 @@ def _settled(finding: Finding, others: Mapping[str, Result]) -> Finding:
     if first == second or (first and not finding.undecided):
         return finding
     copy, source = sides if first else sides[::-1]
-    statement = f"{finding.statement} Another trace is disturbed here and not in the linked region, so this is the copy."
+    statement = f"{finding.statement} Another trace is disturbed here and not there, so this is the copy."
     return replace(finding, outline=copy, linked=source, undecided=False, statement=statement)
 
 

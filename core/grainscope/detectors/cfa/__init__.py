@@ -1,0 +1,1 @@
+"""The colour-filter pattern that demosaicing leaves."""

@@ -1,4 +1,4 @@
-"""Regions where the phase model can only guess, although it succeeds on like content elsewhere in the photo."""
+"""Regions that lack the pattern, although like content elsewhere in the photo has it."""
 
 from dataclasses import dataclass
 
@@ -7,66 +7,78 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.detectors import planes
-from grainscope.detectors.cfa.phase_model import CHANCE, Floats, PhaseModel
-from grainscope.detectors.cfa.sampling import Sites
-from grainscope.detectors.likeness import alike_elsewhere
-from grainscope.detectors.regions import Region, flattened, opened, regions_of
-from grainscope.work import Progress
+from grainscope.detectors.blockmap import BlockMap
+from grainscope.detectors.likeness import alike_elsewhere, expected_inside
+from grainscope.detectors.regions import Floats, Region, flattened, local_mean, opened, regions_of
+from grainscope.photo import Photo
 
 DIVIDE = 0.45
 """Regions are outlined where the pattern's strength falls under this share of the photo's usual."""
-BORDER_COST = 0.25
+LEAST_BORDER_COST = 0.25
+LEAST_WEIGHT = 0.3
 SMALLEST_REGION = 30
 SHORTFALL_IF_SMOOTH = 0.5
 SHORTFALL_IF_BUSY = 0.68
 """How far a finding falls short of like content, in units of the usual strength. Busy content weakens the pattern."""
 SMOOTHER_BY = 0.3
-MOST_LEFT = 0.36
-"""A finding keeps less than this share of the strength that like content has."""
+LEAST_AROUND = 0.6
+"""The pattern must be this strong right outside a finding: an edit ends sharply, an effect of the scene fades."""
 
 
 @dataclass(frozen=True, eq=False)
-class PhaseMap:
-    sites: Sites
-    success: Floats
-    """The model's mean probability for the true phase, in each cell."""
+class PatternMap:
+    photo: Photo
+    strength: BlockMap
+    """1 is usual for this photo, 0 is absent."""
+    weight: Floats
+    """How much each cell can tell: about 1, and 0 where it is not testable."""
     energy: Floats
     """The logarithm of the fine detail's energy."""
-    testable: NDArray[np.bool_]
+    scatter: float
+    """The standard deviation of one cell's strength."""
+    most_left: float
+    """A finding keeps less than this share of the strength that like content has."""
+
+    @property
+    def testable(self) -> NDArray[np.bool_]:
+        return self.weight > LEAST_WEIGHT
 
 
-def map_phase(sites: Sites, model: PhaseModel, testable: NDArray[np.bool_], progress: Progress) -> PhaseMap:
-    def measure(quads: Floats, energies: Floats) -> Floats:
-        return np.stack([model.success(quads).mean(axis=(1, 2)), np.log(energies + 0.05).mean(axis=(1, 2))], axis=1)
-
-    measured = sites.measure(measure, progress)
-    return PhaseMap(sites, measured[..., 0], measured[..., 1], testable)
-
-
-def find_absences(phases: PhaseMap, among: NDArray[np.bool_]) -> tuple[Floats, list[tuple[Region, float]]]:
-    """The pattern's strength beside the photo's usual, and the regions that lack it, with their strengths."""
-    usual = max(float(np.median(phases.success[among])) - CHANCE, 0.05)
-    relative = (phases.success - CHANCE) / usual
-    evidence = np.where(phases.testable, DIVIDE - relative, -0.05)
-    smoothed = flattened(evidence, BORDER_COST * max(1, 0.4 / usual))
-    lacking = opened((smoothed > 0) & (among | ~phases.testable), 1)
-    colours = phases.sites.average(phases.sites.photo.shared(planes.colours))
-    content = np.dstack([np.log(colours + 8) / 0.2, cv2.blur(phases.energy, (3, 3)) / 1.5])
+def find_absences(pattern: PatternMap) -> tuple[Floats, list[tuple[Region, float]]]:
+    """The pattern's strength with its scatter smoothed away, and the regions that lack it, with their strengths."""
+    relative, testable = pattern.strength.values, pattern.testable
+    evidence = (DIVIDE - relative) * pattern.weight - np.float32(0.05) * ~testable
+    if pattern.scatter > 1:
+        evidence = cv2.GaussianBlur(evidence, (0, 0), 1.2)
+    smoothed = flattened(evidence, max(LEAST_BORDER_COST, 0.6 * pattern.scatter))
+    grid = pattern.strength
+    colours = planes.around(pattern.photo.shared(planes.colours), grid.cell).sample(*grid.centres())
+    content = np.dstack([np.log(colours + 8) / 0.2, cv2.blur(pattern.energy, (3, 3)) / 1.5])
+    steady = local_mean(relative, pattern.weight, 3)
     found = []
-    for region in regions_of(lacking, SMALLEST_REGION):
-        core, ring = (each.within(among) for each in (region.grown(-1), region.ring(1, 3)))
+    for region in regions_of(opened(smoothed > 0, 1), SMALLEST_REGION):
+        core, ring = (each.within(testable) for each in (region.grown(-1), region.ring(1, 3)))
         if core.size < SMALLEST_REGION or not ring.size:
             continue
-        others = among & ~region.grown(2).on(lacking.shape)
-        expected, matched = alike_elsewhere(content, relative, core.on(lacking.shape), others)
+        others = testable & ~region.grown(2).on(testable.shape)
+        alike, matched = alike_elsewhere(content, steady, core.on(testable.shape), others)
+        expected = float(alike.mean())
         if matched < 0.5 and np.median(planes.saturation(core.values(colours))) > planes.VIVID:
             continue
         # Neighbouring cells share pixels, so four standard errors are taken for two.
         left = float(core.values(relative).mean() + 4 * core.values(relative).std() / np.sqrt(core.size))
-        smooth = core.values(phases.energy).mean() < ring.values(phases.energy).mean() - SMOOTHER_BY
+        smooth = core.values(pattern.energy).mean() < ring.values(pattern.energy).mean() - SMOOTHER_BY
         strength = (min(expected, 1.1) - left) / (SHORTFALL_IF_SMOOTH if smooth else SHORTFALL_IF_BUSY)
-        LOG.append((round(strength, 2), core.size, round(left, 2), round(expected, 2), bool(smooth)))
-        if strength >= 1 and left < MOST_LEFT * expected:
-            found.append((region.filled(~among | (relative < 0.7)), strength))
+        around = ring.values(relative).mean()
+        if strength >= 1 and left < pattern.most_left * expected and around > LEAST_AROUND:
+            explained = expected_inside(content, steady, region.on(testable.shape), others) < LEAST_AROUND
+            found.append((_trimmed(region, explained).filled(~testable | (steady < 0.7)), strength))
     return DIVIDE - smoothed, found
-LOG = []
+
+
+def _trimmed(region: Region, explained: NDArray[np.bool_]) -> Region:
+    """Without an adjoining part of the scene whose content is reason enough for a weak pattern."""
+    inside = region.on(explained.shape)
+    kept = opened(flattened(np.where(inside, np.where(explained, -1.0, 1.0), -0.5), 1.0) > 0, 2) & inside
+    largest = next(regions_of(kept, region.size // 3), region)
+    return largest.grown(1).within(inside) if largest.size < 0.9 * region.size else region

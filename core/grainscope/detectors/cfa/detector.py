@@ -1,12 +1,16 @@
 """The `cfa` test: does the camera's colour-filter pattern run through the whole photo?"""
 
-import numpy as np
+from dataclasses import replace
 
-from grainscope.detectors.cfa.absence import DIVIDE, find_absences, map_phase
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.detectors.cfa.absence import DIVIDE, PatternMap, find_absences
+from grainscope.detectors.cfa.compressed import map_bonds
 from grainscope.detectors.cfa.period import is_block_coded, periodicity
-from grainscope.detectors.cfa.phase_model import CHANCE, PhaseModel
+from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, Floats, PhaseModel
 from grainscope.detectors.cfa.sampling import Sites
-from grainscope.detectors.cfa.sources import find_two_sources
+from grainscope.detectors.cfa.sources import TwoSources, find_two_sources
 from grainscope.detectors.contract import Detector, Finding, Layer, LayerSpec, Result
 from grainscope.outcome import Outcome
 from grainscope.photo import Photo
@@ -14,7 +18,10 @@ from grainscope.settings import PAPER_BLOCK_SIZE, Settings
 from grainscope.text import counted
 from grainscope.work import Progress, part
 
-FITTED_QUADS = 9000
+CELL_SCATTER = 0.16
+"""About how much the model's success varies from cell to cell, by chance and content."""
+MOST_LEFT = 0.36
+"""A light blur leaves about a quarter of the pattern."""
 FEWEST_CELLS = 400
 FAINTEST = 0.07
 """How far above chance the model must be on parts of the photo that it was not fitted to."""
@@ -51,53 +58,87 @@ def block_size(photo: Photo) -> int:
 
 def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     found = photo.shared(periodicity)
-    facts = {"period": found.period, "phase": found.phase, "block_size": settings.block_size or block_size(photo)}
     progress(0.05)
-    if found.period is None:
-        cause = "Resizing removes it." if found.resampled else "Resizing, compression or noise removal can erase it."
-        return Result(Outcome.NOT_TESTABLE, f"No colour-filter pattern was found. {cause}", measurements=facts)
     if is_block_coded(photo):
-        return Result(Outcome.NOT_TESTABLE, "Compression has left too little of the pattern.", measurements=facts)
-    cells = Sites.cells(photo, found.period)
+        pattern = map_bonds(photo, progress) if found.period == 2 else None
+        result = _judged(pattern) if pattern else _untestable("Compression has left too little of the pattern.")
+    elif found.period:
+        result = _uncompressed(photo, found.period, progress)
+    else:
+        cause = "Resizing removes it." if found.resampled else "Resizing or noise removal can erase it."
+        result = _untestable(f"No colour-filter pattern was found. {cause}")
+    facts = {"period": found.period, "phase": found.phase, "block_size": settings.block_size or block_size(photo)}
+    return replace(result, measurements=facts)
+
+
+def _uncompressed(photo: Photo, period: int, progress: Progress) -> Result:
+    cells = Sites.cells(photo, period)
     testable = cells.testable()
     if testable.sum() < FEWEST_CELLS:
-        return Result(Outcome.NOT_TESTABLE, "Too little of the photo is neither flat nor clipped.", measurements=facts)
-    sample = cells.sample(testable, FITTED_QUADS)
-    model = PhaseModel.fit(np.concatenate([sample[0::4], sample[1::4], sample[2::4]]))
-    two = find_two_sources(cells, testable, found.period, part(progress, 0.1, 0.6))
-    if two is None and model.success(sample[3::4]).mean() < CHANCE + FAINTEST:
-        return Result(Outcome.NOT_TESTABLE, "The colour-filter pattern is too faint to test.", measurements=facts)
-
-    findings, layers = [], []
+        return _untestable("Too little of the photo is neither flat nor clipped.")
+    two = find_two_sources(cells, testable, period, part(progress, 0.05, 0.6))
     if two:
         model = two.host
-        layers.append(Layer(SOURCE, cells.as_map(two.preference)))
         for region in two.regions:
-            statement = "This region has another colour-filter pattern than the rest, as if from a second source."
-            outline = region.outline(layers[0].map, photo.shape)
-            findings.append(Finding(outline, _TRACE, statement, two.strength, SOURCE.key, _INNOCENT, undecided=True))
-    explained = np.logical_or.reduce([region.grown(2).on(cells.shape) for region in two.regions]) if findings else False
-    phases = map_phase(cells, model, testable, part(progress, 0.6, 1.0))
-    strength, absences = find_absences(phases, testable & ~np.asarray(explained))
-    layers.insert(0, Layer(STRENGTH, cells.as_map(np.where(testable, strength, np.nan))))
-    for region, shortfall in absences:
-        statement = "In this region the camera's colour-filter pattern is absent, or out of step with the rest."
-        outline = region.outline(layers[0].map, photo.shape)
-        findings.append(Finding(outline, _TRACE, statement, shortfall, STRENGTH.key, _INNOCENT))
+            testable &= ~region.grown(2).on(cells.shape)
+    else:
+        sample = cells.sample(testable, FITTED_QUADS)
+        model = PhaseModel.fit(np.concatenate([sample[0::4], sample[1::4], sample[2::4]]))
+        if model.success(sample[3::4]).mean() < CHANCE + FAINTEST:
+            return _untestable("The colour-filter pattern is too faint to test.")
+    result = _judged(_map_phase(cells, model, testable, part(progress, 0.6, 1.0)))
+    return _with_second_source(result, two, cells) if two and two.regions else result
 
-    score = 0.5 + 0.5 * (two.preference if two else np.where(testable, DIVIDE - strength, -0.5))
-    pattern = f"The {found.period}×{found.period} colour-filter pattern"
+
+def _map_phase(cells: Sites, model: PhaseModel, testable: NDArray[np.bool_], progress: Progress) -> PatternMap:
+    def measure(quads: Floats, energies: Floats) -> Floats:
+        return np.stack([model.success(quads).mean(axis=(1, 2)), np.log(energies + 0.05).mean(axis=(1, 2))], axis=1)
+
+    success, energy = cells.measure(measure, progress).transpose(2, 0, 1).copy()
+    usual = max(float(np.median(success[testable])) - CHANCE, FAINTEST) if testable.any() else 1.0
+    strength = cells.as_map((success - CHANCE) / usual)
+    return PatternMap(cells.photo, strength, testable.astype(np.float32), energy, CELL_SCATTER / usual, MOST_LEFT)
+
+
+def _judged(pattern: PatternMap) -> Result:
+    strength, absences = find_absences(pattern)
+    grid, testable = pattern.strength, pattern.testable
+    statement = "In this region the camera's colour-filter pattern is absent, or out of step with the rest."
+    findings = tuple(
+        Finding(region.outline(grid, pattern.photo.shape), _TRACE, statement, shortfall, STRENGTH.key, _INNOCENT)
+        for region, shortfall in absences
+    )
     return Result(
         Outcome.INCONSISTENT if findings else Outcome.NOTHING_FOUND,
-        f"{pattern} is absent or different in {counted(len(findings), 'region')}."
+        f"The colour-filter pattern is absent from {counted(len(findings), 'region')}."
         if findings
-        else f"{pattern} is present, and no region lacks it.",
-        tuple(findings),
-        tuple(layers),
-        score=cells.as_map(score.clip(0, 1)),
-        untestable=cells.as_map(~testable),
-        measurements=facts,
+        else "The colour-filter pattern is present, and no region lacks it.",
+        findings,
+        (Layer(STRENGTH, replace(grid, values=np.where(testable, strength, np.nan))),),
+        score=replace(grid, values=np.where(testable, 0.5 + 0.5 * (DIVIDE - strength), 0.25).clip(0, 1)),
+        untestable=replace(grid, values=~testable),
     )
+
+
+def _with_second_source(result: Result, two: TwoSources, cells: Sites) -> Result:
+    preference = cells.as_map(two.preference)
+    statement = "This region has another colour-filter pattern than the rest, as if from a second source."
+    outlines = [region.outline(preference, cells.photo.shape) for region in two.regions]
+    findings = [
+        Finding(each, _TRACE, statement, two.strength, SOURCE.key, _INNOCENT, undecided=True) for each in outlines
+    ]
+    return Result(
+        Outcome.INCONSISTENT,
+        "The photo has two different colour-filter patterns.",
+        (*findings, *result.findings),
+        (*result.layers, Layer(SOURCE, preference)),
+        score=cells.as_map((0.5 + 0.5 * two.preference).clip(0, 1)),
+        untestable=cells.as_map(~cells.testable()),
+    )
+
+
+def _untestable(reason: str) -> Result:
+    return Result(Outcome.NOT_TESTABLE, reason)
 
 
 DETECTOR = Detector(
@@ -110,8 +151,6 @@ DETECTOR = Detector(
     "Resizing, strong compression and strong noise removal erase the pattern, so most phone and messenger photos "
     "cannot be tested. It cannot test clipped or flat areas, and it misses a paste from the same kind of camera whose "
     "pattern happens to line up.",
-    (
-        "Zero-Shot Color Image Manipulation Localization via Noise Residual Artifact Pattern Analysis (the stages).",
-    ),
+    ("Zero-Shot Color Image Manipulation Localization via Noise Residual Artifact Pattern Analysis (the stages).",),
     run,
 )

@@ -66,7 +66,8 @@ def periodicity(photo: Photo) -> Periodicity:
         return Periodicity(None, resampled=True)
     # Two sources whose patterns are out of step cancel in the mean, but each tile still has the peak.
     each_tile = (np.abs(spectra) ** 2).mean(axis=0).sum(axis=0)
-    return Periodicity(2 if not block_coded and each_tile[_HALF, _HALF] > CERTAIN * np.median(each_tile) + 1e-4 else None)
+    in_each_tile = each_tile[_HALF, _HALF] > CERTAIN * np.median(each_tile) + FAINTEST_RIPPLE
+    return Periodicity(2 if in_each_tile and not block_coded else None)
 
 
 def _phase(means: NDArray[np.complex64], power: NDArray[np.float32]) -> str | None:
@@ -86,7 +87,9 @@ def _spectra(photo: Photo) -> NDArray[np.complex64]:
     features = [total / (cv2.blur(total, (7, 7))[..., None] + 0.1)]
     if strength.shape[2] == 3:
         features.append(strength / (total + 0.1))
-    planes = np.concatenate(features, axis=2).reshape(TILES, TILE + 2, TILE + 2, -1)[:, 1:-1, 1:-1].transpose(0, 3, 1, 2)
+    planes = (
+        np.concatenate(features, axis=2).reshape(TILES, TILE + 2, TILE + 2, -1)[:, 1:-1, 1:-1].transpose(0, 3, 1, 2)
+    )
     planes = planes - planes.mean(axis=(2, 3), keepdims=True)
     places = corners[:, :, None, None] + np.arange(TILE)
     waves = np.exp(-2j * np.pi * np.array(_FREQUENCIES, float)[:, None] * places).astype(np.complex64) / TILE

@@ -20,6 +20,8 @@ CHANCE = 1 / PHASES
 SIDE = 4
 REACH = SIDE + 2
 """Pixels read for one description, along each axis."""
+FITTED_QUADS = 9000
+"""Enough for a covariance of 48 numbers; more only costs time."""
 FREEDOM = 8.0
 """Degrees of freedom: tails heavy enough that edges and a foreign region do not sway the fit."""
 ENERGY_FLOOR = 0.1

@@ -59,10 +59,8 @@ class Sites:
         start = (int(self.offsets.max()) + REACH - self.spacing) // 2
         return BlockMap(values, self.spacing, (start, start))
 
-    def centres(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """The pixel rows and columns through the middle of the sites."""
-        middle = (int(self.offsets.max()) + REACH) // 2
-        return np.arange(self.shape[0]) * self.spacing + middle, np.arange(self.shape[1]) * self.spacing + middle
+    def centres(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        return self.as_map(np.empty(self.shape, np.bool_)).centres()
 
     def average(self, cells: NDArray[np.generic]) -> Floats:
         """A map of 8x8 cells, averaged over each site."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.detectors import planes
-from grainscope.detectors.cfa.phase_model import CHANCE, PHASES, RIDGE, Floats, PhaseModel
+from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, PHASES, RIDGE, Floats, PhaseModel
 from grainscope.detectors.cfa.sampling import Sites
 from grainscope.detectors.regions import Region, flattened, opened, regions_of
 from grainscope.work import Progress, part
@@ -29,7 +29,6 @@ FAINTEST = 0.08
 """Each source must have a pattern of its own: at least this much above chance."""
 MOST_CARRIED_OVER = 0.4
 """One group's model must do less than this share as well on the other group as that group's own model does."""
-FITTED_QUADS = 9000
 BORDER_COST = 1.0
 CONTENT_WEIGHT = 0.3
 """For the outline alone, the look of the noise counts a little too."""
@@ -57,7 +56,6 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
     likeness, guest = _split(cosines, usable)
     compact = max((region.size for region in regions_of(guest, 1)), default=0) > guest.sum() / 2
     strength = _strength(patches, guest, usable & ~guest, colours) if likeness < MOST_ALIKE and compact else 0
-    LOG.append((round(strength, 2), "cos", round(likeness, 2), int(guest.sum()), bool(compact)))
     if strength < 1:
         return None
     smaller, larger = (PhaseModel.fit(patches.sample(group, FITTED_QUADS)) for group in (guest, usable & ~guest))
@@ -73,6 +71,8 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
         for region in regions_of(preferred, int(preferred.sum()) // 6)
         if region.values(seeds).sum() > seeds.sum() / 6
     ]
+    clearest = max((region.values(preference).mean() for region in regions), default=0)
+    regions = [region for region in regions if region.values(preference).mean() > 0.85 * clearest]
     return TwoSources(preference, regions, strength, larger)
 
 
@@ -152,4 +152,3 @@ def _strength(patches: Sites, guest: Patches, host: Patches, colours: Floats) ->
         return 0.0
     carried_over = min(success[1, 0] / success[0, 0], success[0, 1] / success[1, 1])
     return float((1 - carried_over) / (1 - MOST_CARRIED_OVER))
-LOG = []

@@ -99,7 +99,7 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
 
 def _own_traces(photo: Photo, past: History, progress: Progress) -> Iterator[Examined]:
     """Test the photo against each compression that it shows, the latest first, until one gives a finding."""
-    for trace, weigher in ((LATTICE, past.lattice and past.lattice.weigher()), (DOUBLE, past.double)):
+    for trace, weigher in ((LATTICE, past.lattice.weigher() if past.lattice else None), (DOUBLE, past.double)):
         if weigher is None:
             continue
         misfits = weigh(photo, past.origin, weigher, progress)
@@ -126,8 +126,8 @@ def _foreign_grid(photo: Photo, past: History, progress: Progress) -> Iterator[E
         return
     known = [(0, 0)] * (past.own_steps is not None) + [past.origin] * (past.lattice is not None)
     for origin, sites in past.survey.local_grids(known):
-        grid = on_grid(photo.shared(planes.luma), origin).shape[:2]
-        within = sites.sample(*(start + SIDE * np.arange(count) for start, count in zip(origin, grid, strict=True)))
+        blocks = BlockMap(on_grid(photo.shared(planes.luma), origin), SIDE, origin)
+        within = sites.sample(*blocks.centres())
         if lattice := fit_lattice(sample(photo, origin, within), past.last_steps):
             misfits = weigh(photo, origin, lattice.weigher(), progress).reversed()
             verdict = decide(misfits, photo.shape)

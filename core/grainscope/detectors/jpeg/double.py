@@ -118,7 +118,7 @@ def _first_step(all_counts: NDArray[np.int64], second: int) -> tuple[int, Floats
     smooth = _fit_decay(counts, np.ones((1, used)), np.arange(1.0, used + 1)[None])[0][0]
     if smooth < CERTAIN:
         return None
-    fullness, centres = (table[FIRST_STEPS <= second * (filled[-1] + 1)] for table in _fullness(second))
+    fullness, centres = (table[second * (filled[-1] + 1) >= FIRST_STEPS] for table in _fullness(second))
     modelled = np.concatenate([strays + (1 - strays) * fullness for strays in (STRAYS, FITTING_STRAYS)])
     misfits, decays = _fit_decay(counts, modelled[:, :used], np.tile(centres[:, :used], (2, 1)))
     best = int(misfits.argmin())
@@ -130,7 +130,9 @@ def _first_step(all_counts: NDArray[np.int64], second: int) -> tuple[int, Floats
     return int(FIRST_STEPS[best % len(fullness)]), np.maximum(measured, STRAYS)
 
 
-def _fit_decay(counts: Doubles, fullness: NDArray[np.floating], centres: NDArray[np.floating]) -> tuple[Doubles, Doubles]:
+def _fit_decay(
+    counts: Doubles, fullness: NDArray[np.floating], centres: NDArray[np.floating]
+) -> tuple[Doubles, Doubles]:
     """For each row of `fullness`, the smooth decay that best matches the counts when multiplied by it.
 
     Returns half the Poisson deviance of each, and the decays.

@@ -7,10 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.kernel import kernel
-
 from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.jpeg.blocks import BASIS, SIDE, Floats, Origin
+from grainscope.kernel import kernel
 
 MOST_SITES = 12_000
 """Sites tried on all 64 origins. A larger photo spaces them further apart."""

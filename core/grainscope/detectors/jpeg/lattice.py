@@ -15,6 +15,7 @@ CERTAIN = 5.0
 """Standard scores from which a frequency's step counts as found; 128 steps are tried at each of 64 frequencies."""
 FEWEST_FREQUENCIES = 5
 """With fewer steps found, it may be a repeating pattern in the scene and not a compression."""
+FEWEST_LADDERS = 3
 WIDEST_NOISE = 1.2
 """A wider peak is a cluster of like blocks in the scene. It leaves room for a decoder that rounds differently."""
 PLAIN_NOISE = 1.0
@@ -94,10 +95,17 @@ def fit_lattice(values: Floats, later: Steps | None) -> Lattice | None:
     steps = STEPS[best[1]].astype(np.int32)
     noise = _noise(counts, steps, coherences[best].clip(1e-3, 1))
     found = (scores[best] > CERTAIN) & (noise < widest)
-    if found.sum() < FEWEST_FREQUENCIES:
+    if found.sum() < FEWEST_FREQUENCIES or _has_rungs(counts[found], steps[found]).sum() < FEWEST_LADDERS:
         return None
     found &= noise < 2.5 * np.median(noise[found])
     return _measured(values, steps * found, noise)
+
+
+def _has_rungs(counts: Floats, steps: Steps) -> NDArray[np.bool_]:
+    """Whether each histogram peaks beyond its first multiple too. One shape that repeats gives a single peak."""
+    turns = (VALUES[: counts.shape[1]] / steps[:, None]).astype(np.float32)
+    beyond = counts * (turns >= 1.5)
+    return (beyond * np.cos(2 * np.pi * turns)).sum(axis=1) > 3 * np.sqrt(beyond.sum(axis=1) / 2 + 1)
 
 
 def _noise(counts: Floats, steps: Steps, coherence: Floats) -> Floats:

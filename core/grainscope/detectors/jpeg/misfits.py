@@ -64,8 +64,9 @@ def weigh(photo: Photo, origin: Origin, weigher: Callable[[Floats], Floats], pro
     spans = bands(len(blocks), max(1, BLOCKS_A_BAND // blocks.shape[1]))
     evidence = np.concatenate(in_parallel(lambda span: weigher(coefficients(blocks[slice(*span)])), spans, progress))
     evidence = evidence.clip(-MOST_A_BLOCK / 2, MOST_A_BLOCK)
+    drawn = BlockMap(photo.shared(planes.drawn), planes.CELL)
     # A clipped or drawn block that still fits is evidence; one that does not has an innocent reason.
-    excused = spoilt_blocks(photo, origin) | planes.on_cells(photo.shared(planes.drawn), origin, evidence.shape)
+    excused = spoilt_blocks(photo, origin) | drawn.sample(*BlockMap(evidence, SIDE, origin).centres())
     return Misfits(np.where(excused, np.minimum(evidence, 0), evidence), excused & (evidence >= 0), origin)
 
 
@@ -78,7 +79,6 @@ def decide(misfits: Misfits, shape: tuple[int, int], caution: float = 1.0) -> Ve
     passing = []
     for region in regions_of(smoothed > 0, SMALLEST_REGION):
         strength = float(region.values(evidence).sum() - cost * _border(region)) / (caution * (ENOUGH + 5 * spread))
-        LOG.append((round(float(strength), 2), region.size, round(spread, 2), round(float(region.values(evidence).mean()), 2)))
         if strength >= 1:
             passing.append((region, strength))
     grid = misfits.as_map(smoothed)
@@ -107,4 +107,3 @@ def _completed(
 def _border(region: Region) -> float:
     rings, _ = cv2.findContours(region.cells.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     return sum(cv2.arcLength(ring, True) + np.pi for ring in rings)
-LOG = []

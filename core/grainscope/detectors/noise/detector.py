@@ -48,8 +48,6 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
         return Result(Outcome.NOT_TESTABLE, "Compression or noise removal has left too little noise to compare.")
 
     rated = find_smoothed(detail, part(progress, 0.3, 1))
-    from grainscope.detectors.noise.smoothing import DBG
-    LOG.extend((round(a, 2), b, c, d, {k: round(v, 2) for k, v in vars(e).items()}) for a, b, c, d, e in sorted(DBG, key=lambda x: -x[0])[:1]); DBG.clear()
     layer = Layer(LEVEL, BlockMap(level, detail.cell))
     statement = "This region lacks the fine noise and detail around it, along a border that the scene does not explain."
     findings = tuple(
@@ -84,4 +82,3 @@ DETECTOR = Detector(
     ("M. Gardella and others, Noisesniffer, International Workshop on Biometrics and Forensics, 2021 (noise levels).",),
     run,
 )
-LOG = []

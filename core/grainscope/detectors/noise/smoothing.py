@@ -38,7 +38,6 @@ def find_smoothed(detail: Detail, progress: Progress) -> list[tuple[Region, floa
             seam = _seam(border, region) if border else 0.0
             if seam > THRESHOLD / 3:
                 rated.append((region, seam * _lack(region, detail) / THRESHOLD))
-                DBG.append((rated[-1][1], done, region.size, round(seam, 2), border))
             progress(done / len(CONTENT_SHARES))
     taken = np.zeros(detail.testable.shape, np.bool_)
     strongest = []
@@ -80,7 +79,7 @@ def _lack(region: Region, detail: Detail) -> float:
     level, brightness = cv2.blur(detail.fine, (3, 3)), detail.colour.mean(axis=2)
     core, others = region.grown(-1).on(shape), detail.testable & ~region.grown(2).on(shape)
     content = np.dstack([brightness / 0.25, cv2.blur(detail.coarse, (3, 3)) / 0.4])
-    shortfall = alike_elsewhere(content, level, core, others)[0] - level[core].mean()
+    shortfall = alike_elsewhere(content, level, core, others)[0].mean() - level[core].mean()
     as_bright = others & (np.abs(brightness - np.median(brightness[core])) < 0.25)
     smoother = (level[as_bright] < np.median(level[core])).mean() if as_bright.sum() > 50 else 1.0
     return (0.4 + 0.6 * _ramp(shortfall, 0, 0.3)) * (0.5 + 0.5 * _ramp(smoother, 0.1, 0))
@@ -88,4 +87,3 @@ def _lack(region: Region, detail: Detail) -> float:
 
 def _ramp(value: float, none: float, full: float) -> float:
     return float(min(max((value - none) / (full - none), 0), 1))
-DBG = []

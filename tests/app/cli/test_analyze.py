@@ -1,0 +1,68 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from grainscope.evaluation.generated import generate
+from grainscope_app.cli import main
+from tests.support import mcc
+
+
+def analyze(*arguments):
+    return main(["analyze", *map(str, arguments)])
+
+
+def result(folder):
+    return json.loads((folder / "result.json").read_bytes())
+
+
+def test_it_writes_an_upright_result_mask_and_score(tmp_path):
+    edited = generate((384, 512), 1, "retouch", camera_quality=92)
+    path = edited.save(tmp_path / "照片 [b]x.PNG", orientation=6)
+    assert analyze(path, "--out", tmp_path / "out") == 0
+    folder = tmp_path / "out" / path.name
+    record = result(folder)
+    assert (record["outcome"], record["width"], record["height"], record["bit_depth"]) == ("inconsistent", 512, 384, 8)
+    assert list(record["detectors"]) == ["cfa", "jpeg", "clone", "noise"]
+    mask, score = (np.asarray(Image.open(folder / f"{name}.png")) for name in ("mask", "score"))
+    assert set(np.unique(mask)) == {0, 255}
+    assert mcc(mask, edited.mask) > 0.9
+    assert mcc(score > 127, edited.mask) > 0.85
+
+
+def test_a_bad_file_fails_alone_and_names_never_clash(tmp_path, capsys):
+    for folder in "ab":
+        generate((96, 128)).save(tmp_path / "in" / folder / "same.png")
+    (tmp_path / "in" / "empty.jpg").touch()
+    (tmp_path / "in" / "notes\x1b[2J.txt").write_text("words")
+    assert analyze(tmp_path / "in", "--out", tmp_path / "out") == 1
+    assert {folder.name for folder in (tmp_path / "out").iterdir()} == {"empty.jpg", "same.png", "same.png-2"}
+    assert result(tmp_path / "out" / "empty.jpg")["outcome"] == "failed"
+    errors = capsys.readouterr().err
+    assert "empty" in errors
+    assert "skipped" in errors
+    assert "\x1b" not in errors
+
+
+def test_layers_are_written_on_request(tmp_path):
+    path = generate().save(tmp_path / "a.png")
+    assert analyze(path, "--out", tmp_path / "out", "--layers") == 0
+    assert {"layer-cfa-strength.png", "overview.png"} <= {file.name for file in (tmp_path / "out" / "a.png").iterdir()}
+
+
+@pytest.mark.parametrize(
+    "option",
+    [("--detectors", "x"), ("--block-size", "1"), ("--block-size", "big"), ("--denoiser", "x"), ("--jobs", "0")],
+)
+def test_a_wrong_call_exits_with_2_and_writes_nothing(tmp_path, option):
+    assert analyze(generate((96, 128)).save(tmp_path / "a.png"), "--out", tmp_path / "out", *option) == 2
+    assert not (tmp_path / "out").exists()
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys; from grainscope_app.cli import main; main(['--help']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"numpy", "numba", "PySide6"} & set(loaded)

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from grainscope.analysis import Outcome, stages
+from grainscope.detectors.cfa.period import periodicity
+from grainscope.evaluation.generated import Sample, generate, untouched
+from grainscope.photo import Photo, read_photo
+from tests.support import DATA, mcc, needs_real_files, run
+
+SHAPE = (576, 768)
+
+
+@pytest.mark.parametrize("period", [2, 3, 4, 6])
+@pytest.mark.parametrize("edit", ["retouch", "splice-scaled"])
+def test_each_period_is_told_and_an_edit_in_it_is_found(period, edit):
+    edited = generate(SHAPE, 1, edit, period=period)
+    analysis = run(edited.photo(), "cfa")
+    assert analysis.detectors["cfa"].measurements["period"] == period
+    assert mcc(analysis.mask(), edited.mask) >= 0.7
+
+
+@pytest.mark.parametrize("period", [None, 2, 3, 4, 6])
+def test_an_untouched_photo_has_an_empty_mask(period):
+    analysis = run(generate(SHAPE, 2, period=period).photo(), "cfa")
+    assert analysis.outcome is Outcome.NOTHING_FOUND
+    assert not analysis.mask().any()
+
+
+def test_the_papers_block_size_follows_the_period():
+    photo = generate(period=3).photo()
+    assert stages(photo).block_size == run(photo, "cfa").detectors["cfa"].measurements["block_size"] == 12
+
+
+@pytest.mark.parametrize("factor", [0.5, 0.75, 0.9])
+def test_a_resized_photo_is_not_testable(factor):
+    assert run(generate(SHAPE, 3).resized(factor).photo(), "cfa").outcome is Outcome.NOT_TESTABLE
+
+
+@pytest.mark.parametrize("quality", [60, 80, 95])
+def test_a_jpeg_grid_is_not_taken_for_a_pattern(quality):
+    compressed = generate(SHAPE, 4).resized(0.5).compressed(quality)
+    assert periodicity(compressed.photo()).period is None
+    assert periodicity(compressed.photo(quality)).period is None
+
+
+def test_the_phase_moves_with_the_mosaic():
+    pixels = generate(period=2).pixels
+    phases = {periodicity(untouched(each).photo()).phase for each in (pixels, pixels[:, 1:])}
+    assert phases == {"green on the main diagonal", "green on the other diagonal"}
+
+
+def test_a_large_part_with_a_shifted_mosaic_is_a_second_source():
+    pixels = generate(SHAPE, 5, period=2).pixels
+    spliced, mask = pixels.copy(), np.zeros(SHAPE, bool)
+    mask[:, :280] = True
+    spliced[mask] = np.roll(pixels, -1, axis=1)[mask]
+    analysis = run(Sample(spliced, mask).photo(), "cfa")
+    assert [(finding.layer, finding.undecided) for finding in analysis.findings] == [("cfa-source", True)]
+    assert mcc(analysis.mask(), mask) > 0.9
+
+
+def test_a_clipped_area_is_untestable_and_no_finding():
+    pixels = generate(SHAPE, 6).pixels.copy()
+    pixels[100:300, 200:500] = 255
+    analysis = run(untouched(pixels).photo(), "cfa")
+    assert analysis.outcome is Outcome.NOTHING_FOUND
+    assert analysis.untestable.at(200, 350)
+
+
+def test_sixteen_bits_give_the_same_finding():
+    edited = generate(SHAPE, 1, "rerender")
+    deep = run(Photo(edited.pixels.astype(np.uint16) * 257, 16), "cfa")
+    assert mcc(deep.mask(), run(edited.photo(), "cfa").mask()) > 0.97
+
+
+def test_a_fine_jpeg_keeps_a_strong_pattern_testable():
+    edited = generate(SHAPE, 1, "splice-scaled", period=2)
+    assert mcc(run(edited.photo(98), "cfa").mask(), edited.mask) > 0.7
+    assert run(generate(SHAPE, 1, period=2).photo(98), "cfa").outcome is Outcome.NOTHING_FOUND
+
+
+@needs_real_files
+def test_no_camera_jpeg_reports_its_grid_as_a_period():
+    periods = {periodicity(read_photo(path)).period for path in (DATA / "cameras/authentic").iterdir()}
+    assert periods == {None, 2}
