@@ -83,7 +83,7 @@ def _reason(count: int) -> str:
 
 
 def _finding(pair: Pair, shape: tuple[int, int], orientation: int) -> Finding:
-    closeness = "down to its pixel noise" if pair.same_grain else "as closely as compression and resampling allow"
+    closeness = "down to its pixel noise" if pair.same_grain else "down to its fine texture"
     return Finding(
         pair.first.upright(shape, orientation),
         "repeated region",
@@ -116,9 +116,8 @@ def _which(pair: Pair) -> str:
         "its pixels can be computed from the other's better than the reverse": pair.direction.derived,
         "its rim breaks the picture more than the other's does": pair.direction.seam,
     }
-    return (
-        f"By this test alone, it appears to be the copy: {', and '.join(sign for sign, seen in signs.items() if seen)}."
-    )
+    seen = ", and ".join(sign for sign, present in signs.items() if present)
+    return f"By this test alone, it appears to be the copy: {seen}."
 
 
 DETECTOR = Detector(

@@ -27,10 +27,11 @@ class Direction:
     """The copy's rim breaks the picture."""
 
 
-def direction(scene: Scene, overlay: Overlay, region: Mask) -> Direction | None:
+def direction(scene: Scene, overlay: Overlay, region: Mask, *, reshaded: bool) -> Direction | None:
     """None where the signs are weak or contradict each other."""
     derived = _derived(scene, overlay, region)
-    step, cut, calmer_rim = _seam(overlay, region)
+    # A healing brush leaves no seam, and may make the copy's rim the calmer one.
+    step, cut, calmer_rim = (0.0, 0.0, 0.0) if reshaded else _seam(overlay, region)
     by_pixels = abs(derived) > DERIVED
     by_seam = abs(step) > SEAM and calmer_rim < NATURAL_RIM
     if by_pixels and by_seam and derived * step < 0:

@@ -11,8 +11,9 @@ import numpy as np
 
 from grainscope.detectors.clone.alignment import Patches, inner, smoothed, spread
 from grainscope.detectors.clone.extent import Repeat
-from grainscope.detectors.clone.overlay import ROUNDING, Mask, detail, narrowed, widened
+from grainscope.detectors.clone.overlay import ROUNDING, Mask, Overlay, detail, narrowed, widened
 from grainscope.detectors.clone.scene import Floats, Points, Scene, blurred
+from grainscope.detectors.clone.tone import explained
 
 LEAST_TEXTURE = 22  # side of a square of that area; the digits of a date stamp and the fittings of a facade stay under
 MORE_TEXTURE = 14  # for each level of coding error, since compression hides what tells look-alikes apart
@@ -24,6 +25,8 @@ LEAST_GRAIN = 0.85  # correlation of the finest band
 MOST_GRAIN_EXCESS = 1.0
 NOISY = 0.3  # energy; rounding to 8 bits alone gives 0.08
 OTHER_NOISE = 0.25  # correlation; an interpolated copy keeps over 0.5
+FAINT = 2.5  # 8-bit levels of detail; look-alikes do not share anything this faint over a whole area
+MOST_HEALED_CODING_ERROR = 0.75  # JPEG quality 85; coarser coding leaves too little of it
 LEAST_RIM = 0.25  # share of the rim beyond which both sides can be seen; a pattern only ends at the frame
 
 
@@ -34,7 +37,7 @@ class Evidence:
     amount: float
     """Whether there is enough texture. Like the next two, this is over its threshold: 1 is just enough."""
     fit: float
-    """Whether the difference is slight, and rises abruptly at the rim."""
+    """Whether the difference, or for a healed copy that of the faint detail, is slight and rises at the rim."""
     grain: float
     """Whether the pixel-to-pixel noise is the same."""
 
@@ -51,7 +54,7 @@ def promising(scene: Scene, transform: Points, points: Points) -> bool:
     fine, far_fine = ((side - smoothed(side, 1.2))[middle] for side in (own, other))
     own, other = (side[middle] - _mean(side[middle]) for side in (own, other))
     error = (own - other * np.sqrt((_mean(own**2) + 1) / (_mean(other**2) + 1))) ** 2
-    excess = np.median(error / _explained(scene.coding_error, _mean(fine**2)), axis=(1, 2))
+    excess = np.median(error / explained(scene.coding_error, _mean(fine**2)), axis=(1, 2))
     correlation = _mean(fine * far_fine) / np.sqrt((_mean(fine**2) + ROUNDING) * (_mean(far_fine**2) + ROUNDING))
     return bool(np.mean((excess < 1) & (correlation.ravel() > 0.7)) > 0.12 or np.median(correlation) > 0.96)
 
@@ -75,9 +78,11 @@ def weigh(scene: Scene, repeat: Repeat) -> Evidence:
     if np.count_nonzero(outside) <= LEAST_RIM * 6 * np.sqrt(4 * np.pi * np.count_nonzero(repeat.region)):
         return Evidence(texture, 0, 0, 0)
     busy = texture | (inside & (energy > 0.06))
-    excess = np.sqrt(np.median(repeat.difference[busy] / _explained(coding_error, energy[busy])))
+    excess = np.sqrt(np.median(repeat.difference[busy] / explained(coding_error, energy[busy])))
     drop = np.sqrt(np.median(repeat.difference[outside]) / (np.median(repeat.difference[inside]) + 0.03))
     fit = min(MOST_EXCESS / max(excess, 0.1), drop / LEAST_DROP / max(excess, 0.8) ** 2)
+    if repeat.reshaded and scene.coding_error < MOST_HEALED_CODING_ERROR:
+        fit = max(fit, _healed(overlay, inside, texture, outside, least, coding_error))
     grain = _grain(scene, overlay.transform, spread(overlay.points_in(texture), 48))
     if not scene.photo.lossy and _noise_differs(scene, overlay.transform, spread(overlay.points_in(inside), 48)):
         fit = min(fit, 0.5)
@@ -89,9 +94,20 @@ def _mean(patches: Floats) -> Floats:
     return patches.mean(axis=(1, 2), keepdims=True)
 
 
-def _explained(coding_error: float, energy: Floats) -> Floats:
-    """The squared difference between true copies: from rounding, compression, and interpolation of their detail."""
-    return 0.3**2 + coding_error**2 + 0.08**2 * energy
+def _healed(overlay: Overlay, inside: Mask, texture: Mask, outside: Mask, least: float, coding_error: float) -> float:
+    """For a copy that was shaded into its new place: is its faint detail the same throughout, and nowhere beyond?"""
+    own, other, both = (energy[texture] for energy in overlay.energies)
+    energy = np.sqrt(own * other)
+    faint = np.count_nonzero(energy < FAINT**2)
+    return float(
+        min(
+            np.sqrt(faint) / (2 * least),
+            faint / np.count_nonzero(inside) / 0.25,
+            0.8 / np.sqrt(np.median(2 * (energy - both) / explained(coding_error, energy)) + 0.01),
+            0.15 / max(float(np.mean(overlay.correlation[inside] < 0.5)), 0.01),
+            0.25 / max(float(np.median(overlay.correlation[outside])), 0.01),
+        )
+    )
 
 
 def _grain(scene: Scene, transform: Points, points: Points) -> float:

@@ -9,14 +9,15 @@ import numpy as np
 from grainscope.detectors.clone.alignment import aligned, spread
 from grainscope.detectors.clone.overlay import Box, Mask, Overlay, box_around, depth, narrowed, widened
 from grainscope.detectors.clone.scene import Floats, Points, Scene, blurred, mapped
-from grainscope.detectors.clone.tone import tone_difference
+from grainscope.detectors.clone.tone import explained, tone_difference
 from grainscope.work import Progress
 
 SURELY_ALIKE = 0.93  # correlation of detail that puts a pixel inside whatever its tone
 MISFIT = 7.0  # squared difference, over that usual inside, which puts a pixel outside
+RESHADED = 2.5  # times the explained difference: a healing brush reshades a copy, and only its detail can outline it
 FEATHER = 4  # pixels by which a blended edge may reach beyond the part that is purely copy
 MOST_OVERLAP = 0.15  # a copy hides what it lands on, so it cannot also agree with it
-HOPELESS = 6.0  # 8-bit levels of difference; refining such a match would be wasted time
+HOPELESS = 0.7  # correlation; with tones that differ too, refining such a match would be wasted time
 ROUNDS = 4
 
 
@@ -28,6 +29,8 @@ class Repeat:
     region: Mask
     difference: Floats
     """Squared, in 8-bit levels, with any change of tone taken out."""
+    reshaded: bool
+    """Whether the shading differs in a way that no change of tone explains."""
 
     def counterpart(self) -> Mask:
         """As much of the other region as lies within the overlay."""
@@ -40,6 +43,8 @@ class Repeat:
 
     def outlined(self) -> Mask:
         """The region with its share of a blended edge. Agreement ends where the blend begins: go on to its middle."""
+        if self.reshaded:
+            return (blurred(self.region, 2.0) > 0.5) & self.overlay.valid
         away, size, valid = depth(~self.region), np.sqrt(self.difference), self.overlay.valid
         outside = (away > FEATHER) & (away <= 2 * FEATHER) & valid
         half = 0.5 * blurred(size * outside, FEATHER) / (blurred(outside, FEATHER) + 1e-6)
@@ -55,12 +60,12 @@ def trace(scene: Scene, transform: Points, points: Points, progress: Progress) -
         margin = 24 * step + 0.15 * (attempt + 1) * np.ptp(reach, axis=0).max()
         view = box_around(reach, margin, scene.shape)
         overlay = Overlay.of(scene, transform, view)
-        repeat = _repeat(overlay, points)
+        repeat = _repeat(overlay, points, scene.coding_error / overlay.step)
         progress((attempt + 1) / ROUNDS)
         if repeat is None or repeat.overlaps_itself:
             break
         core = narrowed(repeat.region, 6) & (overlay.correlation > 0.5)
-        if not core.any() or (attempt and np.median(repeat.difference[core]) > HOPELESS**2):
+        if not core.any() or (attempt and repeat.reshaded and overlay.correlation[repeat.region].mean() < HOPELESS):
             break
         inside = overlay.points_in(core)
         transform = aligned(scene, transform, spread(inside, 64), close=True)
@@ -75,13 +80,18 @@ def _holds(outer: Box, inner: Box) -> bool:
     return all(outer[axis] <= inner[axis] <= outer[axis] + outer[axis + 2] - inner[axis + 2] for axis in (0, 1))
 
 
-def _repeat(overlay: Overlay, points: Points) -> Repeat | None:
+def _repeat(overlay: Overlay, points: Points, coding_error: float) -> Repeat | None:
     seeds = overlay.near(points, 5 * overlay.step) & (overlay.correlation > 0.5)
     if np.count_nonzero(seeds) < 100:
         return None
     difference = tone_difference(overlay, seeds & (overlay.correlation >= np.median(overlay.correlation[seeds])))
-    agrees = blurred(difference < MISFIT * _usual(overlay, difference, seeds), 1.5) > 0.6
-    agrees |= narrowed(overlay.correlation > SURELY_ALIKE, 3)
+    excess = difference[seeds] / explained(coding_error, overlay.energies[0][seeds])
+    reshaded = bool(np.median(excess) > RESHADED**2)
+    if reshaded:
+        agrees = blurred(overlay.correlation, 3) > 0.55
+    else:
+        agrees = blurred(difference < MISFIT * _usual(overlay, difference, seeds), 1.5) > 0.6
+        agrees |= narrowed(overlay.correlation > SURELY_ALIKE, 3)
     agrees &= overlay.valid & _own_side(overlay, points)
     region = _seeded(widened(narrowed(agrees, 3), 3), seeds)
     if not region.any():
@@ -90,7 +100,7 @@ def _repeat(overlay: Overlay, points: Points) -> Repeat | None:
     region = _filled(narrowed(widened(region, 2 + size / 40), 2 + size / 40))
     region = _seeded(widened(narrowed(region, size / 30), size / 30 + 1) & region, seeds)
     region &= overlay.valid
-    return Repeat(overlay, region, difference) if region.any() else None
+    return Repeat(overlay, region, difference, reshaded) if region.any() else None
 
 
 def _usual(overlay: Overlay, difference: Floats, seeds: Mask) -> Floats:

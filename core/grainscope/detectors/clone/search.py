@@ -106,7 +106,7 @@ def _judged(scene: Scene, repeat: Repeat) -> Pair | None:
         return None
     here = overlay.points_in(region).mean(axis=0)
     movement = (mapped(overlay.transform, here + np.eye(2)) - mapped(overlay.transform, here)).T
-    told = direction(scene, overlay, region) if strength >= 1 else None
+    told = direction(scene, overlay, region, reshaded=repeat.reshaded) if strength >= 1 else None
     if told and not told.first_is_copy:
         return Pair(second, first, movement, strength, evidence.grain >= 1, told)
     return Pair(first, second, np.linalg.inv(movement), strength, evidence.grain >= 1, told)

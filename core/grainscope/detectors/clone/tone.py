@@ -45,3 +45,8 @@ def _as_sharp(other: Floats, own: Floats, seeds: Mask) -> Floats:
 def _terms(colours: Floats) -> Floats:
     unit = colours / 128 - 1
     return np.concatenate([np.ones_like(unit[..., :1]), unit, unit * unit, unit * unit * unit], axis=-1)
+
+
+def explained(coding_error: float, energy: Floats) -> Floats:
+    """The squared difference between true copies: from rounding, compression, and interpolation of their detail."""
+    return 0.3**2 + coding_error**2 + 0.08**2 * energy

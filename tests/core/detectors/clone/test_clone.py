@@ -90,6 +90,13 @@ def test_a_copy_of_bare_noise_is_found_but_cannot_be_told_from_its_source():
     assert iou(regions[1], mask) > 0.85
 
 
+def test_a_healed_copy_is_found_and_its_source_is_never_accused():
+    brush = disc(SOURCE, 70).astype(np.uint8) * 255
+    [finding] = run(cv2.seamlessClone(SCENE, SCENE, brush, TARGET, cv2.NORMAL_CLONE)).findings
+    suspects = (finding.outline, finding.linked) if finding.undecided else (finding.outline,)
+    assert max(iou(region, disc(TARGET, 70)) for region in suspects) > 0.8
+
+
 def test_two_copies_of_one_source_are_two_findings():
     once, first = pasted(radius=60)
     twice, second = pasted(once, target=(420, 110), radius=60)
