@@ -60,6 +60,7 @@ def trace(scene: Scene, transform: Points, points: Points, progress: Progress) -
         margin = 24 * step + 0.15 * (attempt + 1) * np.ptp(reach, axis=0).max()
         view = box_around(reach, margin, scene.shape)
         overlay = Overlay.of(scene, transform, view)
+        progress((attempt + 0.5) / ROUNDS)
         repeat = _repeat(overlay, points, scene.coding_error / overlay.step)
         progress((attempt + 1) / ROUNDS)
         if repeat is None or repeat.overlaps_itself:

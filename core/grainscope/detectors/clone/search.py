@@ -64,11 +64,11 @@ def find_pairs(scene: Scene, progress: Progress) -> list[Pair]:
             regular.append(candidate)
             wasted += 0.5
             continue
-        repeat = trace(scene, transform, candidate.points, step)
+        repeat = trace(scene, transform, candidate.points, part(step, 0, 0.8))
         pair = None
         if repeat and innocent.is_regular(repeat):
             regular.append(candidate)
-        elif repeat and (pair := _judged(scene, repeat)):
+        elif repeat and (pair := _judged(scene, repeat, part(step, 0.8, 1))):
             found.append((pair, candidate))
         wasted += pair is None or pair.strength < 1
     # The ends of a pattern match each other like a copy and its source. The pattern's other matches give them away.
@@ -95,13 +95,15 @@ def _joins(pair: Pair, candidate: Candidate) -> float:
     return float(np.mean([any(cv2.pointPolygonTest(ring, point, False) >= 0 for ring in rings) for point in some]))
 
 
-def _judged(scene: Scene, repeat: Repeat) -> Pair | None:
+def _judged(scene: Scene, repeat: Repeat, progress: Progress) -> Pair | None:
     evidence = weigh(scene, repeat)
+    progress(0.5)
     if not evidence.strength or innocent.is_page_item(scene, repeat, evidence.texture):
         return None
     strength = evidence.strength
     overlay, region = repeat.overlay, repeat.outlined()
     first, second = (_outline(scene, region, each @ overlay.to_photo) for each in (np.eye(3), overlay.transform))
+    progress(1)
     if not first.rings or not second.rings:
         return None
     here = overlay.points_in(region).mean(axis=0)
