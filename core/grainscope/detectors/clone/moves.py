@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.detectors.clone.candidates import Candidate
-from grainscope.work import Progress, bands, in_parallel
+from grainscope.work import Progress, bands, in_parallel, part
 
 BAND_PIXELS = 1_000_000
 MARGIN = 24  # rows that the filters and codes need beyond a band
@@ -28,14 +28,16 @@ _OFFSETS = np.stack([_AROUND[0::2], _AROUND[1::2]])
 
 def find_moves(grey: NDArray[np.uint8], progress: Progress) -> list[Candidate]:
     rows = max(4 * MARGIN, BAND_PIXELS // grey.shape[1])
-    found = in_parallel(lambda band: _peaks(grey, *band), bands(len(grey), rows), progress)
+    found = in_parallel(lambda band: _peaks(grey, *band), bands(len(grey), rows), part(progress, 0, 0.7))
     places, codes = (np.concatenate(column) for column in zip(*found, strict=True))
-    first, second = np.concatenate([_same(code) for code in codes.T], axis=1)
-    first, second = np.divmod(np.unique(first * len(places) + second), max(len(places), 1))
+    first, second = np.concatenate(in_parallel(_same, codes.T, part(progress, 0.7, 0.9)), axis=1)
+    pairs = np.sort(first * len(places) + second)
+    first, second = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], max(len(places), 1))  # both codes may agree
     shifts = places[second] - places[first]
     far = np.abs(shifts).max(axis=1) >= APART
     first, shifts = first[far], shifts[far]
     _, kinds, votes = np.unique(shifts @ (1, 4 * grey.shape[1]), return_inverse=True, return_counts=True)
+    progress(1)
     candidates = []
     for kind in np.argsort(-votes, kind="stable")[: 4 * MOST]:
         voters = np.flatnonzero(kinds == kind)
