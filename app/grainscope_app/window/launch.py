@@ -79,12 +79,14 @@ def keep_responsive(window: MainWindow) -> None:
     collector = QTimer(window, interval=COLLECT_INTERVAL)
     collector.timeout.connect(_collect)
 
-    def settle(_: object) -> None:
-        gc.freeze()  # The libraries' objects stay for good, and a look through them all takes a tenth of a second.
+    def settle(loading: bool) -> None:
+        if not loading:
+            gc.freeze()  # The libraries' objects stay for good, and a look through them all takes a tenth of a second.
+            collector.start()
 
-    collector.start()
     loader = Worker(window)
-    QTimer.singleShot(0, loader, lambda: loader.request(load_libraries, settle))
+    loader.busy_changed.connect(settle)
+    QTimer.singleShot(0, loader, lambda: loader.request(load_libraries))
 
 
 def _collect() -> None:

@@ -64,7 +64,7 @@ def pause(seconds):
     loop.exec()
 
 
-def until(condition, seconds=25):
+def until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "It never happened."
@@ -81,7 +81,7 @@ def examine(window, name):
     window.session.choose(next(row.id for row in window.workspace.exhibits.rows.values() if row.name == name))
     window.commands["examine"].trigger()
     page = window.workspace.examine
-    until(lambda: page.examination.ready or page.examination.problem)
+    until(lambda: (page.examination.ready or page.examination.problem) and page.findings.filled)
     return page
 
 

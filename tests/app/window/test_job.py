@@ -109,7 +109,7 @@ def test_triage_a_phone_examine_three_photos_note_what_was_seen_and_write_it_up(
     commands["reviewed"].trigger()
 
     commands["next"].trigger()
-    until(lambda: page.examination.ready)
+    until(lambda: page.examination.ready and page.findings.filled)
     commands["box"].trigger()
     drag(page.leading.pane, (10, 12), (60, 50))
     (card,) = page.notes.cards.values()
@@ -117,7 +117,7 @@ def test_triage_a_phone_examine_three_photos_note_what_was_seen_and_write_it_up(
     card.in_report.click()
 
     commands["next"].trigger()
-    until(lambda: page.examination.ready)
+    until(lambda: page.examination.ready and page.findings.filled)
     page.findings.cards[0].dismiss.click()
     dialog(TextDialog).answer.setText("It is a date stamp.")
     dialog(TextDialog).submit_button.click()

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
 from grainscope import error_rates
@@ -28,6 +28,8 @@ from grainscope_app.window.widgets import (
     scrolling,
 )
 
+AFTER_THE_PHOTO = 60  # Milliseconds. Laying out the text and painting the photo in one go would hold the window.
+
 
 class FindingsPanel(QWidget):
     picked = Signal(object)
@@ -38,7 +40,6 @@ class FindingsPanel(QWidget):
         super().__init__()
         self._examination, self._batch, self._notebook = examination, batch, notebook
         self.cards: list[FindingCard] = []
-        self._queued = False
         self._name = ElidedLabel(role="muted", where=Qt.TextElideMode.ElideMiddle)
         self._emblem, self.outcome = QLabel(), Label(role="heading")
         self.reason = Label(wrap=True, selectable=True)
@@ -49,10 +50,16 @@ class FindingsPanel(QWidget):
         heading = column(self._name, row(self._emblem, self.outcome, STRETCH), self.reason, gap=5)
         self._area = scrolling(frame(column(heading, self.runs, self.analyse, self._details, STRETCH, margin=MARGIN)))
         self.setLayout(column(self._area))
-        examination.changed.connect(self._rebuild)
+        self._filling = QTimer(self, singleShot=True, interval=AFTER_THE_PHOTO)
+        self._filling.timeout.connect(self._fill)
+        examination.changed.connect(self._restart)
         examination.marks_changed.connect(self._refresh_cards)
         batch.changed.connect(self._refresh_heading)
-        self._rebuild()
+        self._restart()
+
+    @property
+    def filled(self) -> bool:
+        return not self._filling.isActive()
 
     def _analyse(self) -> None:
         assert self._examination.exhibit is not None
@@ -78,7 +85,7 @@ class FindingsPanel(QWidget):
         self.reason.setText(reason * chosen)
         self.analyse.setVisible(chosen and outcome is Outcome.PENDING and not queued and examination.session.writable)
 
-    def _rebuild(self) -> None:
+    def _restart(self) -> None:
         examination = self._examination
         exhibit = None if examination.exhibit is None else examination.session.case.exhibits.get(examination.exhibit)
         self._name.setText(f"{exhibit.label}  {exhibit.name}" if exhibit else "No exhibit is chosen.")
@@ -87,6 +94,11 @@ class FindingsPanel(QWidget):
         if (old := self._details.takeAt(0)) and (widget := old.widget()):
             widget.hide()
             widget.deleteLater()
+        self.cards = []
+        self._filling.start()
+
+    def _fill(self) -> None:
+        examination = self._examination
         self.cards = [FindingCard(examination, self._notebook, finding) for finding in examination.findings]
         for card in self.cards:
             card.picked.connect(self.picked)
@@ -94,8 +106,12 @@ class FindingsPanel(QWidget):
         parts: list[QWidget | QLayout] = [Label(remark, "warning", wrap=True) for remark in remarks]
         if examination.analysis:
             parts += self._sections(examination.analysis)
-        if exhibit and (description := examination.session.case.exhibits.description(exhibit.id)):
-            observed = [Label(f"{statement}", "muted", wrap=True) for _, statement in description.observations]
+        if (
+            examination.photo
+            and examination.exhibit
+            and (description := examination.session.case.exhibits.description(examination.exhibit))
+        ):
+            observed = [Label(statement, "muted", wrap=True) for _, statement in description.observations]
             parts += [_section("About the file (not findings)", *observed)] if observed else []
         self._details.addWidget(frame(column(*parts, gap=18)))
 
