@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 
@@ -38,6 +38,7 @@ class StartScreen(QWidget):
         )
         self._folders: list[Path] = []
         self.recent = QListWidget(textElideMode=Qt.TextElideMode.ElideMiddle)
+        self.recent.setIconSize(QSize(16, 16))
         self.recent.setAccessibleName("Recent cases")
         self.recent.setProperty("role", "panel")
         self.recent.setCursor(Qt.CursorShape.PointingHandCursor)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QHideEvent, QPainterPath, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from grainscope.case import NoteKind
+from grainscope.results.model import MASK
 from grainscope.text import visible
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.viewer import marks
@@ -109,8 +110,15 @@ class View(QWidget):
             message = examination.activity if waiting else "Not in this run" if examination.ready else "Opening…"
             self.pane.display((0, 0), (), message=message)
         else:
-            plain = self._viewing.outlines_hidden or (self._pick and self._pick(examination) is photo)
-            self.pane.display(examination.stack.shape, coats, () if plain else marks_of(examination, not self._pick))
+            self.pane.display(examination.stack.shape, coats, self._marks(wanted))
+
+    def _marks(self, wanted: list[Coat]) -> list[Mark]:
+        """The photo alone has none, and a stage is not drawn over with the findings that it is to be judged against."""
+        if self._viewing.outlines_hidden or (self._pick and wanted[-1].layer.group is Group.PHOTO):
+            return []
+        labelled = self._pick is None
+        found = _finding_marks(self.examination, labelled) if labelled or wanted[-1].shown.key == MASK.key else []
+        return found + _examiners_marks(self.examination, labelled)
 
     def _wanted(self) -> list[Coat]:
         stack, looks = self.examination.stack, self._viewing.looks
@@ -145,15 +153,20 @@ def _uncovered(coats: list[Coat]) -> list[Coat]:
     return [coat for index, coat in enumerate(coats) if index >= top or coat.layer.group is Group.PHOTO]
 
 
-def marks_of(examination: Examination, labelled: bool = True) -> list[Mark]:
+def _finding_marks(examination: Examination, labelled: bool) -> list[Mark]:
     made = []
     for finding in examination.findings:
         dismissed, chosen = examination.dismissed(finding), labelled and finding is examination.chosen
         colour = marks.DISMISSED if dismissed else marks.FINDING
         label = f"{finding.label}{', dismissed' * dismissed}" * labelled
+        made.append(Mark.around(finding.outline, colour, label, chosen))
         if finding.linked:
             made.append(Mark.around(finding.linked, colour, f"linked to {label}" * labelled, chosen, finding.outline))
-        made.append(Mark.around(finding.outline, colour, label, chosen))
+    return made
+
+
+def _examiners_marks(examination: Examination, labelled: bool) -> list[Mark]:
+    made = []
     for number, note in enumerate(examination.notes, 1):
         if note.kind is NoteKind.REGION:
             made.append(Mark(closed_path([note.points]), marks.DRAWN, f"Note {number}" * labelled))

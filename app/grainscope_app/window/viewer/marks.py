@@ -14,6 +14,7 @@ FINDING = "#ff3d71"
 DISMISSED = "#b4b9c1"
 DRAWN = "#35d0e0"  # The examiner's own marks never look like the software's.
 SELECTION = "#ffffff"
+_INK = QColor("#101114")
 _HALO = QColor(0, 0, 0, 150)
 
 
@@ -52,6 +53,7 @@ def closed_path(rings: Iterable[Sequence[Sequence[float]]]) -> QPainterPath:
 def draw_marks(painter: QPainter, marks: Sequence[Mark], to_screen: QTransform, screen: QRectF) -> None:
     """The painter works in screen pixels, so that lines and letters keep their size at any zoom."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    tags: list[tuple[QRectF, Mark]] = []
     for mark in marks:
         path = to_screen.map(mark.path)
         bounds = path.boundingRect()
@@ -68,15 +70,14 @@ def draw_marks(painter: QPainter, marks: Sequence[Mark], to_screen: QTransform, 
             for shift in ((0, 0), (-0.7, 0), (0, -0.7)) if mark.chosen else ((0, 0),):
                 painter.strokePath(path.translated(*shift), QPen(QColor(mark.colour), 1))
         if mark.label:
-            peak = to_screen.map(mark.peak)
-            corner = QPointF(min(max(peak.x(), 4), screen.width() - 24), max(peak.y() - 21, 4))
-            draw_tag(painter, corner, mark.label, QColor(mark.colour), QColor("#101114"))
-
-
-def draw_tag(painter: QPainter, corner: QPointF, text: str, ground: QColor, ink: QColor) -> None:
-    tag = QRectF(corner.x(), corner.y(), painter.fontMetrics().horizontalAdvance(text) + 11, 18)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(ground)
-    painter.drawRoundedRect(tag, 4, 4)
-    painter.setPen(ink)
-    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+            peak, width = to_screen.map(mark.peak), painter.fontMetrics().horizontalAdvance(mark.label) + 11
+            tag = QRectF(min(max(peak.x(), 4), screen.width() - width - 4), max(peak.y() - 21, 4), width, 18)
+            while any(tag.intersects(other) for other, _ in tags):
+                tag.translate(0, 20)
+            tags.append((tag, mark))
+    for tag, mark in tags:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(mark.colour))
+        painter.drawRoundedRect(tag, 4, 4)
+        painter.setPen(_INK)
+        painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, mark.label)
