@@ -71,7 +71,9 @@ def draw_marks(painter: QPainter, marks: Sequence[Mark], to_screen: QTransform, 
                 painter.strokePath(path.translated(*shift), QPen(QColor(mark.colour), 1))
         if mark.label:
             peak, width = to_screen.map(mark.peak), painter.fontMetrics().horizontalAdvance(mark.label) + 11
-            tag = QRectF(min(max(peak.x(), 4), screen.width() - width - 4), max(peak.y() - 21, 4), width, 18)
+            tag = QRectF(
+                min(max(peak.x() - width / 2, 4), screen.width() - width - 4), max(peak.y() - 21, 4), width, 18
+            )
             while any(tag.intersects(other) for other, _ in tags):
                 tag.translate(0, 20)
             tags.append((tag, mark))
