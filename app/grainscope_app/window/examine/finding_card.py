@@ -71,7 +71,7 @@ class FindingCard(QFrame):
             f"{width} × {height} pixels from x {left}, y {top}; {share:.{1 if share >= 0.001 else 3}%} of the photo."
         )
         if finding.linked:
-            where += " Linked to the dashed region from x {}, y {}.".format(*finding.linked.box)
+            where += f" Linked to {finding.label}′ (dashed), from x {finding.linked.box[0]}, y {finding.linked.box[1]}."
         layer = self._examination.stack.get(finding.layer)
         traces = "; ".join(titles.get(name, name) for name in finding.supported_by)
         decided = f" Decided on the layer “{layer.spec.title}”." if layer else ""

@@ -12,7 +12,9 @@ from grainscope.detectors.outline import Outline
 
 FINDING = "#ff3d71"
 DISMISSED = "#b4b9c1"
-DRAWN = "#35d0e0"  # The examiner's own marks never look like the software's.
+# These two are the report's. The examiner's own marks never look like the software's.
+LINKED = "#00c2d1"
+DRAWN = "#ffc400"
 SELECTION = "#ffffff"
 _INK = QColor("#101114")
 _HALO = QColor(0, 0, 0, 150)
