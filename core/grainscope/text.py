@@ -8,6 +8,8 @@ _HIDDEN = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 
 def visible(text: str, keep: str = "") -> str:
     """Spell out each character that could hide or disguise its neighbours, as `[U+202E]`, except those in `keep`."""
+    if text.isprintable():
+        return text
     return "".join(
         f"[U+{ord(character):04X}]"
         if unicodedata.category(character) in _HIDDEN and character not in keep

@@ -9,13 +9,14 @@ import struct
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 from tests.bench.processes import GRAINSCOPE, best, measure
 
 
 def _write_photos(folder):
-    """Different generated scenes side by side, so that nothing repeats: as a JPEG, saved again, and never compressed."""
+    """Different generated scenes side by side, so that nothing repeats, in three conditions."""
     import cv2
     import numpy as np
 
@@ -38,7 +39,7 @@ def _write_batch(folder):
 
 def _apart(write, folder):
     """A child process starts with its parent's peak memory, so the parent must stay small."""
-    with ProcessPoolExecutor(1) as pool:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         pool.submit(write, folder).result()
 
 

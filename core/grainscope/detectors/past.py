@@ -21,7 +21,7 @@ def measure_condition(photo: Photo) -> tuple[Condition, tuple[str, ...]]:
         return _of_jpeg(photo, photo.jpeg, past)
     if photo.lossy:
         return Condition.OTHER, (f"The file is compressed as {photo.format}, whose marks the tests do not read.",)
-    if past.lattice:
+    if past.lattice and past.compressed:
         said = ["The file is stored without loss, and its pixels bear the marks of an earlier JPEG compression."]
         if not past.is_framed(photo.shape):
             said.append("That compression's grid meets no corner of the photo, as after cropping.")
@@ -30,7 +30,9 @@ def measure_condition(photo: Photo) -> tuple[Condition, tuple[str, ...]]:
         return Condition.DECOMPRESSED, tuple(said)
     pattern = photo.shared(periodicity)
     if pattern.period:
-        return Condition.NEVER_COMPRESSED, ("The pixels bear a colour-filter pattern, and no marks of compression.",)
+        return Condition.NEVER_COMPRESSED, (
+            "The photo bears a colour-filter pattern, and was not compressed as a whole.",
+        )
     if past.survey is None:
         return Condition.OTHER, ("The photo is too small for its past to be measured.",)
     if pattern.resampled:
@@ -43,7 +45,7 @@ def _of_jpeg(photo: Photo, coding: JpegCoding, past: History) -> tuple[Condition
     said = [f"The file is a JPEG of about quality {quality}."]
     if past.double:
         return Condition.RESAVED, (*said, f"It was compressed more than once, {_SHARING}.")
-    if past.lattice:
+    if past.lattice and not past.is_guests:
         return Condition.RESAVED, (*said, "It was compressed before on another grid, as after cropping.")
     metadata = Metadata(photo.data)
     if metadata.recorded_size and max(metadata.recorded_size) > max(photo.shape):

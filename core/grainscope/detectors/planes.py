@@ -26,17 +26,17 @@ def luma(photo: Photo) -> NDArray[np.uint8]:
 
 def clipped(photo: Photo) -> NDArray[np.uint8]:
     """255 for each pixel that is missing, or has a channel at black or at white; else 0."""
-    return clipped_within(photo, 1)
+    level = np.full(photo.pixels.shape[2], photo.white // 255)
+    return outside(photo, level, photo.white - level)
 
 
-def clipped_within(photo: Photo, levels: int) -> NDArray[np.uint8]:
-    """The same for channels that are fewer than this many 8-bit levels from black or white."""
-    margin, channels = levels * photo.white // 255, photo.pixels.shape[2]
-    outside = cv2.inRange(photo.pixels, (margin,) * channels, (photo.white - margin,) * channels)
-    cv2.bitwise_not(outside, outside)
+def outside(photo: Photo, low: NDArray[Any], high: NDArray[Any]) -> NDArray[np.uint8]:
+    """255 for each pixel that is missing, or has a channel below its `low` or above its `high`; else 0."""
+    beyond = cv2.inRange(photo.pixels, tuple(low.tolist()), tuple(high.tolist()))
+    cv2.bitwise_not(beyond, beyond)
     if photo.missing is not None:
-        outside[photo.missing] = 255
-    return outside
+        beyond[photo.missing] = 255
+    return beyond
 
 
 def clipped_share(photo: Photo) -> NDArray[np.float32]:

@@ -22,7 +22,11 @@ SHORTFALL_IF_BUSY = 0.68
 """How far a finding falls short of like content, in units of the usual strength. Busy content weakens the pattern."""
 SMOOTHER_BY = 0.3
 LEAST_AROUND = 0.6
-"""The pattern must be this strong right outside a finding: an edit ends sharply, an effect of the scene fades."""
+ABRUPT = 0.65
+"""The pattern's strength right outside a finding, and the share of the shortfall that must come at its border.
+
+An edit ends sharply; an effect of the scene or of a lens correction fades.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +74,9 @@ def find_absences(pattern: PatternMap) -> tuple[Floats, list[tuple[Region, float
         smooth = core.values(pattern.energy).mean() < ring.values(pattern.energy).mean() - SMOOTHER_BY
         strength = (min(expected, 1.1) - left) / (SHORTFALL_IF_SMOOTH if smooth else SHORTFALL_IF_BUSY)
         around = ring.values(relative).mean()
-        if strength >= 1 and left < pattern.most_left * expected and around > LEAST_AROUND:
+        step = around - region.ring(-3, -1).values(relative).mean()
+        abrupt = around > LEAST_AROUND and step > ABRUPT * (min(expected, 1.1) - left)
+        if strength >= 1 and left < pattern.most_left * expected and abrupt:
             explained = expected_inside(content, steady, region.on(testable.shape), others) < LEAST_AROUND
             found.append((_trimmed(region, explained).filled(~testable | (steady < 0.7)), strength))
     return DIVIDE - smoothed, found

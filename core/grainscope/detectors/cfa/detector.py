@@ -77,6 +77,8 @@ def _uncompressed(photo: Photo, period: int, progress: Progress) -> Result:
     if testable.sum() < FEWEST_CELLS:
         return _untestable("Too little of the photo is neither flat nor clipped.")
     two = find_two_sources(cells, testable, period, part(progress, 0.05, 0.6))
+    if two and not two.regions:
+        return _untestable("The pattern drifts across the photo, as after a lens correction or a slight turn.")
     if two:
         model = two.host
         for region in two.regions:
@@ -87,7 +89,7 @@ def _uncompressed(photo: Photo, period: int, progress: Progress) -> Result:
         if model.success(sample[3::4]).mean() < CHANCE + FAINTEST:
             return _untestable("The colour-filter pattern is too faint to test.")
     result = _judged(_map_phase(cells, model, testable, part(progress, 0.6, 1.0)))
-    return _with_second_source(result, two, cells) if two and two.regions else result
+    return _with_second_source(result, two, cells) if two else result
 
 
 def _map_phase(cells: Sites, model: PhaseModel, testable: NDArray[np.bool_], progress: Progress) -> PatternMap:

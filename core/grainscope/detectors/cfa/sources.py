@@ -18,17 +18,22 @@ _CONTRASTS = np.array([[1, -1, 1, -1], [1, 1, -1, -1], [1, -1, -1, 1]], np.float
 SHRINKAGE = 0.1
 """Added to a patch's own covariance before it is whitened by it, since a patch has few samples."""
 FEWEST_PATCHES = 8
+SMALLEST_GUEST = 24
+"""Patches. One odd thing in the scene can fill fewer, and a smaller paste is left to the test for absence."""
 SEED_SHARE = 0.07
 MOST_ALIKE = 0.74
 """Groups whose patterns have a larger cosine are taken for one source without a closer look."""
 SAME_COLOUR = 0.2
-"""Patches are compared only with those whose channels differ by less than this, as a logarithm."""
+SAME_CONTRAST = 0.8
+"""Patches are compared only with those whose channels and contrast differ by less than this, as logarithms."""
 BUSIEST = 90.0
 """Detail of more energy than this, in squared levels, is fine enough to beat with the mosaic and mimic a pattern."""
 FAINTEST = 0.08
 """Each source must have a pattern of its own: at least this much above chance."""
 MOST_CARRIED_OVER = 0.4
 """One group's model must do less than this share as well on the other group as that group's own model does."""
+ABRUPT = 0.65
+"""The share of the difference between two sources that must come right at their border."""
 BORDER_COST = 1.0
 CONTENT_WEIGHT = 0.3
 """For the outline alone, the look of the noise counts a little too."""
@@ -63,9 +68,10 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
         lambda quads, _: (_fit(smaller, quads) - _fit(larger, quads)).clip(-6, 6).mean(axis=(1, 2)),
         part(progress, 0.7, 1),
     )
+    seeds = patches.as_map(guest).sample(*cells.centres())
+    lead -= (np.median(lead[seeds]) + np.median(lead[testable & ~seeds])) / 2
     preference = flattened(np.tanh(lead / (np.median(np.abs(lead[testable])) + 1e-6)) * testable, BORDER_COST)
     preferred = opened(preference > 0, 1)
-    seeds = patches.as_map(guest).sample(*cells.centres())
     regions = [
         region.filled(np.ones_like(preferred))
         for region in regions_of(preferred, int(preferred.sum()) // 6)
@@ -73,7 +79,17 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
     ]
     clearest = max((region.values(preference).mean() for region in regions), default=0)
     regions = [region for region in regions if region.values(preference).mean() > 0.85 * clearest]
+    regions = [region for region in regions if _is_abrupt(region, lead, testable)]
     return TwoSources(preference, regions, strength, larger)
+
+
+def _is_abrupt(region: Region, lead: Floats, testable: Patches) -> bool:
+    """A paste changes the pattern along a line. A lens correction or a slight turn makes it drift."""
+    inside, outside = (region.ring(*span).within(testable).values(lead) for span in ((-3, -1), (1, 3)))
+    if not len(inside) or not len(outside):
+        return False
+    whole = np.median(region.values(lead)) - np.median(lead[testable & ~region.on(lead.shape)])
+    return bool(np.median(inside) - np.median(outside) > ABRUPT * whole)
 
 
 def _fit(model: PhaseModel, quads: Floats) -> Floats:
@@ -133,14 +149,16 @@ def _settle(cosines: Floats, usable: Patches, group: Patches) -> tuple[float, Pa
         lead = (pull[0] / norms[0] - pull[1] / norms[1]).reshape(usable.shape)
         group = usable & (lead + cv2.blur(lead, (3, 3)) > 0)
     smaller = min(group, usable & ~group, key=np.count_nonzero)
-    return (float(agreement[0, 1] / norms.prod()) if smaller.sum() >= FEWEST_PATCHES else 1.0), smaller
+    return (float(agreement[0, 1] / norms.prod()) if smaller.sum() >= SMALLEST_GUEST else 1.0), smaller
 
 
 def _strength(patches: Sites, guest: Patches, host: Patches, colours: Floats) -> float:
-    """How badly each group's model does on the other, among patches whose colour occurs in both."""
+    """How badly each group's model does on the other, among patches whose kind of content occurs in both."""
     logs = np.log(colours + 8)
     logs -= 0.7 * logs.mean(axis=-1, keepdims=True)  # brightness matters less than hue
-    alike = np.abs(logs[guest][:, None] - logs[host]).max(axis=2) < SAME_COLOUR
+    busy = np.log(patches.average(patches.photo.shared(planes.contrast)) + 2)
+    content = np.dstack([logs / SAME_COLOUR, busy / SAME_CONTRAST])
+    alike = np.abs(content[guest][:, None] - content[host]).max(axis=2) < 1
     groups = guest.copy(), host.copy()
     groups[0][guest], groups[1][host] = alike.any(axis=1), alike.any(axis=0)
     if min(group.sum() for group in groups) < FEWEST_PATCHES:

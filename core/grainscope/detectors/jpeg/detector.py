@@ -10,8 +10,8 @@ from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.contract import Detector, Finding, Layer, LayerSpec, Result
 from grainscope.detectors.jpeg.blocks import SIDE, on_grid
 from grainscope.detectors.jpeg.history import History, history, sample
-from grainscope.detectors.jpeg.lattice import fit_lattice
-from grainscope.detectors.jpeg.misfits import Misfits, Verdict, decide, weigh
+from grainscope.detectors.jpeg.lattice import Lattice, fit_lattice
+from grainscope.detectors.jpeg.misfits import Demands, Misfits, Verdict, decide, weigh
 from grainscope.outcome import Outcome
 from grainscope.photo import Photo
 from grainscope.settings import Settings
@@ -20,8 +20,12 @@ from grainscope.work import Progress, part
 
 FAINTEST = 0.15
 """Nats a block. A trace that is fainter cannot outline even a tenth of a photo."""
-WORN_CAUTION = 3.0
-"""Whatever blurred a lattice did not blur it evenly, so a region off a worn one needs this much more evidence."""
+EXACT = Demands(evidence=30, most_kept=0.12, most_strays=0.03)
+"""Where nothing but rounding has touched the lattice."""
+WORN = Demands(evidence=90, most_kept=0.05, most_strays=0.003)
+"""Whatever blurred a lattice may not have blurred it evenly."""
+TWICE = Demands(evidence=30, most_kept=0.26, most_strays=0.008)
+"""For double compression. A pasted part's own first compression can mimic some of the marks."""
 COARSEST_LAST = 6.0
 """A last compression with larger steps in the low frequencies wipes out a pasted part's own grid."""
 _LOW_FREQUENCIES = [1, 2, 8, 9, 10, 16, 17, 18]
@@ -72,6 +76,9 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     past = photo.shared(history)
     progress(0.3)
     examined = list(_own_traces(photo, past, part(progress, 0.3, 0.8)))
+    if any(each.verdict.uneven for each in examined):
+        reason = "The marks of an earlier compression fade in and out, as after an adjustment of the whole photo."
+        return Result(Outcome.NOT_TESTABLE, reason)
     if not any(each.verdict.regions for each in examined):
         examined += _foreign_grid(photo, past, part(progress, 0.8, 1.0))
     if not examined:
@@ -99,26 +106,23 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
 
 def _own_traces(photo: Photo, past: History, progress: Progress) -> Iterator[Examined]:
     """Test the photo against each compression that it shows, the latest first, until one gives a finding."""
-    for trace, weigher in ((LATTICE, past.lattice.weigher() if past.lattice else None), (DOUBLE, past.double)):
-        if weigher is None:
+    for trace, compression in ((LATTICE, past.lattice), (DOUBLE, past.double)):
+        if compression is None:
             continue
-        misfits = weigh(photo, past.origin, weigher, progress)
+        misfits = weigh(photo, past.origin, compression, progress)
         if misfits.spread < FAINTEST:
             continue
-        caution = WORN_CAUTION if past.lattice and not past.lattice.is_exact else 1.0
-        verdict = decide(misfits, photo.shape, caution)
-        if _belongs_to_a_part(photo, past, verdict):
+        demands = TWICE if compression is past.double else _demands(past.lattice)
+        if past.is_guests:
             trace, misfits = FOREIGN, misfits.reversed()
-            verdict = decide(misfits, photo.shape, caution)
+        verdict = decide(misfits, photo.shape, demands)
         yield Examined(trace, misfits, verdict)
-        if verdict.regions:
+        if verdict.regions or verdict.uneven or past.is_guests:
             return
 
 
-def _belongs_to_a_part(photo: Photo, past: History, verdict: Verdict) -> bool:
-    """Whether the compression is a guest's: most of the photo lacks it, and its grid meets no corner of the frame."""
-    lacking = sum(outline.area for outline, _ in verdict.regions)
-    return not past.is_framed(photo.shape) and lacking > photo.shape[0] * photo.shape[1] / 2
+def _demands(lattice: Lattice | None) -> Demands:
+    return EXACT if lattice and lattice.is_exact else WORN
 
 
 def _foreign_grid(photo: Photo, past: History, progress: Progress) -> Iterator[Examined]:
@@ -129,8 +133,8 @@ def _foreign_grid(photo: Photo, past: History, progress: Progress) -> Iterator[E
         blocks = BlockMap(on_grid(photo.shared(planes.luma), origin), SIDE, origin)
         within = sites.sample(*blocks.centres())
         if lattice := fit_lattice(sample(photo, origin, within), past.last_steps):
-            misfits = weigh(photo, origin, lattice.weigher(), progress).reversed()
-            verdict = decide(misfits, photo.shape)
+            misfits = weigh(photo, origin, lattice, progress).reversed()
+            verdict = decide(misfits, photo.shape, _demands(lattice))
             if verdict.regions:
                 yield Examined(FOREIGN, misfits, verdict)
                 return

@@ -42,9 +42,15 @@ class DoubleQuantisation:
     second: NDArray[np.int32]
     weights: Floats
     """(activity class, 64, BINS + 1): log-likelihood ratios for "compressed only once", in nats."""
+    intact: Floats
+    """Likewise: the mean, in the photo, of the likelihood ratio for "compressed twice", less 1. It is 0 after one."""
 
-    def __call__(self, values: Floats) -> Floats:
+    def evidence(self, values: Floats) -> Floats:
         return self.weights.take(_places(values, self.second)).sum(axis=-1)
+
+    def marks(self, values: Floats) -> tuple[float, float]:
+        places = _places(values, self.second)
+        return float(np.expm1(-self.weights).take(places).sum()), float(self.intact.take(places).sum())
 
 
 def fit_double(values: Floats, second: NDArray[np.int32]) -> DoubleQuantisation | None:
@@ -64,7 +70,10 @@ def fit_double(values: Floats, second: NDArray[np.int32]) -> DoubleQuantisation 
     # On the whole, each frequency must speak for the two compressions that it is said to show.
     wrong = (weights[..., 1:BINS] * counts).sum(axis=(0, 2)) > 0
     first[wrong] = weights[:, wrong] = 0
-    return DoubleQuantisation(first, second, weights) if np.count_nonzero(first) >= FEWEST_FREQUENCIES else None
+    counted = counts * (weights[..., 1:BINS] != 0)
+    intact = (np.expm1(-weights[..., 1:BINS]) * counted).sum(axis=2) / np.maximum(counted.sum(axis=2), 1)
+    double = DoubleQuantisation(first, second, weights, (intact.clip(0)[..., None] * (weights != 0)).astype(np.float32))
+    return double if np.count_nonzero(first) >= FEWEST_FREQUENCIES else None
 
 
 def _counts(places: NDArray[np.int32], shape: tuple[int, ...]) -> NDArray[np.int64]:

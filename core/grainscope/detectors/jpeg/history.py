@@ -1,6 +1,6 @@
 """Which JPEG compressions a photo went through, as far as its pixels tell."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ SMALLEST_SIDE = 64
 SAMPLED_BLOCKS = 12_000
 CLIPPING_MARGIN = 5
 """A later compression moves clipped pixels off black and white by a few levels."""
+PILE = 0.01
 UNKNOWN_STEP = 255
 
 
@@ -30,10 +31,12 @@ class History:
     double: DoubleQuantisation | None = None
     """An earlier compression on the same grid as the last."""
     survey: GridSurvey | None = None
+    is_guests: bool = False
+    """Whether `lattice` is only a part's: most of the photo lacks it, and its grid meets no corner of the frame."""
 
     @property
     def compressed(self) -> bool:
-        return self.own_steps is not None or self.lattice is not None
+        return self.own_steps is not None or (self.lattice is not None and not self.is_guests)
 
     def is_framed(self, shape: tuple[int, int]) -> bool:
         """Whether the grid starts at a corner of a photo of this shape, as it does unless the photo was cropped."""
@@ -57,7 +60,12 @@ def history(photo: Photo) -> History:
         if lattice := fit_lattice(values, own):
             steps = np.where(lattice.steps > 0, lattice.steps, UNKNOWN_STEP).astype(np.int32)
             double = fit_double(values, steps) if own is None and lattice.is_exact and not photo.lossy else None
-            return History(own, origin, lattice, double, survey)
+            found = History(own, origin, lattice, double, survey)
+            if found.is_framed(photo.shape):
+                return found
+            evidence = lattice.evidence(values)
+            if lattice.is_exact or (evidence < 0).mean() > 0.5:  # else it is too faint and local to be the photo's
+                return replace(found, is_guests=bool(np.sign(evidence).mean() > 0))
     return History(own, survey=survey)
 
 
@@ -67,7 +75,9 @@ def sample(photo: Photo, origin: Origin, within: NDArray[np.bool_] | None = None
     wanted = ~spoilt_blocks(photo, origin)
     rows, columns = np.nonzero(wanted if within is None else wanted & within)
     every = len(rows) // SAMPLED_BLOCKS + 1
-    return coefficients(blocks[rows[::every], columns[::every]])
+    values = coefficients(blocks[rows[::every], columns[::every]])
+    # A pattern that repeats exactly would pile its coefficients up as a lattice does.
+    return values[np.sort(np.unique(values[:, :16] @ np.sqrt(np.arange(2, 18)), return_index=True)[1])]
 
 
 def spoilt_blocks(photo: Photo, origin: Origin) -> NDArray[np.bool_]:
@@ -76,4 +86,12 @@ def spoilt_blocks(photo: Photo, origin: Origin) -> NDArray[np.bool_]:
 
 
 def _nearly_clipped(photo: Photo) -> NDArray[np.uint8]:
-    return planes.clipped_within(photo, CLIPPING_MARGIN)
+    """Black and white are where the photo's own range ends, in case it was brightened or dimmed after clipping."""
+    spread = photo.pixels[::5, ::5].reshape(-1, photo.pixels.shape[2])
+    spread = spread[:: len(spread) // 50_000 + 1]
+    low, high = np.quantile(spread, (0.002, 0.998), axis=0)
+    # A range that merely thins out has no pile of pixels at its end.
+    margin = CLIPPING_MARGIN * photo.white // 255
+    low *= (spread <= low + margin / 4).mean(axis=0) > PILE
+    high = np.where((spread >= high - margin / 4).mean(axis=0) > PILE, high, photo.white)
+    return planes.outside(photo, low + margin, high - margin)

@@ -1,7 +1,8 @@
 """The lattice of a compression: on its grid, coefficients lie near whole multiples of its quantiser steps."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,13 +40,33 @@ class Lattice:
         noise = self.noise[self.steps > 1]  # a step of 1 is too fine to tell
         return not len(noise) or bool(np.median(noise) < 1.4 * ROUNDING_NOISE)
 
-    def weigher(self) -> "Weigher":
+    def evidence(self, values: Floats) -> Floats:
+        places = bins(values)
+        evidence = self._usual_weights.take(places).sum(axis=-1)
+        plain = is_plain(values)
+        evidence[plain] = self._plain_weights.take(places[plain]).sum(axis=-1)
+        return evidence
+
+    def marks(self, values: Floats) -> tuple[float, float]:
+        known = self.steps > 0
+        steps = self.steps[known].astype(np.float32)
+        sizes = np.abs(values[~is_plain(values)][:, known])
+        coherence = np.exp(-2 * (np.pi * self.noise[known] / steps) ** 2) * (sizes >= _first_counted(steps))
+        return float((coherence * np.cos(2 * np.pi * sizes / steps)).sum()), float((coherence**2).sum())
+
+    @cached_property
+    def _usual_weights(self) -> Floats:
+        return self._weights(self.noise)
+
+    @cached_property
+    def _plain_weights(self) -> Floats:
         edge = (np.arange(SIDE * SIDE) < SIDE) | (np.arange(SIDE * SIDE) % SIDE == 0)
-        plain_noise = np.where(edge, np.hypot(self.noise, PLAIN_NOISE), self.noise)
-        plain_noise[0] = np.hypot(self.noise[0], 3 * PLAIN_NOISE)
-        return Weigher(self._weights(self.noise), self._weights(plain_noise))
+        noise = np.where(edge, np.hypot(self.noise, PLAIN_NOISE), self.noise)
+        noise[0] = np.hypot(self.noise[0], 3 * PLAIN_NOISE)
+        return self._weights(noise)
 
     def _weights(self, noise: Floats) -> Floats:
+        """(64, VALUES): the evidence of a coefficient, by its frequency and size."""
         known = self.steps > 0
         step, spread, strays = (each[known, None].astype(np.float32) for each in (self.steps, noise, self.strays))
         values = VALUES.astype(np.float32)
@@ -61,21 +82,6 @@ class Lattice:
         table = np.zeros((len(known), len(VALUES)), np.float32)
         table[known] = weights
         return table
-
-
-@dataclass(frozen=True, eq=False)
-class Weigher:
-    """Log-likelihood ratios, in nats, for "this block is off the lattice", by frequency and coefficient size."""
-
-    usual: Floats
-    plain: Floats
-
-    def __call__(self, values: Floats) -> Floats:
-        places = bins(values)
-        evidence = self.usual.take(places).sum(axis=-1)
-        plain = is_plain(values)
-        evidence[plain] = self.plain.take(places[plain]).sum(axis=-1)
-        return evidence
 
 
 def fit_lattice(values: Floats, later: Steps | None) -> Lattice | None:
@@ -131,11 +137,13 @@ def _measured(values: Floats, steps: Steps, noise: Floats) -> Lattice:
     return Lattice(steps, noise, strays.clip(0, 0.9))
 
 
+def _first_counted(steps: NDArray[Any]) -> NDArray[np.floating]:
+    """A trough beyond the noise around zero: counted from there, a histogram that merely falls scores below 0."""
+    return np.where(steps == 1, 1.5, steps / 2)
+
+
 @cache
 def _waves() -> tuple[Floats, Floats]:
-    """(VALUES, STEPS): a wave that peaks on each step's multiples, and which values it counts.
-
-    Counting starts in a trough, beyond the noise around zero, so that a histogram that merely falls scores below 0.
-    """
-    counted = VALUES[:, None] >= np.where(STEPS == 1, 1.5, STEPS / 2)
+    """(VALUES, STEPS): a wave that peaks on each step's multiples, and which values it counts."""
+    counted = VALUES[:, None] >= _first_counted(STEPS)
     return (np.cos(2 * np.pi * VALUES[:, None] / STEPS) * counted).astype(np.float32), counted.astype(np.float32)

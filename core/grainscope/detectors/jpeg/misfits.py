@@ -1,7 +1,7 @@
 """Regions whose blocks do not fit a compression that the rest of the photo went through, or the reverse."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -26,30 +26,66 @@ FAINT = 1.2
 BORDER_COST = 0.45
 """For each block of border, in units of the spread, up to `DEAREST_BORDER` nats."""
 DEAREST_BORDER = 1.5
-ENOUGH = 30.0
-"""Nats that a region must have left after paying for its border."""
+LEAST_KEPT = 0.8
+"""The share of the marks that must be left just outside a finding."""
 SMALLEST_REGION = 8
 OUTLINE_LEVEL = 0.66
 """A block that an edit merely touches is spoilt too, so the true border lies inside the outermost blocks."""
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What a region must show to be a finding."""
+
+    evidence: float
+    """Nats left after paying for its border; more where the trace is faint, or very strong."""
+    most_kept: float
+    """The share of the marks that may be left just inside it."""
+    most_strays: float
+    """The share of the other blocks that may be misfits too. More mean that the whole photo was adjusted."""
+
+
+class Compression(Protocol):
+    """A compression that was fitted to a photo, applied to (..., 64) coefficients."""
+
+    def evidence(self, values: Floats) -> Floats:
+        """The log-likelihood ratio, in nats, for each block not having been through it."""
+
+    def marks(self, values: Floats) -> tuple[float, float]:
+        """How strongly the blocks bear its marks together, and how strongly they would if they were intact."""
 
 
 @dataclass(frozen=True, eq=False)
 class Misfits:
     """The evidence of each block of one grid, in nats; above 0 it speaks for an edit."""
 
-    evidence: Floats
-    untestable: NDArray[np.bool_]
+    blocks: NDArray[np.uint8]
     origin: Origin
+    compression: Compression
+    evidence: Floats
+    excused: NDArray[np.bool_]
+    is_guests: bool = False
+    """Whether the compression is the edit's, so that blocks that bear its marks are the misfits."""
+
+    @property
+    def untestable(self) -> NDArray[np.bool_]:
+        return self.excused & (self.evidence == 0)
 
     @property
     def spread(self) -> float:
-        return float(np.sqrt(np.mean(self.evidence[~self.untestable] ** 2))) if not self.untestable.all() else 0.0
+        told = self.evidence[~self.untestable]
+        return float(np.sqrt(np.mean(told**2))) if len(told) else 0.0
 
     def reversed(self) -> "Misfits":
-        return Misfits(-self.evidence, self.untestable, self.origin)
+        return replace(self, evidence=-self.evidence, is_guests=True)
 
     def as_map(self, values: NDArray[np.generic]) -> BlockMap:
         return BlockMap(values, SIDE, self.origin)
+
+    def kept(self, region: Region) -> tuple[float, float]:
+        """The share of the marks that a region has kept, and its standard error."""
+        found, intact = self.compression.marks(coefficients(region.within(~self.excused).values(self.blocks)))
+        return found / (intact + 1), float(1 / np.sqrt(intact + 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,33 +93,53 @@ class Verdict:
     smoothed: Floats
     regions: list[tuple[Outline, float]]
     """Those that pass, each with its strength."""
+    uneven: bool
+    """Whether the marks fade in and out across the photo, so that their absence shows nothing."""
 
 
-def weigh(photo: Photo, origin: Origin, weigher: Callable[[Floats], Floats], progress: Progress) -> Misfits:
+def weigh(photo: Photo, origin: Origin, compression: Compression, progress: Progress) -> Misfits:
     blocks = on_grid(photo.shared(planes.luma), origin)
     spans = bands(len(blocks), max(1, BLOCKS_A_BAND // blocks.shape[1]))
-    evidence = np.concatenate(in_parallel(lambda span: weigher(coefficients(blocks[slice(*span)])), spans, progress))
-    evidence = evidence.clip(-MOST_A_BLOCK / 2, MOST_A_BLOCK)
+    parts = in_parallel(lambda span: compression.evidence(coefficients(blocks[slice(*span)])), spans, progress)
+    evidence = np.concatenate(parts).clip(-MOST_A_BLOCK / 2, MOST_A_BLOCK)
     drawn = BlockMap(photo.shared(planes.drawn), planes.CELL)
     # A clipped or drawn block that still fits is evidence; one that does not has an innocent reason.
     excused = spoilt_blocks(photo, origin) | drawn.sample(*BlockMap(evidence, SIDE, origin).centres())
-    return Misfits(np.where(excused, np.minimum(evidence, 0), evidence), excused & (evidence >= 0), origin)
+    return Misfits(blocks, origin, compression, np.where(excused, np.minimum(evidence, 0), evidence), excused)
 
 
-def decide(misfits: Misfits, shape: tuple[int, int], caution: float = 1.0) -> Verdict:
-    """`caution` multiplies the evidence that a region needs."""
+def decide(misfits: Misfits, shape: tuple[int, int], demands: Demands) -> Verdict:
     spread = misfits.spread
     cost = min(BORDER_COST * spread, DEAREST_BORDER)
     evidence = misfits.evidence - np.float32(DOUBT * min(spread, 2))
     smoothed = flattened(cv2.GaussianBlur(evidence, (0, 0), 1.5) if spread < FAINT else evidence, cost, rounds=120)
-    passing = []
+    needed = demands.evidence * (2 if spread < FAINT else 1 + spread / 6)
+    passing, fading = [], 0.0
     for region in regions_of(smoothed > 0, SMALLEST_REGION):
-        strength = float(region.values(evidence).sum() - cost * _border(region)) / (caution * (ENOUGH + 5 * spread))
-        if strength >= 1:
+        strength = float(region.values(evidence).sum() - cost * _border(region)) / needed
+        if strength > 0.3 and not _is_abrupt(region, misfits, demands):
+            fading += strength
+        elif strength >= 1:
             passing.append((region, strength))
+    uneven = fading > max(1, sum(strength for _, strength in passing) / 2)
+    if passing and not uneven and spread >= FAINT:
+        rest = ~misfits.excused & ~np.logical_or.reduce([region.grown(2).on(evidence.shape) for region, _ in passing])
+        uneven = np.count_nonzero(evidence[rest] > 1.2 * min(spread, 3)) > demands.most_strays * rest.sum()
     grid = misfits.as_map(smoothed)
-    completed = _completed(passing, evidence, smoothed, cost) if passing else []
-    return Verdict(smoothed, [(region.outline(grid, shape, OUTLINE_LEVEL), strength) for region, strength in completed])
+    completed = _completed(passing, evidence, smoothed, cost) if passing and not uneven else []
+    outlines = [(region.outline(grid, shape, OUTLINE_LEVEL), strength) for region, strength in completed]
+    return Verdict(smoothed, outlines, bool(uneven))
+
+
+def _is_abrupt(region: Region, misfits: Misfits, demands: Demands) -> bool:
+    """An edit wipes the marks out on one side of a line, and leaves them whole on the other.
+
+    A tone curve, sharpening, a vignette or a lens correction wears them down by degrees.
+    """
+    inside = region.ring(-4, -1) if region.grown(-1).size >= SMALLEST_REGION else region
+    sides = misfits.kept(inside), misfits.kept(region.ring(1, 4))
+    (wiped, wiped_error), (whole, whole_error) = sides[::-1] if misfits.is_guests else sides
+    return wiped - wiped_error < demands.most_kept and whole + whole_error > LEAST_KEPT
 
 
 def _completed(
