@@ -21,3 +21,8 @@ def visible(text: str, keep: str = "") -> str:
 def counted(number: int, noun: str) -> str:
     """`1 region`, `2 regions`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def capitalised(words: str) -> str:
+    """Unlike `str.capitalize`, it leaves the capitals of `one JPEG pass` alone."""
+    return words[:1].upper() + words[1:]

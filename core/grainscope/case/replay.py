@@ -14,7 +14,7 @@ from grainscope.detectors.contract import Result
 from grainscope.errors import GrainscopeError
 from grainscope.outcome import Outcome
 from grainscope.photo import UnreadablePhoto
-from grainscope.text import counted
+from grainscope.text import capitalised, counted
 from grainscope.version import versions
 from grainscope.work import Progress, unwatched
 
@@ -41,7 +41,7 @@ class Replayed:
             masks = f"The masks differ in {_share(self.differing_pixels, self.marked_pixels)}."
         else:
             masks = "The masks are identical."
-        parts = [f"{self.title[0].upper()}{self.title[1:]}:"]
+        parts = [f"{capitalised(self.title)}:"]
         parts += ["not reproduced.", *self.differences] if self.differences else ["reproduced.", masks]
         if self.other_versions:
             parts.append(f"It was computed with other versions: {', '.join(self.other_versions)}.")

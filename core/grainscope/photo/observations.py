@@ -12,6 +12,7 @@ from grainscope.photo.structure import Structure
 
 SAME_MOMENT = timedelta(minutes=5)
 """A camera may take this long to finish a long exposure or a night photo."""
+CUT_OFF = "Cut off or damaged"
 
 _EDITORS = re.compile(
     r"photoshop|lightroom|camera raw|adobe (express|bridge|imageready|fireworks|illustrator)|\bgimp\b|paint\.net"
@@ -42,6 +43,12 @@ def observe(
     photo: Photo, metadata: Metadata, structure: Structure, credentials: Credentials, thumbnail_differs: bool
 ) -> Iterator[Observation]:
     """The most telling first."""
+    if photo.jpeg and photo.missing is not None:
+        yield Observation(
+            "cut_off",
+            CUT_OFF,
+            "The file does not hold the whole picture. Recovery from a disk and interrupted transfers both do this.",
+        )
     yield from _generated(metadata, credentials)
     if thumbnail_differs:
         yield Observation(
@@ -124,7 +131,7 @@ def _size(photo: Photo, metadata: Metadata) -> Iterator[Observation]:
         yield Observation(
             "size",
             "Size differs from the recorded size",
-            f"The metadata records {recorded[0]} x {recorded[1]} pixels, and the photo has {photo.shape[1]} x "
+            f"The metadata records {recorded[0]} × {recorded[1]} pixels, and the photo has {photo.shape[1]} × "
             f"{photo.shape[0]}. Resizing for sharing and cropping both do this.",
         )
 

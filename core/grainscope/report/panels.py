@@ -30,7 +30,8 @@ def marks_of(findings: Sequence[Finding], labelled: bool = True) -> list[Mark]:
         marks.append(Mark(finding.outline, finding.label if labelled else "", dashed=finding.undecided))
         if finding.linked:
             label = f"{finding.label}′" if labelled else ""
-            marks.append(Mark(finding.linked, label, LINKED_COLOUR, True, finding.outline if labelled else None))
+            colour = MASK.colours if finding.linked in finding.marked else LINKED_COLOUR
+            marks.append(Mark(finding.linked, label, colour, True, finding.outline if labelled else None))
     return marks
 
 

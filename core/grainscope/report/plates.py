@@ -96,7 +96,7 @@ def _overlay(canvas: Canvas, analysis: Analysis, layers: dict[str, Layer]) -> Co
     mask = layers[MASK.key]
     if mask.map.values.any():
         legends.append(swatch(mask.spec.colours, "Inconsistent" if analysis.findings else mask.spec.title))
-    if any(finding.linked for finding in analysis.findings):
+    if any(finding.linked and finding.linked not in finding.marked for finding in analysis.findings):
         legends.append(swatch(LINKED_COLOUR, "Linked region"))
     untestable = layers.get(UNTESTABLE.key)
     if not analysis.tests_applied[0] and not legends:
@@ -126,7 +126,7 @@ def _close_ups(canvas: Canvas, finding: Finding, deciding: Layer | None) -> list
             canvas.centred_on(*_on_the_border(canvas, finding.outline), min(DETAIL, view.box[2] // 2)), DETAIL
         )
         left, top, _, _ = detail.box
-        title = f"Its edge at x {left:,}, y {top:,}: every pixel, unmarked"
+        title = f"Edge of {finding.label} at x {left:,}, y {top:,}: every pixel, unmarked"
         panels.append(panel(canvas, detail, lossless(canvas.photo(detail)), title))
     return panels
 

@@ -3,6 +3,7 @@
 from grainscope.case import TriageRow
 from grainscope.detectors import NAMES, detector
 from grainscope.outcome import Outcome
+from grainscope.photo.observations import CUT_OFF
 from grainscope.report.typesetting import Content
 from grainscope.text import counted
 
@@ -18,10 +19,12 @@ def title_of(name: str) -> str:
 
 def in_one_line(row: TriageRow) -> str:
     applied = f"{row.tests_applied} of {counted(row.tests_tried, 'test')} applied."
+    if CUT_OFF in row.observations:
+        applied += " Part of the picture is missing, and was not tested."
     match row.outcome:
         case Outcome.INCONSISTENT:
-            differ = "differs" if row.findings == 1 else "differ"
-            return f"{counted(row.findings, 'region')} {differ} from the rest of the photo. {applied}"
+            trace = row.strongest if row.findings == 1 else f"the strongest: {row.strongest}"
+            return f"{counted(row.findings, 'region')} flagged ({trace}). {applied}"
         case Outcome.NOTHING_FOUND:
             return f"No sign of alteration was found. {applied}"
         case Outcome.NOT_TESTABLE:

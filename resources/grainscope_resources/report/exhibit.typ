@@ -40,7 +40,7 @@
 
 #let chapter(entry) = {
   [#heading(level: 2)[Exhibit #entry.label: #breakable(entry.name)] #label("exhibit-" + entry.label)]
-  block(width: 100%, fill: wash, inset: 9pt, grid(
+  block(width: 100%, fill: wash, inset: 9pt, sticky: true, grid(
     columns: (auto, 1fr),
     column-gutter: 10pt,
     badge(entry.outcome), breakable(entry.reason),
@@ -56,7 +56,7 @@
 
   if entry.tests.len() > 0 {
     heading(level: 3)[Tests]
-    listing((39mm, 28mm, 1fr), ("Test", "Outcome", "Reason"), entry.tests.map(test => (
+    listing((39mm, 29mm, 1fr), ("Test", "Outcome", "Reason"), entry.tests.map(test => (
       test.title, badge(test.outcome), test.reason,
     )))
     if entry.not_run.len() > 0 { par[*Left out of this run:* #entry.not_run.join("; ").] }
@@ -68,7 +68,7 @@
     heading(level: 3)[The file]
     block(sticky: true, small[These are observations on the file and its metadata. They are not findings about the picture.])
     facts(
-      entry.history.map(line => ("History", line))
+      (if entry.history.len() > 0 { (("History", entry.history.join(" ")),) } else { () })
         + entry.observations
         + (("Content Credentials", sentence-case(entry.credentials.at(0)) + ". " + entry.credentials.at(1)),),
       width: 38mm,

@@ -86,7 +86,7 @@ inconsistent. Its observations are set in this plain type. It does not say who m
   #data.reliability.expected
 
   #listing(
-    (13mm, 1fr, 27mm, 1.45fr, 10mm),
+    (13mm, 1fr, 29mm, 1.45fr, 10mm),
     ("Exhibit", "File name", "Outcome", "Observation", "Page"),
     data.summary.lines.map(line => (
       strong(line.label),
@@ -172,7 +172,10 @@ Equal hashes show that a file has not changed since intake. They say nothing abo
   #if not edition.gps [GPS positions are not printed.]
 ]
 
-#data.chapters.map(chapter).join(if edition.pictures { pagebreak(weak: true) } else { v(10pt) })
+#for (index, entry) in data.chapters.enumerate() {
+  if index > 0 { if entry.overview.len() > 0 { pagebreak(weak: true) } else { v(10pt) } }
+  chapter(entry)
+}
 
 #if data.comparisons.len() + data.other_comparisons.len() > 0 [
   == Further camera and file comparisons

@@ -96,7 +96,7 @@ def test_a_camera_file_has_nothing_to_remark():
         (encoded(PIXELS), "no_camera", "Messengers"),
         (encoded(PIXELS, exif=exif(Software="Adobe Photoshop 25.0")), "editor", "Adobe Photoshop 25.0"),
         (FILES["JPEG"], "editor", "GIMP 2"),
-        (encoded(PIXELS, exif=exif(photo={"ExifImageWidth": 96, "ExifImageHeight": 64})), "size", "96 x 64"),
+        (encoded(PIXELS, exif=exif(photo={"ExifImageWidth": 96, "ExifImageHeight": 64})), "size", "96 × 64"),
         (encoded(PIXELS, xmp=xmp('a:DigitalSourceType="x/trainedAlgorithmicMedia"')), "generated", "itself AI"),
         (encoded(PIXELS, xmp=xmp('a:DigitalSourceType="compositeWithTrainedAlgorithmicMedia"')), "generated", "partly"),
         (png_with(parameters="a cat\nSteps: 20, Sampler: Euler"), "generated", "settings"),

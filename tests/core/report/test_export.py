@@ -216,3 +216,15 @@ def test_a_large_case_sets_out_those_with_findings_or_notes(tmp_path):
         scripted_run(case, 4)
         case.notes.save(Note(9, text="Look again"))
         assert default_exhibits(case) == [3, 9]
+
+
+@needs_poppler
+def test_the_summary_says_that_part_of_a_cut_off_photo_was_not_tested(tmp_path):
+    path = write_photo(tmp_path / "carved.jpg")
+    path.write_bytes(path.read_bytes()[:4000])
+    with new_case(tmp_path, ()) as case:
+        add_files(case, [path])
+        scripted_run(case, 1)
+        assert "Cut off or damaged" in case.triage()[0].observations
+        export_report(case, tmp_path / "report.pdf", ReportChoices(exhibits=()))
+    assert "missing, and was not tested" in " ".join(text_of(tmp_path / "report.pdf").split())
