@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from grainscope.analysis import Settings, analyze
+from grainscope.evaluation import metrics
 
 SHARED = Path(__file__).parents[2] / "shared"
 DATA = SHARED / "data"
@@ -13,9 +13,8 @@ needs_real_files = pytest.mark.skipif(not DATA.is_dir(), reason="the real test f
 
 
 def mcc(mask, truth):
-    """Matthews correlation of two masks; 0 if either is all alike."""
-    mask, truth = mask.ravel() > 0, truth.ravel() > 0
-    return float(np.corrcoef(mask, truth)[0, 1]) if mask.std() and truth.std() else 0.0
+    """Of two masks of any type."""
+    return metrics.mcc(mask > 0, truth > 0)
 
 
 def run(photo, *detectors):

@@ -1,14 +1,17 @@
 """The command line. Command modules import the library inside their functions, so that `--help` is quick."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
+from grainscope import __version__
 from grainscope.errors import GrainscopeError, SettingsError
 from grainscope_app.cli import analyze, camera, case, demo, error_rates, evaluate, select_denoiser, selftest, window
-from grainscope_app.cli.terminal import complain
+from grainscope_app.cli.terminal import complain, say
 
 app = typer.Typer(
     help="Shows where a photo's camera traces are inconsistent. With no command, or with a case or images, "
@@ -34,18 +37,35 @@ for _name, _group in _GROUPS.items():
     app.add_typer(_group, name=_name)
 
 
+@app.callback(invoke_without_command=True)
+def _before_any_command(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    if version:
+        say(f"Grainscope {__version__}")
+        raise typer.Exit
+
+
 def main(arguments: list[str] | None = None) -> int:
     """Run one command. Returns 0 when the work was done, 1 when a file or a check failed, 2 for a wrong call."""
     # Work is spread over threads of our own; more inside each matrix product would only fight them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:] if arguments is None else arguments
-    if not arguments or arguments[0] not in {*_COMMANDS, *_GROUPS, "-h", "--help"}:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows, output sent to a file is in a code page that lacks most scripts.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if not arguments or arguments[0] not in {*_COMMANDS, *_GROUPS, "-h", "--help", "--version"}:
         arguments = ["window", *arguments]
     try:
-        app(arguments, prog_name="grainscope")
-    except SystemExit as ending:
+        return int(app(arguments, prog_name="grainscope", standalone_mode=False) or 0)
+    except SystemExit as ending:  # The reader of a pipe has gone.
         return int(ending.code or 0)
-    except (GrainscopeError, OSError) as error:
+    except typer.TyperException as error:
+        complain(f"{error.format_message().removesuffix('.')}. See --help.".replace("?.", "?"))
+        return error.exit_code
+    except typer.Abort:
+        return 1
+    except GrainscopeError as error:
         complain(str(error))
         return 2 if isinstance(error, SettingsError) else 1
-    return 0
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+        return 1

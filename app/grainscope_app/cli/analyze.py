@@ -10,7 +10,7 @@ from grainscope_app.cli.terminal import complain, note, say
 
 
 def analyze(
-    sources: Annotated[list[Path], typer.Argument(metavar="IMAGE|FOLDER...", show_default=False)],
+    sources: options.Photos,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder for each photo.")],
     detectors: options.Detectors = options.DEFAULT_DETECTORS,
     block_size: options.BlockSize = "auto",
@@ -22,18 +22,13 @@ def analyze(
     from grainscope.analysis import Analysis, Outcome, analyze_file, stages
     from grainscope.batch import for_each_photo
     from grainscope.error_rates import expected_false_alarms
-    from grainscope.errors import GrainscopeError
-    from grainscope.photo import find_photos, read_photo
+    from grainscope.photo import read_photo
     from grainscope.results.files import new_folder, write_result
     from grainscope.work import Progress
 
     settings = options.settings_from(detectors, block_size, denoiser)
-    paths, skipped = find_photos(sources)
-    for path in skipped:
-        note(f"skipped, not an image: {path}")
-    if not paths:
-        raise GrainscopeError("No image was found.")
-    folders = [new_folder(out, path.name) for path in paths]
+    paths = options.photos_in(sources)
+    folders: list[Path] = []
 
     def work(index: int, progress: Progress) -> Analysis:
         analysis = analyze_file(paths[index], settings, progress)
@@ -46,14 +41,22 @@ def analyze(
         return analysis
 
     failed, conditions = False, []
-    for index, analysis in for_each_photo(paths, work, jobs):
-        if analysis.outcome is Outcome.FAILED:
-            failed = True
-            complain(f"{paths[index]}: {analysis.reason}")
-        else:
-            say(f"{folders[index].name}: {analysis.outcome.words}. {analysis.reason}")
-        if analysis.tests_applied[0]:
-            conditions.append(analysis.condition)
+    try:
+        folders.extend(new_folder(out, path.name) for path in paths)
+        for index, analysis in for_each_photo(paths, work, jobs):
+            if analysis.outcome is Outcome.FAILED:
+                failed = True
+                complain(f"{paths[index]}: {analysis.reason}")
+            else:
+                words = analysis.reason, *analysis.remarks
+                say(f"{folders[index].name}: {analysis.outcome.words}. {' '.join(words)}")
+            if analysis.tests_applied[0]:
+                conditions.append(analysis.condition)
+    finally:
+        # After Ctrl-C, an empty folder would take the name that the next attempt needs.
+        for folder in folders:
+            if not any(folder.iterdir()):
+                folder.rmdir()
     if len(conditions) > 1:
         note(expected_false_alarms(conditions))
     raise typer.Exit(int(failed))

@@ -7,14 +7,13 @@ from typing import Annotated, Any
 import typer
 
 from grainscope.camera import CAVEAT
-from grainscope.errors import GrainscopeError
 from grainscope.text import counted
 from grainscope.work import part
+from grainscope_app.cli.options import Photos, photos_in
 from grainscope_app.cli.terminal import complain, note, progress_bar, say
 
-app = typer.Typer(help="Which camera took a photo, by its sensor's fingerprint.", no_args_is_help=True)
+app = typer.Typer(help="Which camera took a photo, by its sensor's fingerprint.")
 
-Photos = Annotated[list[Path], typer.Argument(metavar="IMAGE|FOLDER...", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print a list with one object for each photo.")]
 
 
@@ -29,7 +28,7 @@ def enrol(
     from grainscope.camera.sources import Source
 
     check_destination(out)
-    paths = _photos(references)
+    paths = photos_in(references)
     with progress_bar("Enrolling") as progress:
         made = enrolment.enrol([Source.of_file(path) for path in paths], progress)
     save_fingerprint(made.fingerprint, out)
@@ -53,7 +52,7 @@ def match(
     from grainscope.photo import UnreadablePhoto, read_photo
 
     known = load_fingerprint(fingerprint)
-    paths = _photos(images)
+    paths = photos_in(images)
     rows: list[dict[str, Any]] = []
     with progress_bar("Matching") as progress:
         for index, path in enumerate(paths):
@@ -77,7 +76,7 @@ def group(images: Photos, as_json: AsJson = False) -> None:
     from grainscope.camera.grouping import group_photos
     from grainscope.camera.sources import Source
 
-    paths = _photos(images)
+    paths = photos_in(images)
     with progress_bar("Grouping") as progress:
         grouping = group_photos([Source.of_file(path) for path in paths], progress)
     rows = [
@@ -94,17 +93,6 @@ def group(images: Photos, as_json: AsJson = False) -> None:
             for row in others:
                 say(f"  {row['path']}: {row['reason']}")
     _finish(rows, as_json)
-
-
-def _photos(sources: list[Path]) -> list[Path]:
-    from grainscope.photo import find_photos
-
-    paths, skipped = find_photos(sources)
-    for path in skipped:
-        note(f"Skipped {path}: not an image.")
-    if not paths:
-        raise GrainscopeError("No image was found.")
-    return paths
 
 
 def _row(path: Path, outcome: str, reason: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from grainscope.errors import GrainscopeError, SettingsError
+from grainscope.errors import SettingsError
 from grainscope_app.cli import options
 from grainscope_app.cli.terminal import complain, note, progress_bar, say
 
@@ -29,7 +29,6 @@ def error_rates(
     from grainscope.evaluation.measuring import measure
     from grainscope.evaluation.scenarios import SCENARIOS
     from grainscope.evaluation.sets import read_sets
-    from grainscope.photo import find_photos
 
     names = list(dict.fromkeys(scenarios.lower().replace(" ", "").split(",")))
     names = list(SCENARIOS) if names == ["all"] else [] if names == ["none"] else names
@@ -37,12 +36,8 @@ def error_rates(
         raise SettingsError(f"There is no scenario called {unknown[0]!r}. Choose from {', '.join(SCENARIOS)}.")
     if not sources and not sets:
         raise SettingsError("Give untouched photos, or a set with --set.")
-    photos, skipped = find_photos(sources or [])
-    for path in skipped:
-        note(f"skipped, not an image: {path}")
+    photos = options.photos_in(sources) if sources else []
     truth_sets = read_sets(sets or [])
-    if not photos and not truth_sets:
-        raise GrainscopeError("No image was found.")
     out.mkdir(parents=True, exist_ok=True)
     with progress_bar("Measuring") as progress:
         measured = measure(photos, truth_sets, names, seed, out / "scenarios" if keep else None, jobs, progress)

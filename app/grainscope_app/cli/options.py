@@ -1,15 +1,19 @@
-"""Options that several commands share."""
+"""Arguments and options that several commands share."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from grainscope.detectors import NAMES
-from grainscope.errors import SettingsError
+from grainscope.errors import GrainscopeError, SettingsError
 from grainscope.settings import Settings
+from grainscope_app.cli.terminal import note
 
 DEFAULT_DETECTORS = ",".join(Settings().detectors)
 
+Photos = Annotated[list[Path], typer.Argument(metavar="IMAGE|FOLDER...", show_default=False)]
 Detectors = Annotated[str, typer.Option(metavar="A,B", help=f"The tests to run, from: {', '.join(NAMES)}.")]
 BlockSize = Annotated[
     str, typer.Option(metavar="N|auto", help="Block side in the paper's stages; auto follows the pattern's period.")
@@ -32,3 +36,15 @@ def settings_from(detectors: str = DEFAULT_DETECTORS, block_size: str = "auto", 
     settings = Settings(tuple(names), None if block_size == "auto" else int(block_size), denoiser)
     check(settings)
     return settings
+
+
+def photos_in(sources: Iterable[Path]) -> list[Path]:
+    """At least one photo, from files and folders as typed. Whatever is skipped is named."""
+    from grainscope.photo import find_photos
+
+    paths, skipped = find_photos(sources)
+    for path in skipped:
+        note(f"skipped, not an image: {path}")
+    if not paths:
+        raise GrainscopeError("No image was found.")
+    return paths

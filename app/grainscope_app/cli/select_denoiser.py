@@ -6,20 +6,18 @@ from typing import Annotated
 import typer
 
 from grainscope.errors import GrainscopeError
+from grainscope_app.cli import options
 from grainscope_app.cli.terminal import complain, note, progress_bar, say
 
 
 def select_denoiser(
-    sources: Annotated[list[Path], typer.Argument(metavar="IMAGE|FOLDER...", show_default=False)],
+    sources: options.Photos,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Gets the tables and the plot.")],
 ) -> None:
     """Sweep the settings of three denoisers, to find the one whose residual best shows the camera's pattern."""
     from grainscope.evaluation import denoiser_study
-    from grainscope.photo import find_photos
 
-    paths = list(dict.fromkeys(find_photos(sources)[0]))
-    if not paths:
-        raise GrainscopeError("No image was found.")
+    paths = list(dict.fromkeys(options.photos_in(sources)))
     out.mkdir(parents=True, exist_ok=True)
     sweeps = {}
     for number, path in enumerate(paths, 1):

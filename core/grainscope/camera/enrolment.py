@@ -11,6 +11,7 @@ from grainscope.camera.grouping import group_photos
 from grainscope.camera.noise import extract_noise, without_shared_patterns
 from grainscope.camera.sources import Source
 from grainscope.errors import GrainscopeError
+from grainscope.photo import UnreadablePhoto
 from grainscope.work import Progress, part, unwatched
 
 ADVISED_REFERENCES = 20
@@ -44,7 +45,10 @@ def enrol(sources: Sequence[Source], progress: Progress = unwatched) -> Enrolmen
     products: Any = 0
     squares: Any = 0
     for number, (index, turn) in enumerate(turns.items()):
-        photo = sources[index].load()
+        try:
+            photo = sources[index].load()
+        except UnreadablePhoto as error:
+            raise GrainscopeError(f"{sources[index].name}: {error}") from error
         if photo.sha256 in references:
             continue
         references[photo.sha256] = index

@@ -1,5 +1,6 @@
 """Files that leave a case."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -38,8 +39,17 @@ def check_destination(case: Case, path: Path) -> None:
     if target.is_dir():
         raise CaseError(f"{path} is a folder. Give the name of a file.")
     if target.exists():
-        for exhibit in case.exhibits.all() + case.exhibits.references():
-            if Path(exhibit.source).name == target.name and Path(exhibit.source).resolve() == target:
+        exhibits, size = case.exhibits.all() + case.exhibits.references(), target.stat().st_size
+        # By content too, since a source may have been moved or renamed. An empty file holds nothing to lose.
+        sha256 = _hash(target) if size and any(exhibit.size == size for exhibit in exhibits) else ""
+        for exhibit in exhibits:
+            source = Path(exhibit.source)
+            if exhibit.sha256 == sha256 or (source.name == target.name and source.resolve() == target):
                 raise CaseError(f"{path} is the source of {exhibit.label}. Choose another place.")
     if not target.parent.is_dir():
         raise CaseError(f"The folder {path.parent} does not exist.")
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -66,3 +66,21 @@ def test_help_loads_no_heavy_library():
     code = "import sys; from grainscope_app.cli import main; main(['--help']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "numba", "PySide6"} & set(loaded)
+
+
+def test_a_cut_off_file_is_said_to_be_so(tmp_path, capsys):
+    data = generate().encoded(90)
+    (tmp_path / "carved.jpg").write_bytes(data[: len(data) // 2])
+    assert analyze(tmp_path / "carved.jpg", "--out", tmp_path / "out") == 0
+    assert "cut off" in capsys.readouterr().out
+
+
+def test_an_interrupted_batch_leaves_no_empty_folder(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("grainscope_app.cli.analyze.say", interrupt)
+    for name in "abc":
+        generate((96, 128)).save(tmp_path / "in" / f"{name}.png")
+    assert analyze(tmp_path / "in", "--out", tmp_path / "out", "--jobs", 1) == 130
+    assert [folder.name for folder in (tmp_path / "out").iterdir()] == ["a.png"]

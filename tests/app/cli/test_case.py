@@ -107,3 +107,14 @@ def test_a_read_only_case_gives_only_an_unrecorded_draft(folder, tmp_path, capsy
     assert capsys.readouterr().err.count("is read-only") == 2
     assert grainscope(*report) == 0
     assert "not recorded in the case" in capsys.readouterr().err
+
+
+def test_no_export_replaces_a_source_that_has_been_moved(folder, tmp_path):
+    moved = (tmp_path / "photos" / "one.png").rename(tmp_path / "moved.png")
+    before = moved.read_bytes()
+    assert grainscope("pack", folder, "--out", moved) == 1
+    assert moved.read_bytes() == before
+
+
+def test_an_empty_note_is_a_wrong_call(folder):
+    assert grainscope("note", folder, "E1", " ") == 2

@@ -1,7 +1,6 @@
 """Create a case, add photos, analyse them and list them."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -29,7 +28,7 @@ def new(
 
 def add(
     folder: Folder,
-    sources: Annotated[list[Path], typer.Argument(metavar="IMAGE|FOLDER...", show_default=False)],
+    sources: options.Photos,
     received_from: Annotated[str, typer.Option("--from", metavar="NAME", help="Who supplied the files.")] = "",
 ) -> None:
     """Copy photos into the case, and record their hashes and origin."""
@@ -84,7 +83,8 @@ def run(
             if run.outcome is Outcome.FAILED:
                 complain(f"{title}: {run.reason}")
             else:
-                say(f"{title}: {(run.outcome or run.status).words}. {run.reason}")
+                remarks = case.runs.analysis(run, maps=False).remarks if run.has_result else ()
+                say(f"{title}: {(run.outcome or run.status).words}. {' '.join((run.reason, *remarks))}")
                 sys.stdout.flush()
 
         runs = queue.work(finished=finished, jobs=jobs)

@@ -57,6 +57,8 @@ def note(
     """Add a note to exhibits."""
     from grainscope.case import Case, Note
 
+    if not text.strip():
+        raise SettingsError("The note is empty.")
     with Case.open(folder) as case:
         for exhibit in chosen(case, exhibits):
             case.notes.save(Note(exhibit, text=text, in_report=in_report))
@@ -108,6 +110,8 @@ def redact(
     with Case.open(folder) as case:
         rows = [case.triage(exhibit)[0] for exhibit in chosen(case, exhibits)]
         for row in rows:
+            if added and not row.width:
+                raise SettingsError(f"{row.label} cannot be read, so no report shows a picture of it.")
             if any(left >= row.width or top >= row.height for left, top, _, _ in added):
                 raise SettingsError(f"An area lies outside {row.label}, which is {row.width} × {row.height} pixels.")
         for row in rows:
