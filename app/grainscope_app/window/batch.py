@@ -65,7 +65,7 @@ class Batch(QObject):
         share = min((done + sum(self._shares.get(each, 0) for each in running)) / max(total, 1), 1)
         return f"{'Paused at' if self.paused else 'Analysing'} {min(done + 1, total):,} of {total:,}", share
 
-    def take_in(self, sources: Sequence[Path]) -> None:
+    def take_in(self, sources: Sequence[Path], received_from: str = "") -> None:
         """Add files and folders, and analyse each photo as soon as it is in."""
         case, queue = self._session.case, self._queue
         assert queue is not None
@@ -76,7 +76,7 @@ class Batch(QObject):
                 queue.add([exhibit.id])
                 self._queued.emit()
 
-            return add_files(case, sources, progress=progress, added=added)
+            return add_files(case, sources, received_from, progress=progress, added=added)
 
         self._cancelling = False
         self._intake.enqueue(job, self.taken_in.emit)

@@ -15,6 +15,7 @@ from grainscope_app.window import preferences
 from grainscope_app.window.batch import Batch
 from grainscope_app.window.commands import Actions
 from grainscope_app.window.dialogs.new_case import NewCaseDialog
+from grainscope_app.window.dialogs.supplier import SupplierDialog
 from grainscope_app.window.dialogs.waiting import Errands
 from grainscope_app.window.evidence import open_bag
 from grainscope_app.window.libraries import load_libraries
@@ -50,8 +51,9 @@ class CaseFiles(QObject):
                 "demo": lambda: self.after_leaving(self._open_demo),
                 "save": self.save,
                 "close": lambda: self.after_leaving(lambda: session.switch(None)),
-                "add-photos": lambda: self._add(self._ask_for_photos("Add photos")),
-                "add-folder": lambda: self._add(self._ask_for_folder("Add a folder, with all that is below it")),
+                "add-photos": partial(self._ask_and_add, "", False),
+                "add-folder": partial(self._ask_and_add, "", True),
+                "add-from": lambda: SupplierDialog(window, self._ask_and_add).open(),
             }
         )
 
@@ -106,7 +108,7 @@ class CaseFiles(QObject):
             box.setDefaultButton(choices.Save)
             box.button(choices.Save).clicked.connect(lambda: self.save(then))
         else:
-            box.setText("A note could not be saved.")
+            box.setText("Some of your text could not be saved.")
             box.setInformativeText("Cancel, remove the cause, and close again; or discard the last change to it.")
             box.setStandardButtons(choices.Discard | choices.Cancel)
             box.setDefaultButton(choices.Cancel)
@@ -160,9 +162,15 @@ class CaseFiles(QObject):
     def _ask_for_folder(self, title: str) -> list[Path]:
         return [Path(name)] if (name := QFileDialog.getExistingDirectory(self._window, title)) else []
 
-    def _add(self, paths: Sequence[Path]) -> None:
+    def _ask_and_add(self, received_from: str, folder: bool) -> None:
+        if folder:
+            self._add(self._ask_for_folder("Add a folder, with all that is below it"), received_from)
+        else:
+            self._add(self._ask_for_photos("Add photos"), received_from)
+
+    def _add(self, paths: Sequence[Path], received_from: str = "") -> None:
         if paths:
-            self._batch.take_in(paths)
+            self._batch.take_in(paths, received_from)
 
     def _examine(self, paths: Sequence[Path]) -> None:
         def begin() -> None:

@@ -95,6 +95,7 @@ MENUS: dict[str, tuple[Command | str, ...]] = {
     "&Case": (
         Command("add-photos", "Add photos…", ("Ctrl+I",), Need.WRITABLE, "image-plus"),
         Command("add-folder", "Add folder…", ("Ctrl+Shift+I",), Need.WRITABLE, "folder-plus"),
+        Command("add-from", "Add, recording who supplied them…", (), Need.WRITABLE),
         SEPARATOR,
         Command("details", "Case details…", (), Need.WRITABLE),
         Command("intake", "Intake and custody of this exhibit…", (), Need.EXHIBIT),

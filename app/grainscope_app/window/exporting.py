@@ -125,10 +125,11 @@ def _whole(layer: ViewLayer, shown: LayerSpec, shape: Shape, progress: Progress)
 
 
 def _legend(shown: LayerSpec) -> str:
-    scale = f" Colours: {shown.colours if shown.kind == 'map' else 'dark to light'}, from {shown.limits[0]:g} to "
-    return f"{shown.title}. {shown.caption}" + f"{scale}{shown.limits[1]:g} {shown.unit}".rstrip() * (
-        shown.kind != "mask"
-    )
+    words = f"{shown.title}. {shown.caption}"
+    if shown.kind == "mask":
+        return words
+    colours, (low, high) = shown.colours if shown.kind == "map" else "dark to light", shown.limits
+    return f"{words} Colours: {colours}, from {low:g} to {high:g} {shown.unit}".rstrip()
 
 
 def _write(case: Case, picture: Image.Image, path: Path, summary: str, exhibit: int | None, legend: str = "") -> Path:

@@ -132,9 +132,8 @@ class MainWindow(QMainWindow):
         self.commands["undo"].setText(f"Undo {history.undoText()}".strip())
         self.commands["redo"].setText(f"Redo {history.redoText()}".strip())
         details = case.details()
-        title = "  ·  ".join(filter(None, (details.number, details.title))) or case.folder.name * (
-            not case.is_temporary
-        )
+        untitled = "" if case.is_temporary else case.folder.name
+        title = "  ·  ".join(filter(None, (details.number, details.title))) or untitled
         self.workspace.describe_case(title, self.batch.busy)
         self.setWindowTitle(f"{visible(title) or 'Not saved'} — Grainscope".replace("[*]", "[*][*]"))
 

@@ -51,6 +51,8 @@ class Notebook(QObject):
         self.history = QUndoStack(self)
         self.refused: dict[str, Note] = {}
         """Notes that could not be written, as on a full disk, by key."""
+        self.savers: list[Callable[[], bool]] = []
+        """Each saves other text of the examiner's, and says whether it could."""
         session.closing.connect(self.flushing)
         session.case_changed.connect(self._forget)
 
@@ -61,7 +63,8 @@ class Notebook(QObject):
         for note in refused:
             if self.refused.get(note.key) is note:
                 self.revise(note)
-        return not self.refused
+        saved = [save() for save in self.savers]
+        return all(saved) and not self.refused
 
     def undo(self) -> None:
         self.flush()

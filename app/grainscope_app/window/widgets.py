@@ -121,6 +121,10 @@ def column(*parts: QWidget | QLayout | None, margin: int = 0, gap: int = GAP) ->
     return _filled(QVBoxLayout(), parts, margin, gap)
 
 
+def section(title: str, *parts: QWidget | QLayout) -> QVBoxLayout:
+    return column(Label(title, "section"), *parts, gap=6)
+
+
 def _filled(box: Box, parts: tuple[QWidget | QLayout | None, ...], margin: int, gap: int) -> Box:
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(gap)

@@ -51,7 +51,7 @@ class Workspace(QWidget):
         bar.setContentsMargins(4, 0, 10, 0)
         self.setLayout(column(frame(bar, "bar"), self.pages, gap=0))
         session.closing.connect(lambda: self.report.set_case(None))
-        notebook.flushing.connect(lambda: self.report.editor and self.report.editor.save())
+        notebook.savers.append(lambda: self.report.editor is None or self.report.editor.save())
         session.case_changed.connect(lambda: self.show_page("triage"))
         for examination in (self.examine.examination, *(side.examination for side in self.compare.pair)):
             examination.changed.connect(self.changed)

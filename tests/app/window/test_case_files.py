@@ -1,10 +1,12 @@
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QLabel, QMessageBox
 
-from grainscope.case import Case
+from grainscope.case import Case, CaseError
 from grainscope.outcome import Outcome
 from grainscope_app.window.dialogs.new_case import NewCaseDialog
+from grainscope_app.window.dialogs.supplier import SupplierDialog
 from grainscope_app.window.preferences import recent_cases
+from grainscope_app.window.widgets import show_message
 from tests.app.window.driving import PATCH, dialog, dialogs, examine, settle, until, write_photo
 
 Choice = QMessageBox.StandardButton
@@ -93,3 +95,35 @@ def test_an_altered_original_is_named_and_not_shown(analysed):
     assert page.findings.outcome.text() == "Failed"
     assert "IMG_10.png" in page.findings.reason.text()
     assert not page.leading.pane.coats
+
+
+def test_the_supplier_is_recorded_for_that_intake_alone(analysed, choose_file, tmp_path):
+    choose_file(write_photo(tmp_path / "store" / "a.png", seed=7).parent)
+    analysed.commands["add-from"].trigger()
+    dialog(SupplierDialog).answer.setText("Evidence store")
+    dialog(SupplierDialog).submit_button.click()
+    settle(analysed)
+    analysed.open_paths([write_photo(tmp_path / "b.png", seed=8)])
+    settle(analysed)
+    added = analysed.session.case.exhibits.all()[-2:]
+    assert [(each.name, each.received_from) for each in added] == [("a.png", "Evidence store"), ("b.png", "")]
+
+
+def test_a_long_message_is_not_cut_short(window):
+    line = "dangling.jpg: The file cannot be opened (No such file or directory)."
+    label = show_message(window, "Adding photos", line).findChild(QLabel, "qt_msgbox_label")
+    assert label.wordWrap() or label.width() >= label.fontMetrics().horizontalAdvance(line)
+
+
+def test_report_text_that_cannot_be_saved_keeps_the_window_open(analysed, monkeypatch):
+    def refuse(_):
+        raise CaseError("The disk is full.")
+
+    analysed.commands["report"].trigger()
+    reporting = analysed.session.case.reporting
+    QTest.keyClicks(analysed.workspace.report.editor.writing.fields["opinion"], "A morning's work")
+    with monkeypatch.context() as full:
+        full.setattr(reporting, "set_write_up", refuse)
+        assert not analysed.close()
+    assert analysed.files.may_leave()
+    assert reporting.write_up().opinion == "A morning's work"

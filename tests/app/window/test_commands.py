@@ -30,7 +30,9 @@ from grainscope_app.window.theme import LIGHT, themes
 from tests.app.window.driving import dialog, dialogs, examine, on_screen, pause, settle, until, write_photo
 
 # What each command opens or changes. A command that is in none of these lists fails the test below.
-OPEN_A_DIALOG = "new export-layer tag details intake camera log verify new-run detectors shortcuts selftest about"
+OPEN_A_DIALOG = (
+    "new export-layer tag add-from details intake camera log verify new-run detectors shortcuts selftest about"
+)
 WRITE_A_FILE = {"export-report": "pdf", "export-list": "csv", "export-view": "png", "pack": "zip"}
 CHANGE_THE_PICTURE = (
     "single swipe grid side-by-side flicker flicker outlines outlines zoom-in zoom-in zoom-out fit next-finding actual "

@@ -8,7 +8,7 @@ from grainscope.camera.controls import CAVEAT
 from grainscope.text import visible
 from grainscope_app.window.camera import casework
 from grainscope_app.window.camera.desk import Desk
-from grainscope_app.window.camera.table import ROW_HEIGHT, Table
+from grainscope_app.window.table import ROW_HEIGHT, Table
 from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
 
 TESTS_IN_SIGHT = 5

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from grainscope.camera import CAVEAT
 from grainscope_app.window.camera import casework
 from grainscope_app.window.camera.desk import Desk
-from grainscope_app.window.camera.table import Table
+from grainscope_app.window.table import Table
 from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
 
 

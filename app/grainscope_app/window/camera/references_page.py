@@ -10,7 +10,7 @@ from grainscope.case import Exhibit, Intake, StoredFingerprint, add_files, reada
 from grainscope.text import counted
 from grainscope_app.window.camera import casework
 from grainscope_app.window.camera.desk import Desk
-from grainscope_app.window.camera.table import Table
+from grainscope_app.window.table import Table
 from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
 
 FINGERPRINT_FILES = f"Fingerprints (*{SUFFIX});;All files (*)"

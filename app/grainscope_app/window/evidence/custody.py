@@ -5,7 +5,8 @@ from datetime import datetime
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from grainscope.case import Case, Custody
-from grainscope_app.window.evidence.parts import Rows, attempt, table
+from grainscope_app.window.evidence.parts import attempt
+from grainscope_app.window.table import Table
 from grainscope_app.window.widgets import STRETCH, Label, button, column, row
 
 TITLES = {"when": "When", "released_by": "Released by", "received_by": "Received by", "purpose": "Purpose"}
@@ -17,7 +18,7 @@ class CustodyPanel(QWidget):
     def __init__(self, case: Case, exhibit: int | None, margin: int = 0) -> None:
         super().__init__()
         self._case, self._exhibit = case, exhibit
-        self.entries = Rows(("Item", *TITLES.values()), self)
+        self.entries = Table("Custody entries", ("Item", *TITLES.values()), (100, 140, 160, 160))
         self.fields = {name: QLineEdit() for name in TITLES}
         self.fields["when"].setText(f"{datetime.now():%Y-%m-%d %H:%M}")
         form = QGridLayout()
@@ -30,10 +31,9 @@ class CustodyPanel(QWidget):
         item = "the whole case" if exhibit is None else case.exhibits.get(exhibit).label
         self.record = button(f"Record hand-over of {item}", self._record, "plus")
         hint = Label(case.read_only or "An entry cannot be removed. Correct a mistake with a new one.", "muted", True)
-        listing = table(self.entries, "Custody entries", (100, 140, 160, 160))
         footer = row(hint, STRETCH, self.record)
         footer.setStretch(0, 100)
-        self.setLayout(column(listing, form, footer, margin=margin))
+        self.setLayout(column(self.entries, form, footer, margin=margin))
         self._update_button()
         self._list()
 
@@ -51,7 +51,7 @@ class CustodyPanel(QWidget):
 
     def _list(self) -> None:
         exhibits = self._case.exhibits
-        self.entries.show(
+        self.entries.show_rows(
             [
                 (
                     exhibits.get(each.exhibit).label if each.exhibit else "Whole case",

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QWid
 
 from grainscope.case import Case, ReportChoices, readable_time
 from grainscope.case.exporting import copy_report
-from grainscope_app.window.evidence.parts import Rows, ask_where, attempt, table
+from grainscope_app.window.evidence.parts import ask_where, attempt
+from grainscope_app.window.table import Table
 from grainscope_app.window.widgets import MARGIN, STRETCH, ElidedLabel, Label, button, column, frame, row
 
 PAPERS = {"a4": "A4", "letter": "US Letter"}
@@ -43,10 +44,10 @@ class IssuePanel(QWidget):
         self.password.setAccessibleName("Password of the key file")
         self._key = frame(column(self._key_name, self.password))
         self._key.hide()
-        self.issued = Rows(("Rev.", "Issued", "Status"), self)
-        self.table = table(self.issued, "Issued reports", (48, 190))
+        self.issued = Table("Issued reports", ("Rev.", "Issued", "Status"), (48, 190))
+        self.issued.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.copy = button("Save a copy…", self._copy, "download")
-        self.table.selectionModel().selectionChanged.connect(self._update_copy)
+        self.issued.chosen_changed.connect(self._update_copy)
         self.setLayout(
             column(
                 Label("Form", "section"),
@@ -59,7 +60,7 @@ class IssuePanel(QWidget):
                 self.signed,
                 self._key,
                 Label("Issued reports", "section"),
-                self.table,
+                self.issued,
                 row(self.copy, STRETCH),
                 margin=MARGIN,
             )
@@ -75,7 +76,7 @@ class IssuePanel(QWidget):
         )
 
     def refresh(self) -> None:
-        self.issued.show(
+        self.issued.show_rows(
             [
                 (
                     str(each.revision),
@@ -102,9 +103,9 @@ class IssuePanel(QWidget):
         self.password.setFocus()
 
     def _update_copy(self) -> None:
-        self.copy.setEnabled(self.table.selectionModel().hasSelection())
+        self.copy.setEnabled(bool(self.issued.chosen()))
 
     def _copy(self) -> None:
-        report = self._case.reporting.issued()[self.table.selectionModel().selectedRows()[0].row()]
+        report = self._case.reporting.issued()[self.issued.chosen()[0]]
         if out := ask_where(self, "Save a copy", self._case, f"report-{report.revision}.pdf", "PDF"):
             attempt(self, lambda: copy_report(self._case, report, out))

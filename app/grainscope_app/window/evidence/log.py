@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from grainscope.case import Case, LogEntry, readable_time
 from grainscope_app.window.evidence.custody import CustodyPanel
-from grainscope_app.window.evidence.parts import Dialog, Rows, table
+from grainscope_app.window.evidence.parts import Dialog
+from grainscope_app.window.table import Table
 from grainscope_app.window.widgets import GAP, MARGIN, STRETCH, Label, button, column, frame, row
 from grainscope_app.window.worker import Worker
 
@@ -19,15 +20,14 @@ class LogDialog(Dialog):
         self._worker = Worker(self)
         self._last = 0
         self._all: list[tuple[str, ...]] = []
-        self.entries = Rows(("No.", "Time", "Local", "Who", "What"), self)
+        self.entries = Table("Log entries", ("No.", "Time", "Local", "Who", "What"), (60, 195, 70, 230))
         self.filter = QLineEdit(placeholderText="Filter, such as by E12 or “report”", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter the log")
         self.filter.textChanged.connect(self._list)
-        self._table = table(self.entries, "Log entries", (60, 195, 70, 230))
         self.head = Label(role="mono", selectable=True)
         self.custody = CustodyPanel(case, None, GAP)
         tabs = QTabWidget()
-        tabs.addTab(frame(column(self.filter, self._table, margin=GAP)), "Log")
+        tabs.addTab(frame(column(self.filter, self.entries, margin=GAP)), "Log")
         tabs.addTab(self.custody, "Custody")
         footer = row(Label("Last hash", "muted"), self.head, STRETCH, button("Close", self.accept))
         self.setLayout(column(tabs, footer, margin=MARGIN))
@@ -48,14 +48,14 @@ class LogDialog(Dialog):
             self._all += [
                 (str(each.id), readable_time(each.time), each.utc_offset, each.who, each.summary) for each in entries
             ]
-            bar = self._table.verticalScrollBar()
+            bar = self.entries.verticalScrollBar()
             place, at_end = bar.value(), bar.value() == bar.maximum()
             self._list()
-            self._table.scrollToBottom() if at_end else bar.setValue(place)
+            self.entries.scrollToBottom() if at_end else bar.setValue(place)
 
     def _list(self) -> None:
         wanted = self.filter.text().strip().casefold()
-        self.entries.show([each for each in self._all if not wanted or wanted in " ".join(each).casefold()])
+        self.entries.show_rows([each for each in self._all if not wanted or wanted in " ".join(each).casefold()])
 
 
 def show_log(parent: QWidget, case: Case) -> LogDialog:

@@ -1,21 +1,17 @@
 """What the views of this package share."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QAbstractItemView, QDialog, QFileDialog, QProgressBar, QTableView, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
 
 from grainscope.case import Case
 from grainscope.errors import GrainscopeError
 from grainscope.text import visible
-from grainscope_app.window.widgets import show_message, tooltip
+from grainscope_app.window.widgets import show_message
 from grainscope_app.window.worker import Worker
-
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 
 
 class Dialog(QDialog):
@@ -26,53 +22,6 @@ class Dialog(QDialog):
         self.setWindowTitle(visible(title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(width, height)
-
-
-class Rows(QAbstractTableModel):
-    """Rows of plain text."""
-
-    def __init__(self, headings: Sequence[str], parent: QWidget) -> None:
-        super().__init__(parent)
-        self._headings = headings
-        self.rows: Sequence[Sequence[str]] = ()
-
-    def show(self, rows: Sequence[Sequence[str]]) -> None:
-        self.beginResetModel()
-        self.rows = rows
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self._headings)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return visible(self.rows[index.row()][index.column()])
-        return tooltip(self.rows[index.row()][index.column()]) if role == Qt.ItemDataRole.ToolTipRole else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        shown = role == Qt.ItemDataRole.DisplayRole and orientation is Qt.Orientation.Horizontal
-        return self._headings[section] if shown else None
-
-
-def table(model: Rows, name: str, widths: Sequence[int]) -> QTableView:
-    """The last column takes the room that `widths` leave."""
-    view = QTableView()
-    view.setAccessibleName(name)
-    view.setModel(model)
-    view.setShowGrid(False)
-    view.setWordWrap(False)
-    view.setTabKeyNavigation(False)
-    view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-    view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-    view.verticalHeader().hide()
-    view.horizontalHeader().setStretchLastSection(True)
-    view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-    for section, width in enumerate(widths):
-        view.setColumnWidth(section, width)
-    return view
 
 
 def progress_bar(worker: Worker) -> QProgressBar:

@@ -98,9 +98,11 @@ class ReportEditor(QSplitter):
         self.setStretchFactor(1, 1)
         self.setSizes([380, 700])
 
-    def save(self) -> None:
+    def save(self) -> bool:
+        """Returns whether all that was typed is now in the case."""
         self.writing.save()
         self.exhibits.save()
+        return not any(field.edited for field in (*self.writing.fields.values(), self.exhibits.opinion))
 
     def update_preview(self) -> None:
         """Typeset again, if the case or the choices have changed."""

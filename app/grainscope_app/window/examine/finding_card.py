@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 from grainscope import error_rates
 from grainscope.case import Judgement
 from grainscope.detectors.contract import Finding
+from grainscope.text import capitalised
 from grainscope_app.window.dialogs.form import TextDialog
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.notebook import Notebook
@@ -39,9 +40,10 @@ class FindingCard(QFrame):
         self._buttons = frame(row(self.confirm, self.dismiss, self.reopen, STRETCH, gap=6))
         self._details: QWidget | None = None
         heading = row(Label(f"Region {finding.label}", "strong"), STRETCH, strength)
-        self._column = column(
-            heading, Label(finding.statement, wrap=True), self.verdict, self._buttons, margin=10, gap=6
-        )
+        statement = column(Label(finding.statement, wrap=True), gap=6)
+        if finding.undecided:
+            statement.addWidget(Label(UNDECIDED, "strong", wrap=True))
+        self._column = column(heading, statement, self.verdict, self._buttons, margin=10, gap=6)
         self.setLayout(self._column)
         self.refresh()
 
@@ -75,9 +77,9 @@ class FindingCard(QFrame):
         layer = self._examination.stack.get(finding.layer)
         traces = "; ".join(titles.get(name, name) for name in finding.supported_by)
         decided = f" Decided on the layer “{layer.spec.title}”." if layer else ""
-        causes = [row(_bullet(), _small(cause), gap=5) for cause in finding.innocent_causes]
+        causes = [row(_bullet(), _small(capitalised(cause)), gap=5) for cause in finding.innocent_causes]
         entries: dict[str, Sequence[QWidget | QLayout]] = {
-            "Where": [_small(f"{where} {UNDECIDED}" if finding.undecided else where)],
+            "Where": [_small(where)],
             "Flagged by": [_small(f"{traces}.{decided}")],
             "Innocent causes to rule out": causes,
             "How often this test is wrong": [_small(error_rates.sentence(analysis.condition, finding.detector))],

@@ -9,6 +9,7 @@ from grainscope import error_rates
 from grainscope.analysis import Analysis
 from grainscope.detectors.contract import Result
 from grainscope.outcome import Outcome
+from grainscope.text import capitalised
 from grainscope_app.window.batch import Batch
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.finding_card import FindingCard
@@ -26,6 +27,7 @@ from grainscope_app.window.widgets import (
     icon_button,
     row,
     scrolling,
+    section,
 )
 
 AFTER_THE_PHOTO = 60  # Milliseconds. Laying out the text and painting the photo in one go would hold the window.
@@ -112,7 +114,7 @@ class FindingsPanel(QWidget):
             and (description := examination.session.case.exhibits.description(examination.exhibit))
         ):
             observed = [Label(statement, "muted", wrap=True) for _, statement in description.observations]
-            parts += [_section("About the file (not findings)", *observed)] if observed else []
+            parts += [section("About the file (not findings)", *observed)] if observed else []
         self._details.addWidget(frame(column(*parts, gap=18)))
 
     def _sections(self, analysis: Analysis) -> list[QLayout]:
@@ -121,8 +123,8 @@ class FindingsPanel(QWidget):
             history.append(Label(error_rates.sentence(analysis.condition), "muted", wrap=True))
         return [
             *([column(*self.cards, gap=6)] if self.cards else []),
-            _section("Tests", *(self._test(name, result) for name, result in analysis.detectors.items())),
-            _section("Condition (not a finding)", Label(_capital(analysis.condition.words), wrap=True), *history),
+            section("Tests", *(self._test(name, result) for name, result in analysis.detectors.items())),
+            section("Condition (not a finding)", Label(capitalised(analysis.condition.words), wrap=True), *history),
         ]
 
     def _test(self, name: str, result: Result) -> QLayout:
@@ -138,11 +140,3 @@ class FindingsPanel(QWidget):
     def _refresh_cards(self) -> None:
         for card in self.cards:
             card.refresh()
-
-
-def _section(title: str, *parts: QWidget | QLayout) -> QLayout:
-    return column(Label(title, "section"), *parts, gap=6)
-
-
-def _capital(words: str) -> str:
-    return words[:1].upper() + words[1:]

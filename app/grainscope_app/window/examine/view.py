@@ -161,8 +161,8 @@ def _finding_marks(examination: Examination, labelled: bool) -> list[Mark]:
         label = f"{finding.label}{', dismissed' * dismissed}" * labelled
         made.append(Mark.around(finding.outline, colour, label, chosen))
         if finding.linked:
-            colour, label = marks.DISMISSED if dismissed else marks.LINKED, f"{finding.label}′" * labelled
-            made.append(Mark.around(finding.linked, colour, label, chosen, finding.outline))
+            colour = colour if dismissed or finding.linked in finding.marked else marks.LINKED
+            made.append(Mark.around(finding.linked, colour, f"{finding.label}′" * labelled, chosen, finding.outline))
     return made
 
 

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLabel, QLayout, QWidget
 from grainscope.photo.credentials import CredentialState
 from grainscope.photo.summary import FileSummary
 from grainscope_app.window.file_panel.loading import DIFFERENCE_LIMIT, Shown
-from grainscope_app.window.file_panel.parts import facts, section
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, column, frame, row
+from grainscope_app.window.file_panel.parts import facts
+from grainscope_app.window.widgets import MARGIN, STRETCH, Label, column, frame, row, section
 
 PICTURE_WIDTH, PICTURE_HEIGHT = 132, 110
 _VERDICTS = {True: "They differ.", False: "They agree.", None: "Part of the photo is missing."}
@@ -71,6 +71,9 @@ def _thumbnail(shown: Shown) -> QLayout:
     title, comparison = "Embedded thumbnail", shown.details.thumbnail
     if comparison is None or shown.difference is None:
         return section(title, Label("The file has none that can be compared.", "muted", wrap=True))
+    pair = row(_picture("Thumbnail", comparison.thumbnail), _picture("Photo", comparison.photo), STRETCH)
+    if comparison.differs is None:  # The missing part upsets the matching of tones, so the rest would light up too.
+        return section(title, pair, Label(_VERDICTS[None], "strong", wrap=True))
     verdict = column(
         Label(_VERDICTS[comparison.differs], "strong", wrap=True),
         Label(
@@ -84,9 +87,7 @@ def _thumbnail(shown: Shown) -> QLayout:
     )
     lower = row(_picture("Difference", shown.difference))
     lower.addLayout(verdict, 1)
-    return section(
-        title, row(_picture("Thumbnail", comparison.thumbnail), _picture("Photo", comparison.photo), STRETCH), lower
-    )
+    return section(title, pair, lower)
 
 
 def _picture(name: str, pixels: NDArray[np.uint8]) -> QLayout:

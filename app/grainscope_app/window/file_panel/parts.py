@@ -3,15 +3,11 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout
 
-from grainscope_app.window.widgets import Label, column
+from grainscope_app.window.widgets import Label
 
 NAME_WIDTH = 78
-
-
-def section(title: str, *parts: QWidget | QLayout) -> QVBoxLayout:
-    return column(Label(title, "section"), *parts, gap=6)
 
 
 def facts(pairs: Iterable[tuple[str, str]]) -> QGridLayout:

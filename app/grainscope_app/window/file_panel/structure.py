@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 from grainscope.photo import JpegCoding
 from grainscope.photo.structure import Structure
 from grainscope_app.window.file_panel.loading import Shown
-from grainscope_app.window.file_panel.parts import facts, section
-from grainscope_app.window.widgets import MARGIN, STRETCH, ElidedLabel, Label, column, frame
+from grainscope_app.window.file_panel.parts import facts
+from grainscope_app.window.widgets import MARGIN, STRETCH, ElidedLabel, Label, column, frame, section
 
 PARTS_LISTED = 60
 _COMPONENTS = {

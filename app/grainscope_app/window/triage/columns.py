@@ -38,7 +38,7 @@ def _bytes(size: int) -> str:
 
 COLUMNS = (
     Column("Exhibit", 118, lambda row: row.label, lambda row: row.id),
-    Column("Name", 170, lambda row: row.name),
+    Column("Name", 210, lambda row: row.name),
     Column(
         "Outcome",
         136,
@@ -52,7 +52,7 @@ COLUMNS = (
         lambda row: -row.tests_applied,
     ),
     Column("Strongest finding", 190, _strongest, lambda row: -(row.strength or 0)),
-    Column("Condition", 150, lambda row: row.condition.words if row.condition else ""),
+    Column("Condition", 180, lambda row: row.condition.words if row.condition else ""),
     Column("About the file", 150, lambda row: "; ".join(row.observations)),
     Column(
         "Review",

@@ -24,7 +24,7 @@ from grainscope_app.window.drop_target import drop_target
 from grainscope_app.window.icons import outcome_icon
 from grainscope_app.window.libraries import load_libraries
 from grainscope_app.window.session import Session
-from grainscope_app.window.triage.columns import COLUMNS, EXHIBIT, OUTCOME, REVIEW
+from grainscope_app.window.triage.columns import COLUMNS, EXHIBIT, NAME, OUTCOME, REVIEW
 from grainscope_app.window.triage.following import FilterBox, Following
 from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.triage.thumbnails import THUMBNAIL
@@ -36,6 +36,14 @@ class _SmallIcons(QStyledItemDelegate):
     def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex) -> None:  # type: ignore[override]
         option.decorationSize = QSize(16, 16)
         super().initStyleOption(option, index)
+
+
+class _Names(QStyledItemDelegate):
+    """Names in a series differ at their ends, so a long one loses its middle."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex) -> None:  # type: ignore[override]
+        super().initStyleOption(option, index)
+        option.textElideMode = Qt.TextElideMode.ElideMiddle
 
 
 class TriagePage(QWidget):
@@ -82,6 +90,7 @@ class TriagePage(QWidget):
         table.verticalHeader().setDefaultSectionSize(THUMBNAIL.height() + 6)
         for each in (OUTCOME, REVIEW):
             table.setItemDelegateForColumn(each, _SmallIcons(table))
+        table.setItemDelegateForColumn(NAME, _Names(table))
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
         header.setSectionsMovable(True)
@@ -121,7 +130,7 @@ class TriagePage(QWidget):
             self._estimate_soon.start()
 
     def _estimate(self) -> None:
-        conditions = [each.condition for each in self._exhibits.rows.values() if each.condition and each.tests_tried]
+        conditions = [each.condition for each in self._exhibits.rows.values() if each.condition and each.tests_applied]
 
         def job(progress: Progress) -> str:
             load_libraries(progress)

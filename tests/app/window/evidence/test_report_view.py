@@ -99,7 +99,7 @@ def test_a_final_signed_export_and_a_copy_of_it(qtbot, view, case, tmp_path, mon
         view.export()
     assert [row[2] for row in issue.issued.rows] == ["Final, signed"]
     assert (issue.password.text(), issue.final.isChecked()) == ("", False)
-    issue.table.selectRow(0)
+    issue.issued.selectRow(0)
     issue.copy.click()
     assert (tmp_path / "copy.pdf").read_bytes() == (tmp_path / "report.pdf").read_bytes()
 

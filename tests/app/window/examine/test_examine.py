@@ -28,7 +28,7 @@ def keys(view):
 def test_a_finding_is_explained_and_shown_with_the_layer_that_decided_it(page):
     (card,) = page.findings.cards
     words = [label.text() for label in card.findChildren(QLabel) if label.isVisibleTo(card)]
-    assert {"This region is green.", "a lawn"} <= set(words)
+    assert {"This region is green.", "A lawn"} <= set(words)
     assert error_rates.sentence(page.examination.analysis.condition, card.finding.detector) in words
     assert keys(page.leading) == ["photo", GREENNESS.key]
 
