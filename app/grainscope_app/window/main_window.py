@@ -63,7 +63,7 @@ class MainWindow(QMainWindow):
         session, workspace, examine = self.session, self.workspace, self.workspace.examine
         session.problem.connect(lambda message: show_message(self, "Grainscope", message, error=True))
         session.closing.connect(self._close_dialogs)
-        session.written.connect(lambda change: change.kind == "details" and self._refresh())
+        session.written.connect(lambda change: self._refresh() if change.kind == "details" else None)
         for changed in (session.case_changed, session.exhibit_changed, workspace.changed, self.batch.changed):
             changed.connect(self._refresh)
         self.notebook.history.indexChanged.connect(self._refresh)
@@ -92,7 +92,7 @@ class MainWindow(QMainWindow):
             "quit": self.close,
             "undo": self.notebook.undo,
             "redo": self.notebook.history.redo,
-            **{each.value: lambda each=each: self.notebook.review(workspace.selected(), each) for each in Review},  # type: ignore[misc]
+            **{each.value: partial(self._review, each) for each in Review},
             "tag": self._ask_for_tags,
             "details": lambda: evidence.edit_details(self, session.case),
             "intake": lambda: evidence.show_intake(self, session.case, workspace.selected()[0]),
@@ -151,6 +151,9 @@ class MainWindow(QMainWindow):
         listed = [each.id for each in exhibits.listed()]
         scopes = {these: selected} | ({f"All listed: {exhibits.tally}": listed} if len(listed) > len(selected) else {})
         RunSettingsDialog(self, detectors, scopes, self.batch.analyse).open()
+
+    def _review(self, status: Review) -> None:
+        self.notebook.review(self.workspace.selected(), status)
 
     def _ask_for_tags(self) -> None:
         selected = self.workspace.selected()

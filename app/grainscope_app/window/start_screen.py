@@ -37,7 +37,8 @@ class StartScreen(QWidget):
             STRETCH,
         )
         self._folders: list[Path] = []
-        self.recent = QListWidget(textElideMode=Qt.TextElideMode.ElideMiddle)
+        self.recent = QListWidget()
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setIconSize(QSize(16, 16))
         self.recent.setAccessibleName("Recent cases")
         self.recent.setProperty("role", "panel")

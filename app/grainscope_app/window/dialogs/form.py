@@ -31,7 +31,7 @@ class FormDialog(QDialog):
         if event.type() is QEvent.Type.Polish:  # Only now, so that they come after the fields in the order of tabs.
             self._column.addWidget(self._buttons)
             self.submit_button.setDefault(True)
-            if first := self.form.itemAt(0, QFormLayout.ItemRole.FieldRole).widget():
+            if (item := self.form.itemAt(0, QFormLayout.ItemRole.FieldRole)) and (first := item.widget()):
                 first.setFocus()
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Polish):  # Qt does not shrink a dialog by itself.
             self.setFixedHeight(self._column.totalHeightForWidth(self.width()))

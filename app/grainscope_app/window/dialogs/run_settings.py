@@ -77,7 +77,8 @@ class RunSettingsDialog(FormDialog):
         self.form.addRow(title, editor)
 
     def _tick(self, detector: Detector) -> QCheckBox:
-        tick = QCheckBox(menu_text(detector.title), checked=detector.name in DEFAULTS.detectors)
+        tick = QCheckBox(menu_text(detector.title))
+        tick.setChecked(detector.name in DEFAULTS.detectors)
         tick.setToolTip(tooltip(detector.method))
         return tick
 

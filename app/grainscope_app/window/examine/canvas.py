@@ -51,7 +51,8 @@ class Canvas(QWidget):
         self._viewing, self._tool = viewing, Tool.PAN
         self.arrangement = ""
         self._examination = examination
-        self._grid = QGridLayout(spacing=2)
+        self._grid = QGridLayout()
+        self._grid.setSpacing(2)
         self._grid.setContentsMargins(0, 0, 0, 0)
         # One legend below both panes, so that they are the same size.
         self._legend: Legend = self.layered.legend

@@ -79,7 +79,8 @@ class LayerRow(QWidget):
         self.tick.clicked.connect(lambda on: looks.change(self._spec, visible=on))
         self.value = Label(role="muted")
         self.value.setAccessibleName(f"{spec.title} under the cursor")
-        self.opacity = QSlider(Qt.Orientation.Horizontal, maximum=100, pageStep=10)
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setMaximum(100)
         self.opacity.setAccessibleName(f"Opacity of {spec.title}")
         self.opacity.setToolTip("Opacity")
         self.opacity.valueChanged.connect(lambda percent: looks.change(self._spec, opacity=percent / 100))
@@ -150,7 +151,8 @@ class LookEditor(QWidget):
 
     def _limit(self, name: str) -> QDoubleSpinBox:
         span = self._spec.limits[1] - self._spec.limits[0]
-        box = QDoubleSpinBox(keyboardTracking=False, decimals=1 if span > 50 else 3)
+        box = QDoubleSpinBox(decimals=1 if span > 50 else 3)
+        box.setKeyboardTracking(False)
         box.setRange(self._spec.limits[0] - 100 * span, self._spec.limits[1] + 100 * span)
         box.setSingleStep(5 if span > 50 else span / 20)
         box.setMinimumWidth(70)

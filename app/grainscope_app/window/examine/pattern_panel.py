@@ -33,7 +33,9 @@ class PatternRow(QWidget):
         super().__init__()
         self.pattern: Pattern | None = None
         self._swatches, self._captions = [QLabel() for _ in range(3)], [Label(role="muted") for _ in range(3)]
-        grid = QGridLayout(horizontalSpacing=10, verticalSpacing=2)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(10)
+        grid.setVerticalSpacing(2)
         for index, (swatch, caption) in enumerate(zip(self._swatches, self._captions, strict=True)):
             swatch.setFixedSize(SWATCH, SWATCH)
             swatch.setAccessibleName(f"{name}, channel {index + 1}")

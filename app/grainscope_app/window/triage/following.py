@@ -43,7 +43,8 @@ class Following(QObject):
         exhibits.changed.connect(self._deselect_if_gone)
 
     def selected(self) -> list[int]:
-        spans = self._view.selectionModel().selection()
+        selection = self._view.selectionModel().selection()
+        spans = map(selection.at, range(selection.size()))
         rows = dict.fromkeys(row for span in spans for row in range(span.top(), span.bottom() + 1))
         return [self._exhibits.at(self._exhibits.shown.index(row, EXHIBIT)).id for row in rows]
 

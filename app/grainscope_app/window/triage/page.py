@@ -88,8 +88,8 @@ class TriagePage(QWidget):
         table.verticalHeader().hide()
         table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         table.verticalHeader().setDefaultSectionSize(THUMBNAIL.height() + 6)
-        for each in (OUTCOME, REVIEW):
-            table.setItemDelegateForColumn(each, _SmallIcons(table))
+        for index in (OUTCOME, REVIEW):
+            table.setItemDelegateForColumn(index, _SmallIcons(table))
         table.setItemDelegateForColumn(NAME, _Names(table))
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
@@ -101,7 +101,8 @@ class TriagePage(QWidget):
         table.setSortingEnabled(True)
 
     def _chip(self, outcome: Outcome | None) -> QToolButton:
-        chip = QToolButton(checkable=True, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        chip = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        chip.setCheckable(True)
         chip.setIconSize(QSize(16, 16))
         chip.setIcon(outcome_icon(outcome) if outcome else QIcon())
         chip.setAccessibleName(f"Show {outcome.words if outcome else 'all'}")

@@ -44,7 +44,8 @@ class Legend(QWidget):
         return title, f"{spec.limits[0]:.3g}", f"{spec.limits[1]:.3g}" + f"  ({spec.unit})" * bool(spec.unit), stretched
 
     def _places(self) -> list[tuple[int, int]]:
-        places, x, y = [], self._indent, GAP // 2 * self._titled
+        places: list[tuple[int, int]] = []
+        x, y = self._indent, GAP // 2 * self._titled
         for coat in self.coats:
             width = self._bar_width(coat) + sum(self._advance(text) for text in self._words(coat))
             if places and x + width > self.width():
