@@ -11,6 +11,7 @@ import typer
 from grainscope import __version__
 from grainscope.errors import GrainscopeError, SettingsError
 from grainscope_app.cli import analyze, camera, case, demo, error_rates, evaluate, select_denoiser, selftest, window
+from grainscope_app.cli.options import summary_of
 from grainscope_app.cli.terminal import complain, say
 
 app = typer.Typer(
@@ -32,9 +33,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 }
 _GROUPS = {"case": case.app, "camera": camera.app}
 for _name, _command in _COMMANDS.items():
-    app.command(_name)(_command)
+    app.command(_name, short_help=summary_of(_command))(_command)
 for _name, _group in _GROUPS.items():
-    app.add_typer(_group, name=_name)
+    app.add_typer(_group, name=_name, short_help=str(_group.info.help))
 
 
 @app.callback(invoke_without_command=True)

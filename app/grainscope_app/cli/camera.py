@@ -22,7 +22,7 @@ def enrol(
     references: Photos,
     out: Annotated[Path, typer.Option(metavar="FINGERPRINT", help="The file to write.")],
 ) -> None:
-    """Make a fingerprint from photos that one camera is known to have taken."""
+    """Make a fingerprint from one camera's reference photos."""
     from grainscope.camera import enrolment
     from grainscope.camera.fingerprint import check_destination, save_fingerprint
     from grainscope.camera.sources import Source

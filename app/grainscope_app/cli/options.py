@@ -1,6 +1,6 @@
 """Arguments and options that several commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +23,11 @@ Denoiser = Annotated[
     typer.Option(metavar="NAME|auto", help="tv, wavelet or bilateral, with optional settings, for the paper's stages."),
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Photos at a time. By default, one for each core.")]
+
+
+def summary_of(command: Callable[..., None]) -> str:
+    """Its docstring's first line, for the list of commands, which would otherwise cut it short."""
+    return (command.__doc__ or "").partition("\n")[0]
 
 
 def settings_from(detectors: str = DEFAULT_DETECTORS, block_size: str = "auto", denoiser: str = "tv") -> Settings:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import typer
 
 from grainscope_app.cli.case import examining, issuing, writing
+from grainscope_app.cli.options import summary_of
 
 app = typer.Typer(help="Keep photos in a case, analyse them, report, hand over and verify.", rich_markup_mode=None)
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -23,4 +24,4 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "redact": writing.redact,
 }
 for _name, _command in _COMMANDS.items():
-    app.command(_name)(_command)
+    app.command(_name, short_help=summary_of(_command))(_command)
