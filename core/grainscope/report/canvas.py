@@ -101,6 +101,13 @@ class Canvas:
         right, bottom = min(self.width, round(box[0] + box[2])), min(self.height, round(box[1] + box[3]))
         return (left, top, right - left, bottom - top) if right > left and bottom > top else self.whole
 
+    def unredacted(self, points: NDArray[np.int32], reach: int) -> NDArray[np.int32]:
+        """Those of the (x, y) points that have no redacted area within reach."""
+        for left, top, width, height in self._redactions:
+            near = (points >= (left - reach, top - reach)) & (points < (left + width + reach, top + height + reach))
+            points = points[~near.all(axis=1)]
+        return points
+
     def _redacted(self, rows: NDArray[np.intp], columns: NDArray[np.intp], reach: int) -> NDArray[np.bool_]:
         hidden = np.zeros((len(rows), len(columns)), np.bool_)
         for left, top, width, height in self._redactions:

@@ -169,7 +169,7 @@ def _region_facts(finding: Finding, others: list[Finding], analysis: Analysis) -
         area = f"{counted(outline.area, 'pixel')}, {share(outline.area, analysis.width * analysis.height)} of the photo"
         return f"x {left:,} to {left + width - 1:,}, y {top:,} to {top + height - 1:,}; {area}"
 
-    facts = [("Position", place(finding.outline))]
+    facts = [(f"Region {finding.label}", place(finding.outline))]
     if finding.linked:
         facts.append((f"Linked region {finding.label}′", place(finding.linked)))
     facts.append(("Decided by", f"{title_of(finding.detector)}, at {finding.strength:.1f} times its threshold"))

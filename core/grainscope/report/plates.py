@@ -121,19 +121,20 @@ def _close_ups(canvas: Canvas, finding: Finding, deciding: Layer | None) -> list
         other = View(canvas.around(finding.linked.box), CLOSE_UP)
         title = f"Linked region {finding.label}′, {scale_of(other)}"
         panels.append(panel(canvas, other, lossless(canvas.photo(other)), title, marks))
-    if view.reduction > 1 or not finding.linked:
-        detail = View(
-            canvas.centred_on(*_on_the_border(canvas, finding.outline), min(DETAIL, view.box[2] // 2)), DETAIL
-        )
+    side = min(DETAIL, view.box[2] // 2)
+    if (view.reduction > 1 or not finding.linked) and (place := _on_the_border(canvas, finding.outline, side // 2)):
+        detail = View(canvas.centred_on(*place, side), DETAIL)
         left, top, _, _ = detail.box
-        title = f"Edge of {finding.label} at x {left:,}, y {top:,}: every pixel, unmarked"
+        title = f"Edge of {finding.label}, from x {left:,}, y {top:,}: every pixel, unmarked"
         panels.append(panel(canvas, detail, lossless(canvas.photo(detail)), title))
     return panels
 
 
-def _on_the_border(canvas: Canvas, outline: Outline) -> tuple[int, int]:
-    """The point of the outline that is nearest the photo's centre, so not one on the photo's own edge."""
-    points = np.concatenate(outline.rings)
+def _on_the_border(canvas: Canvas, outline: Outline, room: int) -> tuple[int, int] | None:
+    """The unredacted point of the outline that is nearest the photo's centre, so not one on the photo's own edge."""
+    points = canvas.unredacted(np.concatenate(outline.rings), room)
+    if not len(points):
+        return None
     x, y = points[np.abs(points - (canvas.width // 2, canvas.height // 2)).sum(axis=1).argmin()].tolist()
     return x, y
 

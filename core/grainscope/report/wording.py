@@ -23,8 +23,7 @@ def in_one_line(row: TriageRow) -> str:
         applied += " Part of the picture is missing, and was not tested."
     match row.outcome:
         case Outcome.INCONSISTENT:
-            trace = row.strongest if row.findings == 1 else f"the strongest: {row.strongest}"
-            return f"{counted(row.findings, 'region')} flagged ({trace}). {applied}"
+            return f"The tests flagged {counted(row.findings, 'region')}. {applied}"
         case Outcome.NOTHING_FOUND:
             return f"No sign of alteration was found. {applied}"
         case Outcome.NOT_TESTABLE:

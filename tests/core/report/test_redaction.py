@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -12,8 +13,8 @@ from grainscope.photo import Photo
 from grainscope.photo.orientation import as_stored
 from grainscope.report import export_report
 from grainscope.report.canvas import Canvas, View
-from tests.cases import DECIDING, rectangle, scripted_run
-from tests.core.report.reading import attachments_of, needs_poppler, pictures_in
+from tests.cases import DECIDING, new_case, rectangle, scripted_run
+from tests.core.report.reading import attachments_of, needs_poppler, pictures_in, text_of
 
 SECRET = 60, 40, 50, 30
 
@@ -68,3 +69,15 @@ def test_the_pixels_are_in_no_figure_thumbnail_or_attachment_even_of_a_duplicate
     assert sorted(attached) == ["E1-result.json", "E2-result.json", "log.json"]
     assert b'"outline"' not in attached["E2-result.json"]
     assert json.loads(attached["E2-result.json"])["findings"][0]["box"] == [50, 30, 80, 60]
+
+
+@needs_poppler
+@pytest.mark.parametrize(("redacted", "shown"), [((0, 0, 200, 400), True), ((0, 0, 400, 400), False)])
+def test_the_detail_of_an_edge_avoids_redacted_areas(tmp_path, redacted, shown):
+    with new_case(tmp_path, ("one.png",), (400, 400)) as case:
+        scripted_run(case, 1, rectangle(190, 190, 150, 150))
+        case.reporting.set_redactions(1, [redacted])
+        export_report(case, tmp_path / "report.pdf")
+    lefts = [int(left) for left in re.findall(r"Edge of A, from x (\d+)", text_of(tmp_path / "report.pdf"))]
+    assert bool(lefts) == shown
+    assert all(left >= 200 for left in lefts)
