@@ -1,6 +1,10 @@
 """The invitation to drop files. The window itself takes the drop, wherever it falls."""
 
-from PySide6.QtCore import Qt
+import os
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from grainscope_app.window.icons import icon
@@ -17,3 +21,10 @@ def drop_target(invitation: str, explanation: str, *buttons: QWidget) -> QFrame:
     target = frame(column(STRETCH, *labels, row(STRETCH, *buttons, STRETCH, margin=8), STRETCH, margin=24))
     target.setProperty("role", "drop")
     return target
+
+
+def local_path(url: QUrl) -> Path:
+    """The file that was dropped. Qt's own conversion loses the bytes of a POSIX name that are not UTF-8."""
+    if os.name != "posix":
+        return Path(url.toLocalFile())
+    return Path(os.fsdecode(unquote_to_bytes(url.path(QUrl.ComponentFormattingOption.FullyEncoded))))

@@ -21,6 +21,7 @@ from grainscope_app.window.dialogs.help import DetectorHelp, about_sheet, shortc
 from grainscope_app.window.dialogs.run_settings import RunSettingsDialog
 from grainscope_app.window.dialogs.selftest import SelftestSheet
 from grainscope_app.window.dialogs.waiting import Errands
+from grainscope_app.window.drop_target import local_path
 from grainscope_app.window.exporting import Exporter
 from grainscope_app.window.libraries import load_libraries
 from grainscope_app.window.notebook import Notebook, split_tags
@@ -190,7 +191,7 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        paths = [local_path(url) for url in event.mimeData().urls() if url.isLocalFile()]
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         self.commands.guarded(partial(self.open_paths, paths))
