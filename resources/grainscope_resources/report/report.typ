@@ -193,7 +193,8 @@ Equal hashes show that a file has not changed since intake. They say nothing abo
 How often a test is wrong depends on what a photo has been through, so the rates are given for each condition met in
 this case. A “false alarm” is a finding in a photo known to be untouched. A “detection” is an edit that was found in
 a photo known to be edited. Counts are of source photos, not of copies derived from them. The rates hold for the
-default settings, and none of them is the probability that an exhibit was altered.
+default settings, and none of them is the probability that an exhibit was altered. An untouched photo that a
+test could not be applied to is left out of its false alarms; an edited one counts as missed.
 
 #if data.reliability.conditions.len() == 0 [No exhibit has been analysed, so no rate applies.]
 #for condition in data.reliability.conditions {

@@ -48,12 +48,13 @@ class DetectorHelp(Sheet):
 
     def _describe(self, detector: Detector) -> None:
         kind = "A calibrated test" if detector.calibrated else "A comparison method: its map is never a finding"
-        measured = [each for each in Condition if error_rates.lookup(each, detector.name)]
+        measured = {each: rate for each in Condition if (rate := error_rates.lookup(each, detector.name))}
         rates = "\n\n".join(error_rates.sentence(each, detector.name) for each in measured)
         sections = {
             "How it works": detector.method,
             "Limits": detector.limits,
             "Measured error rates": rates or "None has been measured.",
+            "What they were measured on": " ".join(dict.fromkeys(rate.corpus for rate in measured.values())),
             "References": "\n\n".join(detector.references),
         }
         page = column(
