@@ -31,7 +31,7 @@ class Tally:
 
     @property
     def interval(self) -> str:
-        return f"95% interval {self.low:.0%} to {self.high:.0%}"
+        return f"95% interval {self.low:.1%} to {self.high:.1%}"
 
 
 @dataclass(frozen=True)

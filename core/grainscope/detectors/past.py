@@ -1,6 +1,7 @@
 """A photo's condition, measured from its file and its pixels."""
 
 from grainscope.condition import Condition
+from grainscope.detectors import planes
 from grainscope.detectors.cfa.period import periodicity
 from grainscope.detectors.jpeg.history import History, history
 from grainscope.photo import JpegCoding, Photo
@@ -10,6 +11,8 @@ from grainscope.photo.structure import estimate_quality
 MESSENGER_SIDE = 2600
 MESSENGER_QUALITY = 87
 """Messengers and websites deliver at most about this size and quality, without the camera's metadata."""
+
+MOSTLY_BLANK = 0.9
 
 _SHARING = "as ordinary sharing also does"
 
@@ -33,8 +36,8 @@ def measure_condition(photo: Photo) -> tuple[Condition, tuple[str, ...]]:
         return Condition.NEVER_COMPRESSED, (
             "The photo bears a colour-filter pattern, and was not compressed as a whole.",
         )
-    if past.survey is None:
-        return Condition.OTHER, ("The photo is too small for its past to be measured.",)
+    if past.survey is None or photo.shared(planes.blank).mean() > MOSTLY_BLANK:
+        return Condition.OTHER, ("The photo is too small or too blank for its past to be measured.",)
     if pattern.resampled:
         return Condition.RESIZED, ("The fine detail ripples as it does after resizing.",)
     return Condition.RESIZED, ("The pixels bear neither a colour-filter pattern nor JPEG marks, as after resizing.",)
@@ -51,5 +54,5 @@ def _of_jpeg(photo: Photo, coding: JpegCoding, past: History) -> tuple[Condition
     if metadata.recorded_size and max(metadata.recorded_size) > max(photo.shape):
         return Condition.RESIZED, (*said, "It is smaller than its metadata records.")
     if not metadata.make and max(photo.shape) <= MESSENGER_SIDE and quality <= MESSENGER_QUALITY:
-        return Condition.RESIZED, (*said, "It is small, strongly compressed and names no camera, like a shared copy.")
+        return Condition.RESIZED, (*said, "It has the size and quality of a shared copy, and names no camera.")
     return Condition.ONE_JPEG, (*said, "No earlier compression shows; a finer one would not.")

@@ -1,6 +1,7 @@
 """An `Analysis` as a folder of files that scripts read."""
 
 import json
+import os
 from itertools import count
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from grainscope.detectors.blockmap import BlockMap
 from grainscope.results.model import Analysis
 from grainscope.results.storage import to_json
 
+LONGEST_STEM = 245
+"""Bytes of a name that leave room for a suffix within a file system's 255."""
 # The maps are made of blocks, so most rows repeat the one above: this filter and coder are the quickest on them.
 _PNG = (
     *(cv2.IMWRITE_PNG_COMPRESSION, 1),
@@ -23,8 +26,9 @@ _PNG = (
 def new_folder(parent: Path, name: str) -> Path:
     """Make `parent/name`, or `name-2`, `name-3`... if that is taken."""
     parent.mkdir(parents=True, exist_ok=True)
+    shortened = os.fsencode(name)[:LONGEST_STEM].decode(errors="ignore")
     for number in count(1):
-        folder = parent / (name if number == 1 else f"{name}-{number}")
+        folder = parent / (name if number == 1 else f"{shortened}-{number}")
         try:
             folder.mkdir()
         except FileExistsError:

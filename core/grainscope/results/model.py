@@ -105,7 +105,7 @@ def explain(outcome: Outcome, results: Mapping[str, Result], regions: int) -> st
     coverage = f"{applied} of {counted(tried, 'test')} applied"
     match outcome:
         case Outcome.INCONSISTENT:
-            return f"{counted(regions, 'region')} inconsistent with the rest of the photo ({coverage})."
+            return f"The tests flagged {counted(regions, 'region')} ({coverage})."
         case Outcome.FAILED:
             return " ".join(result.reason for result in results.values() if result.outcome is Outcome.FAILED)
         case Outcome.NOTHING_FOUND:

@@ -44,9 +44,9 @@ SOURCE = LayerSpec(
 )
 _TRACE = "colour-filter pattern"
 _INNOCENT = (
-    "processing in the camera that treats areas differently, such as HDR, portrait blur or noise removal",
-    "a date stamp, watermark or caption",
-    "a local correction in a RAW developer, or a stitched panorama",
+    "Processing in the camera that treats areas differently, such as HDR, portrait blur or noise removal.",
+    "A date stamp, watermark or caption.",
+    "A local correction in a RAW developer, or a stitched panorama.",
 )
 
 
@@ -61,7 +61,9 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     progress(0.05)
     if is_block_coded(photo):
         pattern = map_bonds(photo, progress) if found.period == 2 else None
-        result = _judged(pattern) if pattern else _untestable("Compression has left too little of the pattern.")
+        result = (
+            _judged(pattern) if pattern else _untestable("Too little of the pattern is left in this compressed file.")
+        )
     elif found.period:
         result = _uncompressed(photo, found.period, progress)
     else:

@@ -31,9 +31,9 @@ COARSEST_LAST = 6.0
 _LOW_FREQUENCIES = [1, 2, 8, 9, 10, 16, 17, 18]
 
 _LOCAL_CHANGE = (
-    "a date stamp, watermark, border or caption added afterwards",
-    "a local adjustment of brightness or colour, or red-eye removal",
-    "a collage, or a screenshot that contains a photo",
+    "A date stamp, watermark, border or caption added afterwards.",
+    "A local adjustment of brightness or colour, or red-eye removal.",
+    "A collage, or a screenshot that contains a photo.",
 )
 
 

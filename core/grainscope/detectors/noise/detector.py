@@ -29,9 +29,9 @@ LEVEL = LayerSpec(
     (0.0, 3.0),
 )
 _INNOCENT = (
-    "portrait mode, beauty filters or local noise removal in the camera",
-    "a face or number plate blurred for privacy",
-    "a smooth or out-of-focus object of the same colour as its surroundings, or a drop or smear on the lens",
+    "Portrait mode, beauty filters or local noise removal in the camera.",
+    "A face or number plate blurred for privacy.",
+    "A smooth or out-of-focus object of the same colour as its surroundings, or a drop or smear on the lens.",
 )
 
 
