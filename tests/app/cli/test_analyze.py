@@ -84,3 +84,10 @@ def test_an_interrupted_batch_leaves_no_empty_folder(tmp_path, monkeypatch):
         generate((96, 128)).save(tmp_path / "in" / f"{name}.png")
     assert analyze(tmp_path / "in", "--out", tmp_path / "out", "--jobs", 1) == 130
     assert [folder.name for folder in (tmp_path / "out").iterdir()] == ["a.png"]
+
+
+def test_the_longest_names_can_clash_too(tmp_path):
+    for folder in "ab":
+        generate((96, 128)).save(tmp_path / "in" / folder / f"{'照' * 83}ab.png")
+    assert analyze(tmp_path / "in", "--out", tmp_path / "out") == 0
+    assert len(list((tmp_path / "out").glob("*/result.json"))) == 2
