@@ -17,8 +17,10 @@ from grainscope.evaluation.sets import TruthSet, read_sets
 
 TABLE = Path(__file__).parents[1] / "resources/grainscope_resources/error_rates.json"
 SEED = 11
+SINCE_USED = {"Nikon_D40.jpg"}
+"""Kept aside at first, but a false alarm on it led to a rule."""
 CORPUS = (
-    "The rates come from photos that were not used to set any threshold: JPEGs from 13 cameras and phones of the "
+    "The rates come from photos that were not used to set any threshold: JPEGs from 12 cameras and phones of the "
     "metadata-extractor-images collection, 6 scenes of the Dresden Image Database, and a third of our samples of the "
     "Columbia, CASIA 2 and COVERAGE sets. The edits of the camera photos were made by a script, and the others by the "
     "makers of those sets; none says how a skilled forger would fare. Most of the cameras are old, and no recent "
@@ -36,6 +38,7 @@ def kept_aside(truth: TruthSet) -> TruthSet:
 
 def main(data: Path) -> None:
     photos = sorted((data / "cameras/authentic").iterdir())[2::3] + sorted((data / "sensors/authentic").iterdir())
+    photos = [path for path in photos if path.name not in SINCE_USED]
     sets = [kept_aside(truth) for truth in read_sets([data / name for name in ("columbia", "casia2", "coverage")])]
     measured = replace(measure(photos, sets, seed=SEED), corpus=CORPUS)
     if measured.problems:

@@ -59,7 +59,9 @@ def sentence(condition: Condition, detector: str | None = None) -> str:
         f"({condition.words}; {alarms.interval})"
     )
     return (
-        f"{words}, and found the edit in {found.count} of {found.of} ({found.interval})." if found.of else f"{words}."
+        f"{words}, and found {found.count} of {found.of} edits of all kinds ({found.interval})."
+        if found.of
+        else f"{words}."
     )
 
 

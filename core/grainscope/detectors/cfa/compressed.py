@@ -21,6 +21,8 @@ FAINTEST = 0.5
 """Information, in squared standard scores, that the typical block must hold for the photo to be testable."""
 MOST_LEFT = 0.12
 """Compression alone can take three quarters of the pattern from a smooth area, so a finding must have lost it all."""
+NARROWEST = 4
+"""Along a straight edge, block after block is alike, and so is any chance bond between its coefficients."""
 MOST_CELLS = 25_000
 BLOCKS_A_BAND = 4096
 
@@ -76,7 +78,7 @@ def map_bonds(photo: Photo, progress: Progress) -> PatternMap | None:
     weight = np.minimum(np.sqrt(information / typical), 1.2) * unclipped
     relative = agreement / np.maximum(information, 0.05 * typical)
     scatter = 1 / (every * np.sqrt(typical))
-    return PatternMap(photo, BlockMap(relative, grid.cell, origin), weight, energy, scatter, MOST_LEFT)
+    return PatternMap(photo, BlockMap(relative, grid.cell, origin), weight, energy, scatter, MOST_LEFT, NARROWEST)
 
 
 def _quantised(values: Floats, steps: Floats) -> Floats:
