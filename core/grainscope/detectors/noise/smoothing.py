@@ -24,7 +24,7 @@ BORDER_COST = 0.5
 DARKEST = float(np.log(20 + 12))
 """Cameras crush the noise in shadows darker than 20 levels."""
 THRESHOLD = 1.7
-"""About twice the most that an untouched photo reached while the test was being set."""
+"""Untouched photos stayed under about 1.1 while the test was being set."""
 LONG_BORDER = 120
 """Cells. A shorter border can follow chance variations, and counts for less."""
 
@@ -67,7 +67,9 @@ def _seam(border: Border, region: Region) -> float:
     """How much the border looks like a line drawn across the scene."""
     # A ragged outline has been free to follow every chance dip in the detail, so its drop proves less.
     compact = _ramp(region.size / region.hull().size, 0.65, 0.93)
-    extent = min(border.length / LONG_BORDER, 1) ** 0.75 * border.closed * compact
+    # Across a narrow strip, such as the side of a building, the profiles run into its other border.
+    wide = _ramp(2 * region.size * border.closed / border.length, 4, 10)
+    extent = min(border.length / LONG_BORDER, 1) ** 0.75 * border.closed * compact * wide
     step = min(max(border.evenness, 0), 4) * _ramp(border.slope, 0.8, 0.2) * (0.5 + 0.5 * _ramp(border.drop, 0.1, 0.6))
     no_edge = np.exp(-1.5 * np.clip(border.edge, -0.15, 1))
     return float(extent * step * no_edge / (0.25 + max(border.colour_jump, 0.25) + 2 * border.colour_shift))
