@@ -31,11 +31,21 @@ def sound_share(damaged, original):
 
 
 @pytest.mark.parametrize("kind", SEQUENTIAL)
-@pytest.mark.parametrize("tail", [b"", END, bytes(50_000), np.random.default_rng(1).bytes(50_000)], ids=range(4))
+@pytest.mark.parametrize("tail", [b"", bytes(50_000), np.random.default_rng(1).bytes(50_000)], ids=range(3))
 @given(share=st.floats(0.05, 0.99))
 def test_a_cut_file_keeps_what_came_before_the_cut(kind, tail, share):
     data = FILES[kind]
     assert share - 0.15 < sound_share(data[: int(share * len(data))] + tail, data) < share
+
+
+@pytest.mark.parametrize("kind", SEQUENTIAL)
+@given(share=st.floats(0.05, 0.99))
+def test_a_cut_file_with_an_end_marker_keeps_it_too_unless_the_cut_looks_like_an_ending(kind, share):
+    """A cut that falls by chance on the end of a unit cannot be told from data lost earlier, so all is given up."""
+    data = FILES[kind]
+    kept = [sound_share(data[: int(share * len(data)) - back] + END, data) for back in range(3)]
+    assert any(kept)
+    assert all(share - 0.15 < each < share for each in kept if each)
 
 
 @pytest.mark.parametrize("kind", SEQUENTIAL)

@@ -43,7 +43,7 @@ class PatternMap:
     most_left: float
     """A finding keeps less than this share of the strength that like content has."""
     narrowest: int = 1
-    """Parts that no disc of this radius, in cells, fits into are ignored."""
+    """Regions that no disc of this radius, in cells, fits into are ignored."""
 
     @property
     def testable(self) -> NDArray[np.bool_]:
@@ -62,9 +62,9 @@ def find_absences(pattern: PatternMap) -> tuple[Floats, list[tuple[Region, float
     content = np.dstack([np.log(colours + 8) / 0.2, cv2.blur(pattern.energy, (3, 3)) / 1.5])
     steady = local_mean(relative, pattern.weight, 3)
     found = []
-    for region in regions_of(opened(smoothed > 0, pattern.narrowest), SMALLEST_REGION):
+    for region in regions_of(opened(smoothed > 0, 1), SMALLEST_REGION):
         core, ring = (each.within(testable) for each in (region.grown(-1), region.ring(1, 3)))
-        if core.size < SMALLEST_REGION or not ring.size:
+        if core.size < SMALLEST_REGION or not ring.size or not region.grown(-pattern.narrowest).size:
             continue
         others = testable & ~region.grown(2).on(testable.shape)
         alike, matched = alike_elsewhere(content, steady, core.on(testable.shape), others)

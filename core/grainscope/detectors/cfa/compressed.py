@@ -21,7 +21,7 @@ FAINTEST = 0.5
 """Information, in squared standard scores, that the typical block must hold for the photo to be testable."""
 MOST_LEFT = 0.12
 """Compression alone can take three quarters of the pattern from a smooth area, so a finding must have lost it all."""
-NARROWEST = 4
+NARROWEST = 3
 """Along a straight edge, block after block is alike, and so is any chance bond between its coefficients."""
 MOST_CELLS = 25_000
 BLOCKS_A_BAND = 4096
