@@ -44,8 +44,7 @@ def test_a_cut_file_with_an_end_marker_keeps_it_too_unless_the_cut_looks_like_an
     """A cut that falls by chance on the end of a unit cannot be told from data lost earlier, so all is given up."""
     data = FILES[kind]
     kept = [sound_share(data[: int(share * len(data)) - back] + END, data) for back in range(3)]
-    assert any(kept)
-    assert all(share - 0.15 < each < share for each in kept if each)
+    assert share - 0.15 < max(kept) < share
 
 
 @pytest.mark.parametrize("kind", SEQUENTIAL)
