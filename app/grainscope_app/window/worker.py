@@ -6,6 +6,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from weakref import WeakSet
@@ -18,7 +19,8 @@ from grainscope.work import Progress
 Answer = TypeVar("Answer")
 
 PROGRESS_INTERVAL = 0.05  # Seconds: smooth to the eye, without flooding the event queue.
-PATIENT_NICENESS = 5  # A third of the weight of the GUI thread when the cores are short; no slower otherwise.
+# When the cores are short, these get a half and a fifth of the GUI thread's share. Otherwise they are no slower.
+NICENESS, PATIENT_NICENESS = 3, 7
 
 # Qt aborts the process when a running QThread is destroyed, so they are held here, and may outlive their Worker.
 _threads: set["_Thread"] = set()
@@ -50,8 +52,7 @@ class _Thread(QThread):
 
     def run(self) -> None:
         assert self.job is not None
-        if self._patient and sys.platform == "linux":  # There it is each thread's own, and new threads inherit it.
-            os.nice(PATIENT_NICENESS)
+        _give_way(PATIENT_NICENESS if self._patient else NICENESS)
         try:
             self.answer = self.job(self._progress)
         except Exception as error:
@@ -157,6 +158,14 @@ class Worker(QObject):
             (request.failed or self.failed.emit)(describe(error))
         elif request.done:
             request.done(answer)
+
+
+def _give_way(niceness: int) -> None:
+    """Put this thread, and those that it starts, behind the GUI thread. Only Linux sets this by thread."""
+    if sys.platform == "linux":
+        with suppress(PermissionError):  # A sandbox may forbid it.
+            os.nice(niceness)
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # On waking, it displaces no other thread.
 
 
 def describe(error: Exception) -> str:

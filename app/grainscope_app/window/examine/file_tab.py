@@ -27,9 +27,10 @@ class FileTab(QWidget):
 
     def _refresh(self) -> None:
         photo = self._examination.photo
-        if photo is not self._shown:
-            self._shown = photo if self.isVisible() else None
-            self.panel.show_photo(self._shown)
+        wanted = photo if self.isVisible() or photo is self._shown else None
+        if wanted is not self._shown:
+            self._shown = wanted
+            self.panel.show_photo(wanted)
 
     def _record(self, check: Comparison) -> None:
         session = self._examination.session

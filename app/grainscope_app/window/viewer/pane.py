@@ -130,7 +130,7 @@ class Pane(pg.GraphicsView):  # type: ignore[misc]
         for coat in self.coats:
             self.settled &= self._draw(painter, coat, screen if coat.layer.group is Group.PHOTO else layered)
         if not self.settled:
-            QTimer.singleShot(0, self.viewport(), self.viewport().update)
+            QTimer.singleShot(tiles.BREATHER, self.viewport(), self.viewport().update)
         painter.save()
         painter.setClipRect(layered)
         draw_marks(painter, [*self.marks, *self._stroke_mark()], self._view.childTransform(), screen)

@@ -18,6 +18,7 @@ from grainscope_app.window.viewer.viewpoint import Shape
 TILE = 256
 CACHE_KILOBYTES = 256 * 1024  # Four layers on a 4K screen, at the worst zoom.
 FRAME_BUDGET = 0.012  # Seconds of making tiles, over all panes, before the window answers the examiner again.
+BREATHER = 4  # Milliseconds until it goes on. Qt would run a timer of 0 before keys, clicks and other timers.
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class _Budget:
     def left(self) -> bool:
         if self._begun is None:
             self._begun = time.perf_counter()
-            QTimer.singleShot(0, self._renew)
+            QTimer.singleShot(BREATHER, self._renew)
         return time.perf_counter() - self._begun < self.seconds
 
     def _renew(self) -> None:
