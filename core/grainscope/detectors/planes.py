@@ -12,6 +12,9 @@ from grainscope.photo import Photo
 CELL = 8
 VIVID = 0.75
 """A `saturation` above which cameras treat the colour channels so differently that traces change."""
+LEAST_COLOUR = 0.6
+"""Levels by which a channel varies at one brightness. Rounding alone gives up to about 0.5."""
+COLOUR_SAMPLES = 40_000
 DRAWN_CONTRAST = 6
 DRAWN_GAP = 5
 """Cells. A line of text or an icon is narrower than this."""
@@ -80,6 +83,18 @@ def colours(photo: Photo) -> NDArray[np.float32]:
 def saturation(colours: NDArray[np.float32]) -> NDArray[np.float32]:
     """The logarithm of the strongest channel over the weakest, for (..., channels) colours."""
     return np.ptp(np.log(colours + 8), axis=-1)
+
+
+def colourless(photo: Photo) -> bool:
+    """Whether brightness alone decides each pixel's colour, as in a grey or sepia photo.
+
+    The scene's colours shaped the camera's traces. Once they are gone, nothing shows which areas were vivid or clipped.
+    """
+    every = int(np.sqrt(photo.shape[0] * photo.shape[1] / COLOUR_SAMPLES)) | 1
+    levels = photo.shared(luma)[::every, ::every].ravel()
+    counts = np.maximum(np.bincount(levels), 1)
+    channels = photo.pixels[::every, ::every].reshape(len(levels), -1).T * (255 / photo.white)
+    return all((each - (np.bincount(levels, each) / counts)[levels]).std() < LEAST_COLOUR for each in channels)
 
 
 def cell_means(plane: NDArray[Any], cell: int = CELL) -> NDArray[Any]:

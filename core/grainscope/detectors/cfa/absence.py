@@ -1,5 +1,7 @@
 """Regions that lack the pattern, although like content elsewhere in the photo has it."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -8,8 +10,9 @@ from numpy.typing import NDArray
 
 from grainscope.detectors import planes
 from grainscope.detectors.blockmap import BlockMap
+from grainscope.detectors.cfa.own_pattern import OwnPattern
 from grainscope.detectors.likeness import alike_elsewhere, expected_inside
-from grainscope.detectors.regions import Floats, Region, flattened, local_mean, opened, regions_of
+from grainscope.detectors.regions import Cells, Floats, Region, flattened, local_mean, opened, regions_of
 from grainscope.photo import Photo
 
 DIVIDE = 0.45
@@ -17,9 +20,15 @@ DIVIDE = 0.45
 LEAST_BORDER_COST = 0.25
 LEAST_WEIGHT = 0.3
 SMALLEST_REGION = 30
+SHORTFALL_IF_FOREIGN = 0.4
 SHORTFALL_IF_SMOOTH = 0.5
-SHORTFALL_IF_BUSY = 0.68
-"""How far a finding falls short of like content, in units of the usual strength. Busy content weakens the pattern."""
+SHORTFALL_IF_BUSY = 0.75
+"""How far a finding falls short of like content, in units of the usual strength. Busy content weakens the pattern.
+
+A region is foreign if it has no pattern even on its own terms, or one that is out of step.
+"""
+PATCHY = 0.15
+"""If more than this share of the rest lacks the pattern too, as after noise removal, no region counts as foreign."""
 SMOOTHER_BY = 0.3
 LEAST_AROUND = 0.6
 ABRUPT = 0.65
@@ -44,6 +53,9 @@ class PatternMap:
     """A finding keeps less than this share of the strength that like content has."""
     narrowest: int = 1
     """Regions that no disc of this radius, in cells, fits into are ignored."""
+    own_pattern: Callable[[Cells, Cells], OwnPattern] = lambda inside, others: OwnPattern.UNREMARKABLE
+    colourless: bool = False
+    """Content cannot then be compared by colour, so only a region with no pattern of any kind counts."""
 
     @property
     def testable(self) -> NDArray[np.bool_]:
@@ -69,19 +81,34 @@ def find_absences(pattern: PatternMap) -> tuple[Floats, list[tuple[Region, float
         others = testable & ~region.grown(2).on(testable.shape)
         alike, matched = alike_elsewhere(content, steady, core.on(testable.shape), others)
         expected = float(alike.mean())
-        if matched < 0.5 and np.median(planes.saturation(core.values(colours))) > planes.VIVID:
-            continue
         # Neighbouring cells share pixels, so four standard errors are taken for two.
         left = float(core.values(relative).mean() + 4 * core.values(relative).std() / np.sqrt(core.size))
-        smooth = core.values(pattern.energy).mean() < ring.values(pattern.energy).mean() - SMOOTHER_BY
-        strength = (min(expected, 1.1) - left) / (SHORTFALL_IF_SMOOTH if smooth else SHORTFALL_IF_BUSY)
+        shortfall = min(expected, 1.1) - left
         around = ring.values(relative).mean()
         step = around - region.ring(-3, -1).values(relative).mean()
-        abrupt = around > LEAST_AROUND and step > ABRUPT * (min(expected, 1.1) - left)
-        if strength >= 1 and left < pattern.most_left * expected and abrupt:
+        abrupt = around > LEAST_AROUND and step > ABRUPT * shortfall
+        if not abrupt or left >= pattern.most_left * expected or shortfall < SHORTFALL_IF_FOREIGN:
+            continue
+        needed = _shortfall_needed(
+            pattern,
+            pattern.own_pattern(core.on(testable.shape), others),
+            patchy=(smoothed[others] > 0).mean() > PATCHY,
+            unlike=matched < 0.5 and np.median(planes.saturation(core.values(colours))) > planes.VIVID,
+            smooth=core.values(pattern.energy).mean() < ring.values(pattern.energy).mean() - SMOOTHER_BY,
+        )
+        if (strength := shortfall / needed) >= 1:
             explained = expected_inside(content, steady, region.on(testable.shape), others) < LEAST_AROUND
             found.append((_trimmed(region, explained).filled(~testable | (steady < 0.7)), strength))
     return DIVIDE - smoothed, found
+
+
+def _shortfall_needed(pattern: PatternMap, own: OwnPattern, *, patchy: bool, unlike: bool, smooth: bool) -> float:
+    """`unlike` is a vivid region with nothing like it in the photo."""
+    if pattern.colourless and own is not OwnPattern.NONE:
+        return math.inf
+    if own is not OwnPattern.UNREMARKABLE and not (patchy or pattern.colourless):
+        return SHORTFALL_IF_FOREIGN
+    return math.inf if unlike else SHORTFALL_IF_SMOOTH if smooth else SHORTFALL_IF_BUSY
 
 
 def _trimmed(region: Region, explained: NDArray[np.bool_]) -> Region:

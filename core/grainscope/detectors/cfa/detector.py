@@ -1,17 +1,20 @@
 """The `cfa` test: does the camera's colour-filter pattern run through the whole photo?"""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
+from grainscope.detectors import planes
 from grainscope.detectors.cfa.absence import DIVIDE, PatternMap, find_absences
 from grainscope.detectors.cfa.compressed import map_bonds
+from grainscope.detectors.cfa.own_pattern import own_pattern
 from grainscope.detectors.cfa.period import is_block_coded, periodicity
 from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, Floats, PhaseModel
 from grainscope.detectors.cfa.sampling import Sites
 from grainscope.detectors.cfa.sources import TwoSources, find_two_sources
 from grainscope.detectors.contract import Detector, Finding, Layer, LayerSpec, Result
+from grainscope.detectors.regions import Cells
 from grainscope.outcome import Outcome
 from grainscope.photo import Photo
 from grainscope.settings import PAPER_BLOCK_SIZE, Settings
@@ -22,6 +25,8 @@ CELL_SCATTER = 0.16
 """About how much the model's success varies from cell to cell, by chance and content."""
 MOST_LEFT = 0.36
 """A light blur leaves about a quarter of the pattern."""
+MOST_LEFT_IF_COLOURLESS = 0.18
+"""Turning a photo grey takes most of the pattern from some colours, so a finding must have lost it all."""
 FEWEST_CELLS = 400
 FAINTEST = 0.07
 """How far above chance the model must be on parts of the photo that it was not fitted to."""
@@ -90,23 +95,35 @@ def _uncompressed(photo: Photo, period: int, progress: Progress) -> Result:
         model = PhaseModel.fit(np.concatenate([sample[0::4], sample[1::4], sample[2::4]]))
         if model.success(sample[3::4]).mean() < CHANCE + FAINTEST:
             return _untestable("The colour-filter pattern is too faint to test.")
-    result = _judged(_map_phase(cells, model, testable, part(progress, 0.6, 1.0)))
+    result = _judged(_map_phase(cells, period, model, testable, part(progress, 0.6, 1.0)))
     return _with_second_source(result, two, cells) if two else result
 
 
-def _map_phase(cells: Sites, model: PhaseModel, testable: NDArray[np.bool_], progress: Progress) -> PatternMap:
+def _map_phase(cells: Sites, period: int, model: PhaseModel, testable: Cells, progress: Progress) -> PatternMap:
     def measure(quads: Floats, energies: Floats) -> Floats:
         return np.stack([model.success(quads).mean(axis=(1, 2)), np.log(energies + 0.05).mean(axis=(1, 2))], axis=1)
 
     success, energy = cells.measure(measure, progress).transpose(2, 0, 1).copy()
     usual = max(float(np.median(success[testable])) - CHANCE, FAINTEST) if testable.any() else 1.0
     strength = cells.as_map((success - CHANCE) / usual)
-    return PatternMap(cells.photo, strength, testable.astype(np.float32), energy, CELL_SCATTER / usual, MOST_LEFT)
+    colourless = cells.photo.shared(planes.colourless)
+    return PatternMap(
+        cells.photo,
+        strength,
+        testable.astype(np.float32),
+        energy,
+        CELL_SCATTER / usual,
+        MOST_LEFT_IF_COLOURLESS if colourless else MOST_LEFT,
+        own_pattern=partial(own_pattern, cells, period, usual),
+        colourless=colourless,
+    )
 
 
 def _judged(pattern: PatternMap) -> Result:
     strength, absences = find_absences(pattern)
     grid, testable = pattern.strength, pattern.testable
+    if sum(region.within(testable).size for region, _ in absences) > testable.sum() / 2:
+        return _untestable("Most of the photo lacks the pattern, as after a lens correction or a slight turn.")
     statement = "In this region the camera's colour-filter pattern is absent, or out of step with the rest."
     findings = tuple(
         Finding(region.outline(grid, pattern.photo.shape), _TRACE, statement, shortfall, STRENGTH.key, _INNOCENT)

@@ -51,7 +51,8 @@ class TwoSources:
 def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Progress) -> TwoSources | None:
     photo = cells.photo
     patches = Sites.patches(photo, period)
-    if patches.shape[0] * patches.shape[1] < 4 * FEWEST_PATCHES:
+    # A change of colour changes the pattern too, which can be allowed for only while the colours are there.
+    if patches.shape[0] * patches.shape[1] < 4 * FEWEST_PATCHES or photo.shared(planes.colourless):
         return None
     colours = patches.average(photo.shared(planes.colours))
     usable = patches.testable() & (planes.saturation(colours) < planes.VIVID)

@@ -115,7 +115,7 @@ def _own_traces(photo: Photo, past: History, progress: Progress) -> Iterator[Exa
         demands = TWICE if compression is past.double else _demands(past.lattice)
         if past.is_guests:
             trace, misfits = FOREIGN, misfits.reversed()
-        verdict = decide(misfits, photo.shape, demands)
+        verdict = decide(misfits, photo, demands)
         yield Examined(trace, misfits, verdict)
         if verdict.regions or verdict.uneven or past.is_guests:
             return
@@ -134,7 +134,7 @@ def _foreign_grid(photo: Photo, past: History, progress: Progress) -> Iterator[E
         within = sites.sample(*blocks.centres())
         if lattice := fit_lattice(sample(photo, origin, within), past.last_steps):
             misfits = weigh(photo, origin, lattice, progress).reversed()
-            verdict = decide(misfits, photo.shape, _demands(lattice))
+            verdict = decide(misfits, photo, _demands(lattice))
             if verdict.regions:
                 yield Examined(FOREIGN, misfits, verdict)
                 return

@@ -28,7 +28,15 @@ BORDER_COST = 0.45
 DEAREST_BORDER = 1.5
 LEAST_KEPT = 0.8
 """The share of the marks that must be left just outside a finding."""
+MOST_KEPT_IF_CLIPPED = 0.07
+RAGGED = 0.55
+"""A colour that was clipped unseen keeps about 0.15 of the marks. That may be what a region is if the photo has lost
+its colours, or if it fills less than this share of its hull."""
+REVERSED = -0.5
+"""An edit leaves no marks. Where they are turned round, a change of contrast has moved the lattice."""
 SMALLEST_REGION = 8
+SMALLEST_CORE = 4
+"""Blocks that do not lie on a finding's border."""
 OUTLINE_LEVEL = 0.66
 """A block that an edit merely touches is spoilt too, so the true border lies inside the outermost blocks."""
 
@@ -108,7 +116,7 @@ def weigh(photo: Photo, origin: Origin, compression: Compression, progress: Prog
     return Misfits(blocks, origin, compression, np.where(excused, np.minimum(evidence, 0), evidence), excused)
 
 
-def decide(misfits: Misfits, shape: tuple[int, int], demands: Demands) -> Verdict:
+def decide(misfits: Misfits, photo: Photo, demands: Demands) -> Verdict:
     spread = misfits.spread
     cost = min(BORDER_COST * spread, DEAREST_BORDER)
     evidence = misfits.evidence - np.float32(DOUBT * min(spread, 2))
@@ -117,17 +125,17 @@ def decide(misfits: Misfits, shape: tuple[int, int], demands: Demands) -> Verdic
     passing, fading = [], 0.0
     for region in regions_of(smoothed > 0, SMALLEST_REGION):
         strength = float(region.values(evidence).sum() - cost * _border(region)) / needed
-        if strength > 0.3 and not _is_abrupt(region, misfits, demands):
+        if strength > 0.3 and (not _is_abrupt(region, misfits, demands) or _may_be_clipped(region, misfits, photo)):
             fading += strength
-        elif strength >= 1:
+        elif strength >= 1 and region.grown(-1).size >= SMALLEST_CORE:
             passing.append((region, strength))
-    uneven = fading > max(1, sum(strength for _, strength in passing) / 2)
+    uneven = fading > max(1, sum(strength for _, strength in passing) / 2) or _spares_centre(passing, misfits)
     if passing and not uneven and spread >= FAINT:
         rest = ~misfits.excused & ~np.logical_or.reduce([region.grown(2).on(evidence.shape) for region, _ in passing])
         uneven = np.count_nonzero(evidence[rest] > 1.2 * min(spread, 3)) > demands.most_strays * rest.sum()
     grid = misfits.as_map(smoothed)
     completed = _completed(passing, evidence, smoothed, cost) if passing and not uneven else []
-    outlines = [(region.outline(grid, shape, OUTLINE_LEVEL), strength) for region, strength in completed]
+    outlines = [(region.outline(grid, photo.shape, OUTLINE_LEVEL), strength) for region, strength in completed]
     return Verdict(smoothed, outlines, bool(uneven))
 
 
@@ -139,7 +147,23 @@ def _is_abrupt(region: Region, misfits: Misfits, demands: Demands) -> bool:
     inside = region.ring(-4, -1) if region.grown(-1).size >= SMALLEST_REGION else region
     sides = misfits.kept(inside), misfits.kept(region.ring(1, 4))
     (wiped, wiped_error), (whole, whole_error) = sides[::-1] if misfits.is_guests else sides
-    return wiped - wiped_error < demands.most_kept and whole + whole_error > LEAST_KEPT
+    return REVERSED - wiped_error < wiped < demands.most_kept + wiped_error and whole + whole_error > LEAST_KEPT
+
+
+def _may_be_clipped(region: Region, misfits: Misfits, photo: Photo) -> bool:
+    if misfits.is_guests or not (photo.shared(planes.colourless) or region.size < RAGGED * region.hull().size):
+        return False
+    return misfits.kept(region)[0] > MOST_KEPT_IF_CLIPPED
+
+
+def _spares_centre(passing: list[tuple[Region, float]], misfits: Misfits) -> bool:
+    """Whether only the middle of the photo bears the marks of its own grid, as after a lens correction."""
+    shape = misfits.evidence.shape
+    found = np.logical_or.reduce([np.zeros(shape, np.bool_), *(region.on(shape) for region, _ in passing)])
+    marked = (found if misfits.is_guests else ~found) & ~misfits.untestable
+    if misfits.origin != (0, 0) or not 0 < marked.sum() < (~misfits.untestable).sum() / 2:
+        return False
+    return not misfits.is_guests or bool(marked[shape[0] // 2, shape[1] // 2])
 
 
 def _completed(

@@ -21,8 +21,8 @@ CONTENT_SHARES = (0.0, 0.35, 0.55)
 """Regions are sought in the fine detail less each multiple of the coarse: a fill lacks both, a blur only the first."""
 LEVEL_STEP = 0.075
 BORDER_COST = 0.5
-DARKEST = float(np.log(20 + 12))
-"""Cameras crush the noise in shadows darker than 20 levels."""
+DARKEST, BRIGHTEST = float(np.log(20 + 12)), float(np.log(235 + 12))
+"""Cameras crush the noise in shadows darker than 20 levels, and in highlights above 235."""
 THRESHOLD = 1.7
 """Untouched photos stayed under about 1.1 while the test was being set."""
 LONG_BORDER = 120
@@ -58,8 +58,8 @@ def _candidates(detail_map: Floats, detail: Detail) -> Iterator[Region]:
             if region.size > LARGEST_SHARE * smoothed.size or region.values(seen).mean() > 0.96:
                 continue
             seen[region.window] |= region.cells
-            bright = region.values(detail.colour).mean(axis=0).max() > DARKEST
-            if bright and region.values(detail.testable).mean() > 0.7:
+            noisy = DARKEST < region.values(detail.colour).mean(axis=0).max() < BRIGHTEST
+            if noisy and region.values(detail.testable).mean() > 0.7:
                 yield region.filled(everywhere)
 
 
