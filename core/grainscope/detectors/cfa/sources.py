@@ -20,6 +20,8 @@ SHRINKAGE = 0.1
 FEWEST_PATCHES = 8
 SMALLEST_GUEST = 24
 """Patches. One odd thing in the scene can fill fewer, and a smaller paste is left to the test for absence."""
+LARGEST_GUEST = 0.65
+"""Of the photo, with all that it encloses. A lens correction draws a ring round the middle."""
 SEED_SHARE = 0.07
 MOST_ALIKE = 0.74
 """Groups whose patterns have a larger cosine are taken for one source without a closer look."""
@@ -80,7 +82,9 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
     ]
     clearest = max((region.values(preference).mean() for region in regions), default=0)
     regions = [region for region in regions if region.values(preference).mean() > 0.85 * clearest]
-    regions = [region for region in regions if _is_abrupt(region, lead, testable)]
+    regions = [
+        region for region in regions if region.size < LARGEST_GUEST * lead.size and _is_abrupt(region, lead, testable)
+    ]
     return TwoSources(preference, regions, strength, larger)
 
 

@@ -28,6 +28,8 @@ BORDER_COST = 0.45
 DEAREST_BORDER = 1.5
 LEAST_KEPT = 0.8
 """The share of the marks that must be left just outside a finding."""
+STEP_IN_THE_MIDDLE = 0.92
+"""A lens correction spares the middle of the photo's own grid. A paste there must gain nearly all marks in one step."""
 MOST_KEPT_IF_CLIPPED = 0.07
 RAGGED = 0.55
 """A colour that was clipped unseen keeps about 0.15 of the marks. That may be what a region is if the photo has lost
@@ -129,12 +131,14 @@ def decide(misfits: Misfits, photo: Photo, demands: Demands) -> Verdict:
             fading += strength
         elif strength >= 1 and region.grown(-1).size >= SMALLEST_CORE:
             passing.append((region, strength))
-    uneven = fading > max(1, sum(strength for _, strength in passing) / 2) or _spares_centre(passing, misfits)
+    uneven = fading > max(1, sum(strength for _, strength in passing) / 2)
     if passing and not uneven and spread >= FAINT:
         rest = ~misfits.excused & ~np.logical_or.reduce([region.grown(2).on(evidence.shape) for region, _ in passing])
         uneven = np.count_nonzero(evidence[rest] > 1.2 * min(spread, 3)) > demands.most_strays * rest.sum()
     grid = misfits.as_map(smoothed)
     completed = _completed(passing, evidence, smoothed, cost) if passing and not uneven else []
+    if completed and _is_most_of_the_photo([region for region, _ in completed], misfits):
+        return Verdict(smoothed, [], uneven=True)
     outlines = [(region.outline(grid, photo.shape, OUTLINE_LEVEL), strength) for region, strength in completed]
     return Verdict(smoothed, outlines, bool(uneven))
 
@@ -147,6 +151,9 @@ def _is_abrupt(region: Region, misfits: Misfits, demands: Demands) -> bool:
     inside = region.ring(-4, -1) if region.grown(-1).size >= SMALLEST_REGION else region
     sides = misfits.kept(inside), misfits.kept(region.ring(1, 4))
     (wiped, wiped_error), (whole, whole_error) = sides[::-1] if misfits.is_guests else sides
+    rows, columns = misfits.evidence.shape
+    if misfits.is_guests and misfits.origin == (0, 0) and region.on((rows, columns))[rows // 2, columns // 2]:
+        return whole - wiped > STEP_IN_THE_MIDDLE
     return REVERSED - wiped_error < wiped < demands.most_kept + wiped_error and whole + whole_error > LEAST_KEPT
 
 
@@ -156,14 +163,9 @@ def _may_be_clipped(region: Region, misfits: Misfits, photo: Photo) -> bool:
     return misfits.kept(region)[0] > MOST_KEPT_IF_CLIPPED
 
 
-def _spares_centre(passing: list[tuple[Region, float]], misfits: Misfits) -> bool:
-    """Whether only the middle of the photo bears the marks of its own grid, as after a lens correction."""
-    shape = misfits.evidence.shape
-    found = np.logical_or.reduce([np.zeros(shape, np.bool_), *(region.on(shape) for region, _ in passing)])
-    marked = (found if misfits.is_guests else ~found) & ~misfits.untestable
-    if misfits.origin != (0, 0) or not 0 < marked.sum() < (~misfits.untestable).sum() / 2:
-        return False
-    return not misfits.is_guests or bool(marked[shape[0] // 2, shape[1] // 2])
+def _is_most_of_the_photo(regions: list[Region], misfits: Misfits) -> bool:
+    found = np.logical_or.reduce([region.on(misfits.evidence.shape) for region in regions])
+    return bool(found[~misfits.untestable].mean() > 0.5)
 
 
 def _completed(

@@ -1,9 +1,12 @@
+import cv2
 import numpy as np
 import pytest
 
 from grainscope.analysis import Outcome, stages
 from grainscope.detectors.cfa.period import periodicity
 from grainscope.evaluation.generated import Sample, generate, untouched
+from grainscope.evaluation.scenes import scene
+from grainscope.evaluation.sensor import develop
 from grainscope.photo import Photo, read_photo
 from tests.support import DATA, mcc, needs_real_files, run
 
@@ -57,6 +60,19 @@ def test_a_large_part_with_a_shifted_mosaic_is_a_second_source():
     analysis = run(Sample(spliced, mask).photo(), "cfa")
     assert [(finding.layer, finding.undecided) for finding in analysis.findings] == [("cfa-source", True)]
     assert mcc(analysis.mask(), mask) > 0.9
+
+
+@pytest.mark.parametrize("history", ["untouched", "moved", "resampled"])
+def test_a_vivid_object_unlike_anything_else_is_judged_by_its_own_pattern(history):
+    mask = cv2.circle(np.zeros(SHAPE, np.uint8), (300, 250), 110, 1, -1) > 0
+    view = scene(SHAPE, np.random.default_rng(0))
+    view[mask] = view[mask] * (0.3, 1.05, 0.25)
+    pixels = develop(view, np.random.default_rng(0))
+    if history != "untouched":
+        movement = cv2.getRotationMatrix2D((300, 250), 7 * (history == "resampled"), 1) + [(0, 0, 1), (0, 0, 0)]
+        pixels[mask] = cv2.warpAffine(pixels, movement, SHAPE[::-1], flags=cv2.INTER_CUBIC)[mask]
+    found = run(untouched(pixels).photo(), "cfa").mask()
+    assert not found.any() if history == "untouched" else mcc(found, mask) > 0.85
 
 
 def test_a_clipped_area_is_untestable_and_no_finding():

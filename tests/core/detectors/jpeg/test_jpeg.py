@@ -57,6 +57,13 @@ def test_a_part_pasted_from_a_jpeg_brings_a_foreign_grid(quality):
     assert mcc(analysis.mask(), mask) > 0.8
 
 
+def test_a_paste_in_the_middle_whose_grid_meets_the_corner_is_found():
+    pixels, mask = generate((1024, 1280), 4).resized(0.5).pixels.copy(), np.zeros(SHAPE, bool)
+    mask[136:336, 200:440] = True
+    pixels[136:336, 200:440] = generate(SHAPE, 5, camera_quality=80).pixels[:200, :240]
+    assert mcc(run(untouched(pixels).photo(), "jpeg").mask(), mask) > 0.9
+
+
 def test_a_photo_that_was_never_compressed_is_not_testable():
     assert run(generate(SHAPE, 6).photo(), "jpeg").outcome is Outcome.NOT_TESTABLE
 
