@@ -93,7 +93,7 @@ def find_absences(pattern: PatternMap) -> tuple[Floats, list[tuple[Region, float
             pattern,
             pattern.own_pattern(core.on(testable.shape), others),
             patchy=(smoothed[others] > 0).mean() > PATCHY,
-            unlike=matched < 0.5 and np.median(planes.saturation(core.values(colours))) > planes.VIVID,
+            unlike=matched < 0.5 and float(np.median(planes.saturation(core.values(colours)))) > planes.VIVID,
             smooth=core.values(pattern.energy).mean() < ring.values(pattern.energy).mean() - SMOOTHER_BY,
         )
         if (strength := shortfall / needed) >= 1:

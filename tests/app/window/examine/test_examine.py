@@ -13,6 +13,7 @@ from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.contract import Layer, LayerSpec
 from grainscope.outcome import Outcome
 from grainscope_app.window.dialogs.run_settings import RunSettingsDialog
+from grainscope_app.window.examine.file_tab import FileTab
 from tests.app.window.driving import GREENNESS, PATCH, dialog, drag, examine, hover, on_screen, pause, settle, until
 
 
@@ -38,6 +39,19 @@ def test_a_finding_is_explained_and_shown_with_the_layer_that_decided_it(page):
     left, top, width, height = page.leading.pane.box
     assert QRectF(left, top, width, height).contains(QRectF(*PATCH))
     assert PATCH[2] < width < 2 * PATCH[2]
+
+
+def test_the_file_tab_reads_a_photo_only_while_it_is_in_sight_and_never_keeps_another(analysed, page, monkeypatch):
+    tab = page.tabs.findChild(FileTab)
+    page.tabs.setCurrentWidget(tab)
+    until(lambda: tab.panel.shown)
+    page.tabs.setCurrentWidget(page.findings)
+    shown = []
+    monkeypatch.setattr(tab.panel, "show_photo", shown.append)
+    examine(analysed, "IMG_9.png")
+    examine(analysed, "IMG_10.png")
+    page.tabs.setCurrentWidget(tab)
+    assert shown == [None, page.examination.photo]
 
 
 def test_all_panes_zoom_and_pan_in_step(analysed, page):

@@ -69,7 +69,8 @@ def test_a_vivid_object_unlike_anything_else_is_judged_by_its_own_pattern(histor
     view[mask] = view[mask] * (0.3, 1.05, 0.25)
     pixels = develop(view, np.random.default_rng(0))
     if history != "untouched":
-        movement = cv2.getRotationMatrix2D((300, 250), 7 * (history == "resampled"), 1) + [(0, 0, 1), (0, 0, 0)]
+        movement = cv2.getRotationMatrix2D((300, 250), 7 * (history == "resampled"), 1)
+        movement[0, 2] += 1
         pixels[mask] = cv2.warpAffine(pixels, movement, SHAPE[::-1], flags=cv2.INTER_CUBIC)[mask]
     found = run(untouched(pixels).photo(), "cfa").mask()
     assert not found.any() if history == "untouched" else mcc(found, mask) > 0.85
