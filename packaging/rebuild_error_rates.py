@@ -20,11 +20,11 @@ SEED = 11
 SINCE_USED = {"Nikon_D40.jpg"}
 """Kept aside at first, but a false alarm on it led to a rule."""
 CORPUS = (
-    "The rates come from photos that were not used to set any threshold: JPEGs from 12 cameras and phones of the "
-    "metadata-extractor-images collection, 6 scenes of the Dresden Image Database, and a third of our samples of the "
-    "Columbia, CASIA 2 and COVERAGE sets. The edits of the camera photos were made by a script, and the others by the "
-    "makers of those sets; none says how a skilled forger would fare. Most of the cameras are old, and no recent "
-    "phone is among them."
+    "The rates come from photos that no threshold was set on, though their results were seen during development: JPEGs "
+    "from 12 cameras and phones of the metadata-extractor-images collection, 6 scenes of the Dresden Image Database, "
+    "and a third of our samples of the Columbia, CASIA 2 and COVERAGE sets. The edits of the camera photos were made "
+    "by a script, and the others by the makers of those sets; none says how a skilled forger would fare. Most of the "
+    "cameras are old, and no recent phone is among them."
 )
 
 

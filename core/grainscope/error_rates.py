@@ -72,11 +72,11 @@ def expected_false_alarms(conditions: Iterable[Condition]) -> str:
     measured = sum(counts[condition] for condition in tallies)
     sentences = []
     if measured:
-        likely = sum(counts[condition] * tally.count / tally.of for condition, tally in tallies.items())
+        least = sum(counts[condition] * tally.low for condition, tally in tallies.items())
         most = sum(counts[condition] * tally.high for condition, tally in tallies.items())
         sentences.append(
-            f"Among {counted(measured, 'untouched photo')} like these, expect about {likely:.1f} false alarms; "
-            f"the measured rates allow up to {most:.1f}."
+            f"Among {counted(measured, 'untouched photo')} like these, expect {least:.1f} to {most:.1f} false alarms, "
+            "by the 95% intervals of the measured rates."
         )
     if unmeasured := counts.total() - measured:
         sentences.append(f"No error rate has been measured for the condition of {counted(unmeasured, 'photo')}.")

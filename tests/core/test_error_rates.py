@@ -27,4 +27,4 @@ def test_it_says_so_where_nothing_was_measured():
 
 def test_a_batch_scales_the_rate_by_its_size():
     most = 200 * error_rates.lookup(Condition.ONE_JPEG).false_alarms.high
-    assert f"up to {most:.1f}" in error_rates.expected_false_alarms([Condition.ONE_JPEG] * 200)
+    assert f"to {most:.1f} false alarms" in error_rates.expected_false_alarms([Condition.ONE_JPEG] * 200)

@@ -5,6 +5,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -26,6 +27,7 @@ from grainscope.case.triage import TriageRow, triage_rows
 from grainscope.version import __version__
 
 LOCK = "case.lock"
+UNSAVED = "grainscope-unsaved-"
 BAG_MARKER, BAG_PAYLOAD = "bagit.txt", "data"
 
 
@@ -81,7 +83,8 @@ class Case:
     @classmethod
     def temporary(cls) -> Self:
         """A case that is deleted when it is closed, unless `save_as` gives it a folder."""
-        scratch = tempfile.TemporaryDirectory(prefix="grainscope-", ignore_cleanup_errors=True)
+        _remove_abandoned()
+        scratch = tempfile.TemporaryDirectory(prefix=UNSAVED, ignore_cleanup_errors=True)
         case = cls.create(scratch.name)
         case.is_temporary, case._scratch = True, scratch
         return case
@@ -190,6 +193,17 @@ def _acquire(folder: Path) -> BaseFileLock:
         except Timeout:
             raise CaseInUse(f"The case {folder} is in use by another program. Close it there first.") from None
     return lock
+
+
+def _remove_abandoned() -> None:
+    """A program that was killed leaves its temporary case behind, with copies of the evidence."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{UNSAVED}*"):
+        with suppress(CaseError, OSError):
+            # One with no originals may be another program's that is just being made, and has no lock yet.
+            if not folder.is_symlink() and any(folder.glob("originals/*")):
+                _acquire(folder).release()
+                with tempfile.TemporaryDirectory() as doomed:  # Unlike rmtree, it removes read-only files on Windows.
+                    folder.rename(Path(doomed, folder.name))
 
 
 def make_empty(folder: Path) -> Path:

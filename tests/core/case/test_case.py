@@ -119,6 +119,23 @@ def test_a_temporary_case_vanishes_unless_it_is_saved(tmp_path):
         assert not verify(kept).problems
 
 
+def test_the_temporary_case_of_a_killed_program_is_removed_and_a_living_one_is_not(tmp_path, monkeypatch):
+    (scratch := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    photo = write_photo(tmp_path / "a.png")
+    with Case.temporary() as living:
+        add_files(living, [photo])
+        program = (
+            "import os, pathlib, sys; from grainscope.case import Case, add_files; "
+            "add_files(case := Case.temporary(), [pathlib.Path(sys.argv[1])]); os._exit(0)"
+        )
+        subprocess.run([sys.executable, "-c", program, photo], env=os.environ | {"TMPDIR": str(scratch)}, check=True)
+        assert len(list(scratch.iterdir())) == 2
+        with Case.temporary() as fresh:
+            assert set(scratch.iterdir()) == {living.folder, fresh.folder}
+        assert not verify(living).problems
+
+
 def test_threads_can_write_read_and_move_the_case_at_once(case, tmp_path):
     def work(number):
         if number == 5:
