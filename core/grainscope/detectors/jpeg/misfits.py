@@ -35,7 +35,7 @@ RAGGED = 0.55
 """A colour that was clipped unseen keeps about 0.15 of the marks. That may be what a region is if the photo has lost
 its colours, or if it fills less than this share of its hull."""
 REVERSED = -0.5
-"""An edit leaves no marks. Where they are turned round, a change of contrast has moved the lattice."""
+"""Where faint marks are turned round, a change of contrast has moved them. Strong ones seem so in a smooth fill."""
 SMALLEST_REGION = 8
 SMALLEST_CORE = 4
 """Blocks that do not lie on a finding's border."""
@@ -154,7 +154,9 @@ def _is_abrupt(region: Region, misfits: Misfits, demands: Demands) -> bool:
     rows, columns = misfits.evidence.shape
     if misfits.is_guests and misfits.origin == (0, 0) and region.on((rows, columns))[rows // 2, columns // 2]:
         return whole - wiped > STEP_IN_THE_MIDDLE
-    return REVERSED - wiped_error < wiped < demands.most_kept + wiped_error and whole + whole_error > LEAST_KEPT
+    if wiped + wiped_error < REVERSED and misfits.spread < FAINT:
+        return False
+    return wiped - wiped_error < demands.most_kept and whole + whole_error > LEAST_KEPT
 
 
 def _may_be_clipped(region: Region, misfits: Misfits, photo: Photo) -> bool:

@@ -17,6 +17,12 @@ def test_an_edit_saved_without_loss_leaves_the_lattice(edit):
     assert mcc(analysis.mask(), edited.mask) > 0.9
 
 
+@pytest.mark.parametrize("quality", [98, 99])
+def test_a_smooth_fill_in_a_very_fine_jpeg_is_found(quality):
+    edited = generate(SHAPE, 1, "inpaint", camera_quality=quality)
+    assert mcc(run(edited.photo(), "jpeg").mask(), edited.mask) > 0.85
+
+
 def test_an_edit_saved_as_a_finer_jpeg_was_compressed_only_once():
     edited = generate(SHAPE, 1, "splice-scaled", camera_quality=85)
     analysis = run(edited.photo(96), "jpeg")
