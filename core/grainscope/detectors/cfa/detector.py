@@ -171,7 +171,7 @@ DETECTOR = Detector(
     "that has a different pattern.",
     "Resizing, strong compression and strong noise removal erase the pattern, so most phone and messenger photos "
     "cannot be tested. It cannot test clipped or flat areas, and it misses a paste from the same kind of camera whose "
-    "pattern happens to line up.",
+    "pattern happens to line up. In a grey photo it finds only regions that have no pattern at all.",
     ("Zero-Shot Color Image Manipulation Localization via Noise Residual Artifact Pattern Analysis (the stages).",),
     run,
 )
