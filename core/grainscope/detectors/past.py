@@ -24,7 +24,7 @@ def measure_condition(photo: Photo) -> tuple[Condition, tuple[str, ...]]:
         return _of_jpeg(photo, photo.jpeg, past)
     if photo.lossy:
         return Condition.OTHER, (f"The file is compressed as {photo.format}, whose marks the tests do not read.",)
-    if past.lattice and past.compressed:
+    if past.lattice and not past.is_guests:
         said = ["The file is stored without loss, and its pixels bear the marks of an earlier JPEG compression."]
         if not past.is_framed(photo.shape):
             said.append("That compression's grid meets no corner of the photo, as after cropping.")

@@ -1,6 +1,6 @@
 """From noisy evidence, one number a cell, to compact regions and their outlines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -94,6 +94,14 @@ def regions_of(cells: Cells, smallest: int) -> Iterator[Region]:
                 slice(max(left - MARGIN, 0), left + width + MARGIN),
             )
             yield Region(window, labels[window] == label)
+
+
+def covered(regions: Iterable[Region], shape: tuple[int, ...]) -> Cells:
+    """The cells of a map that lie in any of the regions."""
+    whole = np.zeros(shape[:2], np.bool_)
+    for region in regions:
+        whole[region.window] |= region.cells
+    return whole
 
 
 def opened(cells: Cells, radius: int) -> Cells:

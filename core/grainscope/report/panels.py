@@ -7,11 +7,9 @@ from grainscope.detectors.contract import Finding, LayerSpec
 from grainscope.detectors.outline import Outline
 from grainscope.report.canvas import Canvas, View, grid
 from grainscope.report.typesetting import Asset, Content
-from grainscope.results.colours import colour_table
+from grainscope.results.colours import LINKED_COLOUR, colour_table
 from grainscope.results.model import MASK
 
-LINKED_COLOUR = "#00c2d1"
-EXAMINER_COLOUR = "#ffc400"
 LEGEND_STOPS = 17
 
 

@@ -14,8 +14,6 @@ from grainscope.detectors.paper.stages import CORRELATION, MIXTURE_SCORE, PATTER
 from grainscope.report.canvas import Canvas, View, compressed, lossless
 from grainscope.report.layers import ExhibitLayers
 from grainscope.report.panels import (
-    EXAMINER_COLOUR,
-    LINKED_COLOUR,
     Mark,
     legend,
     marks_of,
@@ -24,7 +22,7 @@ from grainscope.report.panels import (
     swatch,
 )
 from grainscope.report.typesetting import Asset, Content
-from grainscope.results.colours import colourise
+from grainscope.results.colours import EXAMINER_COLOUR, LINKED_COLOUR, colourise
 from grainscope.results.model import MASK, SCORE, UNTESTABLE
 from grainscope.work import Progress
 

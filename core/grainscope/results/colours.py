@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 
 from grainscope.detectors.contract import LayerSpec
 
+LINKED_COLOUR = "#00c2d1"
+EXAMINER_COLOUR = "#ffc400"
+"""The examiner's own marks never look like the software's."""
+
 
 @cache
 def colour_table(name: str) -> NDArray[np.uint8]:

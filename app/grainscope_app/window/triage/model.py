@@ -163,7 +163,7 @@ class Exhibits(QObject):
 
 
 def _fill(items: list[QStandardItem], row: TriageRow) -> None:
-    texts = [text if (text := column.text(row)).isprintable() else visible(text) for column in COLUMNS]
+    texts = [visible(column.text(row)) for column in COLUMNS]
     for item, column, text in zip(items, COLUMNS, texts, strict=True):
         item.setText(text)
         item.setData(float(column.order(row)) if column.order else _natural(text), _ORDER)

@@ -9,12 +9,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from grainscope.detectors.outline import Outline
+from grainscope.results.colours import EXAMINER_COLOUR, LINKED_COLOUR
+from grainscope.results.model import MASK
 
-FINDING = "#ff3d71"
+FINDING = MASK.colours
 DISMISSED = "#b4b9c1"
-# These two are the report's. The examiner's own marks never look like the software's.
-LINKED = "#00c2d1"
-DRAWN = "#ffc400"
+LINKED = LINKED_COLOUR
+DRAWN = EXAMINER_COLOUR
 SELECTION = "#ffffff"
 _INK = QColor("#101114")
 _HALO = QColor(0, 0, 0, 150)

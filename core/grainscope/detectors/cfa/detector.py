@@ -14,7 +14,7 @@ from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, Floats, P
 from grainscope.detectors.cfa.sampling import Sites
 from grainscope.detectors.cfa.sources import TwoSources, find_two_sources
 from grainscope.detectors.contract import Detector, Finding, Layer, LayerSpec, Result
-from grainscope.detectors.regions import Cells
+from grainscope.detectors.regions import Cells, covered
 from grainscope.outcome import Outcome
 from grainscope.photo import Photo
 from grainscope.settings import PAPER_BLOCK_SIZE, Settings
@@ -88,8 +88,7 @@ def _uncompressed(photo: Photo, period: int, progress: Progress) -> Result:
         return _untestable("The pattern drifts across the photo, as after a lens correction or a slight turn.")
     if two:
         model = two.host
-        for region in two.regions:
-            testable &= ~region.grown(2).on(cells.shape)
+        testable &= ~covered((region.grown(2) for region in two.regions), cells.shape)
     else:
         sample = cells.sample(testable, FITTED_QUADS)
         model = PhaseModel.fit(np.concatenate([sample[0::4], sample[1::4], sample[2::4]]))

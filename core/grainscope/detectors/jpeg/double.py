@@ -70,10 +70,11 @@ def fit_double(values: Floats, second: NDArray[np.int32]) -> DoubleQuantisation 
     # On the whole, each frequency must speak for the two compressions that it is said to show.
     wrong = (weights[..., 1:BINS] * counts).sum(axis=(0, 2)) > 0
     first[wrong] = weights[:, wrong] = 0
+    if np.count_nonzero(first) < FEWEST_FREQUENCIES:
+        return None
     counted = counts * (weights[..., 1:BINS] != 0)
     intact = (np.expm1(-weights[..., 1:BINS]) * counted).sum(axis=2) / np.maximum(counted.sum(axis=2), 1)
-    double = DoubleQuantisation(first, second, weights, (intact.clip(0)[..., None] * (weights != 0)).astype(np.float32))
-    return double if np.count_nonzero(first) >= FEWEST_FREQUENCIES else None
+    return DoubleQuantisation(first, second, weights, (intact.clip(0)[..., None] * (weights != 0)).astype(np.float32))
 
 
 def _counts(places: NDArray[np.int32], shape: tuple[int, ...]) -> NDArray[np.int64]:

@@ -12,7 +12,7 @@ from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.jpeg.blocks import SIDE, Floats, Origin, coefficients, on_grid
 from grainscope.detectors.jpeg.history import spoilt_blocks
 from grainscope.detectors.outline import Outline
-from grainscope.detectors.regions import Region, flattened, regions_of
+from grainscope.detectors.regions import Region, covered, flattened, regions_of
 from grainscope.photo import Photo
 from grainscope.work import Progress, bands, in_parallel
 
@@ -133,7 +133,7 @@ def decide(misfits: Misfits, photo: Photo, demands: Demands) -> Verdict:
             passing.append((region, strength))
     uneven = fading > max(1, sum(strength for _, strength in passing) / 2)
     if passing and not uneven and spread >= FAINT:
-        rest = ~misfits.excused & ~np.logical_or.reduce([region.grown(2).on(evidence.shape) for region, _ in passing])
+        rest = ~misfits.excused & ~covered((region.grown(2) for region, _ in passing), evidence.shape)
         uneven = np.count_nonzero(evidence[rest] > 1.2 * min(spread, 3)) > demands.most_strays * rest.sum()
     grid = misfits.as_map(smoothed)
     completed = _completed(passing, evidence, smoothed, cost) if passing and not uneven else []
@@ -166,7 +166,7 @@ def _may_be_clipped(region: Region, misfits: Misfits, photo: Photo) -> bool:
 
 
 def _is_most_of_the_photo(regions: list[Region], misfits: Misfits) -> bool:
-    found = np.logical_or.reduce([region.on(misfits.evidence.shape) for region in regions])
+    found = covered(regions, misfits.evidence.shape)
     return bool(found[~misfits.untestable].mean() > 0.5)
 
 
@@ -174,7 +174,7 @@ def _completed(
     passing: list[tuple[Region, float]], evidence: Floats, smoothed: Floats, cost: float
 ) -> list[tuple[Region, float]]:
     """Join regions, and widen them, across blocks that say nothing either way and that misfits enclose."""
-    found = np.logical_or.reduce([region.on(evidence.shape) for region, _ in passing])
+    found = covered((region for region, _ in passing), evidence.shape)
     allowance = -0.25 * float(np.median(smoothed[~found])) if not found.all() else 0.0
     unrefuted = flattened(evidence + np.float32(max(allowance, 0)), cost) > 0
     enclosed = found.copy()
