@@ -8,12 +8,14 @@ from PIL import Image
 
 from grainscope.analysis import Analysis, Outcome, Settings
 from grainscope.case import Case, Details, add_files
-from grainscope.condition import Condition
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Finding, Layer, LayerSpec, Result
-from grainscope.detectors.outline import Outline
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.condition import Condition
+from grainscope.model.finding import Finding
+from grainscope.model.layer import Layer, LayerSpec
+from grainscope.model.outline import Outline
+from grainscope.model.result import Result
+from grainscope.runtime.version import versions
 from grainscope.selftest import casework
-from grainscope.version import versions
 
 DETAILS = Details("2026/17", "A test case", "Demo laboratory", "Demo examiner")
 DECIDING = LayerSpec("scripted", "Scripted statistic", "Low where the scripted region lies.", "score")

@@ -1,5 +1,5 @@
 """Grainscope finds where a photo's camera traces are inconsistent. Start at `grainscope.analysis`."""
 
-from grainscope.version import __version__
+from grainscope.runtime.version import __version__
 
 __all__ = ["__version__"]

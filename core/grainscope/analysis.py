@@ -6,21 +6,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from grainscope.condition import Condition
-from grainscope.detectors import detector
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Detector, Layer, Result
+from grainscope.decision.fusion import combine_findings, combine_scores, combine_untestable
+from grainscope.detectors.contract import Detector
 from grainscope.errors import Cancelled
-from grainscope.outcome import Outcome, overall
+from grainscope.model.analysis import Analysis, explain
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.condition import Condition
+from grainscope.model.layer import Layer
+from grainscope.model.outcome import Outcome, overall
+from grainscope.model.result import Result
+from grainscope.model.settings import Settings
 from grainscope.photo import Photo, UnreadablePhoto, read_photo
-from grainscope.results.combining import combine_findings, combine_scores, combine_untestable
-from grainscope.results.model import Analysis, explain
-from grainscope.settings import Settings
-from grainscope.version import versions
-from grainscope.work import Progress, part, unwatched
+from grainscope.registry import detector
+from grainscope.runtime.version import versions
+from grainscope.runtime.work import Progress, part, unwatched
 
 if TYPE_CHECKING:
-    from grainscope.detectors.paper.stages import Stages
+    from grainscope.methods.paper.stages import Stages
 
 __all__ = ["Analysis", "Outcome", "Settings", "analyze", "analyze_file", "check", "stages"]
 
@@ -70,7 +72,7 @@ def analyze(photo: Photo, settings: Settings = DEFAULTS, progress: Progress = un
 
 def check(settings: Settings) -> None:
     """Raise `SettingsError` if these settings cannot be used."""
-    from grainscope.detectors.paper.denoisers import parse_denoiser
+    from grainscope.methods.paper.denoisers import parse_denoiser
 
     for name in settings.detectors:
         detector(name)
@@ -80,7 +82,7 @@ def check(settings: Settings) -> None:
 def stages(photo: Photo, run: Analysis | Settings = DEFAULTS, progress: Progress = unwatched) -> "Stages":
     """The paper's stages for any photo, testable or not. They are for looking at, and decide nothing."""
     from grainscope.detectors.cfa.detector import block_size
-    from grainscope.detectors.paper.stages import compute_stages
+    from grainscope.methods.paper.stages import compute_stages
 
     settings = run if isinstance(run, Settings) else run.settings
     return compute_stages(photo, settings.block_size or block_size(photo), settings.denoiser, progress)
@@ -89,7 +91,7 @@ def stages(photo: Photo, run: Analysis | Settings = DEFAULTS, progress: Progress
 def _condition(photo: Photo, outcome: Outcome) -> tuple[Condition, tuple[str, ...]]:
     if outcome in (Outcome.UNCALIBRATED, Outcome.FAILED):  # no error rate is quoted for these
         return Condition.OTHER, ()
-    from grainscope.detectors.past import measure_condition
+    from grainscope.traces.condition import measure_condition
 
     return measure_condition(photo)
 

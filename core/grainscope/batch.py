@@ -10,9 +10,9 @@ import psutil
 
 from grainscope.analysis import DEFAULTS, Analysis, analyze_file, check
 from grainscope.errors import Cancelled
+from grainscope.model.settings import Settings
 from grainscope.photo import claimed_pixels
-from grainscope.settings import Settings
-from grainscope.work import CORES, Progress
+from grainscope.runtime.work import CORES, Progress
 
 Done = TypeVar("Done")
 BatchProgress = Callable[[int, float], None]

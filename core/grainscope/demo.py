@@ -11,7 +11,7 @@ from grainscope.case import Case, Details, Note, RunQueue, add_files
 from grainscope.evaluation.generated import Sample, untouched
 from grainscope.evaluation.sensor import Picture, develop
 from grainscope.photo import decode_photo
-from grainscope.work import Progress, part, unwatched
+from grainscope.runtime.work import Progress, part, unwatched
 
 DETAILS = Details("DEMO-1", "Demo with generated photos", examiner="Demo examiner")
 ORIGIN = "a simulated camera, which re-shot a public-domain photo by SpaceX"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 
-from grainscope.version import __version__, versions
+from grainscope.runtime.version import __version__, versions
 
 WORK = Path(workpath).parent
 ICON = None if sys.platform == "linux" else str(WORK / "grainscope.png")

@@ -13,9 +13,9 @@ from pathlib import Path
 import cv2
 
 from grainscope.detectors.clone.detector import DETECTOR
+from grainscope.model.settings import Settings
 from grainscope.photo import Photo, find_photos, read_photo
-from grainscope.settings import Settings
-from grainscope.work import unwatched
+from grainscope.runtime.work import unwatched
 
 
 def timed(work, *arguments):

@@ -11,9 +11,9 @@ from functools import partial
 import numpy as np
 from skimage.restoration import denoise_tv_chambolle, denoise_wavelet
 
-from grainscope.detectors.paper.denoisers import parse_denoiser
-from grainscope.detectors.paper.residual import residual
-from grainscope.detectors.paper.selection import sweep
+from grainscope.methods.paper.denoisers import parse_denoiser
+from grainscope.methods.paper.residual import residual
+from grainscope.methods.paper.selection import sweep
 from grainscope.photo import read_photo
 
 THEIRS = {

@@ -28,14 +28,14 @@ from PySide6.QtGui import QPixmapCache
 
 from grainscope.analysis import DEFAULTS, Analysis, analyze_file
 from grainscope.case import Case, add_files
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Finding
-from grainscope.detectors.outline import Outline
 from grainscope.evaluation.generated import generate
-from grainscope.outcome import Outcome
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.finding import Finding
+from grainscope.model.outcome import Outcome
+from grainscope.model.outline import Outline
 from grainscope_app.window import launch
-from grainscope_app.window.libraries import load_libraries
-from grainscope_app.window.main_window import MainWindow
+from grainscope_app.window.shell.libraries import load_libraries
+from grainscope_app.window.shell.main_window import MainWindow
 from grainscope_app.window.triage.columns import NAME
 from grainscope_app.window.viewer.tiles import unhurried
 from tests.app.window.driving import pause, until

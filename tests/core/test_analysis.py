@@ -4,14 +4,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from grainscope import work
 from grainscope.analysis import Outcome, Settings, analyze, analyze_file
-from grainscope.condition import Condition
 from grainscope.detectors.noise import detector as noise
 from grainscope.errors import SettingsError
 from grainscope.evaluation.generated import generate
+from grainscope.model.condition import Condition
 from grainscope.photo import decode_photo
 from grainscope.results.storage import from_stored, pack_maps, to_json
+from grainscope.runtime import work
 from tests.support import mcc, run
 
 SHAPE = (413, 541)

@@ -4,7 +4,7 @@ from grainscope import demo
 from grainscope.case import Case
 from grainscope.errors import Cancelled
 from grainscope.evaluation.metrics import mcc
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
 from grainscope_app.cli import main
 
 

@@ -3,9 +3,9 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from grainscope.detectors import NAMES
 from grainscope.photo import decode_photo
 from grainscope.photo.formats import EXTENSIONS
+from grainscope.registry import NAMES
 from grainscope.selftest import decoders, detectors
 from grainscope.selftest.record import Check, validate
 

@@ -21,10 +21,10 @@ def analyze(
     """Analyse photos without a case, and write result.json, mask.png and score.png for each."""
     from grainscope.analysis import Analysis, Outcome, analyze_file, stages
     from grainscope.batch import for_each_photo
-    from grainscope.error_rates import expected_false_alarms
+    from grainscope.decision.error_rates import expected_false_alarms
     from grainscope.photo import read_photo
     from grainscope.results.files import new_folder, write_result
-    from grainscope.work import Progress
+    from grainscope.runtime.work import Progress
 
     settings = options.settings_from(detectors, block_size, denoiser)
     paths = options.photos_in(sources)
@@ -33,7 +33,7 @@ def analyze(
     def work(index: int, progress: Progress) -> Analysis:
         analysis = analyze_file(paths[index], settings, progress)
         if layers and analysis.width:
-            from grainscope.layer_files import write_layers
+            from grainscope.render.layer_files import write_layers
 
             photo = read_photo(paths[index])
             write_layers(photo, analysis, stages(photo, analysis, progress), folders[index])

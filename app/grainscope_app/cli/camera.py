@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from grainscope.camera import CAVEAT
-from grainscope.text import counted
-from grainscope.work import part
+from grainscope.runtime.text import counted
+from grainscope.runtime.work import part
 from grainscope_app.cli.options import Photos, photos_in
 from grainscope_app.cli.terminal import complain, note, progress_bar, say
 

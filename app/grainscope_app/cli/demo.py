@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from grainscope.work import part
+from grainscope.runtime.work import part
 from grainscope_app.cli.terminal import note, progress_bar, say
 from grainscope_app.cli.window import has_display, window
 

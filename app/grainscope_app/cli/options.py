@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from grainscope.detectors import NAMES
 from grainscope.errors import GrainscopeError, SettingsError
-from grainscope.settings import Settings
+from grainscope.model.settings import Settings
+from grainscope.registry import NAMES
 from grainscope_app.cli.terminal import note
 
 DEFAULT_DETECTORS = ",".join(Settings().detectors)

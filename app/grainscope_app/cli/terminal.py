@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from grainscope.text import visible
-from grainscope.work import Progress
+from grainscope.runtime.text import visible
+from grainscope.runtime.work import Progress
 
 
 def say(line: str) -> None:

@@ -12,14 +12,14 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from grainscope import __version__
 from grainscope.errors import GrainscopeError
-from grainscope.text import visible
-from grainscope_app.window.icons import application_icon
-from grainscope_app.window.libraries import load_libraries
-from grainscope_app.window.main_window import MainWindow
-from grainscope_app.window.preferences import recall
-from grainscope_app.window.theme import DARK, THEMES, apply_theme
-from grainscope_app.window.widgets import show_message
-from grainscope_app.window.worker import Worker, describe, stop_all_work
+from grainscope.runtime.text import visible
+from grainscope_app.window.controllers.worker import Worker, describe, stop_all_work
+from grainscope_app.window.shell.libraries import load_libraries
+from grainscope_app.window.shell.main_window import MainWindow
+from grainscope_app.window.shell.preferences import recall
+from grainscope_app.window.widgets.icons import application_icon
+from grainscope_app.window.widgets.parts import show_message
+from grainscope_app.window.widgets.theme import DARK, THEMES, apply_theme
 
 # Seconds. Each time Qt calls Python, the GUI thread may wait this long for a busy worker; the usual is 0.005.
 SWITCH_INTERVAL = 0.0002

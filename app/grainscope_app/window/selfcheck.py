@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QLoggingCategory, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from grainscope_app.window.icons import application_icon
 from grainscope_app.window.launch import application
-from grainscope_app.window.main_window import MainWindow
+from grainscope_app.window.shell.main_window import MainWindow
+from grainscope_app.window.widgets.icons import application_icon
 
 PATIENCE = 120  # Seconds.
 

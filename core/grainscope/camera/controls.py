@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from zlib import crc32
 
-from grainscope.detectors import detector
-from grainscope.error_rates import Tally
-from grainscope.outcome import Outcome
+from grainscope.decision.error_rates import Tally
+from grainscope.model.analysis import Analysis
+from grainscope.model.outcome import Outcome
 from grainscope.photo import Photo
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.structure import estimate_quality, read_structure
-from grainscope.results.model import Analysis
+from grainscope.registry import detector
 
 ALL_TESTS = "Any test"
 VALUES_LISTED = 3

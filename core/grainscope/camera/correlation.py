@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft
 
 from grainscope.camera.noise import Plane, fast_shape
-from grainscope.work import CORES
+from grainscope.runtime.work import CORES
 
 THRESHOLD = 60.0
 """The customary PCE for a match. Chance alone gives about 1 at one place, and about 35 as the best of every crop."""

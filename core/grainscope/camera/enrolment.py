@@ -12,7 +12,7 @@ from grainscope.camera.noise import extract_noise, without_shared_patterns
 from grainscope.camera.sources import Source
 from grainscope.errors import GrainscopeError
 from grainscope.photo import UnreadablePhoto
-from grainscope.work import Progress, part, unwatched
+from grainscope.runtime.work import Progress, part, unwatched
 
 ADVISED_REFERENCES = 20
 DIM = 32.0

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from grainscope.errors import GrainscopeError
 from grainscope.photo.formats import MAX_PIXELS
-from grainscope.version import __version__
+from grainscope.runtime.version import __version__
 
 FORMAT, VERSION = "grainscope-fingerprint", 1
 SUFFIX = ".fingerprint"

@@ -13,7 +13,7 @@ from grainscope.camera.noise import extract_noise
 from grainscope.camera.sources import Source
 from grainscope.errors import GrainscopeError
 from grainscope.photo import Photo
-from grainscope.work import Progress, bands, part, unwatched
+from grainscope.runtime.work import Progress, bands, part, unwatched
 
 LARGEST_PATCH, SMALLEST_PATCH = 2048, 512
 PATCH_PIXELS = 1 << 28

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.camera.noise import Noise, Plane
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Layer, LayerSpec
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.layer import Layer, LayerSpec
 from grainscope.photo import Photo
 
 MISSING = LayerSpec(

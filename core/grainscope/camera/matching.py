@@ -9,10 +9,10 @@ from grainscope.camera.correlation import THRESHOLD, Correlator, Peak
 from grainscope.camera.fingerprint import Fingerprint
 from grainscope.camera.localisation import missing_layer
 from grainscope.camera.noise import Plane, extract_noise
-from grainscope.detectors.contract import Layer
+from grainscope.model.layer import Layer
+from grainscope.model.orientation import as_stored, upright, upright_shape
 from grainscope.photo import Photo
-from grainscope.photo.orientation import as_stored, upright, upright_shape
-from grainscope.work import Progress, part, unwatched
+from grainscope.runtime.work import Progress, part, unwatched
 
 TURN_WORDS = {
     1: "",

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from grainscope.photo import Photo
-from grainscope.work import CORES, Progress, bands, in_parallel, unwatched
+from grainscope.runtime.work import CORES, Progress, bands, in_parallel, unwatched
 
 NOISE_VARIANCE = 9.0
 """What the filter takes for noise, in squared 8-bit levels: the customary deviation of 3."""

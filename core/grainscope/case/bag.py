@@ -18,9 +18,9 @@ from grainscope.case.schema import DATABASE, FILE_COLUMNS
 from grainscope.case.store import CHUNK, hash_of, whole_or_nothing
 from grainscope.case.triage import csv_table
 from grainscope.case.verification import require_unchanged
-from grainscope.text import visible
-from grainscope.version import __version__
-from grainscope.work import Progress, part, unwatched
+from grainscope.runtime.text import visible
+from grainscope.runtime.version import __version__
+from grainscope.runtime.work import Progress, part, unwatched
 
 MANIFEST, TAG_MANIFEST = "manifest-sha256.txt", "tagmanifest-sha256.txt"
 GUIDE = "HOW-TO-CHECK.txt"

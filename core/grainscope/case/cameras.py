@@ -11,9 +11,9 @@ import numpy as np
 from grainscope.case.database import Row
 from grainscope.case.exhibits import Exhibits
 from grainscope.case.ledger import Ledger, from_json
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Layer, LayerSpec
-from grainscope.text import counted
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.layer import Layer, LayerSpec
+from grainscope.runtime.text import counted
 
 
 @dataclass(frozen=True)

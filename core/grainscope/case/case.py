@@ -24,7 +24,7 @@ from grainscope.case.runs import Runs
 from grainscope.case.schema import DATABASE
 from grainscope.case.store import FOLDERS, flush_folder, whole_or_nothing
 from grainscope.case.triage import TriageRow, triage_rows
-from grainscope.version import __version__
+from grainscope.runtime.version import __version__
 
 LOCK = "case.lock"
 UNSAVED = "grainscope-unsaved-"

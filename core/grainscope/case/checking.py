@@ -9,7 +9,7 @@ from grainscope.case.case import BAG_MARKER, BAG_PAYLOAD, Case, is_case
 from grainscope.case.errors import Altered
 from grainscope.case.replay import Replayed, replay
 from grainscope.case.verification import Verification, verify
-from grainscope.work import Progress, part, unwatched
+from grainscope.runtime.work import Progress, part, unwatched
 
 
 @dataclass(frozen=True)

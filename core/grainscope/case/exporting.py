@@ -10,7 +10,7 @@ from grainscope.case.reporting import IssuedReport
 from grainscope.case.schema import DATABASE
 from grainscope.case.store import FOLDERS, INCOMING, whole_or_nothing
 from grainscope.case.triage import TriageRow, triage_csv, triage_json
-from grainscope.text import counted
+from grainscope.runtime.text import counted
 
 
 def export_triage(case: Case, rows: Sequence[TriageRow], path: Path) -> None:

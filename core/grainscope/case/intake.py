@@ -13,7 +13,7 @@ from grainscope.case.ledger import storable, utc
 from grainscope.case.store import CHUNK, hash_of
 from grainscope.errors import GrainscopeError
 from grainscope.photo import UnreadablePhoto, find_photos, read_photo
-from grainscope.work import Progress, part, unwatched
+from grainscope.runtime.work import Progress, part, unwatched
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from grainscope.case.case import Case
 from grainscope.case.errors import Altered
 from grainscope.case.runs import Run, RunStatus
 from grainscope.errors import Cancelled
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
+from grainscope.model.settings import Settings
 from grainscope.photo import UnreadablePhoto
-from grainscope.settings import Settings
-from grainscope.version import versions
-from grainscope.work import CORES, Progress
+from grainscope.runtime.version import versions
+from grainscope.runtime.work import CORES, Progress
 
 
 @dataclass(eq=False)

@@ -10,13 +10,13 @@ from grainscope.analysis import Analysis, analyze
 from grainscope.batch import for_each_photo
 from grainscope.case.case import Case
 from grainscope.case.runs import Run
-from grainscope.detectors.contract import Result
 from grainscope.errors import GrainscopeError
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
+from grainscope.model.result import Result
 from grainscope.photo import UnreadablePhoto
-from grainscope.text import capitalised, counted
-from grainscope.version import versions
-from grainscope.work import Progress, unwatched
+from grainscope.runtime.text import capitalised, counted
+from grainscope.runtime.version import versions
+from grainscope.runtime.work import Progress, unwatched
 
 MASK_TOLERANCE = 0.01
 """Of the pixels that either mask marks. Another processor may round differently, which can move a border block."""

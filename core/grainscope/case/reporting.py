@@ -7,7 +7,7 @@ from grainscope.case.database import Row
 from grainscope.case.exhibits import Exhibits
 from grainscope.case.ledger import Ledger, from_json
 from grainscope.case.store import hash_of
-from grainscope.text import counted
+from grainscope.runtime.text import counted
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height in pixels of the upright photo."""

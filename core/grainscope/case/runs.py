@@ -7,10 +7,10 @@ from enum import StrEnum
 from grainscope.case.errors import CaseError
 from grainscope.case.exhibits import Exhibits
 from grainscope.case.ledger import Ledger, as_json, from_json
-from grainscope.outcome import Outcome
-from grainscope.results.model import Analysis
+from grainscope.model.analysis import Analysis
+from grainscope.model.outcome import Outcome
+from grainscope.model.settings import Settings
 from grainscope.results.storage import from_stored, pack_maps, to_json
-from grainscope.settings import Settings
 
 CURRENT_RUN = """
     SELECT id FROM runs WHERE runs.exhibit = exhibits.id AND outcome IS NOT NULL

@@ -13,9 +13,9 @@ from grainscope.case.exhibits import Review
 from grainscope.case.ledger import Ledger, from_json
 from grainscope.case.runs import CURRENT_RUN
 from grainscope.case.store import Store
-from grainscope.condition import Condition
-from grainscope.outcome import Outcome
-from grainscope.tables import csv_cell
+from grainscope.model.condition import Condition
+from grainscope.model.outcome import Outcome
+from grainscope.runtime.tables import csv_cell
 
 _QUERY = f"""
 SELECT exhibits.id, exhibits.label, exhibits.name, exhibits.sha256, exhibits.size,

@@ -10,8 +10,8 @@ from grainscope.case.case import Case
 from grainscope.case.errors import Altered
 from grainscope.case.ledger import Ledger, row_hash
 from grainscope.case.schema import FILE_COLUMNS, FIRST_HASH, RECORD_TABLES, SCHEMA
-from grainscope.text import counted
-from grainscope.work import Progress, unwatched
+from grainscope.runtime.text import counted
+from grainscope.runtime.work import Progress, unwatched
 
 Record = dict[str, Any]
 

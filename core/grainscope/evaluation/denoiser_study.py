@@ -9,13 +9,13 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from grainscope.detectors.paper.denoisers import WAVELET_FAMILIES
-from grainscope.detectors.paper.selection import SIGMAS, Trial, best, sweep
 from grainscope.errors import GrainscopeError
-from grainscope.panels import save_figure
+from grainscope.methods.paper.denoisers import WAVELET_FAMILIES
+from grainscope.methods.paper.selection import SIGMAS, Trial, best, sweep
 from grainscope.photo import read_photo
-from grainscope.tables import aligned, write_csv
-from grainscope.work import Progress
+from grainscope.render.panels import save_figure
+from grainscope.runtime.tables import aligned, write_csv
+from grainscope.runtime.work import Progress
 
 _ALGORITHMS = ("wavelet", "tv", "bilateral")
 

@@ -7,16 +7,16 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from grainscope.analysis import analyze, stages
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Layer
-from grainscope.detectors.paper.stages import PATTERN
 from grainscope.evaluation.scoring import ALL_CAMERAS, Evaluation, Scored, Summary, method_name
-from grainscope.outcome import Outcome
-from grainscope.panels import Panels, save_figure
+from grainscope.methods.paper.stages import PATTERN
+from grainscope.model.analysis import COMPARISON_MASK, MASK
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.layer import Layer
+from grainscope.model.outcome import Outcome
+from grainscope.model.settings import PAPER_BLOCK_SIZE
 from grainscope.photo import read_photo
-from grainscope.results.model import COMPARISON_MASK, MASK
-from grainscope.settings import PAPER_BLOCK_SIZE
-from grainscope.text import visible
+from grainscope.render.panels import Panels, save_figure
+from grainscope.runtime.text import visible
 
 MOST_EXAMPLES = 4
 _PLOTTED = {"auc": "AUC", "f1": "F1", "iou": "IoU", "mcc": "MCC"}

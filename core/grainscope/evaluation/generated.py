@@ -12,8 +12,8 @@ from PIL import Image
 from grainscope.evaluation.edits import blob, edited
 from grainscope.evaluation.scenes import scene
 from grainscope.evaluation.sensor import Picture, develop, develop_bilinear
+from grainscope.model.orientation import as_stored
 from grainscope.photo import Photo, decode_photo
-from grainscope.photo.orientation import as_stored
 
 AREAS = (0.08, 0.12)  # Larger than the scenarios', so that the edit spans enough blocks in a small photo.
 _ORIENTATION_TAG = 0x0112

@@ -15,17 +15,17 @@ from typing import Any
 
 from grainscope import __version__
 from grainscope.analysis import DEFAULTS, Analysis, analyze_file
-from grainscope.condition import Condition
-from grainscope.error_rates import ALL, Tally
+from grainscope.decision.error_rates import ALL, Tally
 from grainscope.errors import GrainscopeError
 from grainscope.evaluation.metrics import FOUND_MCC, mcc
 from grainscope.evaluation.running import in_order
 from grainscope.evaluation.scenarios import HEIGHT, SCENARIOS, WIDTH, large_enough, make_pair
 from grainscope.evaluation.sets import BadMask, Item, TruthSet
-from grainscope.outcome import Outcome
-from grainscope.tables import aligned, write_csv
-from grainscope.text import counted
-from grainscope.work import Progress, part, unwatched
+from grainscope.model.condition import Condition
+from grainscope.model.outcome import Outcome
+from grainscope.runtime.tables import aligned, write_csv
+from grainscope.runtime.text import counted
+from grainscope.runtime.work import Progress, part, unwatched
 
 _TWIN = re.compile(r"\d+_twin")
 _COLUMBIA_CROP = re.compile(r"(.+_\d+)_sub_\d+")  # Columbia's untouched images are several crops of each photo.
@@ -73,7 +73,7 @@ class Measurement:
         return aligned([("condition", "test", "false alarms", "95% interval", "found", "95% interval"), *rows], 2)
 
     def write(self, folder: Path) -> None:
-        """Write `error_rates.json`, in the format that `grainscope.error_rates` reads, and `files.csv`."""
+        """Write `error_rates.json`, in the format that `grainscope.decision.error_rates` reads, and `files.csv`."""
         rows = [
             {
                 "condition": condition.value,

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from grainscope.batch import for_each_photo
-from grainscope.work import Progress
+from grainscope.runtime.work import Progress
 
 Done = TypeVar("Done")
 

@@ -16,7 +16,7 @@ from grainscope.evaluation.edits import EDITS, blob, edited
 from grainscope.evaluation.generated import Sample, untouched
 from grainscope.evaluation.sensor import Picture, Rng, develop
 from grainscope.photo import read_photo
-from grainscope.results.colours import eight_bit_rgb
+from grainscope.render.colours import eight_bit_rgb
 
 HEIGHT, WIDTH = 1024, 1536
 SCENARIOS = {

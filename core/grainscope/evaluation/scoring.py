@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from grainscope.analysis import analyze
-from grainscope.detectors import detector
-from grainscope.error_rates import Tally
+from grainscope.decision.error_rates import Tally
 from grainscope.evaluation.metrics import BALANCED, FOUND_MCC, METRICS, pixel_metrics
 from grainscope.evaluation.running import in_order
 from grainscope.evaluation.sets import BadMask, Item, TruthSet
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
+from grainscope.model.settings import Settings
 from grainscope.photo import UnreadablePhoto, read_photo
 from grainscope.photo.summary import summarise
+from grainscope.registry import detector
 from grainscope.results.files import score_picture
-from grainscope.settings import Settings
-from grainscope.work import Progress, part, unwatched
+from grainscope.runtime.work import Progress, part, unwatched
 
 ALL_CAMERAS = "all"
 UNKNOWN_CAMERA = "unknown"

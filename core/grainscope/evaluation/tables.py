@@ -7,9 +7,9 @@ from typing import Any
 
 from grainscope.evaluation.metrics import BALANCED, METRICS
 from grainscope.evaluation.scoring import ALL_CAMERAS, Evaluation, Scored, Summary, method_name
-from grainscope.settings import Settings
-from grainscope.tables import aligned, write_csv
-from grainscope.version import versions
+from grainscope.model.settings import Settings
+from grainscope.runtime.tables import aligned, write_csv
+from grainscope.runtime.version import versions
 
 _HEADINGS = ("precision", "recall", "F1", "accuracy", "IoU", "MCC", "AUC")
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.ExifTags import Base
 
+from grainscope.model.orientation import TURNS, as_stored, upright
 from grainscope.photo.formats import UnreadablePhoto
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.model import Photo
-from grainscope.photo.orientation import TURNS, as_stored, upright
 from grainscope.photo.previews import reduced
 from grainscope.photo.reading import decode_photo
 from grainscope.photo.thumbnail_framing import Framing, Picture, difference, framings

@@ -5,7 +5,7 @@ import struct
 import warnings
 from typing import TYPE_CHECKING
 
-from grainscope.photo.orientation import TURNS
+from grainscope.model.orientation import TURNS
 
 if TYPE_CHECKING:
     from PIL.Image import Exif

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.photo import orientation as turns
+from grainscope.model import orientation as turns
 
 Value = TypeVar("Value")
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grainscope.model.orientation import upright
 from grainscope.photo.containers.jpeg import read_header
 from grainscope.photo.exif import exif_orientation
 from grainscope.photo.formats import format_of, refuse_oversized
 from grainscope.photo.model import Photo
-from grainscope.photo.orientation import upright
 from grainscope.photo.reading import decode_photo, read_file
 
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.photo.orientation import upright
+from grainscope.model.orientation import upright
 
 BAR_LEVEL, BAR_DEVIATION = 24.0, 6.0
 """A bar is darker than the first, or at least flatter than the second."""

@@ -3,15 +3,15 @@
 import json
 from collections.abc import Collection, Sequence
 
-from grainscope import error_rates
 from grainscope.analysis import DEFAULTS
 from grainscope.case import Case, Run, TriageRow, readable_time
-from grainscope.condition import Condition
-from grainscope.detectors import NAMES, detector
+from grainscope.decision import error_rates
+from grainscope.model.condition import Condition
+from grainscope.registry import NAMES, detector
 from grainscope.report.typesetting import Asset, Content
 from grainscope.report.wording import title_of
-from grainscope.text import counted
-from grainscope.version import __version__
+from grainscope.runtime.text import counted
+from grainscope.runtime.version import __version__
 
 LISTED_LABELS = 12
 """More exhibits than this are counted, not named."""

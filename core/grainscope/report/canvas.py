@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.case import Box
-from grainscope.detectors.contract import Layer
-from grainscope.detectors.outline import Outline
+from grainscope.model.layer import Layer
+from grainscope.model.outline import Outline
 from grainscope.photo import Photo
+from grainscope.render.colours import colourise, eight_bit_rgb
 from grainscope.report.typesetting import Asset
-from grainscope.results.colours import colourise, eight_bit_rgb
 
 Picture = NDArray[np.uint8]
 

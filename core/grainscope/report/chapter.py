@@ -4,7 +4,6 @@ import json
 from itertools import groupby
 from typing import Any
 
-from grainscope import error_rates
 from grainscope.analysis import DEFAULTS, Analysis
 from grainscope.case import (
     Case,
@@ -19,12 +18,13 @@ from grainscope.case import (
     describe_settings,
     readable_time,
 )
-from grainscope.detectors.contract import Finding
-from grainscope.detectors.outline import Outline
+from grainscope.decision import error_rates
+from grainscope.model.finding import Finding
+from grainscope.model.outline import Outline
 from grainscope.report.plates import Plates
 from grainscope.report.typesetting import Asset, Content, Prose
 from grainscope.report.wording import badge, share, title_of
-from grainscope.text import counted
+from grainscope.runtime.text import counted
 
 
 def chapter(case: Case, row: TriageRow, choices: ReportChoices, plates: Plates | None) -> Content:

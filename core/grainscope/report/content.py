@@ -9,15 +9,15 @@ from grainscope.batch import for_each_photo
 from grainscope.case import Case, Custody, Exhibit, ReportChoices, RunStatus, TriageRow, readable_time
 from grainscope.case.replay import MASK_TOLERANCE
 from grainscope.case.selection import default_exhibits
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
 from grainscope.report import appendices
 from grainscope.report.chapter import chapter, comparison_content, reported_notes
 from grainscope.report.plates import STAGES, PlateCache, Plates, plates_of
 from grainscope.report.signing import SigningKey
 from grainscope.report.typesetting import Content, Prose
 from grainscope.report.wording import badge, in_one_line
-from grainscope.text import counted
-from grainscope.work import Progress, part
+from grainscope.runtime.text import counted
+from grainscope.runtime.work import Progress, part
 
 PREVIEW_ROWS = 200
 """A preview lists only this many of the exhibits that it does not set out: 5,000 take half a minute to typeset."""

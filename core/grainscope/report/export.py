@@ -12,7 +12,7 @@ from grainscope.report.content import Edition, gather
 from grainscope.report.plates import PlateCache
 from grainscope.report.signing import SigningKey, sign
 from grainscope.report.typesetting import typeset
-from grainscope.work import Progress, part, unwatched
+from grainscope.runtime.work import Progress, part, unwatched
 
 
 def export_report(

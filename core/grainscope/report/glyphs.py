@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fontTools.ttLib import TTFont
 
-from grainscope.text import visible
+from grainscope.runtime.text import visible
 
 TEMPLATE = Path(str(files("grainscope_resources") / "report"))
 FONTS = TEMPLATE / "fonts"

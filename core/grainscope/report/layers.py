@@ -5,13 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from grainscope.aids import AIDS
 from grainscope.analysis import DEFAULTS, Analysis, Settings, stages
 from grainscope.case import Case, Note
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Layer
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.layer import Layer
 from grainscope.photo import Photo
-from grainscope.work import Progress
+from grainscope.render.aids import AIDS
+from grainscope.runtime.work import Progress
 
 
 class ExhibitLayers:

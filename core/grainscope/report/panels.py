@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grainscope.detectors.contract import Finding, LayerSpec
-from grainscope.detectors.outline import Outline
+from grainscope.model.analysis import MASK
+from grainscope.model.finding import Finding
+from grainscope.model.layer import LayerSpec
+from grainscope.model.outline import Outline
+from grainscope.render.colours import LINKED_COLOUR, colour_table
 from grainscope.report.canvas import Canvas, View, grid
 from grainscope.report.typesetting import Asset, Content
-from grainscope.results.colours import LINKED_COLOUR, colour_table
-from grainscope.results.model import MASK
 
 LEGEND_STOPS = 17
 

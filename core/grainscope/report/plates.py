@@ -7,10 +7,13 @@ import numpy as np
 
 from grainscope.analysis import Analysis
 from grainscope.case import Case, Note, NoteKind, Run
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Finding, Layer
-from grainscope.detectors.outline import Outline
-from grainscope.detectors.paper.stages import CORRELATION, MIXTURE_SCORE, PATTERN, RESIDUAL, Stages
+from grainscope.methods.paper.stages import CORRELATION, MIXTURE_SCORE, PATTERN, RESIDUAL, Stages
+from grainscope.model.analysis import MASK, SCORE, UNTESTABLE
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.finding import Finding
+from grainscope.model.layer import Layer
+from grainscope.model.outline import Outline
+from grainscope.render.colours import EXAMINER_COLOUR, LINKED_COLOUR, colourise
 from grainscope.report.canvas import Canvas, View, compressed, lossless
 from grainscope.report.layers import ExhibitLayers
 from grainscope.report.panels import (
@@ -22,9 +25,7 @@ from grainscope.report.panels import (
     swatch,
 )
 from grainscope.report.typesetting import Asset, Content
-from grainscope.results.colours import EXAMINER_COLOUR, LINKED_COLOUR, colourise
-from grainscope.results.model import MASK, SCORE, UNTESTABLE
-from grainscope.work import Progress
+from grainscope.runtime.work import Progress
 
 # Pixels along the longer side. All give over 200 dots an inch on the page; more only makes the file larger.
 OVERVIEW, STAGE, CLOSE_UP, BOOKMARK, THUMBNAIL = 1100, 560, 480, 900, 200

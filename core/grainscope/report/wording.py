@@ -1,11 +1,11 @@
 """Phrases that several parts of a report share."""
 
 from grainscope.case import TriageRow
-from grainscope.detectors import NAMES, detector
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
 from grainscope.photo.observations import CUT_OFF
+from grainscope.registry import NAMES, detector
 from grainscope.report.typesetting import Content
-from grainscope.text import counted
+from grainscope.runtime.text import counted
 
 
 def badge(outcome: Outcome) -> Content:

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.results.model import Analysis
+from grainscope.model.analysis import Analysis
+from grainscope.model.blockmap import BlockMap
 from grainscope.results.storage import to_json
 
 LONGEST_STEM = 245

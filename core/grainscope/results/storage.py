@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.condition import Condition
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Finding, Layer, LayerSpec, Result
-from grainscope.detectors.outline import Outline
-from grainscope.outcome import Outcome
-from grainscope.results.model import Analysis
-from grainscope.settings import Settings
+from grainscope.model.analysis import Analysis
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.condition import Condition
+from grainscope.model.finding import Finding
+from grainscope.model.layer import Layer, LayerSpec
+from grainscope.model.outcome import Outcome
+from grainscope.model.outline import Outline
+from grainscope.model.result import Result
+from grainscope.model.settings import Settings
 
 Record = dict[str, Any]
 

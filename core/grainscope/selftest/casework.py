@@ -11,7 +11,7 @@ from grainscope.case import Case, Details, RunQueue, add_files
 from grainscope.case.bag import pack
 from grainscope.case.checking import check_path
 from grainscope.evaluation.generated import generate
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
 from grainscope.photo import read_photo
 from grainscope.report import SigningKey, export_report, load_key
 from grainscope.selftest.record import Check
@@ -99,7 +99,7 @@ def _validates(report: Path, key: SigningKey) -> tuple[bool, str]:
 
 
 def _draw(folder: Path) -> tuple[bool, str]:
-    from grainscope.layer_files import write_layers
+    from grainscope.render.layer_files import write_layers
 
     with Case.open(folder, read_only=True) as case:
         exhibit = case.exhibits.all()[0].id

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from grainscope.analysis import Outcome, Settings, analyze, stages
-from grainscope.detectors import NAMES, detector
-from grainscope.detectors.paper.denoisers import AUTO, CHOICES
 from grainscope.evaluation.generated import generate
 from grainscope.evaluation.metrics import pixel_metrics
 from grainscope.evaluation.sensor import sensitivity
+from grainscope.methods.paper.denoisers import AUTO, CHOICES
+from grainscope.registry import NAMES, detector
 from grainscope.results.files import score_picture
 from grainscope.selftest.record import Check
 

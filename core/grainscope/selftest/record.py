@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from grainscope.version import versions
+from grainscope.runtime.version import versions
 
 
 class Check(NamedTuple):

@@ -1,7 +1,7 @@
 import json
 
-from grainscope.detectors.paper.denoisers import parse_denoiser
 from grainscope.evaluation.generated import generate
+from grainscope.methods.paper.denoisers import parse_denoiser
 from grainscope_app.cli import main
 
 

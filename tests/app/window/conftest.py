@@ -6,13 +6,13 @@ import pytest
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog
 
-from grainscope import detectors
+from grainscope import registry
 from grainscope.analysis import DEFAULTS
 from grainscope.case import Case, Details
-from grainscope.detectors.contract import Result
-from grainscope.outcome import Outcome
-from grainscope_app.window.theme import DARK, apply_theme
-from grainscope_app.window.worker import stop_all_work
+from grainscope.model.outcome import Outcome
+from grainscope.model.result import Result
+from grainscope_app.window.controllers.worker import stop_all_work
+from grainscope_app.window.widgets.theme import DARK, apply_theme
 from tests.app.window.driving import PATCH, StandIn, dialogs, settle, until, write_photo
 
 
@@ -33,7 +33,7 @@ def stand_in(monkeypatch):
     """The first default detector finds what is green, and the others do not apply."""
     finder = StandIn()
     for index, name in enumerate(DEFAULTS.detectors):
-        module = import_module(f"grainscope.detectors.{detectors._MODULES[name]}")
+        module = import_module(f"grainscope.{registry._MODULES[name]}")
         run = (lambda *_: Result(Outcome.NOT_TESTABLE, "Left out.")) if index else finder
         monkeypatch.setattr(module, "DETECTOR", replace(module.DETECTOR, run=run))
     return finder
@@ -41,7 +41,7 @@ def stand_in(monkeypatch):
 
 @pytest.fixture
 def window(qtbot):
-    from grainscope_app.window.main_window import MainWindow
+    from grainscope_app.window.shell.main_window import MainWindow
 
     made = MainWindow()
     qtbot.addWidget(made, before_close_func=lambda _: [made.session.switch(None), *(d.close() for d in dialogs())])

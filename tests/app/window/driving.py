@@ -11,11 +11,13 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Finding, Layer, LayerSpec, Result
-from grainscope.detectors.outline import Outline
-from grainscope.outcome import Outcome
-from grainscope.photo.orientation import as_stored
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.finding import Finding
+from grainscope.model.layer import Layer, LayerSpec
+from grainscope.model.orientation import as_stored
+from grainscope.model.outcome import Outcome
+from grainscope.model.outline import Outline
+from grainscope.model.result import Result
 from grainscope_app.window.viewer.tiles import unhurried
 
 GREEN = (0, 255, 0)

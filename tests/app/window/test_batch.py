@@ -3,8 +3,8 @@ import random
 import numpy as np
 
 from grainscope.case import Case, RunStatus
-from grainscope.outcome import Outcome
-from grainscope.work import CORES
+from grainscope.model.outcome import Outcome
+from grainscope.runtime.work import CORES
 from tests.app.window.driving import GREEN, PATCH, dialog, pause, settle, until, write_photo
 
 

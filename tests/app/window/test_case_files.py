@@ -2,11 +2,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMessageBox
 
 from grainscope.case import Case, CaseError
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
 from grainscope_app.window.dialogs.new_case import NewCaseDialog
 from grainscope_app.window.dialogs.supplier import SupplierDialog
-from grainscope_app.window.preferences import recent_cases
-from grainscope_app.window.widgets import show_message
+from grainscope_app.window.shell.preferences import recent_cases
+from grainscope_app.window.widgets.parts import show_message
 from tests.app.window.driving import PATCH, dialog, dialogs, examine, settle, until, write_photo
 
 Choice = QMessageBox.StandardButton

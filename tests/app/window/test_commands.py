@@ -21,12 +21,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from grainscope.detectors import NAMES, detector
-from grainscope_app.window.commands import COMMANDS
+from grainscope.registry import NAMES, detector
 from grainscope_app.window.dialogs import selftest
 from grainscope_app.window.dialogs.help import DetectorHelp
-from grainscope_app.window.main_window import MainWindow
-from grainscope_app.window.theme import LIGHT, themes
+from grainscope_app.window.shell.commands import COMMANDS
+from grainscope_app.window.shell.main_window import MainWindow
+from grainscope_app.window.widgets.theme import LIGHT, themes
 from tests.app.window.driving import dialog, dialogs, examine, on_screen, pause, settle, until, write_photo
 
 # What each command opens or changes. A command that is in none of these lists fails the test below.

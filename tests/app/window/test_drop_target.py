@@ -3,7 +3,7 @@ import os
 import pytest
 from PySide6.QtCore import QUrl
 
-from grainscope_app.window.drop_target import local_path
+from grainscope_app.window.shell.drop_target import local_path
 
 
 @pytest.mark.skipif(os.name != "posix", reason="only there can a name be any bytes")

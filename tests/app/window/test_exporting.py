@@ -2,7 +2,7 @@ import numpy as np
 from PIL import Image
 from PySide6.QtWidgets import QMessageBox
 
-from grainscope_app.window.exporting import LayerChooser
+from grainscope_app.window.controllers.exporting import LayerChooser
 from tests.app.window.driving import PATCH, dialog, examine, on_screen, settle
 
 

@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from grainscope.case import Case, Judgement, NoteKind, Review
 from grainscope.case.checking import check_path
 from grainscope.evaluation.generated import generate
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
 from grainscope_app.window.dialogs.form import TextDialog
 from grainscope_app.window.dialogs.new_case import NewCaseDialog
 from grainscope_app.window.dialogs.run_settings import RunSettingsDialog

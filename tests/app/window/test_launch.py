@@ -10,7 +10,7 @@ WATCHED = """
 import sys
 from PySide6.QtCore import QTimer
 from grainscope_app.cli import main
-from grainscope_app.window.main_window import MainWindow
+from grainscope_app.window.shell.main_window import MainWindow
 
 def shown(window, _):
     slow = ("numba", "matplotlib", "scipy", "skimage", "typst", "pyhanko", "c2pa", "grainscope.detectors.cfa")

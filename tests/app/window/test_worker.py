@@ -3,7 +3,7 @@ import threading
 from PySide6.QtCore import QCoreApplication, QEvent
 
 from grainscope.errors import GrainscopeError
-from grainscope_app.window.worker import Worker, stop_all_work
+from grainscope_app.window.controllers.worker import Worker, stop_all_work
 from tests.app.window.driving import pause, until
 
 

@@ -1,9 +1,9 @@
 from grainscope.analysis import Analysis, Outcome, Settings
 from grainscope.camera.controls import agreements, firings, traits
-from grainscope.detectors import detector
-from grainscope.detectors.contract import Result
-from grainscope.outcome import overall
+from grainscope.model.outcome import overall
+from grainscope.model.result import Result
 from grainscope.photo import decode_photo
+from grainscope.registry import detector
 from tests.photo_files import encoded, picture
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from grainscope.camera.correlation import Correlator
 from grainscope.camera.matching import match
 from grainscope.evaluation.generated import untouched
+from grainscope.model.orientation import as_stored
 from grainscope.photo import Photo
-from grainscope.photo.orientation import as_stored
 from tests.sensors import fingerprint_of, shot, source
 
 

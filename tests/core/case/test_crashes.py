@@ -20,7 +20,7 @@ PHASES = ("add", "run", "report")
 QUICK = ("--detectors", "park")
 
 processes = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
-processes.set_forkserver_preload(["grainscope.report", "grainscope_app.cli", "grainscope.detectors.comparison.park"])
+processes.set_forkserver_preload(["grainscope.report", "grainscope_app.cli", "grainscope.methods.comparison.park"])
 
 
 def in_a_process(target, *arguments):

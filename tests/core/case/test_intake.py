@@ -9,7 +9,7 @@ from PIL import Image
 from grainscope.case import CaseError, Custody, add_files
 from grainscope.case.verification import verify
 from grainscope.errors import Cancelled
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
 from tests.cases import write_photo
 
 

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from grainscope.case.replay import compare
-from grainscope.detectors.outline import Outline
+from grainscope.model.outline import Outline
 from grainscope_app.cli import main
 from tests.cases import rectangle, scripted_analysis, scripted_run
 

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grainscope.analysis import Outcome, Settings, analyze
-from grainscope.detectors import NAMES, detector
 from grainscope.errors import Cancelled
 from grainscope.evaluation.generated import generate, untouched
 from grainscope.photo import Photo
+from grainscope.registry import NAMES, detector
 from grainscope.results.storage import to_json
 from tests.support import run
 

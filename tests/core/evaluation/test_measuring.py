@@ -1,6 +1,6 @@
-from grainscope.condition import Condition
-from grainscope.error_rates import ALL, Tally
+from grainscope.decision.error_rates import ALL, Tally
 from grainscope.evaluation.measuring import Measurement, Observation
+from grainscope.model.condition import Condition
 
 
 def seen(source, edited, fired, condition=Condition.RESAVED):

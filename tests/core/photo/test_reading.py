@@ -16,8 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
+from grainscope.model.orientation import as_stored
 from grainscope.photo import UnreadablePhoto, claimed_pixels, decode_photo, read_photo, thumbnail
-from grainscope.photo.orientation import as_stored
 from tests.photo_files import encoded, exif, mutations, picture
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")  # Of the tags that are broken on purpose.

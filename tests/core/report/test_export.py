@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from grainscope import error_rates
 from grainscope.analysis import Settings
 from grainscope.case import (
     Altered,
@@ -26,6 +25,7 @@ from grainscope.case import (
     add_files,
 )
 from grainscope.case.selection import default_exhibits
+from grainscope.decision import error_rates
 from grainscope.errors import GrainscopeError
 from grainscope.report import export_report, load_key, preview_report
 from tests.cases import contents, flip_a_byte, new_case, rectangle, scripted_run, tamper, write_key, write_photo

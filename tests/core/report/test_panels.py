@@ -1,8 +1,8 @@
 import pytest
 
-from grainscope.detectors.contract import Finding
+from grainscope.model.analysis import MASK
+from grainscope.model.finding import Finding
 from grainscope.report.panels import marks_of
-from grainscope.results.model import MASK
 from tests.cases import rectangle
 
 

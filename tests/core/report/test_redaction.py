@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 from grainscope.case import Case, Note, NoteKind, add_files
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Layer
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.layer import Layer
+from grainscope.model.orientation import as_stored
 from grainscope.photo import Photo
-from grainscope.photo.orientation import as_stored
 from grainscope.report import export_report
 from grainscope.report.canvas import Canvas, View
 from tests.cases import DECIDING, new_case, rectangle, scripted_run

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from grainscope.errors import GrainscopeError, SettingsError
-from grainscope.text import counted
+from grainscope.runtime.text import counted
 from grainscope_app.cli import options
 from grainscope_app.cli.case.arguments import Folder, chosen
 from grainscope_app.cli.terminal import complain, note, say
@@ -70,8 +70,8 @@ def run(
 ) -> None:
     """Analyse the exhibits that have no result yet. It carries on where an earlier run stopped."""
     from grainscope.case import Case, Run, RunQueue, RunStatus
-    from grainscope.error_rates import expected_false_alarms
-    from grainscope.outcome import Outcome
+    from grainscope.decision.error_rates import expected_false_alarms
+    from grainscope.model.outcome import Outcome
 
     settings = options.settings_from(detectors, block_size, denoiser)
     with Case.open(folder) as case:
@@ -111,7 +111,7 @@ def list_exhibits(
 ) -> None:
     """List the exhibits with their outcomes."""
     from grainscope.case import Case, triage_csv, triage_json
-    from grainscope.tables import aligned
+    from grainscope.runtime.tables import aligned
 
     if as_json and as_csv:
         raise SettingsError("Choose --json or --csv, not both.")

@@ -16,10 +16,10 @@ from grainscope.camera import CAVEAT, controls
 from grainscope.camera.fingerprint import Fingerprint, load_fingerprint, save_fingerprint
 from grainscope.camera.sources import Source
 from grainscope.case import Case, Comparison, Exhibit, Run, RunQueue, StoredFingerprint, describe_settings
+from grainscope.model.settings import Settings
 from grainscope.photo import UnreadablePhoto
-from grainscope.settings import Settings
-from grainscope.text import counted
-from grainscope.work import Progress, part
+from grainscope.runtime.text import counted
+from grainscope.runtime.work import Progress, part
 
 MATCH, CONTROL, GROUP = "match", "control", "group"
 FIRING_HEADINGS = ("Test", "On the references")

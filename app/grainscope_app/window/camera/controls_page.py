@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from grainscope.camera.controls import CAVEAT
-from grainscope.text import visible
+from grainscope.runtime.text import visible
 from grainscope_app.window.camera import casework
 from grainscope_app.window.camera.desk import Desk
-from grainscope_app.window.table import ROW_HEIGHT, Table
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.table import ROW_HEIGHT, Table
 
 TESTS_IN_SIGHT = 5
 

@@ -6,10 +6,10 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from grainscope.case import Case, StoredFingerprint
-from grainscope.work import Progress
+from grainscope.runtime.work import Progress
 from grainscope_app.window.camera import casework
-from grainscope_app.window.libraries import load_libraries
-from grainscope_app.window.worker import Worker
+from grainscope_app.window.controllers.worker import Worker
+from grainscope_app.window.shell.libraries import load_libraries
 
 Answer = TypeVar("Answer")
 

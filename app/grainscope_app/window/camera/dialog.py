@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QProgressBar, QTabWidget, QWidget
 
 from grainscope.case import Case
-from grainscope.text import visible
+from grainscope.runtime.text import visible
 from grainscope_app.window.camera import casework
 from grainscope_app.window.camera.controls_page import ControlsPage
 from grainscope_app.window.camera.desk import Desk
@@ -14,7 +14,7 @@ from grainscope_app.window.camera.groups_page import GroupsPage
 from grainscope_app.window.camera.match_page import MatchPage
 from grainscope_app.window.camera.references_page import FINGERPRINT_FILES, ReferencesPage
 from grainscope_app.window.dialogs.form import TextDialog
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
 
 
 class CameraDialog(QDialog):

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from grainscope.camera import CAVEAT
 from grainscope_app.window.camera import casework
 from grainscope_app.window.camera.desk import Desk
-from grainscope_app.window.table import Table
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.table import Table
 
 
 class GroupsPage(QWidget):

@@ -9,8 +9,8 @@ from grainscope.camera import CAVEAT
 from grainscope.case import Comparison
 from grainscope_app.window.camera import casework
 from grainscope_app.window.camera.desk import Desk
-from grainscope_app.window.table import Table
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.table import Table
 
 
 class MatchPage(QWidget):

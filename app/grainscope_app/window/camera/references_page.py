@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from grainscope.camera.fingerprint import SUFFIX
 from grainscope.case import Exhibit, Intake, StoredFingerprint, add_files, readable_time
-from grainscope.text import counted
+from grainscope.runtime.text import counted
 from grainscope_app.window.camera import casework
 from grainscope_app.window.camera.desk import Desk
-from grainscope_app.window.table import Table
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.table import Table
 
 FINGERPRINT_FILES = f"Fingerprints (*{SUFFIX});;All files (*)"
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from grainscope.errors import GrainscopeError
-from grainscope_app.window.widgets import STRETCH, Label, button, column, frame, row
+from grainscope_app.window.widgets.parts import STRETCH, Label, button, column, frame, row
 
 
 class FormDialog(QDialog):

@@ -6,12 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QLayout, QListWidget, QWidget
 
-from grainscope import __version__, error_rates
-from grainscope.condition import Condition
+from grainscope import __version__
+from grainscope.decision import error_rates
 from grainscope.detectors.contract import Detector
-from grainscope_app.window.commands import MENUS, MOUSE, Command
-from grainscope_app.window.icons import application_icon
-from grainscope_app.window.widgets import STRETCH, Label, button, column, frame, row, scrolling
+from grainscope.model.condition import Condition
+from grainscope_app.window.shell.commands import MENUS, MOUSE, Command
+from grainscope_app.window.widgets.icons import application_icon
+from grainscope_app.window.widgets.parts import STRETCH, Label, button, column, frame, row, scrolling
 
 ABOUT = (
     "Grainscope shows where a photo's camera traces are inconsistent. It reports observations; only the examiner "

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from grainscope.case import CaseError, Details
 from grainscope_app.window.dialogs.form import FormDialog
-from grainscope_app.window.preferences import recall, remember
-from grainscope_app.window.widgets import button, row
+from grainscope_app.window.shell.preferences import recall, remember
+from grainscope_app.window.widgets.parts import button, row
 
 EXPLANATION = (
     "A case is one folder. Photos are copied into it and hashed; the files you add are never changed. "

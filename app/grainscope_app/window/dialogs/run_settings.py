@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSpinBox, QW
 
 from grainscope.analysis import DEFAULTS, Settings
 from grainscope.detectors.contract import Detector
-from grainscope.detectors.paper.denoisers import CHOICES, Denoiser, Parameter, parse_denoiser
-from grainscope.settings import BLOCK_SIZES
-from grainscope.text import visible
+from grainscope.methods.paper.denoisers import CHOICES, Denoiser, Parameter, parse_denoiser
+from grainscope.model.settings import BLOCK_SIZES
+from grainscope.runtime.text import visible
 from grainscope_app.window.dialogs.form import FormDialog
-from grainscope_app.window.widgets import column, menu_text, tooltip
+from grainscope_app.window.widgets.parts import column, menu_text, tooltip
 
 EXPLANATION = (
     "Earlier runs stay in the case and can be compared. The report says how many runs there were, and which "

@@ -7,7 +7,7 @@ from PySide6.QtCore import QProcess, QProcessEnvironment
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QProgressBar, QWidget
 
 from grainscope_app.window.dialogs.help import Sheet
-from grainscope_app.window.widgets import Label, button, column
+from grainscope_app.window.widgets.parts import Label, button, column
 
 _FROM_SOURCE = ("-P", "-c", "import sys; from grainscope_app.cli import main; sys.exit(main())")
 COMMAND = (sys.executable, *(() if getattr(sys, "frozen", False) else _FROM_SOURCE), "selftest")

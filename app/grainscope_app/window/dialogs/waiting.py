@@ -6,9 +6,9 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
-from grainscope.work import Progress
-from grainscope_app.window.widgets import STRETCH, Label, button, column, row, show_message
-from grainscope_app.window.worker import Worker
+from grainscope.runtime.work import Progress
+from grainscope_app.window.controllers.worker import Worker
+from grainscope_app.window.widgets.parts import STRETCH, Label, button, column, row, show_message
 
 Answer = TypeVar("Answer")
 

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
 from grainscope.case import Case, TriageRow
 from grainscope.case.selection import SMALL_CASE, default_exhibits
-from grainscope.text import counted, visible
+from grainscope.runtime.text import counted, visible
+from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.evidence.parts import attempt
 from grainscope_app.window.evidence.redaction import RedactionDialog
 from grainscope_app.window.evidence.writing import TextField
-from grainscope_app.window.icons import outcome_icon
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
-from grainscope_app.window.worker import Worker
+from grainscope_app.window.widgets.icons import outcome_icon
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
 
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 

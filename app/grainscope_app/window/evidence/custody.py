@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from grainscope.case import Case, Custody
 from grainscope_app.window.evidence.parts import attempt
-from grainscope_app.window.table import Table
-from grainscope_app.window.widgets import STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.parts import STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.table import Table
 
 TITLES = {"when": "When", "released_by": "Released by", "received_by": "Received by", "purpose": "Purpose"}
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from grainscope.case import Case, Details
 from grainscope_app.window.evidence.parts import Dialog, attempt
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
 
 TITLES = {"number": "Case number", "title": "Title", "organisation": "Organisation", "examiner": "Examiner"}
 

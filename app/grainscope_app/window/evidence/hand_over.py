@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from grainscope.case import Case
 from grainscope.case.bag import pack, unpack
 from grainscope.results.files import new_folder
+from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.evidence.parts import Dialog, ask_where, progress_bar
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row, show_message
-from grainscope_app.window.worker import Worker
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row, show_message
 
 
 class PackDialog(Dialog):

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from grainscope.case import Case, readable_time
-from grainscope.text import visible
+from grainscope.runtime.text import visible
 from grainscope_app.window.evidence.custody import CustodyPanel
 from grainscope_app.window.evidence.parts import Dialog
-from grainscope_app.window.widgets import MARGIN, STRETCH, ElidedLabel, Label, button, column, row
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, button, column, row
 
 
 class IntakeDialog(Dialog):

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QWid
 from grainscope.case import Case, ReportChoices, readable_time
 from grainscope.case.exporting import copy_report
 from grainscope_app.window.evidence.parts import ask_where, attempt
-from grainscope_app.window.table import Table
-from grainscope_app.window.widgets import MARGIN, STRETCH, ElidedLabel, Label, button, column, frame, row
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, button, column, frame, row
+from grainscope_app.window.widgets.table import Table
 
 PAPERS = {"a4": "A4", "letter": "US Letter"}
 

@@ -4,11 +4,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from grainscope.case import Case, LogEntry, readable_time
+from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.evidence.custody import CustodyPanel
 from grainscope_app.window.evidence.parts import Dialog
-from grainscope_app.window.table import Table
-from grainscope_app.window.widgets import GAP, MARGIN, STRETCH, Label, button, column, frame, row
-from grainscope_app.window.worker import Worker
+from grainscope_app.window.widgets.parts import GAP, MARGIN, STRETCH, Label, button, column, frame, row
+from grainscope_app.window.widgets.table import Table
 
 FOLLOW_INTERVAL = 1000  # Milliseconds between looks for new entries.
 

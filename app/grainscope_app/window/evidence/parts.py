@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
 
 from grainscope.case import Case
 from grainscope.errors import GrainscopeError
-from grainscope.text import visible
-from grainscope_app.window.widgets import show_message
-from grainscope_app.window.worker import Worker
+from grainscope.runtime.text import visible
+from grainscope_app.window.controllers.worker import Worker
+from grainscope_app.window.widgets.parts import show_message
 
 
 class Dialog(QDialog):

@@ -6,7 +6,7 @@ from PySide6.QtPdf import QPdfDocument
 from PySide6.QtPdfWidgets import QPdfView
 from PySide6.QtWidgets import QFrame
 
-from grainscope_app.window.theme import themes
+from grainscope_app.window.widgets.theme import themes
 
 
 class Preview(QPdfView):

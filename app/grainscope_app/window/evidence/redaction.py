@@ -19,11 +19,11 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsScene, 
 
 from grainscope.case import Box, Case
 from grainscope.photo import thumbnail
-from grainscope.text import counted
+from grainscope.runtime.text import counted
+from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.evidence.parts import Dialog, attempt
-from grainscope_app.window.theme import themes
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
-from grainscope_app.window.worker import Worker
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.theme import themes
 
 SHOWN_SIDE = 4000
 """Pixels: enough to find a face in a crowd, and far below what Qt refuses."""

@@ -8,15 +8,16 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from grainscope.case import Case
-from grainscope.text import counted
-from grainscope.work import Progress
+from grainscope.runtime.text import counted
+from grainscope.runtime.work import Progress
+from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.evidence.choosing import ExhibitsPanel
 from grainscope_app.window.evidence.details import edit_details
 from grainscope_app.window.evidence.issuing import IssuePanel
 from grainscope_app.window.evidence.parts import ask_where, progress_bar
 from grainscope_app.window.evidence.preview import Preview
 from grainscope_app.window.evidence.writing import WritingPanel
-from grainscope_app.window.widgets import (
+from grainscope_app.window.widgets.parts import (
     ElidedLabel,
     Label,
     button,
@@ -27,7 +28,6 @@ from grainscope_app.window.widgets import (
     scrolling,
     show_message,
 )
-from grainscope_app.window.worker import Worker
 
 if TYPE_CHECKING:
     from grainscope.report.plates import PlateCache

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from grainscope.case import Case
 from grainscope.case.checking import Check, check_case
 from grainscope.case.replay import replay_summary
-from grainscope.text import visible
+from grainscope.runtime.text import visible
+from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.evidence.parts import Dialog, progress_bar
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
-from grainscope_app.window.worker import Worker
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
 
 
 class VerificationDialog(Dialog):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from grainscope.case import Case, WriteUp
 from grainscope_app.window.evidence.parts import attempt
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
 
 AUTOSAVE_INTERVAL = 20_000
 """Milliseconds. Every save is a log entry, so text is saved when a field is left, and otherwise only this often."""

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from grainscope.results.model import MASK, SCORE, UNTESTABLE
+from grainscope.model.analysis import MASK, SCORE, UNTESTABLE
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.view import Pick, View, Viewing
 from grainscope_app.window.viewer.layers import PHOTO, Group, ViewLayer
 from grainscope_app.window.viewer.legend import Legend
 from grainscope_app.window.viewer.pane import Tool
-from grainscope_app.window.widgets import column
+from grainscope_app.window.widgets.parts import column
 
 
 def _keyed(key: str, examination: Examination) -> ViewLayer | None:

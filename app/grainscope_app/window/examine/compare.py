@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QComboBox, QLabel, QListView, QSplitter, QWidget
 
-from grainscope.outcome import Outcome
-from grainscope.text import visible
-from grainscope_app.window.commands import Actions
+from grainscope.model.outcome import Outcome
+from grainscope.runtime.text import visible
+from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.layers_panel import LayersPanel
 from grainscope_app.window.examine.runs import RunChooser
 from grainscope_app.window.examine.view import View, Viewing
 from grainscope_app.window.examine.zoom_bar import zoom_bar
-from grainscope_app.window.icons import outcome_icon
-from grainscope_app.window.session import Session
+from grainscope_app.window.shell.commands import Actions
 from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.viewer.layers import Looks
 from grainscope_app.window.viewer.legend import Legend
-from grainscope_app.window.widgets import GAP, STRETCH, ElidedLabel, action_button, column, frame, row
+from grainscope_app.window.widgets.icons import outcome_icon
+from grainscope_app.window.widgets.parts import GAP, STRETCH, ElidedLabel, action_button, column, frame, row
 
 Choice = tuple[int | None, int | None]
 """An exhibit, and a run of it."""

@@ -6,16 +6,17 @@ from PySide6.QtCore import QObject, Signal
 
 from grainscope.analysis import Analysis
 from grainscope.case import Change, Judgement, Note, Run, Verdict
-from grainscope.detectors.contract import Finding, Layer
+from grainscope.model.finding import Finding
+from grainscope.model.layer import Layer
 from grainscope.photo import Photo
+from grainscope_app.window.controllers.session import Session
+from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.examine import loading
-from grainscope_app.window.session import Session
 from grainscope_app.window.viewer.layers import Group, LayerStack, Looks, ViewLayer
 from grainscope_app.window.viewer.sources import MapSource
-from grainscope_app.window.worker import Worker
 
 if TYPE_CHECKING:
-    from grainscope.detectors.paper.stages import Stages
+    from grainscope.methods.paper.stages import Stages
 
 
 class Examination(QObject):

@@ -9,7 +9,7 @@ from grainscope.case import CaseError, Comparison
 from grainscope.photo import Photo
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.file_panel.panel import FilePanel
-from grainscope_app.window.widgets import column
+from grainscope_app.window.widgets.parts import column
 
 
 class FileTab(QWidget):

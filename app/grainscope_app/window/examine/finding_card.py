@@ -7,14 +7,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
-from grainscope import error_rates
 from grainscope.case import Judgement
-from grainscope.detectors.contract import Finding
-from grainscope.text import capitalised
+from grainscope.decision import error_rates
+from grainscope.model.finding import Finding
+from grainscope.runtime.text import capitalised
+from grainscope_app.window.controllers.notebook import Notebook
 from grainscope_app.window.dialogs.form import TextDialog
 from grainscope_app.window.examine.examination import Examination
-from grainscope_app.window.notebook import Notebook
-from grainscope_app.window.widgets import STRETCH, Label, button, column, frame, restyle, row, tooltip
+from grainscope_app.window.widgets.parts import STRETCH, Label, button, column, frame, restyle, row, tooltip
 
 STRENGTH = "The deciding statistic over its threshold: 1 is just enough. It is not a probability."
 UNDECIDED = "The test cannot tell which part is the original: an alteration, if there was one, may lie in the other."

@@ -5,18 +5,18 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
-from grainscope import error_rates
 from grainscope.analysis import Analysis
-from grainscope.detectors.contract import Result
-from grainscope.outcome import Outcome
-from grainscope.text import capitalised
-from grainscope_app.window.batch import Batch
+from grainscope.decision import error_rates
+from grainscope.model.outcome import Outcome
+from grainscope.model.result import Result
+from grainscope.runtime.text import capitalised
+from grainscope_app.window.controllers.batch import Batch
+from grainscope_app.window.controllers.notebook import Notebook
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.finding_card import FindingCard
 from grainscope_app.window.examine.runs import RunChooser
-from grainscope_app.window.icons import outcome_icon
-from grainscope_app.window.notebook import Notebook
-from grainscope_app.window.widgets import (
+from grainscope_app.window.widgets.icons import outcome_icon
+from grainscope_app.window.widgets.parts import (
     MARGIN,
     STRETCH,
     ElidedLabel,

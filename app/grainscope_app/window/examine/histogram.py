@@ -7,11 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from grainscope_app.window.theme import NEUTRAL, themes
-from grainscope_app.window.widgets import Label, column, row, swatch
+from grainscope_app.window.widgets.parts import Label, column, row, swatch
+from grainscope_app.window.widgets.theme import NEUTRAL, themes
 
 if TYPE_CHECKING:
-    from grainscope.detectors.paper.mixture import Mixture
+    from grainscope.methods.paper.mixture import Mixture
 
 WEAK, STRONG = "#e08a2e", "#4d8fd6"
 

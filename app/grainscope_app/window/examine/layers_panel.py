@@ -6,12 +6,12 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QSlider, QWidget
 
-from grainscope.detectors.contract import LayerSpec
+from grainscope.model.layer import LayerSpec
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.view import View, Viewing
-from grainscope_app.window.icons import set_icon
 from grainscope_app.window.viewer.layers import COLOUR_MAPS, Group, Looks, ViewLayer
-from grainscope_app.window.widgets import (
+from grainscope_app.window.widgets.icons import set_icon
+from grainscope_app.window.widgets.parts import (
     MARGIN,
     STRETCH,
     Label,

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from grainscope import analysis as analysing
-from grainscope.aids import AIDS
 from grainscope.analysis import DEFAULTS, Analysis, Outcome
 from grainscope.case import Case, Run
 from grainscope.photo import Photo
-from grainscope.work import Progress
-from grainscope_app.window.libraries import load_libraries
+from grainscope.render.aids import AIDS
+from grainscope.runtime.work import Progress
+from grainscope_app.window.shell.libraries import load_libraries
 from grainscope_app.window.viewer.layers import PHOTO, Group, ViewLayer
 from grainscope_app.window.viewer.sources import InLevels, MapSource, Pyramid, Tiled
 
 if TYPE_CHECKING:
-    from grainscope.detectors.paper.stages import Stages
+    from grainscope.methods.paper.stages import Stages
 
 STAGES_CACHE_BYTES = 400_000_000  # Those of five 12-megapixel photos, for going back and forth.
 
@@ -41,7 +41,7 @@ def load_photo(case: Case, exhibit: int, progress: Progress) -> tuple[Photo, Vie
 
 def load_run(case: Case, run: Run | None, progress: Progress) -> LoadedRun:
     titles = {name: detector.title for name, detector in load_libraries(progress).items()}
-    from grainscope.detectors.paper.stages import CORRELATION, MIXTURE_SCORE, PATTERN, RESIDUAL
+    from grainscope.methods.paper.stages import CORRELATION, MIXTURE_SCORE, PATTERN, RESIDUAL
 
     layers = [ViewLayer(aid.spec, Group.AID) for aid in AIDS]
     layers += [ViewLayer(spec, Group.STAGE) for spec in (RESIDUAL, PATTERN, CORRELATION, MIXTURE_SCORE)]

@@ -7,10 +7,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame, QLineEdit, QPlainTextEdit, QWidget
 
 from grainscope.case import Change, Note, NoteKind, Review
-from grainscope_app.window.commands import Actions
+from grainscope_app.window.controllers.notebook import Notebook, split_tags
 from grainscope_app.window.examine.examination import Examination
-from grainscope_app.window.notebook import Notebook, split_tags
-from grainscope_app.window.widgets import (
+from grainscope_app.window.shell.commands import Actions
+from grainscope_app.window.widgets.parts import (
     MARGIN,
     STRETCH,
     ElidedLabel,

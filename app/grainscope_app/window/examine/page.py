@@ -7,9 +7,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from grainscope.case import Note, NoteKind
-from grainscope.detectors.contract import Finding, Layer, LayerSpec
-from grainscope_app.window.batch import Batch
-from grainscope_app.window.commands import Actions
+from grainscope.model.finding import Finding
+from grainscope.model.layer import Layer, LayerSpec
+from grainscope_app.window.controllers.batch import Batch
+from grainscope_app.window.controllers.notebook import Notebook
+from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.examine.canvas import Canvas
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.file_tab import FileTab
@@ -19,8 +21,7 @@ from grainscope_app.window.examine.notes_panel import NotesPanel
 from grainscope_app.window.examine.pattern_panel import PatternPanel
 from grainscope_app.window.examine.view import View, Viewing
 from grainscope_app.window.examine.zoom_bar import zoom_bar
-from grainscope_app.window.notebook import Notebook
-from grainscope_app.window.session import Session
+from grainscope_app.window.shell.commands import Actions
 from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.triage.strip import Strip
 from grainscope_app.window.viewer.layers import PHOTO, Group, Looks
@@ -28,7 +29,7 @@ from grainscope_app.window.viewer.marks import closed_path
 from grainscope_app.window.viewer.navigator import Navigator
 from grainscope_app.window.viewer.pane import Tool
 from grainscope_app.window.viewer.viewpoint import Box
-from grainscope_app.window.widgets import STRETCH, action_button, column, divider, frame, row
+from grainscope_app.window.widgets.parts import STRETCH, action_button, column, divider, frame, row
 
 ARRANGEMENTS = ("single", "side-by-side", "swipe", "grid")
 TOOLS = {"pan": Tool.PAN, "select": Tool.SELECT, "box": Tool.BOX, "outline": Tool.OUTLINE}

@@ -6,18 +6,18 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QPixmap, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QWidget
 
-from grainscope.detectors.contract import LayerSpec
-from grainscope.results.colours import colourise
-from grainscope_app.window.commands import Actions
+from grainscope.model.layer import LayerSpec
+from grainscope.render.colours import colourise
+from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.histogram import Histogram
+from grainscope_app.window.shell.commands import Actions
 from grainscope_app.window.viewer.legend import Legend
 from grainscope_app.window.viewer.tiles import Coat, as_image
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, frame, row, scrolling
-from grainscope_app.window.worker import Worker
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, frame, row, scrolling
 
 if TYPE_CHECKING:
-    from grainscope.detectors.paper.pattern import Pattern
+    from grainscope.methods.paper.pattern import Pattern
 
 SWATCH = 92
 MIXTURE = (

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QComboBox
 
 from grainscope.case import describe_settings
 from grainscope_app.window.examine.examination import Examination
-from grainscope_app.window.widgets import tooltip
+from grainscope_app.window.widgets.parts import tooltip
 
 
 class RunChooser(QComboBox):

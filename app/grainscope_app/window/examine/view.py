@@ -7,8 +7,8 @@ from PySide6.QtGui import QHideEvent, QPainterPath, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from grainscope.case import NoteKind
-from grainscope.results.model import MASK
-from grainscope.text import visible
+from grainscope.model.analysis import MASK
+from grainscope.runtime.text import visible
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.viewer import marks
 from grainscope_app.window.viewer.layers import PHOTO, Group, Looks, ViewLayer
@@ -18,7 +18,7 @@ from grainscope_app.window.viewer.pane import Pane
 from grainscope_app.window.viewer.sources import Tiled
 from grainscope_app.window.viewer.tiles import Coat
 from grainscope_app.window.viewer.viewpoint import Viewpoint
-from grainscope_app.window.widgets import MARGIN, STRETCH, ElidedLabel, column, frame, row, tooltip
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, column, frame, row, tooltip
 
 Pick = Callable[[Examination], ViewLayer | None]
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout
 
-from grainscope_app.window.commands import Actions
 from grainscope_app.window.examine.view import View, Viewing
-from grainscope_app.window.widgets import Label, action_button, row
+from grainscope_app.window.shell.commands import Actions
+from grainscope_app.window.widgets.parts import Label, action_button, row
 
 
 def zoom_bar(actions: Actions, viewing: Viewing, leading: Callable[[], View]) -> QHBoxLayout:

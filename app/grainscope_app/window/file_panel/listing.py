@@ -7,8 +7,8 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QPlainTextEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from grainscope.photo.metadata.fields import Field
-from grainscope.text import counted, visible
-from grainscope_app.window.widgets import GAP, Label, column
+from grainscope.runtime.text import counted, visible
+from grainscope_app.window.widgets.parts import GAP, Label, column
 
 FIELDS_LISTED = 600
 """Some XMP packets hold a hundred thousand. The search reaches all of them."""

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors.contract import LayerSpec
 from grainscope.errors import GrainscopeError
+from grainscope.model.layer import LayerSpec
 from grainscope.photo import JpegCoding, Photo
 from grainscope.photo.credentials import read_trust_list
 from grainscope.photo.metadata.fields import Field
 from grainscope.photo.structure import estimate_quality
 from grainscope.photo.summary import FileDetails, describe
-from grainscope.results.colours import colourise
+from grainscope.render.colours import colourise
 
 DIFFERENCE_LIMIT = 64
 """Levels. Fixed, since a stretched map would give every thumbnail a hot spot."""

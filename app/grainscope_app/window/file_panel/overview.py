@@ -12,7 +12,7 @@ from grainscope.photo.credentials import CredentialState
 from grainscope.photo.summary import FileSummary
 from grainscope_app.window.file_panel.loading import DIFFERENCE_LIMIT, Shown
 from grainscope_app.window.file_panel.parts import facts
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, column, frame, row, section
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, column, frame, row, section
 
 PICTURE_WIDTH, PICTURE_HEIGHT = 132, 110
 _VERDICTS = {True: "They differ.", False: "They agree.", None: "Part of the photo is missing."}

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QFileDialog, QScrollArea, QTabWidget, QWidget
 from grainscope.case import Comparison
 from grainscope.photo import Photo
 from grainscope.photo.credentials import CredentialState
+from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.file_panel.listing import Listing
 from grainscope_app.window.file_panel.loading import Shown, load
 from grainscope_app.window.file_panel.overview import credential_facts, overview
 from grainscope_app.window.file_panel.structure import structure_page
-from grainscope_app.window.preferences import recall, remember
-from grainscope_app.window.widgets import MARGIN, STRETCH, Label, button, column, frame, scrolling
-from grainscope_app.window.worker import Worker
+from grainscope_app.window.shell.preferences import recall, remember
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, frame, scrolling
 
 TRUST_LIST = "trust_list"
 

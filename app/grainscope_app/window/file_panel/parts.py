@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
-from grainscope_app.window.widgets import Label
+from grainscope_app.window.widgets.parts import Label
 
 NAME_WIDTH = 78
 

@@ -10,7 +10,7 @@ from grainscope.photo import JpegCoding
 from grainscope.photo.structure import Structure
 from grainscope_app.window.file_panel.loading import Shown
 from grainscope_app.window.file_panel.parts import facts
-from grainscope_app.window.widgets import MARGIN, STRETCH, ElidedLabel, Label, column, frame, section
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, column, frame, section
 
 PARTS_LISTED = 60
 _COMPONENTS = {

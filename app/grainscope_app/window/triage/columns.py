@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from grainscope.case import Review, TriageRow
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
 
 _PRECEDENCE = list(Outcome)
 _URGENCY = [Review.FLAGGED, Review.UNREVIEWED, Review.REVIEWED]

@@ -4,14 +4,14 @@ from PySide6.QtCore import QEvent, QItemSelectionModel, QObject, QPoint, Qt, QTi
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QToolTip
 
-from grainscope_app.window.commands import Actions
-from grainscope_app.window.icons import icon
-from grainscope_app.window.session import Session
-from grainscope_app.window.theme import NEUTRAL
+from grainscope_app.window.controllers.session import Session
+from grainscope_app.window.shell.commands import Actions
 from grainscope_app.window.triage.columns import EXHIBIT, OUTCOME
 from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.triage.thumbnails import THUMBNAIL
-from grainscope_app.window.widgets import tooltip
+from grainscope_app.window.widgets.icons import icon
+from grainscope_app.window.widgets.parts import tooltip
+from grainscope_app.window.widgets.theme import NEUTRAL
 
 _CONTEXT_MENU = ("flagged", "reviewed", "unreviewed", "tag", "new-run", "compare", "intake")
 _Flag = QItemSelectionModel.SelectionFlag

@@ -24,12 +24,12 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QIcon, QStandardItem, QStandardItemModel
 
 from grainscope.case import Change, Review, TriageRow
-from grainscope.outcome import Outcome
-from grainscope.text import counted, visible
-from grainscope_app.window.icons import outcome_icon, review_icon
-from grainscope_app.window.session import Session
+from grainscope.model.outcome import Outcome
+from grainscope.runtime.text import counted, visible
+from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.triage.columns import COLUMNS, EXHIBIT, OUTCOME, REVIEW
 from grainscope_app.window.triage.thumbnails import Thumbnails, blank_thumbnail
+from grainscope_app.window.widgets.icons import outcome_icon, review_icon
 
 _ORDER, _SEARCHED = Qt.ItemDataRole.UserRole + 1, Qt.ItemDataRole.UserRole + 2
 _SHOWN_CHANGES = {"exhibit", "description", "run", "review", "note"}

@@ -15,21 +15,31 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from grainscope import error_rates
 from grainscope.case import Review
-from grainscope.outcome import Outcome
-from grainscope.work import Progress
-from grainscope_app.window.commands import Actions
-from grainscope_app.window.drop_target import drop_target
-from grainscope_app.window.icons import outcome_icon
-from grainscope_app.window.libraries import load_libraries
-from grainscope_app.window.session import Session
+from grainscope.decision import error_rates
+from grainscope.model.outcome import Outcome
+from grainscope.runtime.work import Progress
+from grainscope_app.window.controllers.session import Session
+from grainscope_app.window.controllers.worker import Worker
+from grainscope_app.window.shell.commands import Actions
+from grainscope_app.window.shell.drop_target import drop_target
+from grainscope_app.window.shell.libraries import load_libraries
 from grainscope_app.window.triage.columns import COLUMNS, EXHIBIT, NAME, OUTCOME, REVIEW
 from grainscope_app.window.triage.following import FilterBox, Following
 from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.triage.thumbnails import THUMBNAIL
-from grainscope_app.window.widgets import GAP, STRETCH, ElidedLabel, action_button, button, column, divider, frame, row
-from grainscope_app.window.worker import Worker
+from grainscope_app.window.widgets.icons import outcome_icon
+from grainscope_app.window.widgets.parts import (
+    GAP,
+    STRETCH,
+    ElidedLabel,
+    action_button,
+    button,
+    column,
+    divider,
+    frame,
+    row,
+)
 
 
 class _SmallIcons(QStyledItemDelegate):

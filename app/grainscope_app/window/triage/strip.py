@@ -4,16 +4,16 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QS
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from grainscope.text import visible
-from grainscope_app.window.commands import Actions
-from grainscope_app.window.icons import outcome_icon, review_icon
-from grainscope_app.window.session import Session
-from grainscope_app.window.theme import themes
+from grainscope.runtime.text import visible
+from grainscope_app.window.controllers.session import Session
+from grainscope_app.window.shell.commands import Actions
 from grainscope_app.window.triage.columns import outcome_words
 from grainscope_app.window.triage.following import FilterBox, Following
 from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.triage.thumbnails import THUMBNAIL
-from grainscope_app.window.widgets import GAP, ElidedLabel, column
+from grainscope_app.window.widgets.icons import outcome_icon, review_icon
+from grainscope_app.window.widgets.parts import GAP, ElidedLabel, column
+from grainscope_app.window.widgets.theme import themes
 
 Index = QModelIndex | QPersistentModelIndex
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPixmap
 
 from grainscope.case import TriageRow
-from grainscope_app.window.worker import Worker
+from grainscope_app.window.controllers.worker import Worker
 
 THUMBNAIL = QSize(56, 42)
 _SHARPNESS = 2  # Enough for a high-density screen.

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors.contract import LayerSpec
-from grainscope.results.colours import colourise, eight_bit_rgb
-from grainscope.results.model import MASK, UNTESTABLE
+from grainscope.model.analysis import MASK, UNTESTABLE
+from grainscope.model.layer import LayerSpec
+from grainscope.render.colours import colourise, eight_bit_rgb
 from grainscope_app.window.viewer.events import Event
 from grainscope_app.window.viewer.sources import Source
 

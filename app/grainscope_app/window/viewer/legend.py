@@ -7,11 +7,11 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from grainscope.results.colours import colourise
-from grainscope_app.window.theme import themes
+from grainscope.render.colours import colourise
 from grainscope_app.window.viewer.layers import Group
 from grainscope_app.window.viewer.tiles import Coat, as_image
-from grainscope_app.window.widgets import GAP, MARGIN, tooltip
+from grainscope_app.window.widgets.parts import GAP, MARGIN, tooltip
+from grainscope_app.window.widgets.theme import themes
 
 LINE = 24
 BAR = 96

@@ -8,9 +8,9 @@ from typing import Self
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
-from grainscope.detectors.outline import Outline
-from grainscope.results.colours import EXAMINER_COLOUR, LINKED_COLOUR
-from grainscope.results.model import MASK
+from grainscope.model.analysis import MASK
+from grainscope.model.outline import Outline
+from grainscope.render.colours import EXAMINER_COLOUR, LINKED_COLOUR
 
 FINDING = MASK.colours
 DISMISSED = "#b4b9c1"

@@ -6,11 +6,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QWidget
 
-from grainscope_app.window.theme import themes
 from grainscope_app.window.viewer import tiles
 from grainscope_app.window.viewer.layers import PHOTO, LayerStack
 from grainscope_app.window.viewer.pane import Pane
 from grainscope_app.window.viewer.viewpoint import Viewpoint
+from grainscope_app.window.widgets.theme import themes
 
 
 class Navigator(QWidget):

@@ -8,13 +8,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 
-from grainscope_app.window.theme import themes
+from grainscope_app.window.controllers.worker import describe
 from grainscope_app.window.viewer import tiles
 from grainscope_app.window.viewer.layers import Group
 from grainscope_app.window.viewer.marks import DRAWN, SELECTION, Mark, closed_path, draw_marks
 from grainscope_app.window.viewer.tiles import Coat
 from grainscope_app.window.viewer.viewpoint import Box, Shape, Size, Viewpoint
-from grainscope_app.window.worker import describe
+from grainscope_app.window.widgets.theme import themes
 
 WHEEL_NOTCH = 1.25
 GRIP = 10  # Screen pixels within which the swipe's divider is caught; a drag shorter than this is only a click.

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.photo.orientation import upright
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.orientation import upright
 
 SMALLEST_LEVEL = 256  # Pixels on the longer side: no view is smaller.
 

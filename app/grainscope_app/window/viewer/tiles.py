@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QImage, QPainter, QPixmap, QPixmapCache
 
-from grainscope.detectors.contract import LayerSpec
+from grainscope.model.layer import LayerSpec
 from grainscope_app.window.viewer.layers import ViewLayer
 from grainscope_app.window.viewer.viewpoint import Shape
 

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors import planes
-from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.cfa.own_pattern import OwnPattern
-from grainscope.detectors.likeness import alike_elsewhere, expected_inside
-from grainscope.detectors.regions import Cells, Floats, Region, flattened, local_mean, opened, regions_of
+from grainscope.model.blockmap import BlockMap
 from grainscope.photo import Photo
+from grainscope.traces import planes
+from grainscope.traces.likeness import alike_elsewhere, expected_inside
+from grainscope.traces.regions import Cells, Floats, Region, flattened, local_mean, opened, regions_of
 
 DIVIDE = 0.45
 """Regions are outlined where the pattern's strength falls under this share of the photo's usual."""

@@ -7,13 +7,13 @@ Compression rounds each coefficient on its own, so it can weaken that bond but n
 import cv2
 import numpy as np
 
-from grainscope.detectors import planes
-from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.cfa.absence import PatternMap
-from grainscope.detectors.jpeg.blocks import SIDE, Floats, coefficients, on_grid
-from grainscope.detectors.jpeg.history import history, sample
+from grainscope.model.blockmap import BlockMap
 from grainscope.photo import Photo
-from grainscope.work import Progress, bands, in_parallel
+from grainscope.runtime.work import Progress, bands, in_parallel
+from grainscope.traces import planes
+from grainscope.traces.jpeg.blocks import SIDE, Floats, coefficients, on_grid
+from grainscope.traces.jpeg.history import history, sample
 
 CERTAIN = 4.0
 """Standard scores from which two coefficients count as bound."""

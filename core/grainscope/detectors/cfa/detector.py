@@ -5,21 +5,24 @@ from functools import partial
 
 import numpy as np
 
-from grainscope.detectors import planes
 from grainscope.detectors.cfa.absence import DIVIDE, PatternMap, find_absences
 from grainscope.detectors.cfa.compressed import map_bonds
 from grainscope.detectors.cfa.own_pattern import own_pattern
-from grainscope.detectors.cfa.period import is_block_coded, periodicity
 from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, Floats, PhaseModel
 from grainscope.detectors.cfa.sampling import Sites
 from grainscope.detectors.cfa.sources import TwoSources, find_two_sources
-from grainscope.detectors.contract import Detector, Finding, Layer, LayerSpec, Result
-from grainscope.detectors.regions import Cells, covered
-from grainscope.outcome import Outcome
+from grainscope.detectors.contract import Detector
+from grainscope.model.finding import Finding
+from grainscope.model.layer import Layer, LayerSpec
+from grainscope.model.outcome import Outcome
+from grainscope.model.result import Result
+from grainscope.model.settings import PAPER_BLOCK_SIZE, Settings
 from grainscope.photo import Photo
-from grainscope.settings import PAPER_BLOCK_SIZE, Settings
-from grainscope.text import counted
-from grainscope.work import Progress, part
+from grainscope.runtime.text import counted
+from grainscope.runtime.work import Progress, part
+from grainscope.traces import planes
+from grainscope.traces.period import is_block_coded, periodicity
+from grainscope.traces.regions import Cells, covered
 
 CELL_SCATTER = 0.16
 """About how much the model's success varies from cell to cell, by chance and content."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from grainscope.detectors.cfa.phase_model import CHANCE, PHASES, PhaseModel
 from grainscope.detectors.cfa.sampling import Sites
-from grainscope.detectors.regions import Cells
+from grainscope.traces.regions import Cells
 
 FEWEST_CELLS = 100
 """Fewer samples do not fit a model, which then finds nothing wherever it looks."""

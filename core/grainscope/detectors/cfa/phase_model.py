@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.kernel import kernel
+from grainscope.runtime.kernel import kernel
 
 Floats = NDArray[np.float32]
 

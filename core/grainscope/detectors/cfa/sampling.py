@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors import planes
-from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.cfa.phase_model import PHASES, REACH, Floats, describe
+from grainscope.model.blockmap import BlockMap
 from grainscope.photo import Photo
-from grainscope.work import Progress, bands, in_parallel
+from grainscope.runtime.work import Progress, bands, in_parallel
+from grainscope.traces import planes
 
 _PHASE_OFFSETS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)], np.int32)
 PIXELS_AT_FINEST = 4_000_000

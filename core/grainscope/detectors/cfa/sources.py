@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors import planes
 from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, PHASES, RIDGE, Floats, PhaseModel
 from grainscope.detectors.cfa.sampling import Sites
-from grainscope.detectors.regions import Region, flattened, opened, regions_of
-from grainscope.work import Progress, part
+from grainscope.runtime.work import Progress, part
+from grainscope.traces import planes
+from grainscope.traces.regions import Region, flattened, opened, regions_of
 
 Patches = NDArray[np.bool_]
 

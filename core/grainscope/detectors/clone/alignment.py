@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.detectors.clone.scene import Floats, Points, Scene, blurred, mapped, sampling
-from grainscope.kernel import kernel
+from grainscope.runtime.kernel import kernel
 
 SIDE = 24  # of a patch
 RIM = 3  # of a patch, spoilt by filtering

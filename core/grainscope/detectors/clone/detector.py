@@ -4,16 +4,19 @@ import math
 
 import numpy as np
 
-from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.clone import maps
 from grainscope.detectors.clone.scene import Scene
 from grainscope.detectors.clone.search import Pair, find_pairs
-from grainscope.detectors.contract import Detector, Finding, Layer, LayerSpec, Result
-from grainscope.detectors.outline import Outline
-from grainscope.outcome import Outcome
+from grainscope.detectors.contract import Detector
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.finding import Finding
+from grainscope.model.layer import Layer, LayerSpec
+from grainscope.model.outcome import Outcome
+from grainscope.model.outline import Outline
+from grainscope.model.result import Result
+from grainscope.model.settings import Settings
 from grainscope.photo import Photo
-from grainscope.settings import Settings
-from grainscope.work import Progress
+from grainscope.runtime.work import Progress
 
 SHORTEST_SIDE = 64  # pixels; a smaller photo has no room for two regions that could be told from look-alikes
 LEAST_TESTABLE = 0.02  # share of the photo

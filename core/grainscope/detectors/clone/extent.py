@@ -10,7 +10,7 @@ from grainscope.detectors.clone.alignment import aligned, spread
 from grainscope.detectors.clone.overlay import Box, Mask, Overlay, box_around, depth, narrowed, widened
 from grainscope.detectors.clone.scene import Floats, Points, Scene, blurred, mapped
 from grainscope.detectors.clone.tone import explained, tone_difference
-from grainscope.work import Progress
+from grainscope.runtime.work import Progress
 
 SURELY_ALIKE = 0.93  # correlation of detail that puts a pixel inside whatever its tone
 MISFIT = 7.0  # squared difference, over that usual inside, which puts a pixel outside

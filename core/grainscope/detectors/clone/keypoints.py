@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.detectors.clone.scene import Floats, blurred
-from grainscope.kernel import kernel
+from grainscope.runtime.kernel import kernel
 
 FIRST_SIGMA = 1.4
 LEVELS = 3  # in an octave

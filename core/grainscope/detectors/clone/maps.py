@@ -5,10 +5,10 @@ import math
 import cv2
 import numpy as np
 
-from grainscope.detectors.blockmap import BlockMap
 from grainscope.detectors.clone.scene import Scene
 from grainscope.detectors.clone.search import Pair
-from grainscope.detectors.outline import Outline
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.outline import Outline
 
 CELL = 4  # overview pixels
 FLAT = 0.25  # 8-bit levels between the lightest and darkest pixel nearby

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from grainscope.detectors.clone.keypoints import EVEN, LENGTH, Keypoints
 from grainscope.detectors.clone.scene import Floats
-from grainscope.kernel import kernel
-from grainscope.work import Progress, in_parallel
+from grainscope.runtime.kernel import kernel
+from grainscope.runtime.work import Progress, in_parallel
 
 NEAREST = 7
 """Likenesses kept. The last is the yardstick: what has this many equally good ones is a pattern, not a copy."""

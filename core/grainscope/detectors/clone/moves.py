@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.detectors.clone.candidates import Candidate
-from grainscope.work import Progress, bands, in_parallel, part
+from grainscope.runtime.work import Progress, bands, in_parallel, part
 
 BAND_PIXELS = 1_000_000
 MARGIN = 24  # rows that the filters and codes need beyond a band

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors.planes import luma
+from grainscope.model import orientation as turns
 from grainscope.photo import Photo
-from grainscope.photo import orientation as turns
+from grainscope.traces.planes import luma
 
 Floats = NDArray[np.floating[Any]]
 Points = NDArray[np.floating[Any]]

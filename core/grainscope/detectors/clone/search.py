@@ -17,8 +17,8 @@ from grainscope.detectors.clone.matching import match
 from grainscope.detectors.clone.moves import find_moves
 from grainscope.detectors.clone.overlay import Mask, box_around
 from grainscope.detectors.clone.scene import Points, Scene, mapped
-from grainscope.detectors.outline import Outline
-from grainscope.work import Progress, part
+from grainscope.model.outline import Outline
+from grainscope.runtime.work import Progress, part
 
 PATCHES = 32
 MOST_WASTED = 3  # full comparisons that may come to nothing, which bounds the work on text, tiles and brickwork

@@ -5,18 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grainscope.detectors import planes
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Detector, Finding, Layer, LayerSpec, Result
-from grainscope.detectors.jpeg.blocks import SIDE, on_grid
-from grainscope.detectors.jpeg.history import History, history, sample
-from grainscope.detectors.jpeg.lattice import Lattice, fit_lattice
+from grainscope.detectors.contract import Detector
 from grainscope.detectors.jpeg.misfits import Demands, Misfits, Verdict, decide, weigh
-from grainscope.outcome import Outcome
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.finding import Finding
+from grainscope.model.layer import Layer, LayerSpec
+from grainscope.model.outcome import Outcome
+from grainscope.model.result import Result
+from grainscope.model.settings import Settings
 from grainscope.photo import Photo
-from grainscope.settings import Settings
-from grainscope.text import counted
-from grainscope.work import Progress, part
+from grainscope.runtime.text import counted
+from grainscope.runtime.work import Progress, part
+from grainscope.traces import planes
+from grainscope.traces.jpeg.blocks import SIDE, on_grid
+from grainscope.traces.jpeg.history import History, history, sample
+from grainscope.traces.jpeg.lattice import Lattice, fit_lattice
 
 FAINTEST = 0.15
 """Nats a block. A trace that is fainter cannot outline even a tenth of a photo."""

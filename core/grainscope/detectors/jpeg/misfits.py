@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors import planes
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.jpeg.blocks import SIDE, Floats, Origin, coefficients, on_grid
-from grainscope.detectors.jpeg.history import spoilt_blocks
-from grainscope.detectors.outline import Outline
-from grainscope.detectors.regions import Region, covered, flattened, regions_of
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.outline import Outline
 from grainscope.photo import Photo
-from grainscope.work import Progress, bands, in_parallel
+from grainscope.runtime.work import Progress, bands, in_parallel
+from grainscope.traces import planes
+from grainscope.traces.jpeg.blocks import SIDE, Floats, Origin, coefficients, on_grid
+from grainscope.traces.jpeg.history import spoilt_blocks
+from grainscope.traces.regions import Region, covered, flattened, regions_of
 
 BLOCKS_A_BAND = 4096
 MOST_A_BLOCK = 10.0

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.detectors.noise.detail import Detail
-from grainscope.detectors.regions import Floats, Region
+from grainscope.traces.regions import Floats, Region
 
 _DISTANCES = np.arange(-4, 5, dtype=np.float32)[:, None, None]
 """Cells from the border, outwards, at which profiles are read. The middle one lies on it."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors import planes
-from grainscope.detectors.jpeg.blocks import SIDE, Floats, coefficients, on_grid
 from grainscope.photo import Photo
-from grainscope.work import Progress, bands, in_parallel
+from grainscope.runtime.work import Progress, bands, in_parallel
+from grainscope.traces import planes
+from grainscope.traces.jpeg.blocks import SIDE, Floats, coefficients, on_grid
 
 _RADII = np.hypot(*np.indices((SIDE, SIDE))).ravel()
 _ALONG_AN_AXIS = np.indices((SIDE, SIDE)).max(axis=0).ravel()

@@ -2,17 +2,20 @@
 
 import numpy as np
 
-from grainscope.detectors import planes
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Detector, Finding, Layer, LayerSpec, Result
+from grainscope.detectors.contract import Detector
 from grainscope.detectors.noise.detail import FLOOR, measure_detail
 from grainscope.detectors.noise.smoothing import BORDER_COST, SMALLEST_REGION, find_smoothed
-from grainscope.detectors.regions import flattened
-from grainscope.outcome import Outcome
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.finding import Finding
+from grainscope.model.layer import Layer, LayerSpec
+from grainscope.model.outcome import Outcome
+from grainscope.model.result import Result
+from grainscope.model.settings import Settings
 from grainscope.photo import Photo
-from grainscope.settings import Settings
-from grainscope.text import counted
-from grainscope.work import Progress, part
+from grainscope.runtime.text import counted
+from grainscope.runtime.work import Progress, part
+from grainscope.traces import planes
+from grainscope.traces.regions import flattened
 
 SMALLEST_SIDE = 128
 LEAST_DETAIL = 0.3

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from grainscope.detectors.likeness import alike_elsewhere
 from grainscope.detectors.noise.border import Border, examine_border
 from grainscope.detectors.noise.detail import Detail
-from grainscope.detectors.regions import Floats, Region, flattened, opened, regions_of
-from grainscope.work import Progress
+from grainscope.runtime.work import Progress
+from grainscope.traces.likeness import alike_elsewhere
+from grainscope.traces.regions import Floats, Region, flattened, opened, regions_of
 
 SMALLEST_REGION = 150
 LARGEST_SHARE = 0.35

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from grainscope.model.orientation import TURNS, upright
 from grainscope.photo.containers.chunks import Chunk
-from grainscope.photo.orientation import TURNS, upright
 
 MAX_EXTENTS = 16  # Metadata is written in one piece; the limit bounds the work on a nonsensical table.
 

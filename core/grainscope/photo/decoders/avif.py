@@ -10,7 +10,7 @@ from grainscope.photo.containers.heif import Heif
 from grainscope.photo.decoders.samples import frame_remarks, from_samples, full_range
 from grainscope.photo.formats import refuse_oversized
 from grainscope.photo.model import Photo
-from grainscope.work import CORES
+from grainscope.runtime.work import CORES
 
 
 def decode(data: bytes) -> Photo:

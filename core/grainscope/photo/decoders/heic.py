@@ -5,11 +5,11 @@ import io
 import numpy as np
 import pillow_heif
 
+from grainscope.model.orientation import as_stored
 from grainscope.photo.containers.heif import Heif
 from grainscope.photo.decoders.samples import frame_remarks, from_samples, full_range
 from grainscope.photo.formats import refuse_oversized
 from grainscope.photo.model import Photo
-from grainscope.photo.orientation import as_stored
 
 
 def decode(data: bytes) -> Photo:

@@ -10,8 +10,8 @@ import numpy as np
 import simplejpeg
 from numpy.typing import NDArray
 
-from grainscope.kernel import kernel
 from grainscope.photo.containers.jpeg import DHT, DRI, Header, read_header
+from grainscope.runtime.kernel import kernel
 
 SPARE_BYTES = 8
 """Some cameras leave a few bytes after the last code. More mean that the codes went out of step somewhere."""

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
+from grainscope.model.orientation import as_stored
 from grainscope.photo.decoders.samples import CMYK_REMARK, cmyk_to_rgb, frame_remarks, from_samples, full_range
 from grainscope.photo.exif import ORIENTATION, valid_orientation
 from grainscope.photo.formats import MAX_PIXELS, UnreadablePhoto, refuse_oversized
 from grainscope.photo.model import Photo
-from grainscope.photo.orientation import as_stored
 
 MAX_CHANNELS = 8  # Inks, opacity and a few masks. More is a scientific stack, whose size the pixel limit would miss.
 MAX_PAGES = 1000  # Pages are counted only to be mentioned, and a broken file can chain them without end.

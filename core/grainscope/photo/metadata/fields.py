@@ -32,7 +32,7 @@ class Field(NamedTuple):
     group: str
     name: str
     value: str
-    """Untrusted text: pass it through `grainscope.text.visible`."""
+    """Untrusted text: pass it through `grainscope.runtime.text.visible`."""
 
 
 def shortened(text: str) -> str:

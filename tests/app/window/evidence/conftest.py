@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QWidget
 
-from grainscope_app.window.worker import stop_all_work
+from grainscope_app.window.controllers.worker import stop_all_work
 from tests.cases import new_case, rectangle, scripted_run
 
 

@@ -7,11 +7,11 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from grainscope import error_rates
 from grainscope.analysis import DEFAULTS
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import Layer, LayerSpec
-from grainscope.outcome import Outcome
+from grainscope.decision import error_rates
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.layer import Layer, LayerSpec
+from grainscope.model.outcome import Outcome
 from grainscope_app.window.dialogs.run_settings import RunSettingsDialog
 from grainscope_app.window.examine.file_tab import FileTab
 from tests.app.window.driving import GREENNESS, PATCH, dialog, drag, examine, hover, on_screen, pause, settle, until

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from grainscope.case import Review, add_files
-from grainscope.outcome import Outcome
+from grainscope.model.outcome import Outcome
 from grainscope_app.window.dialogs.form import TextDialog
 from grainscope_app.window.triage.columns import COLUMNS, NAME, OUTCOME
 from grainscope_app.window.triage.thumbnails import blank_thumbnail

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grainscope.detectors.blockmap import BlockMap
-from grainscope.detectors.contract import LayerSpec
-from grainscope.photo.orientation import upright
-from grainscope.results.model import MASK, SCORE
+from grainscope.model.analysis import MASK, SCORE
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.layer import LayerSpec
+from grainscope.model.orientation import upright
 from grainscope_app.window.viewer.layers import PHOTO, Group, LayerStack, Looks, ViewLayer
 from grainscope_app.window.viewer.sources import InLevels, MapSource, Pyramid
 from grainscope_app.window.viewer.viewpoint import Viewpoint

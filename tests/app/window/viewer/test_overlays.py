@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
-from grainscope.results.model import MASK
+from grainscope.model.analysis import MASK
 from grainscope_app.window.viewer import tiles
 from grainscope_app.window.viewer.layers import PHOTO
 from tests.app.window.driving import GREEN, GREENNESS, examine, hover, on_screen, settle, until, write_photo

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 
 from grainscope.analysis import Outcome, stages
-from grainscope.detectors.cfa.period import periodicity
 from grainscope.evaluation.generated import Sample, generate, untouched
 from grainscope.evaluation.scenes import scene
 from grainscope.evaluation.sensor import develop
 from grainscope.photo import Photo, read_photo
+from grainscope.traces.period import periodicity
 from tests.support import DATA, mcc, needs_real_files, run
 
 SHAPE = (576, 768)

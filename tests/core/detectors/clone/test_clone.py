@@ -12,11 +12,11 @@ from PIL import Image
 
 from grainscope.detectors.clone.detector import DETECTOR
 from grainscope.errors import Cancelled
-from grainscope.outcome import Outcome
+from grainscope.model.orientation import as_stored
+from grainscope.model.outcome import Outcome
+from grainscope.model.settings import Settings
 from grainscope.photo import Photo, decode_photo, read_photo
-from grainscope.photo.orientation import as_stored
-from grainscope.settings import Settings
-from grainscope.work import unwatched
+from grainscope.runtime.work import unwatched
 from tests import generated_pictures as pictures
 from tests.support import DATA, needs_real_files
 

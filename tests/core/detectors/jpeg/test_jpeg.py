@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from grainscope.analysis import Outcome
-from grainscope.detectors.jpeg.history import history
 from grainscope.evaluation.generated import Sample, generate, untouched
+from grainscope.traces.jpeg.history import history
 from tests.support import mcc, run
 
 SHAPE = (512, 640)

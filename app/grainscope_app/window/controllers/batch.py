@@ -1,0 +1,143 @@
+"""Taking files in and analysing them, in the background."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from grainscope.analysis import DEFAULTS, Settings
+from grainscope.case import Exhibit, Intake, RunQueue, add_files
+from grainscope.errors import Cancelled
+from grainscope.runtime.work import Progress
+from grainscope_app.window.controllers.session import Session
+from grainscope_app.window.controllers.worker import Worker
+from grainscope_app.window.shell.libraries import load_libraries
+
+
+class Batch(QObject):
+    changed = Signal()
+    """Its state or its progress."""
+    taken_in = Signal(object)
+    """An `Intake` has ended."""
+    _queued = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._queue: RunQueue | None = None
+        self._intake, self._runner = Worker(self, patient=True), Worker(self, patient=True)
+        self._intake_share = 0.0
+        self._shares: dict[int, float] = {}
+        self._finished: list[int] = []
+        self._cancelling = False
+        self._ticker = QTimer(self, interval=200)
+        self._ticker.timeout.connect(self.changed)
+        self._queued.connect(self._start, Qt.ConnectionType.QueuedConnection)
+        self._intake.progressed.connect(self._note_intake_share)
+        for worker in (self._intake, self._runner):
+            worker.failed.connect(session.problem)
+            worker.busy_changed.connect(self._start)
+        session.closing.connect(self.cancel)
+        session.case_changed.connect(self._follow_case)
+        session.exhibit_changed.connect(self._start)
+
+    @property
+    def busy(self) -> bool:
+        return self._intake.busy or self._runner.busy
+
+    @property
+    def paused(self) -> bool:
+        return self._queue is not None and self._queue.paused
+
+    def has(self, exhibit: int) -> bool:
+        return self._queue is not None and exhibit in (*self._queue.running, *self._queue.waiting)
+
+    def state(self) -> tuple[str, float]:
+        """What is going on, in words and as a share."""
+        if not self.busy or self._queue is None:
+            return "", 0
+        if self._cancelling:
+            return "Stopping…", 0
+        running, done = self._queue.running, len(self._finished)
+        total = done + len(running) + len(self._queue.waiting)
+        if self._intake.busy:
+            return f"Adding photos: {total:,} in, {done:,} analysed{' (paused)' * self.paused}", self._intake_share
+        share = min((done + sum(self._shares.get(each, 0) for each in running)) / max(total, 1), 1)
+        return f"{'Paused at' if self.paused else 'Analysing'} {min(done + 1, total):,} of {total:,}", share
+
+    def take_in(self, sources: Sequence[Path], received_from: str = "") -> None:
+        """Add files and folders, and analyse each photo as soon as it is in."""
+        case, queue = self._session.case, self._queue
+        assert queue is not None
+
+        def job(progress: Progress) -> Intake:
+            def added(exhibit: Exhibit) -> None:
+                progress(self._intake_share)  # A photo that came in after Cancel must not be queued.
+                queue.add([exhibit.id])
+                self._queued.emit()
+
+            return add_files(case, sources, received_from, progress=progress, added=added)
+
+        self._cancelling = False
+        self._intake.enqueue(job, self.taken_in.emit)
+
+    def analyse(self, exhibits: Iterable[int], settings: Settings = DEFAULTS) -> None:
+        assert self._queue is not None
+        self._queue.add(exhibits, settings)
+        self._cancelling = False
+        self._start()
+
+    def analyse_pending(self, retry: bool = False) -> None:
+        self.analyse(self._session.case.runs.pending(retry))
+
+    def pause(self, paused: bool) -> None:
+        if self._queue is not None:
+            (self._queue.pause if paused else self._queue.resume)()
+            self.changed.emit()
+
+    def cancel(self) -> None:
+        if self._queue is not None:
+            self._intake.cancel()
+            self._runner.cancel()
+            self._queue.cancel()
+            self._cancelling = True
+            self.changed.emit()
+
+    def _follow_case(self) -> None:
+        self._queue = None if self._session.opened is None else RunQueue(self._session.opened)
+        self._finished = []
+        self.changed.emit()
+
+    def _note_intake_share(self, share: float) -> None:
+        self._intake_share = share
+
+    def _start(self) -> None:
+        """Put the open photo first, and see that a thread is at work while anything waits."""
+        if (queue := self._queue) is not None and queue.waiting and not self._cancelling:
+            if self._session.exhibit is not None:
+                queue.first(self._session.exhibit)
+            if not self._runner.busy:
+                self._runner.enqueue(lambda progress: self._work(queue, progress))
+        if self.busy and not self._ticker.isActive():
+            self._ticker.start()
+            self.changed.emit()
+        elif not self.busy:
+            if queue is not None:
+                queue.cancel()  # A photo may have come in at the very moment of Cancel.
+            self._ticker.stop()
+            self._shares, self._finished, self._intake_share = {}, [], 0
+            self.changed.emit()
+
+    def _work(self, queue: RunQueue, progress: Progress) -> None:
+        def advance(exhibit: int, share: float) -> None:
+            self._shares[exhibit] = share
+            progress(share)
+
+        try:
+            load_libraries(progress)
+            queue.work(advance, lambda run: self._finished.append(run.id))
+        except Cancelled:
+            raise
+        except Exception:  # Or what still waits would be tried again without end.
+            queue.cancel()
+            raise

@@ -1,0 +1,70 @@
+"""The open case and the exhibit in hand. Every panel follows these, and none talks to another."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from grainscope.case import Case, Change
+from grainscope_app.window.controllers.worker import stop_all_work
+
+# What would be lost with a case that was never saved. The photos and runs can be had again.
+_EXAMINERS_WORK = {"details", "review", "note", "verdict", "custody", "redaction", "write_up", "opinion", "report"}
+
+
+class Session(QObject):
+    closing = Signal()
+    """The case is still open: save what is unsaved, and stop work."""
+    case_changed = Signal()
+    exhibit_changed = Signal()
+    written = Signal(object)
+    """A `Change` to the case, told on the GUI thread whichever thread made it."""
+    problem = Signal(str)
+    _written_anywhere = Signal(object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.opened: Case | None = None
+        self.exhibit: int | None = None
+        self._worked_on = False
+        self._unsubscribe: Callable[[], None] = lambda: None
+        self._written_anywhere.connect(self._relay, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def case(self) -> Case:
+        assert self.opened is not None
+        return self.opened
+
+    @property
+    def writable(self) -> bool:
+        return self.opened is not None and not self.opened.read_only
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        return self.opened is not None and self.opened.is_temporary and self._worked_on
+
+    def switch(self, case: Case | None) -> None:
+        """Close the open case, if any, and carry on with this one."""
+        if self.opened is not None:
+            self.closing.emit()
+            self.choose(None)
+            stop_all_work()
+            self._unsubscribe()
+            self.opened.close()
+        self.opened, self._worked_on = case, False
+        if case is not None:
+            self._unsubscribe = case.subscribe(lambda change: self._hear(case, change))
+        self.case_changed.emit()
+
+    def choose(self, exhibit: int | None) -> None:
+        if exhibit != self.exhibit:
+            self.exhibit = exhibit
+            self.exhibit_changed.emit()
+
+    def _hear(self, case: Case, change: Change) -> None:
+        if change.kind in _EXAMINERS_WORK:
+            self._worked_on = True
+        self._written_anywhere.emit(case, change)
+
+    def _relay(self, case: Case, change: Change) -> None:
+        if case is self.opened:
+            self.written.emit(change)

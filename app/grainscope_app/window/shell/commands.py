@@ -1,0 +1,216 @@
+"""Every command, with its place in the menus and its shortcut. The sheet of shortcuts is made from this table."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Flag, auto
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from grainscope.errors import GrainscopeError
+from grainscope_app.window.widgets.icons import set_icon
+from grainscope_app.window.widgets.parts import show_message
+
+
+class Need(Flag):
+    """What must hold for a command to be offered."""
+
+    NOTHING = 0
+    CASE = auto()
+    WRITABLE = auto()
+    UNSAVED = auto()
+    EXHIBIT = auto()
+    LIST = auto()
+    """A list of exhibits is in view."""
+    EXAMINING = auto()
+    COMPARING = auto()
+    PHOTO = auto()
+    """A photo is in view."""
+    FINDINGS = auto()
+    PENDING = auto()
+    FAILED = auto()
+    BUSY = auto()
+    UNDO = auto()
+    REDO = auto()
+
+    @classmethod
+    def of(cls, facts: Mapping["Need", bool]) -> "Need":
+        return cls(sum(need.value for need, holds in facts.items() if holds))
+
+
+@dataclass(frozen=True)
+class Command:
+    key: str
+    text: str
+    keys: tuple[str, ...] = ()
+    needs: Need = Need.NOTHING
+    icon: str = ""
+    toggle: bool = False
+    group: str = ""
+    """Of the commands that share a group, one is chosen."""
+
+    @property
+    def name(self) -> str:
+        return self.text.removesuffix("…")
+
+
+SEPARATOR, RECENT = "separator", "recent"
+_REVIEWING = Need.EXHIBIT | Need.WRITABLE | Need.LIST
+_VIEWING = Need.EXAMINING | Need.PHOTO
+_NOTING = _VIEWING | Need.WRITABLE
+
+MENUS: dict[str, tuple[Command | str, ...]] = {
+    "&File": (
+        Command("new", "New case…", ("Ctrl+N",)),
+        Command("open", "Open case…", ("Ctrl+O",)),
+        RECENT,
+        Command("open-bag", "Open hand-over bag…"),
+        Command("open-photos", "Examine photos without a case…", ("Ctrl+Shift+O",)),
+        Command("demo", "Open the demo case"),
+        SEPARATOR,
+        Command("save", "Save as case…", ("Ctrl+S",), Need.UNSAVED),
+        SEPARATOR,
+        Command("export-report", "Export report as PDF…", ("Ctrl+P",), Need.CASE),
+        Command("export-list", "Export list as CSV or JSON…", (), Need.CASE, "download"),
+        Command("export-view", "Export view as PNG…", ("Ctrl+E",), Need.PHOTO),
+        Command("export-layer", "Export layer as PNG…", ("Ctrl+Shift+E",), _VIEWING),
+        SEPARATOR,
+        Command("close", "Close case", ("Ctrl+W",), Need.CASE),
+        Command("quit", "Quit", ("Ctrl+Q",)),
+    ),
+    "&Edit": (
+        Command("undo", "Undo", ("Ctrl+Z",), Need.UNDO, "undo-2"),
+        Command("redo", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), Need.REDO, "redo-2"),
+        SEPARATOR,
+        Command("note", "Add note", ("N",), Need.EXAMINING | _REVIEWING, "sticky-note"),
+        Command("bookmark", "Bookmark view", ("B",), _NOTING, "bookmark"),
+        SEPARATOR,
+        Command("flagged", "Flag", ("P",), _REVIEWING, "flag"),
+        Command("reviewed", "Mark as reviewed", ("R",), _REVIEWING, "eye"),
+        Command("unreviewed", "Mark as not reviewed", ("U",), _REVIEWING),
+        Command("tag", "Add tags…", ("T",), _REVIEWING, "tag"),
+        SEPARATOR,
+        Command("filter", "Filter exhibits", ("Ctrl+F",), Need.LIST),
+    ),
+    "&Case": (
+        Command("add-photos", "Add photos…", ("Ctrl+I",), Need.WRITABLE, "image-plus"),
+        Command("add-folder", "Add folder…", ("Ctrl+Shift+I",), Need.WRITABLE, "folder-plus"),
+        Command("add-from", "Add, recording who supplied them…", (), Need.WRITABLE),
+        SEPARATOR,
+        Command("details", "Case details…", (), Need.WRITABLE),
+        Command("intake", "Intake and custody of this exhibit…", (), Need.EXHIBIT),
+        Command("camera", "Cameras and fingerprints…", (), Need.CASE),
+        SEPARATOR,
+        Command("log", "Log…", ("Ctrl+L",), Need.CASE),
+        Command("verify", "Verify…", (), Need.CASE),
+        Command("pack", "Pack for hand-over…", (), Need.CASE),
+    ),
+    "&Analyse": (
+        Command("analyse", "Analyse all pending", ("F5",), Need.WRITABLE | Need.PENDING, "play"),
+        Command("new-run", "New run with settings…", ("Ctrl+R",), Need.WRITABLE | Need.EXHIBIT, "sliders-horizontal"),
+        Command("retry", "Retry those that failed", (), Need.WRITABLE | Need.FAILED),
+        SEPARATOR,
+        Command("pause", "Pause", ("F6",), Need.BUSY, "pause", toggle=True),
+        Command("cancel", "Cancel", ("F7",), Need.BUSY, "x"),
+    ),
+    "&Go": (
+        Command("triage", "Triage", ("Ctrl+1",), Need.CASE, group="page"),
+        Command("examine", "Examine", ("Ctrl+2",), Need.CASE, group="page"),
+        Command("compare", "Compare", ("Ctrl+3",), Need.CASE, group="page"),
+        Command("report", "Report", ("Ctrl+4",), Need.CASE, group="page"),
+        SEPARATOR,
+        Command("next", "Next exhibit", ("J",), Need.LIST),
+        Command("previous", "Previous exhibit", ("K",), Need.LIST),
+        Command("next-finding", "Next finding", (".",), _VIEWING | Need.FINDINGS),
+        Command("previous-finding", "Previous finding", (",",), _VIEWING | Need.FINDINGS),
+    ),
+    "&View": (
+        Command("single", "Single view", ("1",), Need.EXAMINING, "square", group="arrangement"),
+        Command("side-by-side", "Side by side", ("2",), Need.EXAMINING, "columns-2", group="arrangement"),
+        Command("swipe", "Swipe", ("3",), Need.EXAMINING, "square-split-horizontal", group="arrangement"),
+        Command("grid", "Grid of all stages", ("4",), Need.EXAMINING, "layout-grid", group="arrangement"),
+        Command("flicker", "Hide layers while held", ("H",), Need.PHOTO, "eye-off", toggle=True),
+        Command("outlines", "Hide outlines", ("O",), Need.PHOTO, toggle=True),
+        Command("swap", "Swap sides", ("X",), Need.COMPARING, "arrow-left-right"),
+        SEPARATOR,
+        Command("fit", "Fit", ("F", "Ctrl+0"), Need.PHOTO),
+        Command("actual", "100%", ("Z",), Need.PHOTO),
+        Command("zoom-in", "Zoom in", ("+", "=", "Ctrl++"), Need.PHOTO, "zoom-in"),
+        Command("zoom-out", "Zoom out", ("-", "Ctrl+-"), Need.PHOTO, "zoom-out"),
+        SEPARATOR,
+        Command("pan", "Pan", ("V",), Need.EXAMINING, "hand", group="tool"),
+        Command("select", "Select for its pattern", ("S",), _VIEWING, "square-dashed", group="tool"),
+        Command("box", "Draw a box", ("D",), _NOTING, "square-pen", group="tool"),
+        Command("outline", "Draw freehand", ("L",), _NOTING, "lasso", group="tool"),
+        SEPARATOR,
+        Command("panels", "Hide side panels", ("F9",), Need.CASE, toggle=True),
+        Command("light", "Light theme", ("Ctrl+T",), toggle=True),
+    ),
+    "&Help": (
+        Command("detectors", "The tests", ("F1",)),
+        Command("shortcuts", "Shortcuts", ("?",)),
+        Command("selftest", "Run self-test…"),
+        Command("about", "About Grainscope"),
+    ),
+}
+MOUSE = (
+    ("Zoom", "Wheel"),
+    ("Pan", "Drag, or arrows"),
+    ("Pan with any tool", "Right or middle drag"),
+    ("Fit or magnify", "Double-click"),
+)
+COMMANDS = {each.key: each for entries in MENUS.values() for each in entries if isinstance(each, Command)}
+
+
+class Actions(dict[str, QAction]):
+    """The commands as actions, in a window's menu bar."""
+
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__()
+        self._window = window
+        self._groups: dict[str, QActionGroup] = {}
+        self.recent = QMenu("Open recent", window)
+        for title, entries in MENUS.items():
+            menu = QMenu(title, window)
+            window.menuBar().addMenu(menu)
+            for entry in entries:
+                if isinstance(entry, Command):
+                    self[entry.key] = self._make(entry)
+                    menu.addAction(self[entry.key])
+                elif entry == RECENT:
+                    menu.addMenu(self.recent)
+                else:
+                    menu.addSeparator()
+
+    def bind(self, handlers: Mapping[str, Callable[[], object]]) -> None:
+        for key, handler in handlers.items():
+            self[key].triggered.connect(lambda _=False, handler=handler: self.guarded(handler))
+
+    def offer(self, holding: Need) -> None:
+        for key, action in self.items():
+            action.setEnabled(COMMANDS[key].needs in holding)
+
+    def _make(self, command: Command) -> QAction:
+        action = QAction(command.text, self._window)
+        action.setObjectName(command.key)
+        action.setIconText(command.name)
+        action.setShortcuts([QKeySequence(keys) for keys in command.keys])
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"{command.name} ({keys})" if keys else command.name)
+        action.setCheckable(command.toggle or bool(command.group))
+        action.setAutoRepeat(not action.isCheckable())
+        action.setIconVisibleInMenu(False)
+        if command.icon:
+            set_icon(action, command.icon)
+        if command.group:
+            if command.group not in self._groups:
+                self._groups[command.group] = QActionGroup(self._window)
+                action.setChecked(True)
+            self._groups[command.group].addAction(action)
+        return action
+
+    def guarded(self, handler: Callable[[], object]) -> None:
+        try:
+            handler()
+        except (GrainscopeError, OSError) as error:
+            show_message(self._window, "Grainscope", str(error), error=True)

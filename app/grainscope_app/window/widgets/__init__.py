@@ -1,0 +1,1 @@
+"""Parts and styles that every page uses."""

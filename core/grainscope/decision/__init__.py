@@ -1,0 +1,1 @@
+"""From what the detectors measured to findings, leads and rarity."""

@@ -1,0 +1,1 @@
+"""The paper's pipeline, and the published methods that it compares with."""

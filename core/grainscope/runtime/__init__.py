@@ -1,0 +1,1 @@
+"""Threads, kernels, text and library versions: what every other part stands on."""

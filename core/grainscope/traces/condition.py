@@ -1,0 +1,58 @@
+"""A photo's condition, measured from its file and its pixels."""
+
+from grainscope.model.condition import Condition
+from grainscope.photo import JpegCoding, Photo
+from grainscope.photo.metadata.record import Metadata
+from grainscope.photo.structure import estimate_quality
+from grainscope.traces import planes
+from grainscope.traces.jpeg.history import History, history
+from grainscope.traces.period import periodicity
+
+MESSENGER_SIDE = 2600
+MESSENGER_QUALITY = 87
+"""Messengers and websites deliver at most about this size and quality, without the camera's metadata."""
+
+MOSTLY_BLANK = 0.9
+
+_SHARING = "as ordinary sharing also does"
+
+
+def measure_condition(photo: Photo) -> tuple[Condition, tuple[str, ...]]:
+    """The condition, and the observations behind it as sentences."""
+    past = photo.shared(history)
+    if photo.jpeg:
+        return _of_jpeg(photo, photo.jpeg, past)
+    if photo.lossy:
+        return Condition.OTHER, (f"The file is compressed as {photo.format}, whose marks the tests do not read.",)
+    if past.lattice and not past.is_guests:
+        said = ["The file is stored without loss, and its pixels bear the marks of an earlier JPEG compression."]
+        if not past.is_framed(photo.shape):
+            said.append("That compression's grid meets no corner of the photo, as after cropping.")
+        if past.double or not past.lattice.is_exact:
+            return Condition.RESAVED, (*said, f"It was compressed more than once, {_SHARING}.")
+        return Condition.DECOMPRESSED, tuple(said)
+    pattern = photo.shared(periodicity)
+    if pattern.period:
+        return Condition.NEVER_COMPRESSED, (
+            "The photo bears a colour-filter pattern, and was not compressed as a whole.",
+        )
+    if past.survey is None or photo.shared(planes.blank).mean() > MOSTLY_BLANK:
+        return Condition.OTHER, ("The photo is too small or too blank for its past to be measured.",)
+    if pattern.resampled:
+        return Condition.RESIZED, ("The fine detail ripples as it does after resizing.",)
+    return Condition.RESIZED, ("The pixels bear neither a colour-filter pattern nor JPEG marks, as after resizing.",)
+
+
+def _of_jpeg(photo: Photo, coding: JpegCoding, past: History) -> tuple[Condition, tuple[str, ...]]:
+    quality = estimate_quality(coding).value
+    said = [f"The file is a JPEG of about quality {quality}."]
+    if past.double:
+        return Condition.RESAVED, (*said, f"It was compressed more than once, {_SHARING}.")
+    if past.lattice and not past.is_guests:
+        return Condition.RESAVED, (*said, "It was compressed before on another grid, as after cropping.")
+    metadata = Metadata(photo.data)
+    if metadata.recorded_size and max(metadata.recorded_size) > max(photo.shape):
+        return Condition.RESIZED, (*said, "It is smaller than its metadata records.")
+    if not metadata.make and max(photo.shape) <= MESSENGER_SIDE and quality <= MESSENGER_QUALITY:
+        return Condition.RESIZED, (*said, "It has the size and quality of a shared copy, and names no camera.")
+    return Condition.ONE_JPEG, (*said, "No earlier compression shows; a finer one would not.")

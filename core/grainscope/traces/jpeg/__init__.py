@@ -1,0 +1,1 @@
+"""The marks that JPEG compression leaves in pixels."""

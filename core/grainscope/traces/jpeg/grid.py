@@ -1,0 +1,106 @@
+"""Where 8x8 grids lie. On its own grid, a compressed block has unusually many coefficients near zero."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.model.blockmap import BlockMap
+from grainscope.runtime.kernel import kernel
+from grainscope.traces.jpeg.blocks import BASIS, SIDE, Floats, Origin
+
+MOST_SITES = 12_000
+"""Sites tried on all 64 origins. A larger photo spaces them further apart."""
+NEAR_ZERO = 1.0
+"""A coefficient of this size counts half. A hard limit of 0.5 would lose the grid under a later compression."""
+NEIGHBOURHOOD = 7
+"""Side, in sites, of the squares in which a foreign grid is looked for."""
+STANDS_OUT = 4.5
+"""Standard scores over the other origins from which a square is worth a closer look."""
+
+
+@dataclass(frozen=True, eq=False)
+class GridSurvey:
+    sparsity: Floats
+    """(rows, columns, 8, 8): how many coefficients are near zero at each site, for each origin."""
+    spacing: int
+
+    def likeliest(self, beside: Origin | None = None) -> list[Origin]:
+        """The origin that is most marked over the whole photo; `beside` a known one, one that shares no line with it.
+
+        Half of a known grid's lattice shows on every origin in its row and column, so those cannot be told.
+        """
+        marks = self.sparsity.mean(axis=(0, 1))
+        if beside:
+            marks = _peaks(marks)
+            marks[beside[0], :] = marks[:, beside[1]] = -np.inf
+        return [divmod(int(marks.argmax()), SIDE)]
+
+    def local_grids(self, known: list[Origin]) -> Iterator[tuple[Origin, BlockMap]]:
+        """Up to three origins that stand out somewhere, each with the sites where it does."""
+        marks = _peaks(self.sparsity).reshape(*self.sparsity.shape[:2], -1)
+        if known:
+            # A grid marks the other origins too, more in some places than in others: take its whole imprint out.
+            beside = np.ones((SIDE, SIDE), np.bool_)
+            for row, column in known:
+                beside[row, :] = beside[:, column] = False
+            marks *= beside.ravel()
+            imprint = marks.mean(axis=(0, 1))
+            imprint /= np.linalg.norm(imprint) + 1e-6
+            marks -= (marks @ imprint)[..., None] * imprint
+        marks /= np.sqrt((marks**2).mean(axis=2, keepdims=True) + 0.01)
+        scores = cv2.blur(marks, (NEIGHBOURHOOD, NEIGHBOURHOOD), borderType=cv2.BORDER_CONSTANT) * NEIGHBOURHOOD
+        best = scores.max(axis=(0, 1))
+        for index in np.argsort(-best, kind="stable")[:3]:
+            if best[index] > STANDS_OUT:
+                sites = scores[..., index] > best[index] / 2
+                _, labels = cv2.connectedComponents(sites.view(np.uint8))
+                peak = labels.flat[scores[..., index].argmax()]
+                yield divmod(int(index), SIDE), BlockMap(labels == peak, self.spacing)
+
+
+def survey_grids(luma: NDArray[np.uint8]) -> GridSurvey:
+    """The photo must have at least 15 pixels each way."""
+    spacing = SIDE * max(1, int(np.ceil(np.sqrt(luma.size / MOST_SITES) / SIDE)))
+    rows, columns = ((side - 2 * SIDE + 1) // spacing + 1 for side in luma.shape)
+    sparsity = np.zeros((rows, columns, SIDE, SIDE), np.float32)
+    _sparsity(np.ascontiguousarray(luma), spacing, BASIS, sparsity)
+    return GridSurvey(sparsity, spacing)
+
+
+def _peaks(sparsity: Floats) -> Floats:
+    """Less what whole rows and columns of origins share: half an alignment already raises the count."""
+    marks = sparsity - sparsity.mean(axis=-1, keepdims=True)
+    return marks - marks.mean(axis=-2, keepdims=True)
+
+
+@kernel
+def _sparsity(luma: NDArray[np.uint8], spacing: int, basis: Floats, sparsity: Floats) -> None:
+    line = np.empty(16, np.float32)
+    across = np.empty((15, 64), np.float32)  # row of pixels; frequency across, then column of the origin
+    counts = np.empty(64, np.float32)
+    half = np.float32(NEAR_ZERO**2)
+    for row in range(sparsity.shape[0]):
+        for column in range(sparsity.shape[1]):
+            for y in range(15):
+                pixels = luma[row * spacing + y, column * spacing :]
+                for x in range(15):
+                    line[x] = pixels[x]
+                for u in range(8):
+                    for left in range(8):
+                        total = np.float32(0)
+                        for k in range(8):
+                            total += basis[u, k] * line[left + k]
+                        across[y, u * 8 + left] = total
+            for top in range(8):
+                counts[:] = 0
+                for v in range(8):
+                    for index in range(64):
+                        total = np.float32(0)
+                        for k in range(8):
+                            total += basis[v, k] * across[top + k, index]
+                        counts[index] += half / (half + total * total)
+                for index in range(64):
+                    sparsity[row, column, top, index % 8] += counts[index]

@@ -1,0 +1,97 @@
+"""Which JPEG compressions a photo went through, as far as its pixels tell."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.photo import Photo
+from grainscope.traces import planes
+from grainscope.traces.jpeg.blocks import SIDE, Floats, Origin, coefficients, on_grid
+from grainscope.traces.jpeg.double import DoubleQuantisation, fit_double
+from grainscope.traces.jpeg.grid import GridSurvey, survey_grids
+from grainscope.traces.jpeg.lattice import Lattice, Steps, fit_lattice
+
+SMALLEST_SIDE = 64
+SAMPLED_BLOCKS = 12_000
+CLIPPING_MARGIN = 5
+"""A later compression moves clipped pixels off black and white by a few levels."""
+PILE = 0.01
+UNKNOWN_STEP = 255
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    own_steps: Steps | None = None
+    """(64,): those of the file's own compression, if it is a JPEG."""
+    origin: Origin = (0, 0)
+    """Of `lattice` and `double`."""
+    lattice: Lattice | None = None
+    """The last compression of a file that is no JPEG, or an earlier one on another grid in a JPEG."""
+    double: DoubleQuantisation | None = None
+    """An earlier compression on the same grid as the last."""
+    survey: GridSurvey | None = None
+    is_guests: bool = False
+    """Whether `lattice` is only a part's: most of the photo lacks it, and its grid meets no corner of the frame."""
+
+    @property
+    def compressed(self) -> bool:
+        return self.own_steps is not None or (self.lattice is not None and not self.is_guests)
+
+    def is_framed(self, shape: tuple[int, int]) -> bool:
+        """Whether the grid starts at a corner of a photo of this shape, as it does unless the photo was cropped."""
+        return all(start in (0, side % SIDE) for start, side in zip(self.origin, shape, strict=True))
+
+    @property
+    def last_steps(self) -> Steps | None:
+        return self.lattice.steps if self.own_steps is None and self.lattice else self.own_steps
+
+
+def history(photo: Photo) -> History:
+    """Ask through `Photo.shared`."""
+    own = photo.jpeg.tables[0].ravel().clip(1).astype(np.int32) if photo.jpeg else None
+    if min(photo.shape) < SMALLEST_SIDE or (photo.jpeg and photo.jpeg.colour_model not in ("YCbCr", "grey")):
+        return History(own)
+    survey = survey_grids(photo.shared(planes.luma))
+    if own is not None and (double := fit_double(sample(photo, (0, 0)), own)):
+        return History(own, double=double, survey=survey)
+    for origin in survey.likeliest(beside=(0, 0)) if own is not None else dict.fromkeys([(0, 0), *survey.likeliest()]):
+        values = sample(photo, origin)
+        if lattice := fit_lattice(values, own):
+            steps = np.where(lattice.steps > 0, lattice.steps, UNKNOWN_STEP).astype(np.int32)
+            double = fit_double(values, steps) if own is None and lattice.is_exact and not photo.lossy else None
+            found = History(own, origin, lattice, double, survey)
+            if found.is_framed(photo.shape):
+                return found
+            evidence = lattice.evidence(values)
+            if lattice.is_exact or (evidence < 0).mean() > 0.5:  # else it is too faint and local to be the photo's
+                return replace(found, is_guests=bool(np.sign(evidence).mean() > 0))
+    return History(own, survey=survey)
+
+
+def sample(photo: Photo, origin: Origin, within: NDArray[np.bool_] | None = None) -> Floats:
+    """The coefficients of blocks on this grid, spread over the photo or over the blocks `within`. None is clipped."""
+    blocks = on_grid(photo.shared(planes.luma), origin)
+    wanted = ~spoilt_blocks(photo, origin)
+    rows, columns = np.nonzero(wanted if within is None else wanted & within)
+    every = len(rows) // SAMPLED_BLOCKS + 1
+    values = coefficients(blocks[rows[::every], columns[::every]])
+    # A pattern that repeats exactly would pile its coefficients up as a lattice does.
+    return values[np.sort(np.unique(values[:, :16] @ np.sqrt(np.arange(2, 18)), return_index=True)[1])]
+
+
+def spoilt_blocks(photo: Photo, origin: Origin) -> NDArray[np.bool_]:
+    """The blocks with a clipped pixel: clipping moves a block off any lattice."""
+    return planes.cell_means(photo.shared(_nearly_clipped)[origin[0] :, origin[1] :], SIDE) > 0
+
+
+def _nearly_clipped(photo: Photo) -> NDArray[np.uint8]:
+    """Black and white are where the photo's own range ends, in case it was brightened or dimmed after clipping."""
+    spread = photo.pixels[::5, ::5].reshape(-1, photo.pixels.shape[2])
+    spread = spread[:: len(spread) // 50_000 + 1]
+    low, high = np.quantile(spread, (0.002, 0.998), axis=0)
+    # A range that merely thins out has no pile of pixels at its end.
+    margin = CLIPPING_MARGIN * photo.white // 255
+    low *= (spread <= low + margin / 4).mean(axis=0) > PILE
+    high = np.where((spread >= high - margin / 4).mean(axis=0) > PILE, high, photo.white)
+    return planes.outside(photo, low + margin, high - margin)

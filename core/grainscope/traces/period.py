@@ -1,0 +1,96 @@
+"""The period of a photo's colour-filter pattern, from the peaks in the spectrum of its fine detail's strength."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.photo import Photo
+from grainscope.traces.jpeg.history import history
+
+PERIODS = range(2, 9)
+TILE = 48
+TILES = 96
+CERTAIN = 16.0
+"""A peak's power over its variance among tiles; about 1 where there is no peak, and 480 places are tried."""
+FAINT = 0.04
+"""Peaks with less than this share of the strongest one's power are ignored."""
+COVERED = 0.9
+"""The share of all peaks' power that a period must account for."""
+STRONGEST_ALIAS = 0.015
+"""Resizing by a simple ratio folds a 2x2 pattern into a longer one, with peaks of a power up to 0.011."""
+FAINTEST_RIPPLE = 1e-4
+_FREQUENCIES = sorted({Fraction(k, period) for period in PERIODS for k in range(period)})
+_DENOMINATORS = np.array([frequency.denominator for frequency in _FREQUENCIES])
+_HALF = _FREQUENCIES.index(Fraction(1, 2))
+_NEEDED = np.lcm.outer(_DENOMINATORS, _DENOMINATORS)
+_OFF_AXES = np.outer(_DENOMINATORS > 1, _DENOMINATORS > 1)
+
+
+@dataclass(frozen=True)
+class Periodicity:
+    period: int | None
+    phase: str | None = None
+    """For a period of 2 in a colour photo: where the sensed green pixels lie, as stored."""
+    resampled: bool = False
+    """Whether the detail ripples faintly with a longer period, as it does after resizing."""
+
+
+def is_block_coded(photo: Photo) -> bool:
+    return photo.lossy or photo.shared(history).compressed
+
+
+def periodicity(photo: Photo) -> Periodicity:
+    """Ask through `Photo.shared`."""
+    if min(photo.shape) < TILE + 2:
+        return Periodicity(None)
+    spectra = _spectra(photo)
+    means = spectra.mean(axis=0)
+    power = np.abs(means) ** 2
+    power *= (power * TILES > CERTAIN * spectra.var(axis=0) + 1e-9) & (_NEEDED > 1)
+    block_coded = is_block_coded(photo)
+    if block_coded:  # halves along one axis, quarters and eighths are the compression's
+        power *= (8 % _NEEDED > 0) | ((_NEEDED == 2) & _OFF_AXES)
+    mosaic = power[1:].sum(axis=0) + power[0] * _OFF_AXES
+    mosaic *= mosaic > FAINT * mosaic.max()
+    for period in PERIODS if mosaic.any() else ():
+        if mosaic[period % _NEEDED == 0].sum() >= COVERED * mosaic.sum():
+            if period == 2:
+                return Periodicity(period, _phase(means, power))
+            if mosaic.max() > STRONGEST_ALIAS:
+                return Periodicity(period)
+            break
+    if power[:, _NEEDED > 2].max() > FAINTEST_RIPPLE:
+        return Periodicity(None, resampled=True)
+    # Two sources whose patterns are out of step cancel in the mean, but each tile still has the peak.
+    each_tile = (np.abs(spectra) ** 2).mean(axis=0).sum(axis=0)
+    in_each_tile = each_tile[_HALF, _HALF] > CERTAIN * np.median(each_tile) + FAINTEST_RIPPLE
+    return Periodicity(2 if in_each_tile and not block_coded else None)
+
+
+def _phase(means: NDArray[np.complex64], power: NDArray[np.float32]) -> str | None:
+    """Sensed pixels keep more fine detail than interpolated ones."""
+    if len(means) == 1 or not power[2, _HALF, _HALF]:
+        return None
+    return f"green on the {'main' if means[2, _HALF, _HALF].real > 0 else 'other'} diagonal"
+
+
+def _spectra(photo: Photo) -> NDArray[np.complex64]:
+    """(tiles, features, frequencies, frequencies): of the detail's strength, then of each colour's share of it."""
+    corners = np.random.default_rng(0).integers(1, np.array(photo.shape) - TILE, (TILES, 2))
+    tiles = np.concatenate([photo.pixels[y - 1 : y + TILE + 1, x - 1 : x + TILE + 1] for y, x in corners])
+    tiles = tiles.astype(np.float32) * np.float32(255 / photo.white)
+    strength = np.atleast_3d(tiles - np.atleast_3d(cv2.blur(tiles, (3, 3)))) ** 2
+    total = strength.mean(axis=2, keepdims=True)
+    features = [total / (cv2.blur(total, (7, 7))[..., None] + 0.1)]
+    if strength.shape[2] == 3:
+        features.append(strength / (total + 0.1))
+    planes = (
+        np.concatenate(features, axis=2).reshape(TILES, TILE + 2, TILE + 2, -1)[:, 1:-1, 1:-1].transpose(0, 3, 1, 2)
+    )
+    planes = planes - planes.mean(axis=(2, 3), keepdims=True)
+    places = corners[:, :, None, None] + np.arange(TILE)
+    waves = np.exp(-2j * np.pi * np.array(_FREQUENCIES, float)[:, None] * places).astype(np.complex64) / TILE
+    return waves[:, :1] @ planes @ waves[:, 1:].swapaxes(2, 3)

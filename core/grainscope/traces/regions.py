@@ -1,0 +1,147 @@
+"""From noisy evidence, one number a cell, to compact regions and their outlines."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.outline import Outline
+from grainscope.runtime.kernel import kernel
+
+Floats = NDArray[np.float32]
+Cells = NDArray[np.bool_]
+
+MOST_REGIONS = 12
+"""Only the largest are examined: more than these are one scattered effect, not that many edits."""
+MARGIN = 8
+"""Cells kept around a region, for comparing it with its surroundings."""
+
+
+def flattened(evidence: NDArray[Any], border_cost: float, rounds: int = 80) -> Floats:
+    """Evidence averaged within regions whose borders stay sharp (total-variation denoising).
+
+    The cells above 0 are the set with the most evidence, less `border_cost` for each cell's length of border.
+    """
+    return _flatten(np.ascontiguousarray(evidence, np.float32), np.float32(border_cost), rounds)
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Connected cells of a map, held within a window of it."""
+
+    window: tuple[slice, slice]
+    cells: Cells
+
+    @property
+    def size(self) -> int:
+        return int(self.cells.sum())
+
+    def values(self, of: NDArray[Any]) -> NDArray[Any]:
+        return of[self.window][self.cells]
+
+    def grown(self, by: int) -> "Region":
+        """Wider on every side by up to `MARGIN` cells, or narrower if `by` is negative."""
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * abs(by) + 1,) * 2)
+        change = cv2.dilate if by > 0 else cv2.erode
+        return Region(self.window, change(self.cells.view(np.uint8), disc).view(np.bool_))
+
+    def ring(self, start: int, stop: int) -> "Region":
+        """The cells between two distances from the border, outwards; negative ones lie inside."""
+        return Region(self.window, self.grown(stop).cells & ~self.grown(start).cells)
+
+    def within(self, cells: Cells) -> "Region":
+        return Region(self.window, self.cells & cells[self.window])
+
+    def hull(self) -> "Region":
+        corners = cv2.convexHull(cv2.findNonZero(self.cells.view(np.uint8)))
+        return Region(self.window, cv2.fillConvexPoly(np.zeros(self.cells.shape, np.uint8), corners, 1).view(np.bool_))
+
+    def filled(self, holes: Cells) -> "Region":
+        """With those of its holes closed that consist mostly of `holes`."""
+        count, labels = cv2.connectedComponents(np.pad(~self.cells, 1, constant_values=True).view(np.uint8), None, 4)
+        outside, labels = labels[0, 0], labels[1:-1, 1:-1]
+        closing = np.bincount(labels.ravel(), holes[self.window].ravel() - 0.5, count) > 0
+        closing[outside] = False
+        return Region(self.window, self.cells | closing[labels])
+
+    def on(self, shape: tuple[int, ...]) -> Cells:
+        whole = np.zeros(shape[:2], np.bool_)
+        whole[self.window] = self.cells
+        return whole
+
+    def outline(self, grid: BlockMap, shape: tuple[int, int], level: float = 0.5) -> Outline:
+        """A smooth outline in a photo of this shape. A `level` over 0.5 draws it inside the outermost cells."""
+        # One more cell on each side reaches the leftover rows and columns at the photo's edge.
+        cells = np.pad(self.cells, 1, mode="edge").astype(np.uint8) * 255
+        soft = cv2.resize(cv2.GaussianBlur(cells, (0, 0), 0.9), None, fx=grid.cell, fy=grid.cell)
+        top, left = (grid.origin[axis] + (self.window[axis].start - 1) * grid.cell for axis in (0, 1))
+        soft = soft[max(0, -top) : shape[0] - top, max(0, -left) : shape[1] - left]
+        return Outline.of(soft >= min(255 * level, soft.max()), max(top, 0), max(left, 0))
+
+
+def regions_of(cells: Cells, smallest: int) -> Iterator[Region]:
+    """The connected parts with at least `smallest` cells, largest first."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(cells.astype(np.uint8), connectivity=4)
+    for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:MOST_REGIONS]:
+        left, top, width, height, area = map(int, stats[label])
+        if area >= smallest:
+            window = (
+                slice(max(top - MARGIN, 0), top + height + MARGIN),
+                slice(max(left - MARGIN, 0), left + width + MARGIN),
+            )
+            yield Region(window, labels[window] == label)
+
+
+def covered(regions: Iterable[Region], shape: tuple[int, ...]) -> Cells:
+    """The cells of a map that lie in any of the regions."""
+    whole = np.zeros(shape[:2], np.bool_)
+    for region in regions:
+        whole[region.window] |= region.cells
+    return whole
+
+
+def opened(cells: Cells, radius: int) -> Cells:
+    """Without the parts that are narrower than a disc of this radius."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
+    return cv2.morphologyEx(cells.astype(np.uint8), cv2.MORPH_OPEN, disc).view(np.bool_)
+
+
+def local_mean(values: NDArray[Any], weights: NDArray[Any], side: int) -> Floats:
+    """The weighted mean of the side x side cells around each one; 0 where they have no weight."""
+    weights = weights.astype(np.float32)
+    total = cv2.blur(values.astype(np.float32) * weights, (side, side))
+    return total / np.maximum(cv2.blur(weights, (side, side)), 1e-3)
+
+
+@kernel
+def _flatten(evidence: Floats, cost: np.float32, rounds: int) -> Floats:
+    """Chambolle and Pock's accelerated primal-dual method."""
+    rows, columns = evidence.shape
+    flat, ahead = evidence.copy(), evidence.copy()
+    down, across = np.zeros((rows + 1, columns), np.float32), np.zeros((rows, columns + 1), np.float32)
+    step = np.float32(4.0)
+    for _ in range(rounds):
+        dual_step = np.float32(0.125) / step
+        for y in range(rows):
+            here, below, dual_y, dual_x = ahead[y], ahead[min(y + 1, rows - 1)], down[y + 1], across[y]
+            for x in range(columns - 1):
+                dual_x[x + 1] += dual_step * (here[x + 1] - here[x])
+            for x in range(columns):
+                p, q = dual_y[x] + dual_step * (below[x] - here[x]), dual_x[x + 1]
+                shrink = cost / max(cost, np.sqrt(p * p + q * q))
+                dual_y[x], dual_x[x + 1] = p * shrink, q * shrink
+        momentum = np.float32(1 / np.sqrt(1 + 0.7 * step))
+        keep = np.float32(1 / (1 + step))
+        for y in range(rows):
+            now, following, given = flat[y], ahead[y], evidence[y]
+            above, dual_y, dual_x = down[y], down[y + 1], across[y]
+            for x in range(columns):
+                new = (now[x] + step * (given[x] + dual_y[x] - above[x] + dual_x[x + 1] - dual_x[x])) * keep
+                following[x] = new + momentum * (new - now[x])
+                now[x] = new
+        step *= momentum
+    return flat
