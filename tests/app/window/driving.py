@@ -75,7 +75,7 @@ def until(condition, seconds=120):
 
 def settle(window):
     """Wait until every photo is in, analysed and listed."""
-    until(lambda: not window.errands.busy and not window.batch.busy)
+    until(lambda: not window.tasks.busy and not window.batch.busy)
     until(lambda: list(window.workspace.exhibits.rows.values()) == window.session.case.triage())
 
 

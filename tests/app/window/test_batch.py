@@ -69,10 +69,10 @@ def test_switching_photos_during_a_run_never_shows_one_photos_result_on_another(
         edited = int(exhibit.name[:2]) % 2 == 1
         assert edited or not (page.findings.cards or page.canvas.stages[-1].pane.marks)
         inside = range(PATCH[1] + 16, PATCH[1] + 17), range(PATCH[0] + 16, PATCH[0] + 17)
-        for coat in page.canvas.stages[-1].pane.coats:
-            value = coat.layer.source.read(*inside)[0, 0]
-            assert (np.array_equal(value, GREEN) if coat.shown.key == "photo" else value) == edited
-            seen.add((coat.shown.key, edited))
+        for styled in page.canvas.stages[-1].pane.layers:
+            value = styled.layer.source.read(*inside)[0, 0]
+            assert (np.array_equal(value, GREEN) if styled.shown.key == "photo" else value) == edited
+            seen.add((styled.shown.key, edited))
 
     stand_in.gate.set()
     chance = random.Random(0)

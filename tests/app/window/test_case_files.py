@@ -94,7 +94,7 @@ def test_an_altered_original_is_named_and_not_shown(analysed):
     page = examine(analysed, "IMG_10.png")
     assert page.findings.outcome.text() == "Failed"
     assert "IMG_10.png" in page.findings.reason.text()
-    assert not page.leading.pane.coats
+    assert not page.leading.pane.layers
 
 
 def test_the_supplier_is_recorded_for_that_intake_alone(analysed, choose_file, tmp_path):

@@ -58,7 +58,7 @@ def test_every_menu_action_does_something(analysed, stand_in, choose_file, tmp_p
     page = examine(window, "IMG_10.png")
     for key in OPEN_A_DIALOG.split():
         trigger(key)
-        until(lambda: not window.errands.busy)
+        until(lambda: not window.tasks.busy)
         assert dialogs(), key
         close_dialogs()
     for key in CHANGE_THE_CASE.split():
@@ -157,10 +157,10 @@ def test_holding_a_key_shows_the_photo_alone(analysed, qtbot):
     with qtbot.waitActive(analysed):
         analysed.activateWindow()
     QTest.keyPress(page.strip.list, Qt.Key.Key_H)
-    assert [coat.shown.key for coat in page.leading.pane.coats] == ["photo"]
+    assert [styled.shown.key for styled in page.leading.pane.layers] == ["photo"]
     assert not page.leading.pane.marks
     QTest.keyRelease(page.strip.list, Qt.Key.Key_H)
-    assert len(page.leading.pane.coats) > 1
+    assert len(page.leading.pane.layers) > 1
 
 
 def test_there_is_help_on_every_detector(window):

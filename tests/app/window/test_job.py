@@ -45,12 +45,12 @@ def test_new_case_add_analyse_toggle_a_layer_and_export_with_the_real_detectors(
     settle(window)
     page = examine(window, "spliced.png")
     assert page.findings.outcome.text() == "Inconsistent"
-    assert page.examination.chosen.layer in [coat.shown.key for coat in page.leading.pane.coats]
+    assert page.examination.chosen.layer in [styled.shown.key for styled in page.leading.pane.layers]
 
     page.tabs.setCurrentWidget(page.layers)
     before = on_screen(page.leading.pane)
     page.layers.rows["paper-residual"].tick.click()
-    until(lambda: "paper-residual" in [coat.shown.key for coat in page.leading.legend.coats])
+    until(lambda: "paper-residual" in [styled.shown.key for styled in page.leading.legend.layers])
     assert np.mean(on_screen(page.leading.pane) != before) > 0.1
 
     text = export_report(window, choose_file(tmp_path / "report.pdf"))

@@ -16,7 +16,7 @@ from grainscope_app.window.controllers.notebook import Notebook
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.dialogs.new_case import NewCaseDialog
 from grainscope_app.window.dialogs.supplier import SupplierDialog
-from grainscope_app.window.dialogs.waiting import Errands
+from grainscope_app.window.dialogs.waiting import TaskRunner
 from grainscope_app.window.evidence import open_bag
 from grainscope_app.window.shell import preferences
 from grainscope_app.window.shell.commands import Actions
@@ -35,10 +35,10 @@ class CaseFiles(QObject):
     told = Signal(str)
 
     def __init__(
-        self, window: QWidget, session: Session, batch: Batch, errands: Errands, notebook: Notebook, actions: Actions
+        self, window: QWidget, session: Session, batch: Batch, tasks: TaskRunner, notebook: Notebook, actions: Actions
     ) -> None:
         super().__init__(window)
-        self._window, self._session, self._batch, self._errands = window, session, batch, errands
+        self._window, self._session, self._batch, self._tasks = window, session, batch, tasks
         self._notebook, self._recent = notebook, actions.recent
         self._recent.aboutToShow.connect(self._list_recent)
         batch.taken_in.connect(self._report_intake)
@@ -73,7 +73,7 @@ class CaseFiles(QObject):
             self._complain(self._session.case.read_only)
 
     def open_case(self, folder: Path) -> None:
-        if self._errands.busy or (self._session.opened and self._session.case.folder == folder.absolute()):
+        if self._tasks.busy or (self._session.opened and self._session.case.folder == folder.absolute()):
             return
 
         def job(_: Progress) -> tuple[Case, bool]:
@@ -87,7 +87,7 @@ class CaseFiles(QObject):
             if opened[1]:
                 show_message(self._window, "Grainscope", "Another program has this case open, so here it is read-only.")
 
-        self.after_leaving(lambda: self._errands.run("Opening the case…", job, done, cancellable=False))
+        self.after_leaving(lambda: self._tasks.run("Opening the case…", job, done, cancellable=False))
 
     def may_leave(self) -> bool:
         """Whether the case can be closed without losing any of the examiner's work."""
@@ -126,7 +126,7 @@ class CaseFiles(QObject):
 
         def chosen(folder: Path, details: Details) -> None:
             case.set_details(details)
-            self._errands.run("Saving the case…", lambda _: case.save_as(folder), done, cancellable=False)
+            self._tasks.run("Saving the case…", lambda _: case.save_as(folder), done, cancellable=False)
 
         NewCaseDialog(self._window, "Save as case", "Save", case.details(), chosen).open()
 
@@ -199,7 +199,7 @@ class CaseFiles(QObject):
             self._adopt(case)
             self.examine_wanted.emit()
 
-        self._errands.run("Generating the demo's photos, and analysing them…", job, done)
+        self._tasks.run("Generating the demo's photos, and analysing them…", job, done)
 
     def _list_recent(self) -> None:
         self._recent.clear()

@@ -15,7 +15,7 @@ from grainscope.model.layer import LayerSpec
 from grainscope.runtime.work import Progress, bands, part
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.dialogs.form import FormDialog
-from grainscope_app.window.dialogs.waiting import Errands
+from grainscope_app.window.dialogs.waiting import TaskRunner
 from grainscope_app.window.examine import loading
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.shell.preferences import recall, remember
@@ -32,17 +32,15 @@ class Exporter(QObject):
     exported = Signal(object)
     """The path."""
 
-    def __init__(self, window: QWidget, session: Session, errands: Errands) -> None:
+    def __init__(self, window: QWidget, session: Session, tasks: TaskRunner) -> None:
         super().__init__(window)
-        self._window, self._session, self._errands = window, session, errands
+        self._window, self._session, self._tasks = window, session, tasks
 
     def export_list(self, exhibits: Exhibits) -> None:
         """The exhibits that triage lists, in its order."""
         case, rows = self._session.case, exhibits.listed()
         if path := self._ask(f"Export the list ({exhibits.tally})", "exhibits", LISTS):
-            self._errands.run(
-                "Exporting…", lambda _: export_triage(case, rows, path), lambda _: self.exported.emit(path)
-            )
+            self._tasks.run("Exporting…", lambda _: export_triage(case, rows, path), lambda _: self.exported.emit(path))
 
     def export_view(self, canvas: QWidget, exhibit: int | None) -> None:
         """The panes as they are on the screen, with their captions and legends."""
@@ -52,7 +50,7 @@ class Exporter(QObject):
             picture = Image.fromqpixmap(canvas.grab())
         if path := self._ask("Export the view", f"{label}-view", PNG):
             summary = f"View of {label} exported as {path.name}"
-            self._errands.run("Exporting…", lambda _: _write(case, picture, path, summary, exhibit), self.exported.emit)
+            self._tasks.run("Exporting…", lambda _: _write(case, picture, path, summary, exhibit), self.exported.emit)
 
     def choose_layer(self, examination: Examination) -> None:
         LayerChooser(self._window, examination, self).open()
@@ -82,7 +80,7 @@ class Exporter(QObject):
                 case, picture, path, f"Layer {key} of {label} exported as {path.name}", exhibit, _legend(shown)
             )
 
-        self._errands.run(f"Exporting {layer.spec.title.lower()}…", job, self.exported.emit)
+        self._tasks.run(f"Exporting {layer.spec.title.lower()}…", job, self.exported.emit)
 
     def _ask(self, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
         suggested = Path(recall("export folder", str(Path.home()))) / f"{stem}{next(iter(kinds.values()))}"

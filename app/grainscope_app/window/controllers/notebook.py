@@ -10,7 +10,7 @@ from grainscope.case import Judgement, Note, Review, Run
 from grainscope.errors import GrainscopeError
 from grainscope.runtime.work import Progress
 from grainscope_app.window.controllers.session import Session
-from grainscope_app.window.dialogs.waiting import Errands
+from grainscope_app.window.dialogs.waiting import TaskRunner
 
 FEW = 4  # Exhibits whose review is written without a worker: each write waits for the disk.
 
@@ -44,10 +44,10 @@ class Notebook(QObject):
     flushing = Signal()
     """Whoever holds text that is not yet saved must save it now."""
 
-    def __init__(self, session: Session, errands: Errands) -> None:
+    def __init__(self, session: Session, tasks: TaskRunner) -> None:
         super().__init__(session)
         self._session = session
-        self._errands = errands
+        self._tasks = tasks
         self.history = QUndoStack(self)
         self.refused: dict[str, Note] = {}
         """Notes that could not be written, as on a full disk, by key."""
@@ -122,7 +122,7 @@ class Notebook(QObject):
                 exhibits.set_review(exhibit, *review)
 
         if len(reviews) > FEW:
-            self._errands.run("Saving the review…", write)
+            self._tasks.run("Saving the review…", write)
         else:
             self._attempt(lambda: write(lambda _: None))
 

@@ -15,7 +15,7 @@ Answer = TypeVar("Answer")
 PATIENCE = 250  # Milliseconds. A dialog for quicker work would only flash.
 
 
-class Errands(QObject):
+class TaskRunner(QObject):
     """Runs jobs in order, behind a progress dialog that appears if they take long."""
 
     def __init__(self, window: QWidget) -> None:

@@ -142,9 +142,9 @@ class ComparePage(QSplitter):
         self.viewing.looks.reveal(next(deciding, None))
 
     def _refresh_legend(self) -> None:
-        coats = {coat.shown: coat for side in self.pair for coat in side.view.legend.coats}
-        self._legend.display(list(coats.values()))
+        layers = {styled.shown: styled for side in self.pair for styled in side.view.legend.layers}
+        self._legend.display(list(layers.values()))
         for side in self.pair:
             stack = side.examination.stack
-            lacking = [spec.title for spec in coats if side.examination.ready and stack.get(spec.key) is None]
+            lacking = [spec.title for spec in layers if side.examination.ready and stack.get(spec.key) is None]
             side.lacking.setText(f"No such layer here: {', '.join(lacking)}" if lacking else "")

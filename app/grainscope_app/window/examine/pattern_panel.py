@@ -13,7 +13,7 @@ from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.histogram import Histogram
 from grainscope_app.window.shell.commands import Actions
 from grainscope_app.window.viewer.legend import Legend
-from grainscope_app.window.viewer.tiles import Coat, as_image
+from grainscope_app.window.viewer.tiles import StyledLayer, as_image
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, frame, row, scrolling
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ class PatternPanel(QWidget):
         self._spec = stages.pattern_layer().spec
         shown = self._looks.shown(self._spec)
         if layer := examination.stack.get(shown.key):
-            self._legend.display([Coat(layer, shown, 1)])
+            self._legend.display([StyledLayer(layer, shown, 1)])
         self.tile.setChecked(self._looks.of(self._spec).visible)
         self._about.setText(f"{stages.block_size} × {stages.block_size} pixels; denoiser {stages.denoiser}")
         self.whole.display(stages.pattern, shown)

@@ -16,7 +16,7 @@ from grainscope_app.window.viewer.legend import Legend
 from grainscope_app.window.viewer.marks import Mark, closed_path
 from grainscope_app.window.viewer.pane import Pane
 from grainscope_app.window.viewer.sources import Tiled
-from grainscope_app.window.viewer.tiles import Coat
+from grainscope_app.window.viewer.tiles import StyledLayer
 from grainscope_app.window.viewer.viewpoint import Viewpoint
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, column, frame, row, tooltip
 
@@ -92,11 +92,11 @@ class View(QWidget):
             self.legend.display(())
             return
         wanted = self._wanted()
-        for coat in wanted:
-            examination.derive(coat.layer)
-        coats = _uncovered([coat for coat in wanted if coat.layer.source is not None])
-        waiting = any(coat.layer.source is None for coat in wanted)
-        self.legend.display(coats)
+        for styled in wanted:
+            examination.derive(styled.layer)
+        layers = _uncovered([styled for styled in wanted if styled.layer.source is not None])
+        waiting = any(styled.layer.source is None for styled in wanted)
+        self.legend.display(layers)
         self.refreshed.emit()
         self._activity.setText(examination.activity if waiting and not self._pick else "")
         self.caption.setText(self._title(wanted))
@@ -105,14 +105,14 @@ class View(QWidget):
         if (photo := examination.stack.get(PHOTO.key)) is None:
             self.pane.display((0, 0), (), message=self._why_empty())
         elif self._viewing.layers_hidden:
-            self.pane.display(examination.stack.shape, [Coat(photo, PHOTO, 1)])
+            self.pane.display(examination.stack.shape, [StyledLayer(photo, PHOTO, 1)])
         elif self._pick and (waiting or not wanted):
             message = examination.activity if waiting else "Not in this run" if examination.ready else "Opening…"
             self.pane.display((0, 0), (), message=message)
         else:
-            self.pane.display(examination.stack.shape, coats, self._marks(wanted))
+            self.pane.display(examination.stack.shape, layers, self._marks(wanted))
 
-    def _marks(self, wanted: list[Coat]) -> list[Mark]:
+    def _marks(self, wanted: list[StyledLayer]) -> list[Mark]:
         """The photo alone has none, and a stage is not drawn over with the findings that it is to be judged against."""
         if self._viewing.outlines_hidden or (self._pick and wanted[-1].layer.group is Group.PHOTO):
             return []
@@ -120,24 +120,24 @@ class View(QWidget):
         found = _finding_marks(self.examination, labelled) if labelled or wanted[-1].shown.key == MASK.key else []
         return found + _examiners_marks(self.examination, labelled)
 
-    def _wanted(self) -> list[Coat]:
+    def _wanted(self) -> list[StyledLayer]:
         stack, looks = self.examination.stack, self._viewing.looks
         if self._pick is None:
-            return [Coat(each, looks.shown(each.spec), looks.of(each.spec).opacity) for each in stack.visible()]
+            return [StyledLayer(each, looks.shown(each.spec), looks.of(each.spec).opacity) for each in stack.visible()]
         layer, photo = self._pick(self.examination), stack.get(PHOTO.key)
         if layer is None or photo is None:
             return []
         if layer.spec.kind == "mask":
-            return [Coat(photo, PHOTO, 1), Coat(layer, layer.spec, 0.6)]
-        return [Coat(layer, PHOTO if layer is photo else looks.shown(layer.spec), 1)]
+            return [StyledLayer(photo, PHOTO, 1), StyledLayer(layer, layer.spec, 0.6)]
+        return [StyledLayer(layer, PHOTO if layer is photo else looks.shown(layer.spec), 1)]
 
-    def _title(self, wanted: list[Coat]) -> str:
+    def _title(self, wanted: list[StyledLayer]) -> str:
         if self._viewing.layers_hidden:
             return "Photo alone"
         if self._pick:
             tiled = wanted and isinstance(wanted[-1].layer.source, Tiled)
             return (wanted[-1].shown.title if wanted else self._name) + (" (zoom in to see it)" if tiled else "")
-        aided = any(coat.layer.group is Group.AID for coat in wanted)
+        aided = any(styled.layer.group is Group.AID for styled in wanted)
         return f"{self._name}, with a viewing aid: not a finding" if aided else self._name
 
     def _why_empty(self) -> str:
@@ -146,11 +146,11 @@ class View(QWidget):
         return visible(self.examination.problem) or "Opening…"
 
 
-def _uncovered(coats: list[Coat]) -> list[Coat]:
+def _uncovered(layers: list[StyledLayer]) -> list[StyledLayer]:
     """Without the layers that an opaque picture hides: their legends would mislead. The photo stays, for the swipe."""
-    opaque = [index for index, coat in enumerate(coats) if coat.shown.kind == "picture" and coat.opacity == 1]
+    opaque = [index for index, styled in enumerate(layers) if styled.shown.kind == "picture" and styled.opacity == 1]
     top = max(opaque, default=0)
-    return [coat for index, coat in enumerate(coats) if index >= top or coat.layer.group is Group.PHOTO]
+    return [styled for index, styled in enumerate(layers) if index >= top or styled.layer.group is Group.PHOTO]
 
 
 def _finding_marks(examination: Examination, labelled: bool) -> list[Mark]:

@@ -23,7 +23,7 @@ from grainscope_app.window.dialogs.form import TextDialog
 from grainscope_app.window.dialogs.help import DetectorHelp, about_sheet, shortcut_sheet
 from grainscope_app.window.dialogs.run_settings import RunSettingsDialog
 from grainscope_app.window.dialogs.selftest import SelftestSheet
-from grainscope_app.window.dialogs.waiting import Errands
+from grainscope_app.window.dialogs.waiting import TaskRunner
 from grainscope_app.window.shell import layout
 from grainscope_app.window.shell.commands import Actions, Need
 from grainscope_app.window.shell.drop_target import local_path
@@ -41,10 +41,10 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self._leaving = False
         self.commands = Actions(self)
-        self.session, self.errands = Session(self), Errands(self)
-        self.batch, self.notebook = Batch(self.session), Notebook(self.session, self.errands)
-        self.files = CaseFiles(self, self.session, self.batch, self.errands, self.notebook, self.commands)
-        self.exporter = Exporter(self, self.session, self.errands)
+        self.session, self.tasks = Session(self), TaskRunner(self)
+        self.batch, self.notebook = Batch(self.session), Notebook(self.session, self.tasks)
+        self.files = CaseFiles(self, self.session, self.batch, self.tasks, self.notebook, self.commands)
+        self.exporter = Exporter(self, self.session, self.tasks)
         self.start = StartScreen(self.commands)
         self.workspace = Workspace(self.session, self.batch, self.notebook, self.commands)
         self.status = Status(self.batch, self.commands)
@@ -140,7 +140,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{visible(title) or 'Not saved'} — Grainscope".replace("[*]", "[*][*]"))
 
     def _with_detectors(self, then: Callable[[Mapping[str, Detector]], object]) -> None:
-        self.errands.run("Loading the tests…", load_libraries, then)
+        self.tasks.run("Loading the tests…", load_libraries, then)
 
     def _show_detectors(self, first: str = "") -> None:
         self._with_detectors(lambda detectors: DetectorHelp(self, detectors, first).show())

@@ -46,7 +46,7 @@ class Status(QStatusBar):
             return
         colour = photo.reading(*pixel)
         parts = [f"x {pixel[0]}  y {pixel[1]}", f"{'RGB' if ' ' in colour else 'Grey'} {colour}"]
-        layers = [coat.layer for coat in view.pane.coats if coat.layer is not photo]
+        layers = [styled.layer for styled in view.pane.layers if styled.layer is not photo]
         self.words.setText("      ".join([*parts, *(f"{each.spec.title}: {each.reading(*pixel)}" for each in layers)]))
 
     def _show_batch(self) -> None:

@@ -36,7 +36,7 @@ class Navigator(QWidget):
             whole = QRectF(0, 0, shape[1], shape[0])
             painter.setTransform(to_screen)
             zoom = to_screen.m11() * self.devicePixelRatioF()
-            tiles.draw(painter, tiles.Coat(photo, PHOTO, 1), shape, whole, zoom, hurried=False)
+            tiles.draw(painter, tiles.StyledLayer(photo, PHOTO, 1), shape, whole, zoom, hurried=False)
             painter.resetTransform()
             if (pane := self._pane()).shape[0] and not pane.viewpoint.fitted:
                 seen = to_screen.mapRect(QRectF(*pane.box).intersected(whole))

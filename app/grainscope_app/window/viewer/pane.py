@@ -12,7 +12,7 @@ from grainscope_app.window.controllers.worker import describe
 from grainscope_app.window.viewer import tiles
 from grainscope_app.window.viewer.layers import Group
 from grainscope_app.window.viewer.marks import DRAWN, SELECTION, Mark, closed_path, draw_marks
-from grainscope_app.window.viewer.tiles import Coat
+from grainscope_app.window.viewer.tiles import StyledLayer
 from grainscope_app.window.viewer.viewpoint import Box, Shape, Size, Viewpoint
 from grainscope_app.window.widgets.theme import themes
 
@@ -41,7 +41,7 @@ class Pane(pg.GraphicsView):  # type: ignore[misc]
         super().__init__(background=themes.current.canvas)
         self.viewpoint = viewpoint
         self.shape: Shape = (0, 0)
-        self.coats: Sequence[Coat] = ()
+        self.layers: Sequence[StyledLayer] = ()
         self.marks: Sequence[Mark] = ()
         self.message = ""
         self.swipe: float | None = None
@@ -63,8 +63,10 @@ class Pane(pg.GraphicsView):  # type: ignore[misc]
         viewpoint.changed.connect(self._follow)
         themes.changed.connect(self._restyle)
 
-    def display(self, shape: Shape, coats: Sequence[Coat], marks: Sequence[Mark] = (), message: str = "") -> None:
-        self.shape, self.coats, self.marks, self.message = shape, coats, marks, message
+    def display(
+        self, shape: Shape, layers: Sequence[StyledLayer], marks: Sequence[Mark] = (), message: str = ""
+    ) -> None:
+        self.shape, self.layers, self.marks, self.message = shape, layers, marks, message
         self._follow()
 
     def use(self, tool: Tool) -> None:
@@ -127,8 +129,8 @@ class Pane(pg.GraphicsView):  # type: ignore[misc]
             return
         layered = screen.adjusted(round((self.swipe or 0) * self.width()), 0, 0, 0)
         self.settled = True
-        for coat in self.coats:
-            self.settled &= self._draw(painter, coat, screen if coat.layer.group is Group.PHOTO else layered)
+        for styled in self.layers:
+            self.settled &= self._draw(painter, styled, screen if styled.layer.group is Group.PHOTO else layered)
         if not self.settled:
             QTimer.singleShot(tiles.BREATHER, self.viewport(), self.viewport().update)
         painter.save()
@@ -142,12 +144,12 @@ class Pane(pg.GraphicsView):  # type: ignore[misc]
             painter.setBrush(QColor(themes.current.accent))
             painter.drawEllipse(QPointF(layered.left(), self.height() / 2), 8, 8)
 
-    def _draw(self, painter: QPainter, coat: Coat, within: QRectF) -> bool:
+    def _draw(self, painter: QPainter, styled: StyledLayer, within: QRectF) -> bool:
         painter.save()
         try:
             painter.setClipRect(within)
             painter.setTransform(self._view.childTransform(), combine=True)
-            return tiles.draw(painter, coat, self.shape, QRectF(*self.box), self.magnification)
+            return tiles.draw(painter, styled, self.shape, QRectF(*self.box), self.magnification)
         finally:
             painter.restore()
 

@@ -22,7 +22,7 @@ BREATHER = 4  # Milliseconds until it goes on. Qt would run a timer of 0 before 
 
 
 @dataclass(frozen=True)
-class Coat:
+class StyledLayer:
     """A layer as it is to be drawn."""
 
     layer: ViewLayer
@@ -58,7 +58,7 @@ def unhurried() -> Iterator[None]:
         _budget.seconds = FRAME_BUDGET
 
 
-def draw(painter: QPainter, coat: Coat, shape: Shape, area: QRectF, zoom: float, hurried: bool = True) -> bool:
+def draw(painter: QPainter, styled: StyledLayer, shape: Shape, area: QRectF, zoom: float, hurried: bool = True) -> bool:
     """Draw an area of a layer, in the photo's coordinates, at `zoom` device pixels for each of the photo's.
 
     When hurried, tiles for which there is no time are drawn coarsely, and the answer is False: draw again soon.
@@ -68,16 +68,16 @@ def draw(painter: QPainter, coat: Coat, shape: Shape, area: QRectF, zoom: float,
     step = min(2 ** max(0, math.floor(math.log2(1 / zoom))), coarsest)
     side = TILE * step
     complete = True
-    painter.setOpacity(coat.opacity)
+    painter.setOpacity(styled.opacity)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, zoom < 0.999)
     for top in range(int(area.top()) // side * side, math.ceil(area.bottom()), side):
         for left in range(int(area.left()) // side * side, math.ceil(area.right()), side):
             target = QRectF(left, top, min(side, shape[1] - left), min(side, shape[0] - top))
-            if (tile := _tile(coat, shape, top, left, step, hurried and step < coarsest)) is not None:
+            if (tile := _tile(styled, shape, top, left, step, hurried and step < coarsest)) is not None:
                 source = QRectF(0, 0, target.width() / step, target.height() / step)
             else:
                 complete = False
-                tile = _tile(coat, shape, 0, 0, coarsest, hurried=False)
+                tile = _tile(styled, shape, 0, 0, coarsest, hurried=False)
                 source = QRectF(target.topLeft() / coarsest, target.size() / coarsest)
             assert tile is not None
             painter.drawPixmap(target, tile, source)
@@ -96,8 +96,8 @@ def as_image(picture: NDArray[np.uint8]) -> QImage:
     return QImage(picture.data, width, height, width * channels, stored).convertToFormat(drawn)
 
 
-def _tile(coat: Coat, shape: Shape, top: int, left: int, step: int, hurried: bool) -> QPixmap | None:
-    key = f"{coat.layer.serial} {coat.shown.colours} {coat.shown.limits} {step} {top} {left}"
+def _tile(styled: StyledLayer, shape: Shape, top: int, left: int, step: int, hurried: bool) -> QPixmap | None:
+    key = f"{styled.layer.serial} {styled.shown.colours} {styled.shown.limits} {step} {top} {left}"
     tile = QPixmap()
     if QPixmapCache.find(key, tile):
         return tile
@@ -107,7 +107,7 @@ def _tile(coat: Coat, shape: Shape, top: int, left: int, step: int, hurried: boo
         range(start + step // 2, min(start + TILE * step, length) + step // 2, step)
         for start, length in zip((top, left), shape, strict=True)
     )
-    tile = QPixmap.fromImage(as_image(coat.layer.picture(rows, columns, coat.shown)))
+    tile = QPixmap.fromImage(as_image(styled.layer.picture(rows, columns, styled.shown)))
     QPixmapCache.setCacheLimit(CACHE_KILOBYTES)
     QPixmapCache.insert(key, tile)
     return tile

@@ -23,7 +23,7 @@ def page(analysed):
 
 
 def keys(view):
-    return [coat.shown.key for coat in view.pane.coats]
+    return [styled.shown.key for styled in view.pane.layers]
 
 
 def test_a_finding_is_explained_and_shown_with_the_layer_that_decided_it(page):

@@ -65,14 +65,14 @@ def test_a_bookmark_brings_back_the_place_and_the_layers(analysed, page):
     looks, pane = page.viewing.looks, page.leading.pane
     looks.change(GREENNESS, opacity=0.3, limits=(0, 2))
     page.viewing.viewpoint.look_at(60, 40, 16, (96, 144))
-    before = pane.box, [(coat.shown, coat.opacity) for coat in pane.coats]
+    before = pane.box, [(styled.shown, styled.opacity) for styled in pane.layers]
     analysed.commands["bookmark"].trigger()
     looks.reset(GREENNESS)
     examine(analysed, "IMG_9.png")
     examine(analysed, "IMG_10.png")
     next(iter(page.notes.cards.values())).go.click()
     assert pane.box == pytest.approx(before[0], abs=0.1)
-    assert [(coat.shown, coat.opacity) for coat in pane.coats] == before[1]
+    assert [(styled.shown, styled.opacity) for styled in pane.layers] == before[1]
 
 
 def test_a_finding_is_dismissed_only_with_a_reason_and_is_never_deleted(analysed, page):

@@ -105,6 +105,6 @@ def test_tiles_that_had_to_wait_arrive(empty_case, tmp_path, monkeypatch):
 
 def test_a_layer_that_cannot_be_drawn_is_said_to_be_so(analysed):
     pane = examine(analysed, "IMG_10.png").leading.pane
-    pane.display(pane.shape, [replace(pane.coats[-1], shown=replace(GREENNESS, colours="from a later version"))])
+    pane.display(pane.shape, [replace(pane.layers[-1], shown=replace(GREENNESS, colours="from a later version"))])
     pane.grab()
     assert pane.message.startswith("This view cannot be drawn.")
