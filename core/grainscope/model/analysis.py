@@ -11,8 +11,10 @@ from grainscope.model.condition import Condition
 from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outcome import Outcome
+from grainscope.model.rarity import Rarity
 from grainscope.model.result import Result
 from grainscope.model.settings import Settings
+from grainscope.model.whole_picture import WholePicture
 from grainscope.runtime.text import counted
 
 SCORE = LayerSpec(
@@ -61,6 +63,13 @@ class Analysis:
     """One for each region, strongest first, however many detectors flagged it."""
     score: BlockMap | None = None
     untestable: BlockMap | None = None
+    leads: tuple[Finding, ...] = ()
+    """Where to look first, strongest first. They are too common in untouched photos to change the outcome."""
+    rarity: Rarity | None = None
+    """Of the strongest sign, even one too weak for a lead. None if no calibrated test applied."""
+    calibration: str = ""
+    """The identity of the calibration that decided; empty in results from before there was one."""
+    whole_picture: WholePicture = field(default_factory=WholePicture)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -81,6 +90,14 @@ class Analysis:
             for result in self.detectors.values():
                 if result.mask is not None:
                     mask |= result.mask.full(self.shape) * np.uint8(255)
+        return mask
+
+    def lead_mask(self) -> NDArray[np.uint8]:
+        """Full size: 255 on leads."""
+        mask = np.zeros(self.shape, np.uint8)
+        for lead in self.leads:
+            for outline in lead.marked:
+                outline.paint(mask)
         return mask
 
     def layers(self) -> list[Layer]:

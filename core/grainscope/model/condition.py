@@ -9,6 +9,8 @@ class Condition(StrEnum):
     DECOMPRESSED = "decompressed"
     RESAVED = "resaved"
     RESIZED = "resized"
+    HEIC = "heic"
+    VIDEO_FRAME = "video_frame"
     OTHER = "other"
 
     @property
@@ -22,5 +24,7 @@ _WORDS = {
     Condition.DECOMPRESSED: "one JPEG pass, then saved without loss",
     Condition.RESAVED: "re-saved",
     Condition.RESIZED: "resized or messenger-like",
+    Condition.HEIC: "HEIC or AVIF",
+    Condition.VIDEO_FRAME: "a frame of a video",
     Condition.OTHER: "other or unknown",
 }

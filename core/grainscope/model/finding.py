@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from grainscope.model.outline import Outline
+from grainscope.model.rarity import Rarity
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """A region that passed a detector's threshold."""
+    """A region that passed the threshold for a finding, or the lower one for a lead."""
 
     outline: Outline
     trace: str
@@ -15,7 +16,7 @@ class Finding:
     statement: str
     """What was observed, as a sentence about "this region"."""
     strength: float
-    """The deciding statistic over its threshold: 1 is just enough. It is no probability."""
+    """The deciding score over the threshold for a finding: 1 is just enough, and a lead has less. No probability."""
     layer: str
     """Key of the layer that decided."""
     innocent_causes: tuple[str, ...]
@@ -26,9 +27,10 @@ class Finding:
     detector: str = ""
     """Set by `analysis`, like `label` and `supported_by`."""
     label: str = ""
-    """A, B, C...: findings of different detectors on one region share it."""
+    """A, B, C... for findings, and L1, L2... for leads: those of different detectors on one region share it."""
     supported_by: tuple[str, ...] = ()
     """Every detector that flagged this region."""
+    rarity: Rarity | None = None
 
     @property
     def marked(self) -> tuple[Outline, ...]:

@@ -1,1 +1,1 @@
-"""The `Analysis`: how detectors' results are combined, stored and drawn."""
+"""An `Analysis` as JSON and as files."""

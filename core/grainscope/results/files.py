@@ -38,9 +38,10 @@ def new_folder(parent: Path, name: str) -> Path:
 
 
 def write_result(analysis: Analysis, folder: Path) -> None:
-    """Write `mask.png` and `score.png` if the photo could be read, and `result.json` last."""
+    """Write `mask.png`, `leads.png` and `score.png` if the photo could be read, and `result.json` last."""
     if analysis.width:
         (folder / "mask.png").write_bytes(cv2.imencode(".png", analysis.mask(), _PNG)[1])
+        (folder / "leads.png").write_bytes(cv2.imencode(".png", analysis.lead_mask(), _PNG)[1])
         (folder / "score.png").write_bytes(cv2.imencode(".png", score_picture(analysis), _PNG)[1])
     (folder / "result.json").write_text(json.dumps(to_json(analysis)), encoding="utf-8")
 

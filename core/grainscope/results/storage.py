@@ -16,8 +16,10 @@ from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outcome import Outcome
 from grainscope.model.outline import Outline
+from grainscope.model.rarity import Rarity
 from grainscope.model.result import Result
 from grainscope.model.settings import Settings
+from grainscope.model.whole_picture import WholePicture
 
 Record = dict[str, Any]
 
@@ -45,6 +47,10 @@ def to_json(analysis: Analysis) -> Record:
         "tests_applied": applied,
         "tests_tried": tried,
         "findings": [_finding_to_json(finding) for finding in analysis.findings],
+        "leads": [_finding_to_json(lead) for lead in analysis.leads],
+        **_rarity_to_json(analysis.rarity),
+        "calibration": analysis.calibration,
+        "whole_picture": asdict(analysis.whole_picture),
         "detectors": {
             name: {
                 "outcome": result.outcome.value,
@@ -93,6 +99,10 @@ def from_stored(record: Record, packed_maps: bytes | None = None) -> Analysis:
         findings=tuple(map(_finding, record.get("findings", ()))),
         score=maps.get("score"),
         untestable=maps.get("untestable"),
+        leads=tuple(map(_finding, record.get("leads", ()))),
+        rarity=_rarity(record),
+        calibration=record.get("calibration", ""),
+        whole_picture=WholePicture(**record.get("whole_picture", {})),
     )
 
 
@@ -130,6 +140,7 @@ def _finding_to_json(finding: Finding) -> Record:
         "trace": finding.trace,
         "statement": finding.statement,
         "strength": finding.strength,
+        **_rarity_to_json(finding.rarity),
         "layer": finding.layer,
         "innocent_causes": list(finding.innocent_causes),
         "undecided": finding.undecided,
@@ -153,4 +164,13 @@ def _finding(record: Record) -> Finding:
         record["detector"],
         record["label"],
         tuple(record["supported_by"]),
+        _rarity(record),
     )
+
+
+def _rarity_to_json(rarity: Rarity | None) -> Record:
+    return {"rarity": rarity and rarity.share, "rarity_count": rarity and asdict(rarity)}
+
+
+def _rarity(record: Record) -> Rarity | None:
+    return Rarity(**count) if (count := record.get("rarity_count")) else None
