@@ -1,7 +1,8 @@
 """Pictures of one photo. Every pixel and outline in a report comes through here, and redaction happens here."""
 
+from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -54,23 +55,26 @@ class Canvas:
         self.whole: Box = 0, 0, self.width, self.height
         self._redactions = redactions
         # Blanked before anything is scaled or compressed, so that no trace of an area reaches its neighbours.
-        self._pixels = np.array(eight_bit_rgb(photo.upright()), copy=True if redactions else None)
-        for left, top, width, height in redactions:
-            self._pixels[max(0, top) : max(0, top + height), max(0, left) : max(0, left + width)] = 0
+        self.source = _blanked(photo, redactions) if redactions else photo
+        """The photo without its redacted areas. Whatever a figure derives from pixels, it derives from these."""
+        self.pixels = np.asarray(eight_bit_rgb(self.source.upright()))
+        """The same, upright, as 8-bit RGB."""
 
     def photo(self, view: View) -> Picture:
         left, top, width, height = view.box
-        return cv2.resize(
-            self._pixels[top : top + height, left : left + width], view.size, interpolation=cv2.INTER_AREA
-        )
+        return cv2.resize(self.pixels[top : top + height, left : left + width], view.size, interpolation=cv2.INTER_AREA)
 
     def layer(self, layer: Layer, view: View, under: Picture | None = None, opacity: float = 1) -> Picture:
         rows, columns = view.positions(view.size)
         colours = colourise(layer.map.sample(rows, columns), layer.spec)
         alpha = colours[..., 3:] * np.float32(opacity / 255)
         picture = (colours[..., :3] * alpha + (NOTHING_MEASURED if under is None else under) * (1 - alpha)).round()
-        picture[self._redacted(rows, columns, layer.map.cell + REDACTION_REACH)] = 0
-        return picture.astype(np.uint8)
+        return self.blank(picture.astype(np.uint8), view, layer.map.cell)
+
+    def blank(self, picture: Picture, view: View, cell: int = 1) -> Picture:
+        """Redact any other picture of this view. `cell` is the side, in the photo's pixels, of its coarsest detail."""
+        hidden = self._redacted(*view.positions((picture.shape[1], picture.shape[0])), cell + REDACTION_REACH)
+        return np.where(hidden[..., None], np.uint8(0), picture)
 
     def trace(self, outline: Outline, view: View) -> str:
         """The outline within the view, outside the redacted areas, as an SVG path on the view's `grid`."""
@@ -116,16 +120,29 @@ class Canvas:
         return hidden
 
 
+def _blanked(photo: Photo, redactions: Sequence[Box]) -> Photo:
+    blanked = replace(photo, pixels=photo.pixels.copy(), data=b"")
+    for left, top, width, height in redactions:
+        blanked.upright()[max(0, top) : max(0, top + height), max(0, left) : max(0, left + width)] = 0
+    return blanked
+
+
 def grid(view: View) -> tuple[int, int]:
     scale = OUTLINE_SIDE / max(view.box[2:])
     return max(1, round(view.box[2] * scale)), max(1, round(view.box[3] * scale))
 
 
 def lossless(picture: NDArray[Any]) -> Asset:
-    return Asset(cv2.imencode(".png", picture[..., ::-1], (cv2.IMWRITE_PNG_COMPRESSION, 1))[1].tobytes(), ".png")
+    return _encoded(picture, "png", (cv2.IMWRITE_PNG_COMPRESSION, 1))
 
 
 def compressed(picture: Picture) -> Asset:
-    return Asset(
-        cv2.imencode(".jpg", picture[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].tobytes(), ".jpg"
-    )
+    return _encoded(picture, "jpeg", (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))
+
+
+def _encoded(picture: NDArray[Any], kind: str, options: tuple[int, int]) -> Asset:
+    """Typst takes only text from memory, so the file travels inside an SVG, from which the PDF gets it unchanged."""
+    data = b64encode(cv2.imencode(f".{kind}", picture[..., ::-1], options)[1].tobytes()).decode()
+    size = f'width="{picture.shape[1]}" height="{picture.shape[0]}"'
+    image = f'<image {size} image-rendering="optimizeSpeed" href="data:image/{kind};base64,{data}"/>'
+    return Asset(f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>'.encode(), ".svg")

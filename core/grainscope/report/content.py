@@ -12,8 +12,11 @@ from grainscope.case.selection import default_exhibits
 from grainscope.model.outcome import Outcome
 from grainscope.report import appendices
 from grainscope.report.chapter import chapter, comparison_content, reported_notes
+from grainscope.report.easel import Easel
 from grainscope.report.plates import STAGES, PlateCache, Plates, plates_of
+from grainscope.report.redaction import Redactions
 from grainscope.report.signing import SigningKey
+from grainscope.report.topics import topics_of
 from grainscope.report.typesetting import Content, Prose
 from grainscope.report.wording import badge, in_one_line
 from grainscope.runtime.text import counted
@@ -47,6 +50,18 @@ def gather(case: Case, choices: ReportChoices, edition: Edition, cache: PlateCac
     plates = _draw(case, drawn, cache, part(progress, 0.15, 1))
     comparisons = case.cameras.comparisons()
     register = [_register_entry(case, each, hashes.get(each.id), plates.get(each.id)) for each in exhibits]
+    topics = topics_of(case, choices)
+    redactions = Redactions(case)
+
+    def added(exhibit: int) -> list[Content]:
+        easel = Easel(case, redactions, {}, choices.pictures)
+        return [block for topic in topics for block in topic.exhibit(exhibit, easel)]
+
+    summary = _summary(case, rows, listed, chosen)
+    for topic in topics:
+        observed = topic.summary()
+        for row, line in zip(listed, summary["lines"], strict=True):
+            line["line"] += "".join(f" {each.sentence}" for each in observed.get(row.id, ()))
     offset = edition.date.strftime("%z")
     return {
         "case": asdict(case.details()),
@@ -61,11 +76,22 @@ def gather(case: Case, choices: ReportChoices, edition: Edition, cache: PlateCac
             "gps": choices.gps,
         },
         "write_up": {name: Prose(text) for name, text in asdict(case.reporting.write_up()).items()},
-        "summary": _summary(case, rows, listed, chosen),
+        "summary": summary,
         "exhibits": register[: len(listed)],
         "references": register[len(listed) :],
         "custody": [_custody(case, each) for each in case.exhibits.custody()],
-        "chapters": [chapter(case, row, choices, plates.get(row.id)) for row in detailed],
+        "chapters": [chapter(case, row, choices, plates.get(row.id)) | {"blocks": added(row.id)} for row in detailed],
+        "blocks": [
+            block
+            for topic in topics
+            for block in (
+                *topic.received(),
+                *topic.whole_case(chosen),
+                *topic.reliability(),
+                *topic.methods(),
+                *topic.appendix(),
+            )
+        ],
         "comparisons": [comparison_content(each) for each in comparisons if each.exhibit is None],
         "other_comparisons": [
             (case.exhibits.get(each.exhibit).label, each.title, each.statement)

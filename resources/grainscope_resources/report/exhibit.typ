@@ -1,6 +1,7 @@
 // One exhibit, set out in full.
 
 #import "style.typ": *
+#import "blocks.typ": blocks
 
 #let comparison(entry) = block(above: 10pt, {
   block(sticky: true, [*#breakable(entry.title)* #h(4pt) #small(entry.time)])
@@ -79,6 +80,7 @@
     entry.comparisons.map(comparison).join()
   }
 
+  blocks(entry.blocks)
   if entry.stages.len() > 0 {
     heading(level: 3)[Stages of the analysis]
     plate(entry.stages, tallest: 58mm)[

@@ -1,6 +1,7 @@
 // The report. All values come from content.json as text, and are never evaluated.
 
 #import "style.typ": *
+#import "blocks.typ": blocks
 #import "exhibit.typ": chapter, comparison
 #import "appendices.typ": appendices
 
@@ -186,6 +187,8 @@ Equal hashes show that a file has not changed since intake. They say nothing abo
     small(data.caveats.join(" "))
   }
 ]
+
+#blocks(data.blocks)
 
 #pagebreak(weak: true)
 = Reliability <reliability>

@@ -101,7 +101,7 @@
 
 #let picture(panel, width, height) = box(width: width, height: height, clip: true, stroke: hairline, {
   let fill(path, ..more) = place(image(path, width: width, height: height, fit: "stretch", ..more))
-  fill(panel.picture, alt: panel.title, scaling: if panel.picture.ends-with(".png") { "pixelated" } else { auto })
+  fill(panel.picture, alt: panel.title)
   if panel.outlines != none { fill(panel.outlines, alt: "Outlines") }
   for label in panel.labels {
     place(

@@ -1,0 +1,58 @@
+"""The pieces from which a part of a report is written. `blocks.typ` sets them; their text is never read as markup."""
+
+from collections.abc import Sequence
+
+from grainscope.report.typesetting import Content, Prose
+
+Block = Content
+
+
+def heading(text: str) -> Block:
+    return {"kind": "heading", "text": text}
+
+
+def paragraph(text: str, lead_in: str = "", small: bool = False) -> Block:
+    """The software's words. `lead_in` opens the paragraph in bold."""
+    return {"kind": "paragraph", "text": text, "lead_in": lead_in, "small": small}
+
+
+def caution(text: str) -> Block:
+    """What the reader must not miss, such as that a result is no longer to be relied on."""
+    return {"kind": "caution", "text": text}
+
+
+def facts(pairs: Sequence[tuple[str, str]]) -> Block:
+    """Names beside their values."""
+    return {"kind": "facts", "pairs": list(pairs)}
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]], widths: Sequence[float] = ()) -> Block:
+    """`widths` are in proportion to one another. For more than a few hundred rows, use `register`."""
+    return {"kind": "table", "headings": list(headings), "rows": list(rows), "widths": widths or [1] * len(headings)}
+
+
+def register(entries: Sequence[Sequence[str]]) -> Block:
+    """A list of any length in small type. Each entry is a few lines, and those after its first are indented."""
+    return {"kind": "register", "entries": entries}
+
+
+def bullets(title: str, items: Sequence[str]) -> Block:
+    """A boxed list, such as the innocent explanations."""
+    return {"kind": "bullets", "title": title, "items": list(items)}
+
+
+def figure(panels: Sequence[Content], caption: str, columns: int = 0) -> Block:
+    """Panels from `Easel.draw`, side by side. Without panels, nothing is printed."""
+    return {"kind": "figure", "panels": list(panels), "caption": caption, "columns": columns or max(2, len(panels))}
+
+
+def opinion(title: str, text: str, by: str = "", beside: Sequence[Content] = (), reviewer: bool = False) -> Block:
+    """A person's words, which look unlike the software's. `by` is their name and the time; `beside` holds a panel."""
+    return {
+        "kind": "opinion",
+        "title": title,
+        "text": Prose(text),
+        "by": by,
+        "panels": list(beside),
+        "reviewer": reviewer,
+    }

@@ -1,0 +1,49 @@
+"""Where a report's figures are drawn: from redacted pixels only, and not again while nothing has changed."""
+
+from collections.abc import Callable, Hashable
+
+from grainscope.case import Case, RunStatus
+from grainscope.photo import UnreadablePhoto
+from grainscope.report.canvas import Canvas
+from grainscope.report.redaction import Redactions
+from grainscope.report.typesetting import Content
+
+FigureCache = dict[Hashable, list[Content]]
+"""Start with an empty one. It spares a preview from drawing again what has not changed."""
+
+
+class Easel:
+    """One serves one exhibit's pages, on one thread, and holds the photos that it has decoded until it is dropped."""
+
+    def __init__(self, case: Case, redactions: Redactions, cache: FigureCache, pictures: bool = True) -> None:
+        self.drawn: set[Hashable] = set()
+        """The keys in the cache that were used."""
+        self._case, self._redactions, self._cache, self._pictures = case, redactions, cache, pictures
+        self._canvases: dict[int, Canvas] = {}
+
+    def draw(self, key: Hashable, paint: Callable[..., list[Content]], *exhibits: int) -> list[Content]:
+        """The panels that `paint` makes, given a `Canvas` for each of the exhibits.
+
+        None if the report has no pictures, or a photo cannot be decoded. `key` names all else that they depend on.
+        """
+        if not self._pictures or not all(safe_to_decode(self._case, each) for each in exhibits):
+            return []
+        try:
+            key = key, exhibits, tuple(self._redactions.of(each) for each in exhibits)
+            if (panels := self._cache.get(key)) is None:
+                panels = self._cache[key] = paint(*map(self._canvas, exhibits))
+        except UnreadablePhoto:
+            return []
+        self.drawn.add(key)
+        return panels
+
+    def _canvas(self, exhibit: int) -> Canvas:
+        if exhibit not in self._canvases:
+            self._canvases[exhibit] = Canvas(self._case.exhibits.photo(exhibit), self._redactions.of(exhibit))
+        return self._canvases[exhibit]
+
+
+def safe_to_decode(case: Case, exhibit: int) -> bool:
+    """A photo that has taken the program down must not take the report with it."""
+    run = case.runs.current(exhibit)
+    return not (run and run.status is RunStatus.SET_ASIDE)

@@ -1,0 +1,77 @@
+"""What each kind of work adds to a report. Every module here defines one `Topic`, and is found by itself."""
+
+import pkgutil
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+
+from grainscope.case import Case, ReportChoices
+from grainscope.report.blocks import Block
+from grainscope.report.easel import Easel
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What the summary says of an exhibit. Any one gives the exhibit a line there."""
+
+    headline: str
+    """A few words that are the same for every exhibit, such as `Declared as made with AI`: a long summary groups by
+    them."""
+    sentence: str
+    in_full: bool = False
+    """Whether a large case sets the exhibit out in full for this, unless the examiner chooses otherwise."""
+
+
+class Topic:
+    """Override what applies. A topic lives for one report, and says nothing where the case has nothing of its kind.
+
+    A case may hold tens of thousands of exhibits: only `exhibit` and `provenance` may ask about them one by one.
+    """
+
+    order = 50
+    """Lower comes first."""
+
+    def __init__(self, case: Case, choices: ReportChoices) -> None:
+        self.case = case
+        self.choices = choices
+
+    def summary(self) -> Mapping[int, Sequence[Observation]]:
+        """By the exhibit's id, for the whole case."""
+        return {}
+
+    def received(self) -> list[Block]:
+        """For the section on what was received, taken out and left out."""
+        return []
+
+    def provenance(self, exhibit: int) -> list[tuple[str, str]]:
+        """Names and values for an exhibit's entry in that section."""
+        return []
+
+    def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
+        """For an exhibit that is set out in full; begin with a heading. Several threads may call it at once."""
+        return []
+
+    def whole_case(self, in_full: Collection[int]) -> list[Block]:
+        """After the exhibits: what concerns no single one, or one that is not set out in full."""
+        return []
+
+    def reliability(self) -> list[Block]:
+        """The measured error rates of the methods that the case used."""
+        return []
+
+    def methods(self) -> list[Block]:
+        """Each method that the case used, in plain words, with its limits and references."""
+        return []
+
+    def glossary(self) -> Mapping[str, str]:
+        return {}
+
+    def appendix(self) -> list[Block]:
+        """Long lists, which follow that of the exhibits."""
+        return []
+
+
+def topics_of(case: Case, choices: ReportChoices) -> list[Topic]:
+    modules = [import_module(f"{__name__}.{each.name}").__name__ for each in pkgutil.iter_modules(__path__)]
+    kinds = [kind for kind in Topic.__subclasses__() if kind.__module__ in modules]
+    return [kind(case, choices) for kind in sorted(kinds, key=lambda kind: (kind.order, kind.__module__))]
