@@ -6,6 +6,8 @@ from functools import cache
 
 import cv2
 import numpy as np
+import pillow_heif
+import tifffile
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -24,6 +26,18 @@ def picture(seed=0, shape=(120, 160)):
 def encoded(pixels, format="JPEG", **options):
     file = io.BytesIO()
     Image.fromarray(np.ascontiguousarray(pixels)).save(file, format, **options)
+    return file.getvalue()
+
+
+def tiff(samples, **options):
+    file = io.BytesIO()
+    tifffile.imwrite(file, samples, **options)
+    return file.getvalue()
+
+
+def heic(pixels, mode="RGB", **options):
+    file = io.BytesIO()
+    pillow_heif.from_bytes(mode, pixels.shape[1::-1], pixels.tobytes()).save(file, **options)
     return file.getvalue()
 
 

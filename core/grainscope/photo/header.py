@@ -36,7 +36,7 @@ def _shape(head: bytes, format_name: str) -> tuple[int, int]:
         case "HEIC" | "AVIF":
             return Heif(head).shape
         case "PNG":
-            columns, rows = struct.unpack_from(">II", head, 16)
+            columns, rows = struct.unpack_from(">II", head, head.index(b"IHDR", 12, 64) + 4)  # Apple puts CgBI first.
         case "GIF":
             columns, rows = struct.unpack_from("<HH", head, 6)
         case "BMP":

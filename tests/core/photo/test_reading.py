@@ -9,34 +9,20 @@ from contextlib import suppress
 
 import imagecodecs
 import numpy as np
-import pillow_heif
 import pytest
-import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from grainscope.model.orientation import as_stored
 from grainscope.photo import UnreadablePhoto, claimed_pixels, decode_photo, read_photo, thumbnail
-from tests.photo_files import encoded, exif, mutations, picture
+from tests.photo_files import encoded, exif, heic, mutations, picture, tiff
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")  # Of the tags that are broken on purpose.
 
 PIXELS = picture(shape=(48, 80))
 DEEP = (PIXELS.astype(np.uint16) << 8) + np.random.default_rng(0).integers(0, 256, PIXELS.shape, np.uint16)
 FORMATS = ["JPEG", "PNG", "TIFF", "WebP", "AVIF", "GIF", "BMP"]
-
-
-def tiff(samples, **options):
-    file = io.BytesIO()
-    tifffile.imwrite(file, samples, **options)
-    return file.getvalue()
-
-
-def heic(pixels, mode="RGB", **options):
-    file = io.BytesIO()
-    pillow_heif.from_bytes(mode, pixels.shape[1::-1], pixels.tobytes()).save(file, **options)
-    return file.getvalue()
 
 
 def png_claiming(width, height):

@@ -10,6 +10,7 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
 from grainscope.model.orientation import as_stored
 from grainscope.photo.decoders.samples import CMYK_REMARK, cmyk_to_rgb, frame_remarks, from_samples, full_range
+from grainscope.photo.decoders.scaling import Scaled, from_sixteen_bits, from_wide_samples
 from grainscope.photo.exif import ORIENTATION, valid_orientation
 from grainscope.photo.formats import MAX_PIXELS, UnreadablePhoto, refuse_oversized
 from grainscope.photo.model import Photo
@@ -79,29 +80,24 @@ def _samples(page: TiffPage) -> tuple[NDArray[Any], int, tuple[str, ...]]:
         palette = page.colormap.T
         return (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)[samples[..., 0].astype(int)], 8, ()
     bits = int(np.max(page.bitspersample))
-    remarks: tuple[str, ...] = ()
-    if samples.dtype.kind == "f" or bits > 16:
-        samples, remarks = _sixteen_bit(samples), (f"The file's {bits}-bit samples were analysed at 16 bits.",)
-    elif samples.dtype.kind == "i":
-        samples = full_range(samples.astype(np.int32) + 2 ** (bits - 1), bits)
-    else:
-        samples = full_range(samples.view(np.uint8) if samples.dtype == np.bool_ else samples, bits)
-
     count = samples.shape[2] - len(page.extrasamples)
-    colours, extras = samples[..., :count], samples[..., count:]
+    colours, remarks = _scaled(samples[..., :count], bits, page.photometric == PHOTOMETRIC.SEPARATED)
     if page.photometric == PHOTOMETRIC.MINISWHITE:
         colours = ~colours
     elif page.photometric == PHOTOMETRIC.SEPARATED:
         colours, remarks = cmyk_to_rgb(colours), (*remarks, CMYK_REMARK)
     if page.extrasamples and page.extrasamples[0] in _OPACITY:
-        return np.dstack([colours, extras[..., 0]]), bits, remarks
+        return np.dstack([colours, samples[..., count] > 0]), bits, remarks
     return colours, bits, remarks
 
 
-def _sixteen_bit(samples: NDArray[Any]) -> NDArray[np.uint16]:
-    """White is 1 for floating point unless some sample is brighter; for wide integers it is the brightest sample."""
-    values = np.nan_to_num(samples.astype(np.float32), posinf=0).clip(0)
-    return (values * (65535 / max(1.0, float(values.max()))) + 0.5).astype(np.uint16)
+def _scaled(colours: NDArray[Any], bits: int, inks: bool) -> Scaled:
+    if colours.dtype.kind == "f" or bits > 16:
+        return from_wide_samples(colours, bits)
+    if colours.dtype.kind == "i" and colours.min() < 0:
+        colours = colours.astype(np.int32) + 2 ** (bits - 1)
+    colours = full_range(colours.view(np.uint8) if colours.dtype == np.bool_ else colours, bits)
+    return from_sixteen_bits(colours) if bits == 16 and not inks else (colours, ())
 
 
 def _converted_by_pillow(data: bytes, number: int) -> NDArray[np.uint8]:
