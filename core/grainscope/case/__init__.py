@@ -7,10 +7,11 @@ from grainscope.case.errors import Altered, CaseError, CaseInUse, ReadOnlyCase
 from grainscope.case.exhibits import Custody, Exhibit, Review
 from grainscope.case.exporting import export_triage
 from grainscope.case.intake import Intake, add_files
-from grainscope.case.ledger import Change, readable_time
+from grainscope.case.ledger import Change, person_of, readable_time
 from grainscope.case.log import LogEntry
 from grainscope.case.notes import Judgement, Note, NoteKind, Verdict
 from grainscope.case.queue import RunQueue
+from grainscope.case.records import Record
 from grainscope.case.reporting import Box, IssuedReport, ReportChoices, WriteUp
 from grainscope.case.runs import Run, RunStatus, describe_settings
 from grainscope.case.triage import TriageRow, triage_csv, triage_json
@@ -34,6 +35,7 @@ __all__ = [
     "Note",
     "NoteKind",
     "ReadOnlyCase",
+    "Record",
     "ReportChoices",
     "Review",
     "Run",
@@ -47,6 +49,7 @@ __all__ = [
     "describe_settings",
     "export_triage",
     "is_case",
+    "person_of",
     "readable_time",
     "triage_csv",
     "triage_json",

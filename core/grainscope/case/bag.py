@@ -14,10 +14,10 @@ from grainscope.case.case import BAG_MARKER, BAG_PAYLOAD, Case, make_empty
 from grainscope.case.errors import Altered, CaseError, writing_to
 from grainscope.case.exporting import check_destination
 from grainscope.case.replay import MASK_TOLERANCE
-from grainscope.case.schema import DATABASE, FILE_COLUMNS
+from grainscope.case.schema import DATABASE
 from grainscope.case.store import CHUNK, hash_of, whole_or_nothing
 from grainscope.case.triage import csv_table
-from grainscope.case.verification import require_unchanged
+from grainscope.case.verification import require_unchanged, stored_files
 from grainscope.runtime.text import visible
 from grainscope.runtime.version import __version__
 from grainscope.runtime.work import Progress, part, unwatched
@@ -33,9 +33,8 @@ def pack(case: Case, out: Path, progress: Progress = unwatched) -> str:
     require_unchanged(case, part(progress, 0, 0.3))
     with case.ledger.lock:
         database = case.ledger.database.snapshot()
-        everywhere = " UNION ".join(f"SELECT {column} FROM {table}" for table, column in FILE_COLUMNS)
-        stored = [name for (name,) in case.ledger.query(everywhere) if name]
-        head, index = case.log.head(), _index(case)
+        stored = stored_files(case.ledger)
+        head, index = case.log.head(), _index(case, stored)
     top = re.sub(r"[^\w-]+", "-", out.stem).strip("-") or "bag"
     with whole_or_nothing(out) as file, zipfile.ZipFile(file, "w") as archive:
 
@@ -188,7 +187,7 @@ def _guide(head: tuple[int, str]) -> str:
     return template.format(version=__version__, entries=head[0], log_hash=head[1], tolerance=MASK_TOLERANCE)
 
 
-def _index(case: Case) -> str:
+def _index(case: Case, stored: dict[str, list[str]]) -> str:
     """What each file is, since files are named after their hashes."""
     exhibits = {exhibit.id: exhibit for exhibit in case.exhibits.all() + case.exhibits.references()}
     rows = [(each.original_file, "original", each.label, each.name) for each in exhibits.values()]
@@ -199,4 +198,6 @@ def _index(case: Case) -> str:
                 rows.append((name, f"{content} of run {run.number}", exhibit.label, exhibit.name))
     rows += [(each.file, f"report revision {each.revision}", "", each.name) for each in case.reporting.issued()]
     rows += [(each.file, "camera fingerprint", "", each.camera) for each in case.cameras.fingerprints()]
+    listed = {name for name, *_ in rows}
+    rows += [(name, uses[0].removeprefix("The "), "", "") for name, uses in stored.items() if name not in listed]
     return csv_table(("file", "content", "exhibit", "name"), ((f"{BAG_PAYLOAD}/{name}", *rest) for name, *rest in rows))

@@ -5,7 +5,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -19,6 +19,7 @@ from grainscope.case.exhibits import Exhibits
 from grainscope.case.ledger import Change, Ledger
 from grainscope.case.log import Log
 from grainscope.case.notes import Notes
+from grainscope.case.records import Records
 from grainscope.case.reporting import Reporting
 from grainscope.case.runs import Runs
 from grainscope.case.schema import DATABASE
@@ -45,6 +46,7 @@ class Case:
     def __init__(self, folder: Path, read_only: str, lock: BaseFileLock | None) -> None:
         self.ledger = Ledger(folder, read_only)
         self.log = Log(self.ledger)
+        self.records = Records(self.ledger)
         self.exhibits = Exhibits(self.ledger)
         self.runs = Runs(self.ledger, self.exhibits)
         self.notes = Notes(self.ledger, self.exhibits, self.runs)
@@ -109,6 +111,10 @@ class Case:
     def triage(self, exhibit: int | None = None) -> list[TriageRow]:
         return triage_rows(self.ledger, exhibit)
 
+    def batch(self) -> AbstractContextManager[None]:
+        """Whatever is recorded inside is written in one commit at the end, or not at all. Other writers wait."""
+        return self.ledger.batch()
+
     def subscribe(self, listener: Callable[[Change], None]) -> Callable[[], None]:
         """Call `listener` after every write, on the thread that wrote. Returns what ends the subscription."""
         self.ledger.listeners.append(listener)
@@ -122,7 +128,7 @@ class Case:
         lock = _acquire(folder)
         try:
             self._copy_files(folder)  # The long part, while others can still write.
-            with self.ledger.store.lock, self.ledger.lock:
+            with self.ledger.lock, self.ledger.store.lock:
                 self._copy_files(folder)
                 _copy(self.folder / DATABASE, folder / DATABASE)
                 flush_folder(folder)
@@ -137,7 +143,7 @@ class Case:
         self.log.event("save", f"Case saved in a new folder, {folder.name}")
 
     def close(self) -> None:
-        with self.ledger.store.lock, self.ledger.lock:
+        with self.ledger.lock, self.ledger.store.lock:
             self.ledger.read_only = "The case has been closed."
             if self._lock:
                 self._lock.release()

@@ -3,16 +3,21 @@
 import getpass
 import hashlib
 import json
+import re
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from grainscope.case.database import Database, Row, Statement
 from grainscope.case.errors import Altered, ReadOnlyCase
+from grainscope.case.schema import FORMAT, migration
 from grainscope.case.store import Store
+from grainscope.runtime.version import __version__
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,9 @@ class Ledger:
         self.listeners: list[Callable[[Change], None]] = []
         self.lock = threading.RLock()
         """Held for a write. Hold it also around a read that decides what is written."""
+        self.person = ""
+        """Under whose name entries are made. If empty, the case's examiner's."""
+        self._changes: list[Change] | None = None
 
     def require_writable(self) -> None:
         if self.read_only:
@@ -39,17 +47,42 @@ class Ledger:
         self.require_writable()
         return self.store.put(kind, suffix, chunks)
 
-    def append(self, table: str, values: Mapping[str, Any], kind: str, summary: str, action: str = "") -> int:
-        """Add a row with every column but `id`, `time` and `who`, and return its id.
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Everything appended inside is written in one commit at the end; or, after an exception, not at all.
 
-        Reports print the whole log, so `summary` quotes neither notes nor metadata.
+        Other writers wait meanwhile, so do slow work first. Nothing is safe on the disk until the outermost ends.
         """
         self.require_writable()
         with self.lock:
+            self.require_writable()
+            if self._changes is not None:
+                yield
+                return
+            changes = self._changes = []
+            try:
+                yield
+                self.database.commit()
+            except BaseException:
+                self.database.roll_back()
+                raise
+            finally:
+                self._changes = None
+        for change in dict.fromkeys(changes):
+            for listener in tuple(self.listeners):
+                listener(change)
+
+    def append(self, table: str, values: Mapping[str, Any], kind: str, summary: str, action: str = "") -> int:
+        """Add a row with every column but `id`, `time` and `who`, and return its id.
+
+        Reports print the log, so `summary` quotes neither notes nor metadata.
+        """
+        with self.batch():
+            self._migrate()
             now = datetime.now().astimezone()
             offset = now.strftime("%z")
             stamp = {"time": utc(now), "who": self._who()}
-            number = self.query(f"SELECT coalesce(max(id), 0) + 1 FROM {table}")[0][0]
+            number = int(self.query(f"SELECT coalesce(max(id), 0) + 1 FROM {table}")[0][0])
             row = _storable({"id": number, **stamp, **values})
             exhibit = number if table == "exhibits" else row["exhibit"]
             entries, last_hash = self.head()
@@ -69,9 +102,9 @@ class Ledger:
             )
             entry["hash"] = row_hash(entry)
             head = "UPDATE head SET entries = ?, hash = ?", (entry["id"], entry["hash"])
-            self.database.commit([_insert(table, row), _insert("log", entry), head])
-        for listener in tuple(self.listeners):
-            listener(Change(kind, exhibit))
+            self.database.stage([_insert(table, row), _insert("log", entry), head])
+            assert self._changes is not None
+            self._changes.append(Change(kind, exhibit))
         return number
 
     def revise(
@@ -110,13 +143,30 @@ class Ledger:
             raise Altered("The record of where the log ends is missing or damaged.")
         return rows[0]["entries"], rows[0]["hash"]
 
+    def acting(self) -> str:
+        """The name under which entries are made now; empty if nobody is named."""
+        return self.person or str(self.latest("details").get("examiner", ""))
+
     def _who(self) -> str:
         try:
             account = getpass.getuser()
         except (OSError, KeyError, ImportError):  # An account without a name, as containers have.
             account = "unnamed"
-        examiner = self.latest("details").get("examiner")
-        return f"{examiner} (account {account})" if examiner else f"account {account}"
+        person = self.acting()
+        return f"{person} (account {account})" if person else f"account {account}"
+
+    def _migrate(self) -> None:
+        """With its first new entry, and no sooner: a case that was only looked at still opens in its own release."""
+        if (found := self.database.format) < FORMAT:
+            self.database.stage([(sql, ()) for sql in migration(found)])
+            summary = f"Case taken from format {found} to format {FORMAT} by Grainscope {__version__}"
+            self.revise("event", uuid4().hex, {"action": "upgrade"}, summary, action="upgrade")
+
+
+def person_of(who: str) -> str:
+    """The person in a row's `who`, without the computer account; empty if nobody was named."""
+    match = re.fullmatch(r"(.*) \(account .*\)", who, re.DOTALL)
+    return match[1] if match else ""
 
 
 def row_hash(row: Mapping[str, Any]) -> str:

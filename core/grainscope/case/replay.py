@@ -1,7 +1,8 @@
 """Reproduction: compute each stored result again, and list every difference. It only reads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,19 +10,25 @@ from numpy.typing import NDArray
 from grainscope.analysis import Analysis, analyze
 from grainscope.batch import for_each_photo
 from grainscope.case.case import Case
+from grainscope.case.records import Record, kind_words
 from grainscope.case.runs import Run
-from grainscope.errors import GrainscopeError
+from grainscope.errors import Cancelled, GrainscopeError
 from grainscope.model.outcome import Outcome
 from grainscope.model.result import Result
 from grainscope.photo import UnreadablePhoto
 from grainscope.runtime.text import capitalised, counted
 from grainscope.runtime.version import versions
-from grainscope.runtime.work import Progress, unwatched
+from grainscope.runtime.work import Progress, part, unwatched
 
 MASK_TOLERANCE = 0.01
 """Of the pixels that either mask marks. Another processor may round differently, which can move a border block."""
 STRENGTH_TOLERANCE = 0.01
 """Of a finding's strength, for the same reason."""
+
+ReplayCheck = Callable[[Case, Record, Progress], Iterable[str]]
+"""Computes a record's facts again, and gives a sentence for each difference beyond its tolerance."""
+REPLAY_CHECKS: dict[str, str] = {}
+"""For each kind of record that holds a computed result, its `ReplayCheck`, as `module:function`."""
 
 
 @dataclass(frozen=True)
@@ -34,32 +41,38 @@ class Replayed:
     differing_pixels: int = 0
     marked_pixels: int = 0
     """By either mask."""
+    has_masks: bool = True
 
     @property
     def statement(self) -> str:
         if self.differing_pixels:
             masks = f"The masks differ in {_share(self.differing_pixels, self.marked_pixels)}."
         else:
-            masks = "The masks are identical."
+            masks = "The masks are identical." if self.has_masks else ""
         parts = [f"{capitalised(self.title)}:"]
         parts += ["not reproduced.", *self.differences] if self.differences else ["reproduced.", masks]
         if self.other_versions:
             parts.append(f"It was computed with other versions: {', '.join(self.other_versions)}.")
-        return " ".join(parts)
+        return " ".join(filter(None, parts))
 
 
 def replay(case: Case, progress: Progress = unwatched, jobs: int | None = None) -> list[Replayed]:
-    """Every run that has a result, with the settings it had, in the order in which they were made."""
+    """Every run that has a result, with the settings it had, in the order in which they were made; then the records."""
     runs = [run for run in case.runs.all() if run.has_result]
+    records = [record for kind in REPLAY_CHECKS for record in case.records.all(kind)]
+    steps = max(1, len(runs) + len(records))
     shares = [0.0] * len(runs)
 
     def watch(index: int, share: float) -> None:
         shares[index] = share
-        progress(sum(shares) / len(shares))
+        progress(sum(shares) / steps)
 
     paths = [case.exhibits.path(run.exhibit) for run in runs]
     done = dict(for_each_photo(paths, lambda index, each: _replay(case, runs[index], each), jobs, watch))
-    return [done[index] for index in range(len(runs))]
+    return [done[index] for index in range(len(runs))] + [
+        _replay_record(case, record, part(progress, index / steps, (index + 1) / steps))
+        for index, record in enumerate(records, len(runs))
+    ]
 
 
 def replay_summary(replayed: list[Replayed]) -> str:
@@ -72,11 +85,7 @@ def replay_summary(replayed: list[Replayed]) -> str:
 
 
 def compare(title: str, stored: Analysis, fresh: Analysis) -> Replayed:
-    other = tuple(
-        f"{name} {version} (now {fresh.versions.get(name, 'not used')})"
-        for name, version in stored.versions.items()
-        if version != fresh.versions.get(name)
-    )
+    other = _other_versions(stored.versions, fresh.versions)
     differences = list(_changed("The outcome", stored.outcome.words, fresh.outcome.words))
     if stored.shape != fresh.shape:
         sizes = (f"{each.width} × {each.height}" if each.width else "unreadable" for each in (stored, fresh))
@@ -103,6 +112,26 @@ def _replay(case: Case, run: Run, progress: Progress) -> Replayed:
         return Replayed(title, (str(error),))
     progress(1)
     return compare(title, stored, fresh)
+
+
+def _replay_record(case: Case, record: Record, progress: Progress) -> Replayed:
+    title = kind_words(record.kind) + (f" on {case.exhibits.get(record.exhibit).title}" if record.exhibit else "")
+    check: ReplayCheck = resolve_name(REPLAY_CHECKS[record.kind])
+    try:
+        differences = tuple(check(case, record, progress))
+    except Cancelled:
+        raise
+    except GrainscopeError as error:
+        differences = (str(error),)
+    return Replayed(title, differences, _other_versions(record.facts.get("versions", {}), versions()), has_masks=False)
+
+
+def _other_versions(then: Mapping[str, str], now: Mapping[str, str]) -> tuple[str, ...]:
+    return tuple(
+        f"{name} {version} (now {now.get(name, 'not used')})"
+        for name, version in then.items()
+        if version != now.get(name)
+    )
 
 
 def _compare_results(name: str, stored: Result, fresh: Result, shape: tuple[int, int]) -> Iterator[str]:

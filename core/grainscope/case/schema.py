@@ -2,7 +2,6 @@
 
 DATABASE = "case.sqlite"
 APPLICATION_ID = int.from_bytes(b"GRSC")
-FORMAT = 1
 
 FIRST_HASH = "0" * 64
 """What the first log entry follows from."""
@@ -15,10 +14,12 @@ FILE_COLUMNS = {
     ("revisions", "attached_file"): "The file",
 }
 """Where the database names stored files, and what each is called."""
+ATTACHED = "attached"
+"""The key in a revision's body under which it names further stored files."""
 
-SCHEMA = f"""
+_FORMAT_1 = f"""
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
+PRAGMA user_version = 1;
 
 CREATE TABLE exhibits (
     id INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,
@@ -99,3 +100,30 @@ CREATE TABLE log (
 CREATE TABLE head (entries INTEGER NOT NULL, hash TEXT NOT NULL);
 INSERT INTO head VALUES (0, '{FIRST_HASH}');
 """
+
+# An exhibit can be described more than once.
+_TO_FORMAT_2 = """
+ALTER TABLE descriptions RENAME TO single_descriptions;
+CREATE TABLE descriptions (
+    id INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,
+    exhibit INTEGER NOT NULL REFERENCES exhibits,
+    thumbnail_file TEXT,
+    body TEXT NOT NULL
+);
+INSERT INTO descriptions SELECT * FROM single_descriptions;
+DROP TABLE single_descriptions;
+CREATE INDEX descriptions_by_exhibit ON descriptions (exhibit);
+PRAGMA user_version = 2;
+"""
+
+# A step may add tables and indexes. It never changes a row or adds a column, since a row's hash covers them all.
+_STEPS = (_FORMAT_1, _TO_FORMAT_2)
+FORMAT = len(_STEPS)
+
+LATEST_DESCRIPTION = "SELECT max(id) FROM descriptions AS any_description WHERE any_description.exhibit = exhibits.id"
+"""For a query on `exhibits`: the id of the description in force."""
+
+
+def migration(start: int, end: int = FORMAT) -> list[str]:
+    """The statements that take a database from one format to another. Format 0 is the empty database."""
+    return [statement.strip() for step in _STEPS[start:end] for statement in step.split(";") if statement.strip()]

@@ -1,32 +1,23 @@
 """Integrity: is everything in a case exactly as it was recorded? It only reads."""
 
-import sqlite3
+import json
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 from grainscope.case.case import Case
+from grainscope.case.database import empty_database
 from grainscope.case.errors import Altered
 from grainscope.case.ledger import Ledger, row_hash
-from grainscope.case.schema import FILE_COLUMNS, FIRST_HASH, RECORD_TABLES, SCHEMA
+from grainscope.case.records import kind_words
+from grainscope.case.schema import ATTACHED, FILE_COLUMNS, FIRST_HASH, RECORD_TABLES
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, unwatched
 
 Record = dict[str, Any]
 
 _LAYOUT = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
-_REVISIONS = {
-    "details": "the case details",
-    "verdict": "a judgement of a finding",
-    "review": "the review status",
-    "custody": "a custody entry",
-    "write_up": "the examiner's text",
-    "opinion": "the opinion",
-    "report_choices": "the report options",
-    "report": "an issued report",
-    "event": "an event",
-}
 
 
 @dataclass(frozen=True)
@@ -58,9 +49,7 @@ def verify(case: Case, progress: Progress = unwatched, log_hash: str = "", files
         if changed := _other_layout(ledger):
             return Verification(changed)
         log = [dict(row) for row in ledger.query("SELECT * FROM log ORDER BY id")]
-        records = {
-            (table, row["id"]): dict(row) for table in RECORD_TABLES for row in ledger.query(f"SELECT * FROM {table}")
-        }
+        records = _records(ledger)
         head = ledger.head()
         problems = [*_check_chain(log, head), *_check_records(log, records)]
         faults = [row[0] for row in ledger.query("PRAGMA integrity_check(3)")]
@@ -86,8 +75,16 @@ def require_unchanged(case: Case, progress: Progress = unwatched, files: bool = 
         raise Altered(f"Nothing was exported, because the case does not verify. {problems[0]}{more}")
 
 
+def stored_files(ledger: Ledger) -> dict[str, list[str]]:
+    """Each file that belongs to the case, with what it is called for each record that names it."""
+    return _stored_files(_records(ledger))
+
+
+def _records(ledger: Ledger) -> dict[tuple[str, int], Record]:
+    return {(table, row["id"]): dict(row) for table in RECORD_TABLES for row in ledger.query(f"SELECT * FROM {table}")}
+
+
 def _stored_files(records: dict[tuple[str, int], Record]) -> dict[str, list[str]]:
-    """Each stored file, with what it is called for each record that names it."""
     stored: dict[str, list[str]] = {}
     for (table, column), what in FILE_COLUMNS.items():
         for (own_table, number), record in records.items():
@@ -97,12 +94,22 @@ def _stored_files(records: dict[tuple[str, int], Record]) -> dict[str, list[str]
                 else:
                     owner = _name(table, record, records)
                 stored.setdefault(record[column], []).append(f"{what} of {owner}")
+    for (table, _), record in records.items():
+        if table == "revisions":
+            for name, file in _attachments(record).items():
+                stored.setdefault(str(file), []).append(f"The file {name} of {_name(table, record, records)}")
     return stored
 
 
+def _attachments(revision: Record) -> dict[str, Any]:
+    try:
+        return dict(json.loads(revision["body"]).get(ATTACHED, {})) if ATTACHED in revision["body"] else {}
+    except (ValueError, TypeError, AttributeError):  # A damaged record, which its hash gives away.
+        return {}
+
+
 def _other_layout(ledger: Ledger) -> tuple[str, ...]:
-    with closing(sqlite3.connect(":memory:")) as fresh:
-        fresh.executescript(SCHEMA)
+    with closing(empty_database(ledger.database.format)) as fresh:
         expected = {name: (kind, sql) for kind, name, sql in fresh.execute(_LAYOUT)}
     found = {name: (kind, sql) for kind, name, sql in ledger.query(_LAYOUT)}
     return tuple(
@@ -165,7 +172,7 @@ def _name(table: str, record: Record, records: dict[tuple[str, int], Record]) ->
         return f"the intake of {_title(record['id'], records)}"
     exhibit = _title(record["exhibit"], records)
     if table == "revisions":
-        kind = _REVISIONS.get(record["kind"], f"a {record['kind']}")
+        kind = kind_words(record["kind"])
         return kind if record["exhibit"] is None else f"{kind} on {exhibit}"
     if table == "runs":
         return f"run {record['number']} of {exhibit}"

@@ -35,9 +35,9 @@ def test_a_case_needs_a_folder_of_its_own(case, tmp_path):
 
 def test_a_newer_case_is_refused_and_left_untouched(case):
     case.close()
-    tamper(case.folder, "PRAGMA user_version = 2")
+    tamper(case.folder, "PRAGMA user_version = 3")
     before = contents(case.folder)
-    with pytest.raises(CaseError, match=r"format 2.*newer version"):
+    with pytest.raises(CaseError, match=r"format 3.*newer version"):
         Case.open(case.folder)
     assert contents(case.folder) == before
 

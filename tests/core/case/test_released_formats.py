@@ -7,17 +7,18 @@ from pathlib import Path
 import pytest
 
 from grainscope.camera.fingerprint import Fingerprint
-from grainscope.case import Case, Judgement, Note, ReportChoices, Review, RunStatus, triage_json
-from grainscope.case.bag import unpack
+from grainscope.case import Case, CaseError, Judgement, Note, ReportChoices, Review, RunStatus, triage_json
+from grainscope.case.bag import pack, unpack
 from grainscope.case.checking import check_path
-from grainscope.case.schema import FORMAT
+from grainscope.case.schema import FORMAT, RECORD_TABLES
 from grainscope.case.verification import verify
 from grainscope.report import export_report
+from tests.cases import contents
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("version", [1])
 def test_the_kept_case_opens_whole_and_can_be_worked_on(version, tmp_path):
     bag = FIXTURES / f"case-format-{version}.zip"
     expected = json.loads(bag.with_suffix(".json").read_bytes())
@@ -51,3 +52,48 @@ def test_the_kept_case_opens_whole_and_can_be_worked_on(version, tmp_path):
         case.notes.save(Note(3, text="Added by a later version"))
         export_report(case, tmp_path / "report.pdf", ReportChoices())
         assert not verify(case, log_hash=last_hash).problems
+
+
+@pytest.fixture
+def first_format(tmp_path):
+    return shutil.copytree(unpack(FIXTURES / "case-format-1.zip", tmp_path / "bag") / "data", tmp_path / "case")
+
+
+def rows(case):
+    return {(table, *row) for table in (*RECORD_TABLES, "log") for row in case.ledger.query(f"SELECT * FROM {table}")}
+
+
+def test_looking_at_an_old_case_leaves_it_as_it_was(first_format):
+    before = contents(first_format)
+    with Case.open(first_format) as case:
+        assert case.triage()
+        assert not verify(case).problems
+    assert contents(first_format).items() >= before.items()
+
+
+def test_the_first_entry_migrates_an_old_case_and_changes_no_row(first_format, tmp_path):
+    with Case.open(first_format) as case:
+        before, last_hash = rows(case), case.log.head()[1]
+        case.ledger.append("descriptions", {"exhibit": 1, "thumbnail_file": None, "body": "{}"}, "description", "Anew")
+    with Case.open(first_format) as case:
+        assert case.ledger.database.format == FORMAT
+        assert rows(case) > before
+        assert [entry.action for entry in case.log.entries()[-2:]] == ["upgrade", "description"]
+        assert not verify(case, log_hash=last_hash).problems
+
+
+def test_a_migration_whose_entry_fails_is_undone(first_format):
+    before = contents(first_format)
+    with Case.open(first_format) as case:
+        with pytest.raises(CaseError, match="FOREIGN KEY"):
+            case.records.add("remark", {}, "On no exhibit", exhibit=99)
+        assert case.ledger.database.format == 1
+        assert contents(first_format).items() >= before.items()
+        case.records.add("remark", {}, "On the first", exhibit=1)
+        assert not verify(case).problems
+
+
+def test_an_old_bag_can_be_packed_again_as_it_is(first_format, tmp_path):
+    with Case.open(tmp_path / "bag") as case:
+        pack(case, tmp_path / "again.zip")
+        assert check_path(tmp_path / "again.zip", log_hash=case.log.head()[1]).holds
