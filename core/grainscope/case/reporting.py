@@ -35,6 +35,10 @@ class ReportChoices:
     """`a4` or `letter`."""
     pictures: bool = True
     gps: bool = False
+    accounts: bool = False
+    """Whether to print the computer accounts under which the work was done."""
+    stages: bool = False
+    """Whether to print the paper's stages for every exhibit, and not only for those with a pattern."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from grainscope.case.database import Row
 from grainscope.case.exhibits import Review
 from grainscope.case.ledger import Ledger, from_json
 from grainscope.case.runs import CURRENT_RUN
+from grainscope.case.schema import LATEST_DESCRIPTION
 from grainscope.case.store import Store
 from grainscope.model.condition import Condition
 from grainscope.model.outcome import Outcome
@@ -27,7 +28,7 @@ SELECT exhibits.id, exhibits.label, exhibits.name, exhibits.sha256, exhibits.siz
         AND id = (SELECT max(id) FROM revisions WHERE kind = 'note' AND key = note.key)) AS notes
 FROM exhibits
     LEFT JOIN runs AS run ON run.id = ({CURRENT_RUN})
-    LEFT JOIN descriptions ON descriptions.exhibit = exhibits.id
+    LEFT JOIN descriptions ON descriptions.id = ({LATEST_DESCRIPTION})
     LEFT JOIN exhibits AS first ON first.id = exhibits.duplicate_of
 """
 

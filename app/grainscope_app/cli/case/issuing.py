@@ -36,6 +36,8 @@ def report(
     paper: Annotated[Paper | None, typer.Option(case_sensitive=False)] = None,
     no_pictures: Annotated[bool, typer.Option("--no-pictures", help="Leave out every picture.")] = False,
     gps: Annotated[bool, typer.Option("--gps", help="Print GPS positions.")] = False,
+    accounts: Annotated[bool, typer.Option("--accounts", help="Print the computer accounts that were used.")] = False,
+    stages: Annotated[bool, typer.Option("--stages", help="Print residual and pattern for every exhibit.")] = False,
 ) -> None:
     """Write the report as PDF/A-3b, and keep a copy in the case."""
     from grainscope.case import Case
@@ -49,6 +51,8 @@ def report(
             paper=paper.value if paper else saved.paper,
             pictures=saved.pictures and not no_pictures,
             gps=gps,
+            accounts=accounts,
+            stages=saved.stages or stages,
         )
         key = load_key(sign, _password(sign)) if sign else None
         with progress_bar("Writing the report") as progress:
