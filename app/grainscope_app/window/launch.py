@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from grainscope import __version__
 from grainscope.errors import GrainscopeError
+from grainscope.runtime.priority import favour_main_thread
 from grainscope.runtime.text import visible
 from grainscope_app.window.controllers.worker import Worker, describe, stop_all_work
 from grainscope_app.window.shell.libraries import load_libraries
@@ -72,6 +73,7 @@ def _connect_to_display() -> QApplication:
 
 def keep_responsive(window: MainWindow) -> None:
     """Load the libraries behind the window, and keep Python's own housekeeping from holding it up."""
+    favour_main_thread()
     sys.setswitchinterval(SWITCH_INTERVAL)
     # Left to itself, the collector runs on whichever thread allocates, and would destroy Qt's objects on a worker.
     gc.disable()

@@ -34,6 +34,7 @@ def check_window(case: Path) -> tuple[bool, str]:
         drawn = not window.grab().isNull() and not application_icon().pixmap(32).isNull()
         passed = drawn and bool(examination.findings)
     finally:
+        window.session.switch(None)  # Windows cannot delete a case that is open, and closing may be refused.
         window.close()
     shown = "shows the case, the photo and its finding" if passed else "lacks its icons or the finding"
     return passed, f"{shown} (Qt platform {QApplication.platformName()})"

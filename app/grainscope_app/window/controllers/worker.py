@@ -1,12 +1,9 @@
 """Work off the GUI thread. Requests are numbered, and the answer to one that was replaced is dropped."""
 
 import logging
-import os
-import sys
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from weakref import WeakSet
@@ -14,13 +11,13 @@ from weakref import WeakSet
 from PySide6.QtCore import QObject, Qt, QThread, Signal, Slot
 
 from grainscope.errors import Cancelled, GrainscopeError
+from grainscope.runtime.priority import give_way
 from grainscope.runtime.work import Progress
 
 Answer = TypeVar("Answer")
 
 PROGRESS_INTERVAL = 0.05  # Seconds: smooth to the eye, without flooding the event queue.
-# When the cores are short, these get a half and a fifth of the GUI thread's share. Otherwise they are no slower.
-NICENESS, PATIENT_NICENESS = 3, 7
+STACK_BYTES = 16 * 2**20  # macOS gives a thread 512 KB, which OpenBLAS and numba's compiler overrun.
 
 # Qt aborts the process when a running QThread is destroyed, so they are held here, and may outlive their Worker.
 _threads: set["_Thread"] = set()
@@ -40,6 +37,7 @@ class _Thread(QThread):
 
     def __init__(self, request: _Request, patient: bool) -> None:
         super().__init__()
+        self.setStackSize(STACK_BYTES)
         self._patient = patient
         self.job: Callable[[Progress], Any] | None = request.job
         self.stopped = False
@@ -52,7 +50,7 @@ class _Thread(QThread):
 
     def run(self) -> None:
         assert self.job is not None
-        _give_way(PATIENT_NICENESS if self._patient else NICENESS)
+        give_way(self._patient)
         try:
             self.answer = self.job(self._progress)
         except Exception as error:
@@ -158,14 +156,6 @@ class Worker(QObject):
             (request.failed or self.failed.emit)(describe(error))
         elif request.done:
             request.done(answer)
-
-
-def _give_way(niceness: int) -> None:
-    """Put this thread, and those that it starts, behind the GUI thread. Only Linux sets this by thread."""
-    if sys.platform == "linux":
-        with suppress(PermissionError):  # A sandbox may forbid it.
-            os.nice(niceness)
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # On waking, it displaces no other thread.
 
 
 def describe(error: Exception) -> str:

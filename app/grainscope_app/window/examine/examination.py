@@ -70,6 +70,15 @@ class Examination(QObject):
     def findings(self) -> tuple[Finding, ...]:
         return self.analysis.findings if self.analysis else ()
 
+    @property
+    def leads(self) -> tuple[Finding, ...]:
+        return self.analysis.leads if self.analysis else ()
+
+    @property
+    def regions(self) -> tuple[Finding, ...]:
+        """The findings, and then the leads."""
+        return self.findings + self.leads
+
     def dismissed(self, finding: Finding) -> bool:
         return finding.label in self.verdicts and self.verdicts[finding.label].status is Judgement.DISMISSED
 

@@ -25,6 +25,8 @@ from grainscope_app.window.widgets.parts import (
     tooltip,
 )
 
+SLIDER_WIDTH = 60
+
 
 class LayersPanel(QWidget):
     export_wanted = Signal(str)
@@ -65,10 +67,15 @@ class LayersPanel(QWidget):
         if self.isVisible():
             for key, each in self.rows.items():
                 layer = view.examination.stack.get(key)
-                each.value.setText(layer.reading(*pixel) if layer and pixel else "")
+                each.show_value(layer.reading(*pixel) if layer and pixel else "")
 
 
 class LayerRow(QWidget):
+    """One line, ticked or not, so that no row moves from under the cursor.
+
+    The value takes the slider's place while the cursor is on the photo, where it cannot reach the slider anyway.
+    """
+
     export_wanted = Signal(str)
 
     def __init__(self, looks: Looks, spec: LayerSpec, exportable: bool) -> None:
@@ -87,9 +94,9 @@ class LayerRow(QWidget):
         self.unfold = icon_button("chevron-right", f"More about {spec.title}", self._toggle)
         self.unfold.setProperty("role", "quiet")
         self.editor: LookEditor | None = None
-        self._slider = frame(row(self.opacity))
-        self._slider.setContentsMargins(24, 0, 28, 2)
-        self._column = column(row(self.tick, STRETCH, self.value, self.unfold, gap=4), self._slider, gap=0)
+        self.opacity.setFixedWidth(SLIDER_WIDTH)
+        self._adjustable = False
+        self._column = column(row(self.tick, STRETCH, self.value, self.opacity, self.unfold, gap=4), gap=0)
         self.setLayout(self._column)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
@@ -101,9 +108,14 @@ class LayerRow(QWidget):
         self.tick.setChecked(look.visible)
         with QSignalBlocker(self.opacity):
             self.opacity.setValue(round(100 * look.opacity))
-        self._slider.setVisible(look.visible and layer.group is not Group.PHOTO)
+        self._adjustable = look.visible and layer.group is not Group.PHOTO
+        self.show_value(self.value.text())
         if self.editor:
             self.editor.refresh(layer.spec)
+
+    def show_value(self, value: str) -> None:
+        self.value.setText(value)
+        self.opacity.setVisible(self._adjustable and not value)
 
     def _toggle(self) -> None:
         if self.editor:

@@ -147,7 +147,7 @@ class ExaminePage(QSplitter):
             self.viewing.viewpoint.frame(box, shape, self.leading.pane.extent, room)
 
     def _step(self, by: int) -> None:
-        findings, chosen = self.examination.findings, self.examination.chosen
+        findings, chosen = self.examination.regions, self.examination.chosen
         by = by if chosen is self._visited else 0  # The first press goes to the finding that is already chosen.
         self._visited = findings[(findings.index(chosen) + by) % len(findings) if chosen else 0]
         self.tabs.setCurrentWidget(self.findings)

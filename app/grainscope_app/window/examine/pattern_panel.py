@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 SWATCH = 92
 MIXTURE = (
-    "The paper splits the blocks in two groups and marks the weaker. It does so in every photo, untouched ones too, "
+    "The blocks are split in two groups, and the weaker is marked. That happens in every photo, untouched ones too, "
     "so this is not a finding."
 )
 

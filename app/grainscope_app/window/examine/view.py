@@ -1,6 +1,7 @@
 """A pane with its caption and legend, which follows an `Examination`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QHideEvent, QPainterPath, QShowEvent
@@ -118,7 +119,9 @@ class View(QWidget):
             return []
         labelled = self._pick is None
         found = _finding_marks(self.examination, labelled) if labelled or wanted[-1].shown.key == MASK.key else []
-        return found + _examiners_marks(self.examination, labelled)
+        return (
+            (_lead_marks(self.examination) if labelled else []) + found + _examiners_marks(self.examination, labelled)
+        )
 
     def _wanted(self) -> list[StyledLayer]:
         stack, looks = self.examination.stack, self._viewing.looks
@@ -164,6 +167,17 @@ def _finding_marks(examination: Examination, labelled: bool) -> list[Mark]:
             colour = colour if dismissed or finding.linked in finding.marked else marks.LINKED
             made.append(Mark.around(finding.linked, colour, f"{finding.label}′" * labelled, chosen, finding.outline))
     return made
+
+
+def _lead_marks(examination: Examination) -> list[Mark]:
+    made = []
+    for lead in examination.leads:
+        dismissed, chosen = examination.dismissed(lead), lead is examination.chosen
+        colour, name = marks.DISMISSED if dismissed else marks.LEAD, f"Lead {lead.label}"
+        made.append(Mark.around(lead.outline, colour, f"{name}{', dismissed' * dismissed}", chosen))
+        if lead.linked:
+            made.append(Mark.around(lead.linked, colour, f"{name}′", chosen, lead.outline))
+    return [replace(mark, tentative=True) for mark in made]
 
 
 def _examiners_marks(examination: Examination, labelled: bool) -> list[Mark]:

@@ -121,8 +121,8 @@ MENUS: dict[str, tuple[Command | str, ...]] = {
         SEPARATOR,
         Command("next", "Next exhibit", ("J",), Need.LIST),
         Command("previous", "Previous exhibit", ("K",), Need.LIST),
-        Command("next-finding", "Next finding", (".",), _VIEWING | Need.FINDINGS),
-        Command("previous-finding", "Previous finding", (",",), _VIEWING | Need.FINDINGS),
+        Command("next-finding", "Next finding or lead", (".",), _VIEWING | Need.FINDINGS),
+        Command("previous-finding", "Previous finding or lead", (",",), _VIEWING | Need.FINDINGS),
     ),
     "&View": (
         Command("single", "Single view", ("1",), Need.EXAMINING, "square", group="arrangement"),

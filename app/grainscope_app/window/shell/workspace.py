@@ -102,7 +102,7 @@ class Workspace(QWidget):
             Need.EXAMINING: self.page == "examine",
             Need.COMPARING: self.page == "compare",
             Need.PHOTO: viewing and self.viewer.leading.examination.photo is not None,
-            Need.FINDINGS: bool(self.examine.examination.findings),
+            Need.FINDINGS: bool(self.examine.examination.regions),
             Need.PENDING: counts[Outcome.PENDING] > 0,
             Need.FAILED: counts[Outcome.FAILED] > 0,
         }

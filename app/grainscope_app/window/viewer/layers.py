@@ -26,7 +26,7 @@ _serials = itertools.count()
 class Group(Enum):
     PHOTO = "Photo"
     AID = "Viewing aids (never findings)"
-    STAGE = "The paper's stages (never findings)"
+    STAGE = "Noise pattern, step by step (never findings)"
     COMPARISON = "Comparison methods (never findings)"
     TEST = "What the tests measured"
     RESULT = "Result"
@@ -53,12 +53,12 @@ class Looks:
         self.changed = Event()
         self._choices: dict[str, dict[str, Any]] = {}
         self._revealed: str | None = None
+        self._masks_shown = True
         self._raised: dict[str, int] = {}
         self._clock = itertools.count(1)
 
     def of(self, spec: LayerSpec) -> Look:
-        # Over a finding's layer the masks would falsify its colours; the outlines stand in for them.
-        seen = spec.key == PHOTO.key or (spec.key in _MASKS and self._revealed is None)
+        seen = spec.key == PHOTO.key or (spec.key in _MASKS and self._masks_shown)
         usual = Look(seen, 1.0 if spec.colours == "gray" else _OPACITY[spec.kind], spec.colours, spec.limits)
         look = replace(usual, **self._choices.get(spec.key, {}))
         return replace(look, visible=True) if spec.key == self._revealed else look
@@ -73,6 +73,7 @@ class Looks:
         return replace(spec, colours=look.colours, limits=look.limits)
 
     def change(self, spec: LayerSpec, **choices: Any) -> None:
+        """Change this layer's look, and no other's."""
         replace(self.of(spec), **choices)  # Validates.
         self._choices.setdefault(spec.key, {}).update(choices)
         if choices.get("visible"):
@@ -92,6 +93,8 @@ class Looks:
         for spec in instead_of:
             self._choices.setdefault(spec.key, {})["visible"] = False
         self._revealed = key
+        # Over a finding's layer the masks would falsify its colours; the outlines stand in for them.
+        self._masks_shown = key is None
         if key is not None:
             self._raised[key] = next(self._clock)
         self.changed.emit()

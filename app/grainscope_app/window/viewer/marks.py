@@ -1,4 +1,4 @@
-"""Outlines on the photo: findings, the regions they repeat, and what the examiner drew."""
+"""Outlines on the photo: findings, leads, the regions they repeat, and what the examiner drew."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from grainscope.model.outline import Outline
 from grainscope.render.colours import EXAMINER_COLOUR, LINKED_COLOUR
 
 FINDING = MASK.colours
+LEAD = "#cdbcff"
 DISMISSED = "#b4b9c1"
 LINKED = LINKED_COLOUR
 DRAWN = EXAMINER_COLOUR
@@ -30,6 +31,8 @@ class Mark:
     chosen: bool = False
     tied_to: QPointF | None = None
     """A line is drawn to here from the mark's centre."""
+    tentative: bool = False
+    """A lead. It is dotted and its tag is hollow, so that it differs from a finding without its colour too."""
 
     @cached_property
     def peak(self) -> QPointF:
@@ -65,7 +68,10 @@ def draw_marks(painter: QPainter, marks: Sequence[Mark], to_screen: QTransform, 
             painter.drawLine(bounds.center(), to_screen.map(mark.tied_to))
         if not bounds.adjusted(-1, -1, 1, 1).intersects(screen):
             continue
-        if mark.dashed:
+        if mark.tentative:
+            painter.strokePath(path, QPen(_HALO, 1))
+            painter.strokePath(path, QPen(QColor(mark.colour), 2 if mark.chosen else 1.4, Qt.PenStyle.DotLine))
+        elif mark.dashed:
             painter.strokePath(path, QPen(_HALO, 2))
             painter.strokePath(path, QPen(QColor(mark.colour), 2, Qt.PenStyle.DashLine, Qt.PenCapStyle.FlatCap))
         else:  # Qt's one-pixel lines are many times quicker than wider ones, which matters for ragged outlines.
@@ -81,8 +87,9 @@ def draw_marks(painter: QPainter, marks: Sequence[Mark], to_screen: QTransform, 
                 tag.translate(0, 20)
             tags.append((tag, mark))
     for tag, mark in tags:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(mark.colour))
+        colour = QColor(mark.colour)
+        painter.setPen(QPen(colour, 1, Qt.PenStyle.DotLine) if mark.tentative else QPen(Qt.PenStyle.NoPen))
+        painter.setBrush(_HALO if mark.tentative else colour)
         painter.drawRoundedRect(tag, 4, 4)
-        painter.setPen(_INK)
+        painter.setPen(colour if mark.tentative else _INK)
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, mark.label)

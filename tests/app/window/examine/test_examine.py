@@ -14,6 +14,7 @@ from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outcome import Outcome
 from grainscope_app.window.dialogs.run_settings import RunSettingsDialog
 from grainscope_app.window.examine.file_tab import FileTab
+from grainscope_app.window.viewer import marks
 from tests.app.window.driving import GREENNESS, PATCH, dialog, drag, examine, hover, on_screen, pause, settle, until
 
 
@@ -129,6 +130,33 @@ def test_colours_limits_and_opacity_change_the_picture_and_the_legend_owns_up(pa
     assert row.editor.low.value() == 0
     row.editor.reset.click()
     assert np.array_equal(on_screen(page.leading.pane), pictures[0])
+
+
+def test_ticking_a_layer_leaves_every_other_tick_and_row_where_it_is(page):
+    page.tabs.setCurrentWidget(page.layers)
+
+    def rows():
+        pause(0.02)
+        return {key: (row.tick.isChecked(), row.mapTo(page, QPoint())) for key, row in page.layers.rows.items()}
+
+    for key in (GREENNESS.key, "mask", "score", GREENNESS.key):
+        before = rows()
+        page.layers.rows[key].tick.click()
+        assert rows() == before | {key: (not before[key][0], before[key][1])}
+
+
+def test_a_lead_is_drawn_unlike_a_finding_and_shown_with_its_layer_only_when_chosen(analysed, page):
+    found, case = page.examination.analysis, analysed.session.case
+    lead = replace(found.findings[0], label="L1", strength=0.6)
+    analysis = replace(found, outcome=Outcome.NOTHING_FOUND, findings=(), leads=(lead,))
+    case.runs.finish(case.runs.begin(analysed.session.exhibit, DEFAULTS, {}, alone=False), analysis)
+    until(lambda: page.examination.leads)
+    (mark,) = page.leading.pane.marks
+    assert (mark.label, mark.tentative, mark.colour) == ("Lead L1", True, marks.LEAD)
+    assert GREENNESS.key not in keys(page.leading)
+    analysed.commands["next-finding"].trigger()
+    assert page.examination.chosen is page.examination.leads[0]
+    assert GREENNESS.key in keys(page.leading)
 
 
 def test_an_aid_is_labelled_as_one(page):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grainscope.model.analysis import MASK, SCORE
+from grainscope.model.analysis import MASK, SCORE, UNTESTABLE
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.layer import LayerSpec
 from grainscope.model.orientation import upright
@@ -70,7 +70,20 @@ def test_a_revealed_layer_gives_way_to_the_next_and_can_be_switched_off():
     looks.reveal(SCORE.key)
     assert [looks.of(spec).visible for spec in (OTHER, SCORE, MASK)] == [False, True, False]
     looks.change(SCORE, visible=False)
-    assert [looks.of(spec).visible for spec in (OTHER, SCORE, MASK)] == [False, False, True]
+    assert [looks.of(spec).visible for spec in (OTHER, SCORE, MASK)] == [False, False, False]
+
+
+_SPECS = (PHOTO, OTHER, SCORE, MASK, UNTESTABLE)
+
+
+@given(st.sampled_from([None, OTHER.key, SCORE.key]), st.lists(st.tuples(st.sampled_from(_SPECS), st.booleans())))
+def test_ticking_or_unticking_a_layer_changes_no_other(revealed, ticks):
+    looks = Looks()
+    looks.reveal(revealed)
+    for ticked, visible in ticks:
+        before = {spec.key: looks.of(spec).visible for spec in _SPECS}
+        looks.change(ticked, visible=visible)
+        assert {spec.key: looks.of(spec).visible for spec in _SPECS} == before | {ticked.key: visible}
 
 
 @given(st.floats(300, 3700), st.floats(300, 2700), st.floats(0.5, 60))
