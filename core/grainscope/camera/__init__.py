@@ -7,3 +7,6 @@ CAVEAT = (
     "that the camera was another: strong compression, resizing, stabilisation and zoom remove the fingerprint."
 )
 """To be shown with every result of matching or grouping."""
+
+METHOD = 2
+"""Stored with each match and grouping. Method 1 divided by one energy for all shifts, and gave false matches."""

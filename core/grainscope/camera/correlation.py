@@ -1,16 +1,31 @@
-"""Peak-to-correlation energy (Goljan, Fridrich and Filler 2009)."""
+"""Peak-to-correlation energy (Goljan, Fridrich and Filler 2009), with the energy that chance has at the peak's place.
+
+The customary PCE divides by one mean over all shifts. But noise is strong in some parts of a photo and absent from
+others, so chance correlations are far larger at some shifts, and a search over millions of shifts finds just those.
+"""
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft
 
 from grainscope.camera.noise import Plane, fast_shape
 from grainscope.runtime.work import CORES
 
 THRESHOLD = 60.0
-"""The customary PCE for a match. Chance alone gives about 1 at one place, and about 35 as the best of every crop."""
+"""The customary PCE for a match. Chance alone gives about 1 at one place, and about 32 as the best of every crop."""
 PEAK_RADIUS = 5
+CELL = 16
+"""A JPEG's largest block. Noise is taken to be independent from one such square to the next, but not within one."""
+MIN_VARIANCE_SHARE = 1e-3
+"""Of the largest variance of any shift. Below that the planes meet only where one is blank, and rounding decides."""
+SCATTER_SHARE = 0.75
+"""A match's peak must be 45 times the variance that the scatter shows, which chance gives once in 10^11 places.
+
+Asking for all 60 would lose true matches that the customary PCE finds, since two JPEG grids in line scatter more.
+"""
 
 
 class Peak(NamedTuple):
@@ -24,21 +39,70 @@ class Correlator:
     """Finds where smaller planes, or planes of the same size, best fit into one plane."""
 
     def __init__(self, plane: Plane) -> None:
-        self._shape = plane.shape
+        self._plane = plane
         self._padded = fast_shape(plane.shape)
         self._spectrum = fft.rfft2(plane, self._padded, workers=CORES)
+        self._energies = _cell_sums(np.square(plane))
 
     def peak(self, part: Plane) -> Peak:
-        """The best of the places where `part` lies wholly inside, against the energy at all other shifts."""
-        spectrum = fft.rfft2(part, self._padded, workers=CORES)
+        """The best of the places where `part` lies wholly inside, each against what chance gives there."""
+        part = np.ascontiguousarray(part)
+        rows, columns = (whole - own + 1 for whole, own in zip(self._plane.shape, part.shape, strict=True))
+        surface, total = self._surface(part, rows)
+        energies = _cell_sums(np.square(part))
+        row, column, variance = self._best_place(surface[PEAK_RADIUS:-PEAK_RADIUS, :columns], energies)
+        around = np.arange(column - PEAK_RADIUS, column + PEAK_RADIUS + 1) % surface.shape[1]
+        background = total - _energy(surface[row : row + 2 * PEAK_RADIUS + 1, around])
+        # Over all shifts, white noise would give the product of the two energies. Coloured noise gives more.
+        colour = background / max(float(self._energies.sum()) * float(energies.sum()), 1e-30)
+        products = self._plane[row : row + part.shape[0], column : column + part.shape[1]] * part
+        sums = _cell_sums(products)
+        height, chance = float(sums.sum(dtype=np.float64)), max(colour * variance, SCATTER_SHARE * _scatter(sums))
+        return Peak(height * abs(height) / chance if chance else 0.0, row, column)
+
+    def _surface(self, part: Plane, rows: int) -> tuple[Plane, float]:
+        """The first `rows` of the correlation, with `PEAK_RADIUS` more on either side; and the energy of all of it."""
+        height, width = self._padded
+        spectrum = fft.fft(fft.rfft(part, width, workers=CORES), height, axis=0, overwrite_x=True, workers=CORES)
         np.conjugate(spectrum, out=spectrum)
         spectrum *= self._spectrum
-        surface = fft.irfft2(spectrum, self._padded, workers=CORES, overwrite_x=True)
-        inside = surface[: self._shape[0] - part.shape[0] + 1, : self._shape[1] - part.shape[1] + 1]
-        row, column = divmod(int(inside.argmax()), inside.shape[1])
-        height = float(inside[row, column])
-        around = np.arange(-PEAK_RADIUS, PEAK_RADIUS + 1)
-        surface[np.ix_((row + around) % surface.shape[0], (column + around) % surface.shape[1])] = 0
-        # Shifts into the padding meet less of the plane, which must not pass for a quieter background.
-        energy = float(np.square(surface, out=surface).sum(dtype=np.float64)) / (self._shape[0] * self._shape[1])
-        return Peak(height * abs(height) / energy if energy else 0.0, row, column)
+        lines = fft.ifft(spectrum, axis=0, overwrite_x=True, workers=CORES)
+        total = 2 * _energy(lines.view(np.float32)) / width  # Parseval: the half spectrum stands for both halves
+        wanted = lines[np.arange(-PEAK_RADIUS, rows + PEAK_RADIUS) % height]
+        return fft.irfft(wanted, width, overwrite_x=True, workers=CORES), total
+
+    def _best_place(self, inside: Plane, energies: Plane) -> tuple[int, int, float]:
+        """With its variance for white noise: the correlation of the two squared planes, which varies slowly."""
+        heights = _by_cell(np.maximum, inside)
+        variances = cv2.matchTemplate(np.pad(self._energies, (0, 1)), energies, cv2.TM_CCORR)
+        variances = variances[: heights.shape[0], : heights.shape[1]] / CELL**2
+        variances = variances.clip(MIN_VARIANCE_SHARE * variances.max() + 1e-30)
+        best = np.unravel_index((heights / np.sqrt(variances)).argmax(), heights.shape)
+        top, left = (CELL * int(index) for index in best)
+        cell = inside[top : top + CELL, left : left + CELL]
+        row, column = divmod(int(cell.argmax()), cell.shape[1])
+        return top + row, left + column, float(variances[best])
+
+
+def _scatter(sums: Plane) -> float:
+    """The variance of the cells' total, from the differences between neighbours.
+
+    This sees what two planes share by chance in one alignment alone: a JPEG grid, an edge, a hot pixel. A fingerprint
+    adds about as much to a cell as to its neighbour, so it does not count against itself.
+    """
+    even = sums.shape[1] // 2 * 2
+    return _energy(sums[:, 0:even:2] - sums[:, 1:even:2]) + _energy(sums[:, even:] - sums[:, even - 1 : -1]) / 2
+
+
+def _cell_sums(plane: Plane) -> Plane:
+    return _by_cell(np.add, plane)
+
+
+def _by_cell(operation: np.ufunc, plane: Plane) -> Plane:
+    """The last cells each way may be smaller."""
+    lines = np.array([operation.reduce(plane[top : top + CELL]) for top in range(0, plane.shape[0], CELL)])
+    return operation.reduceat(lines, np.arange(0, plane.shape[1], CELL), axis=1)
+
+
+def _energy(plane: NDArray[np.float32]) -> float:
+    return float(np.einsum("ij,ij->i", plane, plane).sum(dtype=np.float64))

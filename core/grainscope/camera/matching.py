@@ -10,7 +10,7 @@ from grainscope.camera.fingerprint import Fingerprint
 from grainscope.camera.localisation import missing_layer
 from grainscope.camera.noise import Plane, extract_noise
 from grainscope.model.layer import Layer
-from grainscope.model.orientation import as_stored, upright, upright_shape
+from grainscope.model.orientation import as_stored, upright, upright_points, upright_shape
 from grainscope.photo import Photo
 from grainscope.runtime.work import Progress, part, unwatched
 
@@ -50,21 +50,14 @@ class Match:
 def match(photo: Photo, fingerprint: Fingerprint, progress: Progress = unwatched, localise: bool = False) -> Match:
     sensor = fingerprint.pattern.shape
     sizes = f"The photo has {photo.shape[1]} x {photo.shape[0]} pixels and the fingerprint {fingerprint.size_words}"
-    turns = [turn for turn in TURN_WORDS if _nested(upright_shape(photo.shape, turn), sensor)]
-    if not turns:
+    if not fitting_turns(photo.shape, sensor):
         return Match(None, None, f"{sizes}. Neither fits inside the other, so they cannot be compared.")
     noise = extract_noise(photo, progress=part(progress, 0, 0.4))
     if obstacle := noise.obstacle():
         return Match(None, None, obstacle)
     evidence, pattern = noise.evidence(), fingerprint.pattern.astype(np.float32)
 
-    turn, peak = 1, Peak(-np.inf, 0, 0)
-    for number, (tried, found) in enumerate(_peaks(evidence, pattern, turns), 1):
-        progress(0.5 + 0.4 * number / len(turns))
-        if found.pce > peak.pce:
-            turn, peak = tried, found
-        if peak.pce > THRESHOLD:
-            break
+    turn, peak = search(evidence, pattern, part(progress, 0.5, 0.9))
 
     same_size = evidence.size == pattern.size
     measured = f"PCE {round(peak.pce):,}; a match needs more than {THRESHOLD:.0f}"
@@ -85,8 +78,23 @@ def match(photo: Photo, fingerprint: Fingerprint, progress: Progress = unwatched
     return Match(True, peak.pce, reason, turn, corner, layer)
 
 
-def _nested(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
-    return (one[0] - other[0]) * (one[1] - other[1]) >= 0
+def fitting_turns(photo: tuple[int, int], sensor: tuple[int, int]) -> list[int]:
+    """Those in which a photo of this shape lies inside the sensor, or the sensor inside it."""
+    shapes = {turn: upright_shape(photo, turn) for turn in TURN_WORDS}
+    return [turn for turn, (rows, columns) in shapes.items() if (rows - sensor[0]) * (columns - sensor[1]) >= 0]
+
+
+def search(evidence: Plane, pattern: Plane, progress: Progress = unwatched) -> tuple[int, Peak]:
+    """The first turn of the photo that matches, or else the best, and its place in the fingerprint."""
+    turns = fitting_turns(evidence.shape, pattern.shape)
+    turn, peak = 1, Peak(-np.inf, 0, 0)
+    for number, (tried, found) in enumerate(_peaks(evidence, pattern, turns), 1):
+        progress(number / len(turns))
+        if found.pce > peak.pce:
+            turn, peak = tried, found
+        if peak.pce > THRESHOLD:
+            break
+    return turn, peak
 
 
 def _peaks(evidence: Plane, pattern: Plane, turns: list[int]) -> Iterator[tuple[int, Peak]]:
@@ -99,9 +107,13 @@ def _peaks(evidence: Plane, pattern: Plane, turns: list[int]) -> Iterator[tuple[
         for turn in turns:
             yield turn, correlator.peak(upright(evidence, turn))
     else:
+        correlator = Correlator(evidence)
         for turn in turns:
-            peak = Correlator(upright(evidence, turn)).peak(pattern)
-            yield turn, Peak(peak.pce, -peak.row, -peak.column)
+            turned = as_stored(pattern, turn)
+            pce, top, left = correlator.peak(turned)
+            corners = np.array([(left, top), (left + turned.shape[1] - 1, top + turned.shape[0] - 1)], np.int32)
+            x, y = upright_points(corners, evidence.shape, turn).min(axis=0).tolist()
+            yield turn, Peak(pce, -y, -x)
 
 
 def _placed(pattern: Plane, shape: tuple[int, int], corner: tuple[int, int]) -> Plane:
