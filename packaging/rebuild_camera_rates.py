@@ -127,7 +127,9 @@ def other_photos(enrolled: list[Device], others: list[Shot]) -> dict[str, Any]:
         own = []
         for step, (name, size) in enumerate(SIZES.items()):
             shapes = [each.pattern[middle(each.pattern.shape, size)].shape for each in strangers]
-            fitting = [each for each, shape in zip(strangers, shapes, strict=True) if fitting_turns(evidence.shape, shape)]
+            fitting = [
+                each for each, shape in zip(strangers, shapes, strict=True) if fitting_turns(evidence.shape, shape)
+            ]
             # Artefacts that makers share line up in photos of one size, so those are the harder test.
             alike = [each for each in fitting if size is None and each.pattern.size == evidence.size]
             if pool := alike or fitting:
