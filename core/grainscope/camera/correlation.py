@@ -4,6 +4,7 @@ The customary PCE divides by one mean over all shifts. But noise is strong in so
 others, so chance correlations are far larger at some shifts, and a search over millions of shifts finds just those.
 """
 
+from math import log
 from typing import NamedTuple
 
 import cv2
@@ -21,10 +22,11 @@ CELL = 16
 """A JPEG's largest block. Noise is taken to be independent from one such square to the next, but not within one."""
 MIN_VARIANCE_SHARE = 1e-3
 """Of the largest variance of any shift. Below that the planes meet only where one is blank, and rounding decides."""
-SCATTER_SHARE = 0.75
-"""A match's peak must be 45 times the variance that the scatter shows, which chance gives once in 10^11 places.
+MIN_PEAK_OVER_SCATTER = 30.0
+"""A match's squared peak is also this many times its scatter, plus the logarithm of the number of places searched.
 
-Asking for all 60 would lose true matches that the customary PCE finds, since two JPEG grids in line scatter more.
+Chance gives 30 twice in 10^8 tries, and the 46 of the widest search once in 10^11. Asking for all of `THRESHOLD` would
+lose true matches that the customary PCE finds, since two JPEG grids scatter up to twice as much when they are in line.
 """
 
 
@@ -57,7 +59,8 @@ class Correlator:
         colour = background / max(float(self._energies.sum()) * float(energies.sum()), 1e-30)
         products = self._plane[row : row + part.shape[0], column : column + part.shape[1]] * part
         sums = _cell_sums(products)
-        height, chance = float(sums.sum(dtype=np.float64)), max(colour * variance, SCATTER_SHARE * _scatter(sums))
+        needed = MIN_PEAK_OVER_SCATTER + log(rows * columns)
+        height, chance = float(sums.sum(dtype=np.float64)), max(colour * variance, _scatter(sums) * needed / THRESHOLD)
         return Peak(height * abs(height) / chance if chance else 0.0, row, column)
 
     def _surface(self, part: Plane, rows: int) -> tuple[Plane, float]:
