@@ -2,22 +2,25 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
 from grainscope.analysis import Analysis, Outcome, Settings
-from grainscope.case import Case, Details, add_files
+from grainscope.case import Case, Details, Person, Role, add_files
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.condition import Condition
 from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outline import Outline
+from grainscope.model.rarity import Rarity
 from grainscope.model.result import Result
 from grainscope.runtime.version import versions
 from grainscope.selftest import casework
 
 DETAILS = Details("2026/17", "A test case", "Demo laboratory", "Demo examiner")
+REVIEWER = "Demo reviewer"
 DECIDING = LayerSpec("scripted", "Scripted statistic", "Low where the scripted region lies.", "score")
 
 
@@ -83,8 +86,7 @@ def scripted_analysis(case, exhibit, regions=(), linked=None, settings=None):
 
 
 def scripted_run(case, exhibit, *regions, **more):
-    analysis = scripted_analysis(case, exhibit, regions, **more)
-    return case.runs.finish(case.runs.begin(exhibit, analysis.settings, versions(), False), analysis)
+    return stored_run(case, exhibit, scripted_analysis(case, exhibit, regions, **more))
 
 
 def tamper(folder, sql):
@@ -105,3 +107,23 @@ def contents(folder):
 
 def write_key(path, password, days=30):
     return casework.write_key(path, password, "Demo examiner", days)
+
+
+def stored_run(case, exhibit, analysis):
+    return case.runs.finish(case.runs.begin(exhibit, analysis.settings, analysis.versions, False), analysis)
+
+
+def with_leads(analysis, *regions):
+    """The same result, with these outlines as leads."""
+    leads = tuple(
+        Finding(outline, "noise", "This region has less noise.", 0.7, DECIDING.key, ("Blur.",), rarity=Rarity(20, 1000))
+        for outline in regions
+    )
+    named = (replace(lead, detector="cfa", label=f"L{number}") for number, lead in enumerate(leads, 1))
+    return replace(analysis, leads=tuple(named), rarity=analysis.rarity or Rarity(20, 1000))
+
+
+def as_reviewer(case, name=REVIEWER):
+    case.people.add(Person(name, Role.REVIEWER))
+    case.people.work_as(name)
+    return case

@@ -19,12 +19,16 @@ from grainscope.case.exhibits import Exhibits
 from grainscope.case.ledger import Change, Ledger
 from grainscope.case.log import Log
 from grainscope.case.notes import Notes
+from grainscope.case.own_findings import OwnFindings
+from grainscope.case.people import People, Role
 from grainscope.case.records import Records
 from grainscope.case.reporting import Reporting
+from grainscope.case.reviews import Reviews
 from grainscope.case.runs import Runs
 from grainscope.case.schema import DATABASE
 from grainscope.case.store import FOLDERS, flush_folder, whole_or_nothing
 from grainscope.case.triage import TriageRow, triage_rows
+from grainscope.case.verdicts import Verdicts
 from grainscope.runtime.version import __version__
 
 LOCK = "case.lock"
@@ -49,9 +53,13 @@ class Case:
         self.records = Records(self.ledger)
         self.exhibits = Exhibits(self.ledger)
         self.runs = Runs(self.ledger, self.exhibits)
-        self.notes = Notes(self.ledger, self.exhibits, self.runs)
+        self.people = People(self.ledger)
+        self.notes = Notes(self.ledger, self.exhibits, self.runs, self.people)
+        self.own_findings = OwnFindings(self.ledger, self.exhibits, self.runs, self.notes, self.people)
+        self.verdicts = Verdicts(self.ledger, self.exhibits, self.people)
+        self.reviews = Reviews(self.ledger, self.exhibits, self.runs, self.people)
         self.cameras = Cameras(self.ledger, self.exhibits)
-        self.reporting = Reporting(self.ledger, self.exhibits)
+        self.reporting = Reporting(self.ledger, self.exhibits, self.people)
         self.is_temporary = False
         self._lock = lock
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
@@ -106,6 +114,9 @@ class Case:
     def set_details(self, details: Details) -> None:
         before = asdict(self.details())
         if changed := [name for name, text in asdict(details).items() if text != before[name]]:
+            self.people.require(Role.EXAMINER)
+            if (named := self.people.named(details.examiner)) and named.role is Role.REVIEWER:
+                raise CaseError(f"{named.name} reviews this case, and cannot also be its examiner.")
             self.ledger.revise("details", "", asdict(details), f"Case details changed: {', '.join(changed)}")
 
     def triage(self, exhibit: int | None = None) -> list[TriageRow]:

@@ -1,6 +1,8 @@
 """Everything that the other side can check, for a case, an unpacked bag or a zipped one."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -39,12 +41,19 @@ def check_case(
 def check_path(
     path: Path, with_replay: bool = False, progress: Progress = unwatched, jobs: int | None = None, log_hash: str = ""
 ) -> Check:
+    unpacking = 0 if is_case(path) else 0.1
+    try:
+        with opened_for_checking(path, part(progress, 0, unpacking)) as case:
+            return check_case(case, with_replay, part(progress, unpacking, 1), jobs, log_hash)
+    except Altered as error:
+        return Check(Verification((str(error),)))
+
+
+@contextmanager
+def opened_for_checking(path: Path, progress: Progress = unwatched) -> Iterator[Case]:
     """A zipped bag is unpacked into a temporary folder of its own, which is removed afterwards."""
     with tempfile.TemporaryDirectory(prefix="grainscope-") as scratch:
-        try:
-            if path.is_file() and not is_case(path):
-                path, progress = unpack(path, Path(scratch), part(progress, 0, 0.1)), part(progress, 0.1, 1)
-            with Case.open(path, read_only=True) as case:
-                return check_case(case, with_replay, progress, jobs, log_hash)
-        except Altered as error:
-            return Check(Verification((str(error),)))
+        if path.is_file() and not is_case(path):
+            path = unpack(path, Path(scratch), progress)
+        with Case.open(path, read_only=True) as case:
+            yield case

@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -69,8 +69,11 @@ class Ledger:
             finally:
                 self._changes = None
         for change in dict.fromkeys(changes):
-            for listener in tuple(self.listeners):
-                listener(change)
+            self.announce(change.kind, change.exhibit)
+
+    def announce(self, kind: str, exhibit: int | None = None) -> None:
+        for listener in tuple(self.listeners):
+            listener(Change(kind, exhibit))
 
     def append(self, table: str, values: Mapping[str, Any], kind: str, summary: str, action: str = "") -> int:
         """Add a row with every column but `id`, `time` and `who`, and return its id.
@@ -123,17 +126,17 @@ class Ledger:
         return self.query("SELECT * FROM revisions WHERE id = ?", [number])[0]
 
     def history(self, kind: str, key: str) -> list[Row]:
-        return self.query("SELECT * FROM revisions WHERE kind = ? AND key = ? ORDER BY id", [kind, key])
+        return self.query("SELECT * FROM revisions WHERE kind = ? AND key = ? ORDER BY id", [kind, storable(key)])
 
     def latest(self, kind: str, key: str = "") -> dict[str, Any]:
         """The body of the revision in force; empty if there is none."""
         rows = self.query("SELECT * FROM revisions WHERE kind = ? AND key = ? ORDER BY id DESC LIMIT 1", [kind, key])
         return from_json(rows[0]["body"]) if rows else {}
 
-    def in_force(self, kind: str, exhibit: int | None = None) -> list[Row]:
+    def in_force(self, kind: str, exhibit: int | Sequence[int] | None = None) -> list[Row]:
         """The latest revision for each key of a kind, in the order in which the keys first appeared."""
-        where, parameters = ("", [kind]) if exhibit is None else ("AND exhibit = ?", [kind, exhibit])
-        rows = self.query(f"SELECT * FROM revisions WHERE kind = ? {where} ORDER BY id", parameters)
+        where = only("exhibit", [exhibit] if isinstance(exhibit, int) else exhibit)
+        rows = self.query(f"SELECT * FROM revisions WHERE kind = ? AND {where} ORDER BY id", [kind])
         return list({row["key"]: row for row in rows}.values())
 
     def head(self) -> tuple[int, str]:
@@ -161,6 +164,11 @@ class Ledger:
             self.database.stage([(sql, ()) for sql in migration(found)])
             summary = f"Case taken from format {found} to format {FORMAT} by Grainscope {__version__}"
             self.revise("event", uuid4().hex, {"action": "upgrade"}, summary, action="upgrade")
+
+
+def only(column: str, ids: Sequence[int] | None) -> str:
+    """An SQL condition: the column is one of these ids; or anything, given None."""
+    return "1" if ids is None else f"{column} IN ({', '.join(str(int(each)) for each in ids)})"
 
 
 def person_of(who: str) -> str:

@@ -9,7 +9,8 @@ from uuid import uuid4
 from grainscope.case.database import Row
 from grainscope.case.errors import CaseError
 from grainscope.case.exhibits import Exhibits
-from grainscope.case.ledger import Ledger, from_json
+from grainscope.case.ledger import Ledger, from_json, person_of
+from grainscope.case.people import People, Role
 from grainscope.case.runs import Runs
 
 
@@ -65,10 +66,11 @@ class Verdict:
 
 
 class Notes:
-    def __init__(self, ledger: Ledger, exhibits: Exhibits, runs: Runs) -> None:
+    def __init__(self, ledger: Ledger, exhibits: Exhibits, runs: Runs, people: People) -> None:
         self._ledger = ledger
         self._exhibits = exhibits
         self._runs = runs
+        self._people = people
 
     def of(self, exhibit: int) -> list[Note]:
         """Its notes as they now stand, oldest first."""
@@ -84,20 +86,28 @@ class Notes:
 
     def save(self, note: Note) -> Note:
         body = {name: value for name, value in asdict(note).items() if name not in ("exhibit", "key", "time", "who")}
-        change = "removed" if note.removed else "revised" if self.history(note.key) else "added"
+        history = self.history(note.key)
+        if history:
+            self._require_right_to_change(history[-1])
+        change = "removed" if note.removed else "revised" if history else "added"
         summary = f"{NoteKind(note.kind).words} on {self._exhibits.get(note.exhibit).label} {change}"
         return _note(self._ledger.revise("note", note.key or uuid4().hex, body, summary, note.exhibit))
 
     def verdicts(self, run: int) -> dict[str, Verdict]:
         """By the label of the finding."""
-        rows = self._ledger.in_force("verdict", self._runs.get(run).exhibit)
+        found = self.all_verdicts(self._runs.get(run).exhibit)
+        return {label: verdict for (own_run, label), verdict in found.items() if own_run == run}
+
+    def all_verdicts(self, exhibit: int | None = None) -> dict[tuple[int, str], Verdict]:
+        """By the run and the label of the finding, in one exhibit or, given None, in all."""
+        bodies = ((row, from_json(row["body"])) for row in self._ledger.in_force("verdict", exhibit))
         return {
-            body["label"]: Verdict(Judgement(body["status"]), body["reason"], row["time"], row["who"])
-            for row in rows
-            if (body := from_json(row["body"]))["run"] == run
+            (body["run"], body["label"]): Verdict(Judgement(body["status"]), body["reason"], row["time"], row["who"])
+            for row, body in bodies
         }
 
     def judge(self, run: int, label: str, status: Judgement, reason: str = "") -> None:
+        self._people.require(Role.EXAMINER)
         status, found = Judgement(status), self._runs.get(run)
         if status is not Judgement.OPEN and not reason.strip():
             raise CaseError(f"Give the reason why the finding is {status}.")
@@ -107,6 +117,12 @@ class Notes:
         change = "reopened" if status is Judgement.OPEN else status
         summary = f"Region {label} in run {found.number} of {self._exhibits.get(found.exhibit).label} {change}"
         self._ledger.revise("verdict", f"{run}/{label}", body, summary, found.exhibit)
+
+    def _require_right_to_change(self, note: Note) -> None:
+        """Examiners share their notes. A reviewer's are their own, and they change nobody else's."""
+        acting, author = self._people.acting(), self._people.named(person_of(note.who))
+        if acting != author and Role.REVIEWER in (acting.role, author and author.role):
+            raise CaseError(f"That note is by {author.name if author else 'the examiner'}. Add one of your own.")
 
 
 def _note(row: Row) -> Note:

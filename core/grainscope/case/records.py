@@ -70,7 +70,7 @@ class Records:
 
     def history(self, kind: str, key: str) -> list[Record]:
         """Oldest first."""
-        return [record_of(row) for row in self._ledger.history(kind, storable(key))]
+        return [record_of(row) for row in self._ledger.history(kind, key)]
 
     def read(self, record: Record, name: str) -> bytes:
         """An attachment. Raises `Altered` unless it still has its hash."""
@@ -92,6 +92,11 @@ _KIND_WORDS = {
     "opinion": "the opinion",
     "report_choices": "the report options",
     "report": "an issued report",
+    "result": "the digest of a result",
+    "exhibit_verdict": "the verdict",
+    "adoption": "an examiner's finding",
+    "sides": "the sides of a copy",
+    "sign_off": "a sign-off",
 }
 
 

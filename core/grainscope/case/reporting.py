@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from grainscope.case.database import Row
 from grainscope.case.exhibits import Exhibits
 from grainscope.case.ledger import Ledger, from_json
+from grainscope.case.people import People, Role
 from grainscope.case.store import hash_of
 from grainscope.runtime.text import counted
 
@@ -61,9 +62,10 @@ class IssuedReport:
 
 
 class Reporting:
-    def __init__(self, ledger: Ledger, exhibits: Exhibits) -> None:
+    def __init__(self, ledger: Ledger, exhibits: Exhibits, people: People) -> None:
         self._ledger = ledger
         self._exhibits = exhibits
+        self._people = people
 
     def write_up(self) -> WriteUp:
         return WriteUp(**self._ledger.latest("write_up"))
@@ -71,7 +73,18 @@ class Reporting:
     def set_write_up(self, write_up: WriteUp) -> None:
         before = asdict(self.write_up())
         if changed := [name for name, text in asdict(write_up).items() if text != before[name]]:
+            self._people.require(Role.EXAMINER)
             self._ledger.revise("write_up", "", asdict(write_up), f"Examiner's text revised: {', '.join(changed)}")
+
+    def authors(self) -> dict[str, str]:
+        """For each part that has been written, the `who` of its last change."""
+        authors: dict[str, str] = {}
+        before = asdict(WriteUp())
+        for row in self._ledger.history("write_up", ""):
+            parts = from_json(row["body"])
+            authors |= {name: row["who"] for name, text in parts.items() if text != before.get(name)}
+            before = parts
+        return authors
 
     def opinion(self, exhibit: int) -> str:
         """The examiner's opinion on one exhibit."""
@@ -79,6 +92,7 @@ class Reporting:
 
     def set_opinion(self, exhibit: int, text: str) -> None:
         if text != self.opinion(exhibit):
+            self._people.require(Role.EXAMINER)
             summary = f"Opinion on {self._exhibits.get(exhibit).label} revised"
             self._ledger.revise("opinion", str(exhibit), {"text": text}, summary, exhibit)
 

@@ -1,12 +1,15 @@
 """Every analysis that was begun, however it ended."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
 from grainscope.case.errors import CaseError
 from grainscope.case.exhibits import Exhibits
 from grainscope.case.ledger import Ledger, as_json, from_json
+from grainscope.case.presets import describe_settings, preset_of, with_preset
+from grainscope.case.standing import Standing, corrections_to, digest_of, standings
 from grainscope.model.analysis import Analysis
 from grainscope.model.outcome import Outcome
 from grainscope.model.settings import Settings
@@ -51,6 +54,23 @@ class Run:
     who: str
     result_file: str | None
     maps_file: str | None
+    preset: Settings
+    """The default settings of the release that made it."""
+    versions: Mapping[str, str]
+
+    @property
+    def settings_changed(self) -> bool:
+        return self.settings != self.preset
+
+    @property
+    def settings_words(self) -> str:
+        """`default settings`, or those that were changed."""
+        return describe_settings(self.settings, preset=self.preset)
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        """The default tests of its day that it did not run."""
+        return tuple(name for name in self.preset.detectors if name not in self.settings.detectors)
 
     @property
     def has_result(self) -> bool:
@@ -73,18 +93,34 @@ class Runs:
             return found[0]
         raise CaseError(f"The case has no run with the id {run}.")
 
+    def standing(self, exhibit: int) -> Standing | None:
+        """Each test's latest result, combined; None until a run has an outcome."""
+        return standings(self._ledger, [exhibit]).get(exhibit)
+
     def current(self, exhibit: int) -> Run | None:
-        found = self._select(f"runs.id = (SELECT ({CURRENT_RUN}) FROM exhibits WHERE id = ?)", exhibit)
-        return found[0] if found else None
+        """The run that accounts for the exhibit's outcome."""
+        standing = self.standing(exhibit)
+        return self.get(standing.run) if standing else None
 
     def pending(self, retry: bool = False) -> list[int]:
         """The exhibits that have no outcome yet; with `retry`, also those that failed or were set aside."""
         rows = self._ledger.query(
-            f"""SELECT exhibits.id FROM exhibits LEFT JOIN runs AS run ON run.id = ({CURRENT_RUN})
-            WHERE reference = '' AND (run.id IS NULL OR ? AND run.outcome = 'failed') ORDER BY exhibits.id""",
-            [retry],
+            """SELECT id FROM exhibits
+            WHERE reference = '' AND id NOT IN (SELECT exhibit FROM runs WHERE outcome IS NOT NULL)"""
         )
-        return [row["id"] for row in rows]
+        waiting = [row[0] for row in rows]
+        if retry:
+            rows = self._ledger.query(
+                """SELECT DISTINCT exhibit FROM runs JOIN exhibits ON exhibits.id = exhibit
+                WHERE outcome = 'failed' AND reference = ''"""
+            )
+            once_failed = standings(self._ledger, [row[0] for row in rows])
+            waiting += [exhibit for exhibit, standing in once_failed.items() if standing.outcome is Outcome.FAILED]
+        return sorted(waiting)
+
+    def corrections(self, run: Run) -> tuple[str, ...]:
+        """Why this result should be computed again, as sentences; empty if nothing is known against it."""
+        return corrections_to(self.analysis(run, maps=False)) if run.has_result else ()
 
     def ever_inconsistent(self) -> set[int]:
         """The exhibits in which any run found something, whether or not it is the current one."""
@@ -123,7 +159,7 @@ class Runs:
         values = {
             "exhibit": exhibit,
             "input_sha256": found.sha256,
-            "settings": as_json(settings.to_json()),
+            "settings": as_json(with_preset(settings)),
             "versions": as_json(versions),
             "alone": int(alone),
         }
@@ -135,20 +171,25 @@ class Runs:
         maps_file = self._ledger.put("results", ".npz", [pack_maps(analysis)]) if analysis.width else None
         strongest = max(analysis.findings, key=lambda finding: finding.strength, default=None)
         applied, tried = analysis.tests_applied
-        return self.end(
-            start,
-            RunStatus.FINISHED,
-            analysis.reason,
-            outcome=analysis.outcome.value,
-            condition=analysis.condition.value if analysis.width else None,
-            tests_applied=applied,
-            tests_tried=tried,
-            findings=len(analysis.findings),
-            strength=float(strongest.strength) if strongest else None,
-            strongest=strongest.trace if strongest else "",
-            result_file=result_file,
-            maps_file=maps_file,
-        )
+        with self._ledger.batch():
+            run = self.end(
+                start,
+                RunStatus.FINISHED,
+                analysis.reason,
+                outcome=analysis.outcome.value,
+                condition=analysis.condition.value if analysis.width else None,
+                tests_applied=applied,
+                tests_tried=tried,
+                findings=len(analysis.findings),
+                strength=float(strongest.strength) if strongest else None,
+                strongest=strongest.trace if strongest else "",
+                result_file=result_file,
+                maps_file=maps_file,
+            )
+            if analysis.width:
+                summary = f"Result of run {run.number} of {self._exhibits.get(run.exhibit).label} entered in the list"
+                self._ledger.revise("result", str(run.id), digest_of(analysis), summary, run.exhibit)
+        return run
 
     def end(self, start: int, status: RunStatus, reason: str, **result: object) -> Run:
         with self._ledger.lock:
@@ -181,7 +222,7 @@ class Runs:
 
     def _select(self, where: str, *parameters: object) -> list[Run]:
         rows = self._ledger.query(
-            f"""SELECT runs.*, settings, alone, starts.time AS begun, starts.who AS begun_by
+            f"""SELECT runs.*, settings, versions, alone, starts.time AS begun, starts.who AS begun_by
             FROM runs JOIN starts ON starts.id = runs.start WHERE {where} ORDER BY runs.id""",
             parameters,
         )
@@ -193,23 +234,14 @@ class Runs:
                 RunStatus(row["status"]),
                 Outcome(row["outcome"]) if row["outcome"] else None,
                 row["reason"],
-                Settings.from_json(from_json(row["settings"])),
+                Settings.from_json(settings := from_json(row["settings"])),
                 bool(row["alone"]),
                 row["begun"],
                 row["begun_by"],
                 row["result_file"],
                 row["maps_file"],
+                preset_of(settings),
+                from_json(row["versions"]),
             )
             for row in rows
         ]
-
-
-def describe_settings(settings: Settings, in_full: bool = False) -> str:
-    """`default settings`, or those that differ from the default; or, `in_full`, all of them."""
-    defaults = Settings().to_json()
-    changed = [
-        f"{name.replace('_', ' ')} {', '.join(value) if isinstance(value, list) else value}"
-        for name, value in settings.to_json().items()
-        if in_full or value != defaults[name]
-    ]
-    return "; ".join(changed) or "default settings"

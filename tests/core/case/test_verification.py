@@ -71,7 +71,7 @@ def test_one_changed_byte_or_a_lost_file_is_named(intact, folder, capsys, patter
         ("UPDATE log SET hash = 'x' WHERE id = 9", "Log entry 9 has been changed"),
         ("DELETE FROM log WHERE id = 1", "Log entry 1 is missing"),
         ("DELETE FROM log WHERE id = 4", "Log entry 4 is missing"),
-        ("DELETE FROM log WHERE id >= 8", "Log entries 8 to 9 are missing"),
+        ("DELETE FROM log WHERE id >= 8", "Log entries 8 to 10 are missing"),
         ("DELETE FROM revisions WHERE kind = 'note'", "(Note on E2 added) has been removed"),
         ("INSERT INTO revisions VALUES (9, '', '', 1, 'note', 'k', '{}', NULL)", "has no log entry"),
         ("DELETE FROM head", "where the log ends"),
@@ -90,16 +90,16 @@ def test_one_byte_of_a_note_in_the_database_file_is_named(folder, capsys):
 
 
 def test_working_on_does_not_hide_a_dropped_entry(folder, capsys):
-    tamper(folder, "DELETE FROM log WHERE id = 9")
+    tamper(folder, "DELETE FROM log WHERE id = 10")
     with Case.open(folder) as case:
         case.notes.save(Note(1, text="later"))
-    assert "Log entry 9 is missing" in failure(folder, capsys)
+    assert "Log entry 10 is missing" in failure(folder, capsys)
 
 
 def test_a_report_s_hash_exposes_a_log_that_was_cut_back_with_care(intact, folder, capsys):
-    tamper(folder, "DELETE FROM log WHERE id = 9")
+    tamper(folder, "DELETE FROM log WHERE id = 10")
     tamper(folder, "DELETE FROM revisions WHERE kind = 'report'")
-    tamper(folder, "UPDATE head SET entries = 8, hash = (SELECT hash FROM log WHERE id = 8)")
+    tamper(folder, "UPDATE head SET entries = 9, hash = (SELECT hash FROM log WHERE id = 9)")
     assert main(["case", "verify", str(folder)]) == 0
     assert "has been rewritten" in failure(folder, capsys, "--log-hash", intact.log.head()[1])
 

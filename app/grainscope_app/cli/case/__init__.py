@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from grainscope_app.cli.case import examining, issuing, writing
+from grainscope_app.cli.case import examining, issuing, judging, reviewing, writing
 from grainscope_app.cli.options import summary_of
 
 app = typer.Typer(help="Keep photos in a case, analyse them, report, hand over and verify.", rich_markup_mode=None)
@@ -22,6 +22,17 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "note": writing.note,
     "write": writing.write,
     "redact": writing.redact,
+    "show": judging.show,
+    "judge": judging.judge,
+    "adopt": judging.adopt,
+    "swap": judging.swap,
+    "verdict": judging.verdict,
+    "scale": judging.scale,
+    "people": reviewing.people,
+    "review": reviewing.review,
+    "sign-off": reviewing.sign_off,
+    "take-review": reviewing.take_review,
+    "status": reviewing.status,
 }
 for _name, _command in _COMMANDS.items():
     app.command(_name, short_help=summary_of(_command))(_command)

@@ -1,16 +1,33 @@
 """Arguments that several case commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grainscope.errors import SettingsError
+from grainscope.errors import GrainscopeError, SettingsError
 
 if TYPE_CHECKING:
-    from grainscope.case import Case
+    from grainscope.case import Case, Run
 
 Folder = Annotated[Path, typer.Argument(metavar="CASE", help="The case's folder.", show_default=False)]
+Exhibits = Annotated[str, typer.Argument(metavar="EXHIBITS", help="Labels or file names, with commas between.")]
+OneExhibit = Annotated[str, typer.Argument(metavar="EXHIBIT", help="A label or a file name.")]
+As = Annotated[str, typer.Option("--as", metavar="NAME", help="Work under this name, and not the case's examiner's.")]
+RunNumber = Annotated[
+    int | None, typer.Option("--run", metavar="N", help="The exhibit's run that has the region, if not the one shown.")
+]
+
+
+@contextmanager
+def worked_on(folder: Path, person: str) -> Iterator["Case"]:
+    from grainscope.case import Case
+
+    with Case.open(folder) as case:
+        case.people.work_as(person)
+        yield case
 
 
 def chosen(case: "Case", names: str) -> list[int]:
@@ -23,3 +40,40 @@ def chosen(case: "Case", names: str) -> list[int]:
     if not found:
         raise SettingsError("Name at least one exhibit.")
     return list(dict.fromkeys(exhibit.id for exhibit in found))
+
+
+def the_one(case: "Case", name: str) -> int:
+    found = chosen(case, name)
+    if len(found) > 1:
+        raise SettingsError(
+            f"Give one label: {name} names {', '.join(case.exhibits.get(each).label for each in found)}."
+        )
+    return found[0]
+
+
+def run_of(case: "Case", exhibit: int, number: int | None) -> "Run":
+    """The exhibit's run with this number; or, given None, the one that accounts for its outcome."""
+    runs = (
+        [case.runs.current(exhibit)]
+        if number is None
+        else [run for run in case.runs.of(exhibit) if run.number == number]
+    )
+    if not runs or runs[0] is None:
+        raise SettingsError(
+            f"{case.exhibits.get(exhibit).title} has no {'result' if number is None else f'run {number}'}."
+        )
+    return runs[0]
+
+
+def box_from(text: str) -> tuple[int, int, int, int]:
+    numbers = [int(each) if each.strip().isdecimal() and len(each) < 10 else -1 for each in text.split(",")]
+    if len(numbers) != 4 or min(numbers[:2]) < 0 or min(numbers[2:]) < 1:
+        raise SettingsError(f"An area is four whole numbers, LEFT,TOP,WIDTH,HEIGHT; not {text}.")
+    return numbers[0], numbers[1], numbers[2], numbers[3]
+
+
+def text_in(file: Path) -> str:
+    try:
+        return file.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise GrainscopeError(f"{file} is not plain text in UTF-8.") from error

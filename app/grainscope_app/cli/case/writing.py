@@ -6,11 +6,9 @@ from typing import Annotated
 
 import typer
 
-from grainscope.errors import GrainscopeError, SettingsError
-from grainscope_app.cli.case.arguments import Folder, chosen
+from grainscope.errors import SettingsError
+from grainscope_app.cli.case.arguments import As, Exhibits, Folder, box_from, chosen, text_in, worked_on
 from grainscope_app.cli.terminal import say
-
-Exhibits = Annotated[str, typer.Argument(metavar="EXHIBITS", help="Labels or file names, with commas between.")]
 
 
 def details(
@@ -38,11 +36,12 @@ def custody(
     when: Annotated[str, typer.Option(metavar="TIME", help="When the hand-over took place.")],
     purpose: Annotated[str, typer.Option(metavar="TEXT")] = "",
     exhibits: Annotated[str | None, typer.Option(metavar="A,B", help="By default, the whole case.")] = None,
+    person: As = "",
 ) -> None:
     """Record a hand-over in the chain of custody."""
-    from grainscope.case import Case, Custody
+    from grainscope.case import Custody
 
-    with Case.open(folder) as case:
+    with worked_on(folder, person) as case:
         for exhibit in [None] if exhibits is None else chosen(case, exhibits):
             case.exhibits.add_custody(exhibit, Custody(when, released_by, received_by, purpose))
     say("Recorded the hand-over.")
@@ -53,13 +52,14 @@ def note(
     exhibits: Exhibits,
     text: Annotated[str, typer.Argument(metavar="TEXT")],
     in_report: Annotated[bool, typer.Option("--in-report", help="Print it in reports.")] = False,
+    person: As = "",
 ) -> None:
     """Add a note to exhibits."""
-    from grainscope.case import Case, Note
+    from grainscope.case import Note
 
     if not text.strip():
         raise SettingsError("The note is empty.")
-    with Case.open(folder) as case:
+    with worked_on(folder, person) as case:
         for exhibit in chosen(case, exhibits):
             case.notes.save(Note(exhibit, text=text, in_report=in_report))
             say(f"Noted on {case.exhibits.get(exhibit).title}.")
@@ -76,18 +76,16 @@ def write(
     ],
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Plain text in UTF-8.")],
     exhibits: Annotated[str | None, typer.Option(metavar="A,B", help="For an opinion on these exhibits.")] = None,
+    person: As = "",
 ) -> None:
     """Set one of the examiner's parts of the report. Its earlier text stays in the case's history."""
-    from grainscope.case import Case, WriteUp
+    from grainscope.case import WriteUp
 
     parts = list(vars(WriteUp())) if exhibits is None else ["opinion"]
     if part not in parts:
         raise SettingsError(f"The part must be {', '.join(parts)}; not {part}.")
-    try:
-        text = file.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise GrainscopeError(f"{file} is not plain text in UTF-8.") from error
-    with Case.open(folder) as case:
+    text = text_in(file)
+    with worked_on(folder, person) as case:
         if exhibits is None:
             case.reporting.set_write_up(replace(case.reporting.write_up(), **{part: text}))
         for exhibit in [] if exhibits is None else chosen(case, exhibits):
@@ -106,7 +104,7 @@ def redact(
     """Remove areas of exhibits from every picture in reports, and list their redactions."""
     from grainscope.case import Case
 
-    added = [_box(text) for text in boxes or ()]
+    added = [box_from(text) for text in boxes or ()]
     with Case.open(folder) as case:
         rows = [case.triage(exhibit)[0] for exhibit in chosen(case, exhibits)]
         for row in rows:
@@ -118,10 +116,3 @@ def redact(
             areas = list(dict.fromkeys([*(() if clear else case.reporting.redactions(row.id)), *added]))
             case.reporting.set_redactions(row.id, areas)
             say(f"{row.label} ({row.name}): {' '.join(','.join(map(str, box)) for box in areas) or 'nothing'} redacted")
-
-
-def _box(text: str) -> tuple[int, int, int, int]:
-    numbers = [int(each) if each.strip().isdecimal() and len(each) < 10 else -1 for each in text.split(",")]
-    if len(numbers) != 4 or min(numbers[:2]) < 0 or min(numbers[2:]) < 1:
-        raise SettingsError(f"An area is four whole numbers, LEFT,TOP,WIDTH,HEIGHT; not {text}.")
-    return numbers[0], numbers[1], numbers[2], numbers[3]

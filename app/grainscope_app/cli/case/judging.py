@@ -1,0 +1,215 @@
+"""The examiner's judgements: of findings, of leads and of whole exhibits."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from grainscope.errors import SettingsError
+from grainscope_app.cli.case.arguments import (
+    As,
+    Exhibits,
+    Folder,
+    OneExhibit,
+    RunNumber,
+    box_from,
+    chosen,
+    run_of,
+    text_in,
+    the_one,
+    worked_on,
+)
+from grainscope_app.cli.terminal import say
+
+if TYPE_CHECKING:
+    from grainscope.case import Case, Subject
+
+Region = Annotated[str, typer.Argument(metavar="REGION", help="Its label, as `case show` prints it.")]
+Reason = Annotated[str, typer.Argument(metavar="REASON")]
+
+
+class Decision(StrEnum):
+    CONFIRMED = "confirmed"
+    DISMISSED = "dismissed"
+    OPEN = "open"
+
+
+def show(folder: Folder, exhibits: Exhibits) -> None:
+    """Print exhibits' findings and leads, with what examiners and reviewers have said of them."""
+    from grainscope.case import Case
+
+    with Case.open(folder, read_only=True) as case:
+        for exhibit in chosen(case, exhibits):
+            for line in (*_observed(case, exhibit), *_concluded(case, exhibit)):
+                say(line)
+
+
+def judge(
+    folder: Folder,
+    exhibit: OneExhibit,
+    region: Region,
+    decision: Annotated[Decision, typer.Argument(case_sensitive=False)],
+    reason: Reason = "",
+    run: RunNumber = None,
+    person: As = "",
+) -> None:
+    """Confirm or dismiss a finding, or open it again."""
+    from grainscope.case import Judgement
+
+    with worked_on(folder, person) as case:
+        case.notes.judge(run_of(case, the_one(case, exhibit), run).id, region.upper(), Judgement(decision), reason)
+        _say_last_entry(case)
+
+
+def adopt(
+    folder: Folder,
+    exhibit: OneExhibit,
+    region: Annotated[
+        str, typer.Argument(metavar="LEAD|LEFT,TOP,WIDTH,HEIGHT", help="A lead, such as L1, or an area in pixels.")
+    ],
+    reason: Reason = "",
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Withdraw the one with this label, such as X1.")] = False,
+    run: RunNumber = None,
+    person: As = "",
+) -> None:
+    """Make a lead or an area the examiner's own finding."""
+    from grainscope.case import Note, NoteKind
+
+    with worked_on(folder, person) as case, case.batch():
+        row, own = case.triage(the_one(case, exhibit))[0], case.own_findings
+        if withdraw:
+            adopted = next((each for each in own.adopted(row.id) if each.label == region.upper()), None)
+            if adopted is None:
+                raise SettingsError(f"{row.label} has no examiner's finding {region}.")
+            own.withdraw(adopted)
+        elif "," in region:
+            left, top, width, height = box_from(region)
+            right, bottom = left + width - 1, top + height - 1
+            if right >= row.width or bottom >= row.height:
+                raise SettingsError(f"The area lies outside {row.label}, which is {row.width} × {row.height} pixels.")
+            corners = (left, top), (right, top), (right, bottom), (left, bottom)
+            adopted = own.adopt_region(case.notes.save(Note(row.id, NoteKind.REGION, points=corners)).key, reason)
+        else:
+            adopted = own.adopt_lead(run_of(case, row.id, run).id, region.upper(), reason)
+    say(f"{'Withdrew' if withdraw else 'Recorded'} the examiner's finding {adopted.label} on {row.label}.")
+
+
+def swap(
+    folder: Folder,
+    exhibit: OneExhibit,
+    region: Region,
+    reason: Reason = "",
+    undo: Annotated[bool, typer.Option("--undo", help="Go back to what the test said.")] = False,
+    run: RunNumber = None,
+    person: As = "",
+) -> None:
+    """Take the other of two matching regions for the copy."""
+    with worked_on(folder, person) as case:
+        found = run_of(case, the_one(case, exhibit), run)
+        if undo:
+            case.own_findings.name_copy(found.id, region.upper(), None)
+        else:
+            case.own_findings.swap_sides(found.id, region.upper(), reason)
+        _say_last_entry(case)
+
+
+def verdict(
+    folder: Folder,
+    exhibits: Exhibits,
+    level: Annotated[str, typer.Argument(metavar="LEVEL", help="Its words or its number in `case scale`.")] = "",
+    words: Annotated[str, typer.Argument(metavar="WORDS", help="The verdict in your own words.")] = "",
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Withdraw the verdict.")] = False,
+    person: As = "",
+) -> None:
+    """Give the examiner's verdict on exhibits."""
+    if withdraw == bool(level):
+        raise SettingsError("Give a level of the scale, or --withdraw.")
+    with worked_on(folder, person) as case, case.batch():
+        found = [case.exhibits.get(each) for each in chosen(case, exhibits)]
+        for exhibit in found:
+            if withdraw:
+                case.verdicts.withdraw(exhibit.id)
+            else:
+                case.verdicts.give(exhibit.id, level, words)
+        given = "no verdict" if withdraw else case.verdicts.level(level)
+    for exhibit in found:
+        say(f"{exhibit.title}: {given}")
+
+
+def scale(
+    folder: Folder,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Plain text, a level on each line.")] = None,
+    laboratory: Annotated[bool, typer.Option("--laboratory", help="Also make it the scale of new cases.")] = False,
+) -> None:
+    """Show the scale for verdicts, or change it."""
+    from grainscope.case import Case
+    from grainscope.case.scale import save_laboratory_scale
+
+    with Case.open(folder, read_only=file is None) as case:
+        if file:
+            case.verdicts.set_scale(text_in(file).splitlines())
+        levels = case.verdicts.scale()
+    if laboratory:
+        save_laboratory_scale(levels)
+    for number, level in enumerate(levels, 1):
+        say(f"{number}  {level}")
+
+
+def _observed(case: "Case", exhibit: int) -> Iterator[str]:
+    from grainscope.case import Judgement, Subject
+    from grainscope.decision.corrections import CORRECTED
+
+    title, standing = case.exhibits.get(exhibit).title, case.runs.standing(exhibit)
+    if standing is None:
+        yield f"{title}: not analysed yet."
+        return
+    yield f"{title}: {standing.outcome.words}. {standing.reason}"
+    if standing.corrections:
+        yield f"  {CORRECTED.capitalize()}. {' '.join(standing.corrections)}"
+    for kind, regions in (("Region", standing.findings), ("Lead", standing.leads)):
+        for run, label in regions:
+            found = case.runs.get(run)
+            analysis = case.own_findings.with_sides(run, case.runs.analysis(found, maps=False))
+            region = next(each for each in (*analysis.findings, *analysis.leads) if each.label == label)
+            yield f"  {kind} {label} (run {found.number}) at {_area(region.outline.box)}: {region.statement}"
+            if region.rarity:
+                yield f"    {region.rarity.sentence}"
+            if sides := case.own_findings.sides(run).get(label):
+                yield f"    Copy named by {_name(sides.who)}: {sides.reason}"
+            if (judged := case.notes.verdicts(run).get(label)) and judged.status is not Judgement.OPEN:
+                yield f"    {judged.status.capitalize()} by {_name(judged.who)}: {judged.reason}"
+            yield from _opinions(case, Subject.finding(exhibit, run, label))
+
+
+def _concluded(case: "Case", exhibit: int) -> Iterator[str]:
+    from grainscope.case import Subject
+
+    for adopted in case.own_findings.adopted(exhibit):
+        area = _area(case.own_findings.outline(adopted).box)
+        yield f"  Finding {adopted.label} of {_name(adopted.who)} at {area}: {adopted.reason}"
+        yield from _opinions(case, Subject.adopted(adopted))
+    if given := case.verdicts.of(exhibit):
+        yield f"  Verdict of {_name(given.who)}: {given.level}. {given.words}".rstrip()
+        yield from _opinions(case, Subject.verdict(exhibit))
+
+
+def _opinions(case: "Case", subject: "Subject") -> Iterator[str]:
+    for opinion in case.reviews.opinions(subject.exhibit).get(subject, ()):
+        stance = f"{'agree' if opinion.agrees else 'disagree'}{'d before it was changed' if opinion.outdated else 's'}"
+        yield f"    {_name(opinion.who)} {stance}. {opinion.reason}".rstrip()
+
+
+def _name(who: str) -> str:
+    from grainscope.case import person_of
+
+    return person_of(who) or "the examiner"
+
+
+def _area(box: tuple[int, int, int, int]) -> str:
+    return ",".join(map(str, box))
+
+
+def _say_last_entry(case: "Case") -> None:
+    say(f"{case.log.entries(case.log.head()[0] - 1)[0].summary}.")

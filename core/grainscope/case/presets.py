@@ -1,0 +1,29 @@
+"""A run's settings, set against the defaults of the release that made it and not against today's."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from grainscope.model.settings import Settings
+
+_FORMAT_1 = {"detectors": ["cfa", "jpeg", "clone", "noise"], "block_size": "auto", "denoiser": "tv"}
+"""The defaults of release 0.1.0, whose runs do not record them."""
+
+
+def with_preset(settings: Settings) -> dict[str, Any]:
+    """What a run stores: its settings, and the defaults from which they were chosen."""
+    return settings.to_json() | {"preset": Settings().to_json()}
+
+
+def preset_of(stored: Mapping[str, Any]) -> Settings:
+    return Settings.from_json(stored.get("preset", _FORMAT_1))
+
+
+def describe_settings(settings: Settings, in_full: bool = False, preset: Settings | None = None) -> str:
+    """`default settings`, or those that differ from the preset (today's, if none is given); or, `in_full`, all."""
+    defaults = (preset or Settings()).to_json()
+    changed = [
+        f"{name.replace('_', ' ')} {', '.join(value) if isinstance(value, list) else value}"
+        for name, value in settings.to_json().items()
+        if in_full or value != defaults[name]
+    ]
+    return "; ".join(changed) or "default settings"

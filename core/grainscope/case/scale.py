@@ -1,0 +1,47 @@
+"""The scale on which verdicts are given. A laboratory keeps its own, and a case keeps the one that it uses."""
+
+from collections.abc import Iterable
+
+from grainscope.case.errors import CaseError, writing_to
+from grainscope.runtime.laboratory import laboratory_folder
+
+Scale = tuple[str, ...]
+DEFAULT_SCALE: Scale = (
+    "Strong support for alteration",
+    "Some support for alteration",
+    "Inconclusive",
+    "Some support for no alteration",
+    "Strong support for no alteration",
+    "Support for generation by software",
+    "Not suitable for examination",
+)
+SCALE_FILE = "scale.txt"
+LONGEST_LEVEL = 80
+
+
+def checked_scale(levels: Iterable[str]) -> Scale:
+    """Without blank lines. Raises `CaseError` unless it can be used."""
+    scale = tuple(filter(None, (" ".join(level.split()) for level in levels)))
+    if len(scale) < 2:
+        raise CaseError("A scale needs at least two levels, one on each line.")
+    if len({level.casefold() for level in scale}) < len(scale):
+        raise CaseError("Two levels of the scale have the same words.")
+    if max(map(len, scale)) > LONGEST_LEVEL:
+        raise CaseError(f"A level of the scale has at most {LONGEST_LEVEL} characters.")
+    return scale
+
+
+def laboratory_scale() -> Scale:
+    """The scale of a case that has none of its own yet."""
+    path = laboratory_folder() / SCALE_FILE
+    try:
+        return checked_scale(path.read_text("utf-8-sig").splitlines()) if path.is_file() else DEFAULT_SCALE
+    except (CaseError, UnicodeDecodeError) as error:
+        raise CaseError(f"The laboratory's scale in {path} cannot be used. {error}") from error
+
+
+def save_laboratory_scale(levels: Iterable[str]) -> None:
+    scale, path = checked_scale(levels), laboratory_folder() / SCALE_FILE
+    with writing_to(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(f"{level}\n" for level in scale), "utf-8")
