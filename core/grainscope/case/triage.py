@@ -9,25 +9,32 @@ from pathlib import Path
 from typing import Any
 
 from grainscope.case.database import Row
+from grainscope.case.description import Description
 from grainscope.case.exhibits import Review
-from grainscope.case.ledger import Ledger, from_json
-from grainscope.case.runs import CURRENT_RUN
+from grainscope.case.ledger import Ledger, from_json, only
+from grainscope.case.reviews import ReviewState, verdict_reviews
 from grainscope.case.schema import LATEST_DESCRIPTION
+from grainscope.case.standing import Standing, standings
 from grainscope.case.store import Store
+from grainscope.case.verdicts import ExhibitVerdict, verdicts_by_exhibit
+from grainscope.intake.kinds import Kind, kind_of
 from grainscope.model.condition import Condition
 from grainscope.model.outcome import Outcome
+from grainscope.model.rarity import Rarity
 from grainscope.runtime.tables import csv_cell
 
+CASE_WIDE_CHANGES: frozenset[str] = frozenset()
+"""The kinds of `Change` that may alter any row."""
+
+_PENDING = "Not analysed yet."
 _QUERY = f"""
-SELECT exhibits.id, exhibits.label, exhibits.name, exhibits.sha256, exhibits.size,
-    run.id AS run, outcome, reason, tests_applied, tests_tried, findings, strength, strongest, condition,
+SELECT exhibits.id, exhibits.label, exhibits.name, exhibits.sha256, exhibits.size, exhibits.source,
     descriptions.body AS description, thumbnail_file, first.label AS duplicate_of,
     (SELECT body FROM revisions WHERE kind = 'review' AND exhibit = exhibits.id ORDER BY id DESC LIMIT 1) AS review,
     (SELECT count(*) FROM revisions AS note
         WHERE kind = 'note' AND exhibit = exhibits.id AND NOT (json_valid(body) AND json_extract(body, '$.removed'))
         AND id = (SELECT max(id) FROM revisions WHERE kind = 'note' AND key = note.key)) AS notes
 FROM exhibits
-    LEFT JOIN runs AS run ON run.id = ({CURRENT_RUN})
     LEFT JOIN descriptions ON descriptions.id = ({LATEST_DESCRIPTION})
     LEFT JOIN exhibits AS first ON first.id = exhibits.duplicate_of
 """
@@ -63,24 +70,55 @@ class TriageRow:
     credentials: str
     notes: int
     thumbnail: Path | None
+    path: str
+    kind: Kind
+    rarity: Rarity | None = None
+    leads: int = 0
+    corrected: bool = False
+    generator_pattern: bool | None = None
+    origins: tuple[str, ...] = ()
+    observation_keys: tuple[str, ...] = ()
+    version_group: int | None = None
+    version: str = ""
+    differs: bool = False
+    compared_with: str = ""
+    camera_matches: tuple[str, ...] = ()
+    camera_compared: bool = False
+    verdict: str = ""
+    second_review: ReviewState | None = None
+
+    @property
+    def declared_generated(self) -> bool:
+        return "generated" in self.observation_keys
 
 
 _EXPORTED = [each.name for each in fields(TriageRow) if each.name not in ("id", "run", "thumbnail")]
 
 
-def triage_rows(ledger: Ledger, exhibit: int | None = None) -> list[TriageRow]:
-    """Every exhibit in the order of intake; or only one, which may also be a reference photo."""
-    where, parameters = ("exhibits.reference = ''", []) if exhibit is None else ("exhibits.id = ?", [exhibit])
-    rows = ledger.query(f"{_QUERY} WHERE {where} ORDER BY exhibits.id", parameters)
-    return [_triage_row(row, ledger.store) for row in rows]
+def listed_exhibits(ledger: Ledger) -> list[int]:
+    """Every exhibit but the reference photos, in the order of intake."""
+    return [row[0] for row in ledger.query("SELECT id FROM exhibits WHERE reference = '' ORDER BY id")]
+
+
+def triage_rows(ledger: Ledger, exhibits: int | Sequence[int] | None = None) -> list[TriageRow]:
+    """Of all the `listed_exhibits`, or of those among `exhibits`. One that is asked for alone may be a reference."""
+    alone = isinstance(exhibits, int)
+    ids = [exhibits] if isinstance(exhibits, int) else exhibits
+    where = only("exhibits.id", ids) + ("" if alone else " AND exhibits.reference = ''")
+    rows = ledger.query(f"{_QUERY} WHERE {where} ORDER BY exhibits.id")
+    tests, verdicts, reviews = standings(ledger, ids), verdicts_by_exhibit(ledger, ids), verdict_reviews(ledger, ids)
+    return [
+        _triage_row(row, ledger.store, tests.get(each := row["id"]), verdicts.get(each), reviews.get(each))
+        for row in rows
+    ]
 
 
 def triage_json(rows: Sequence[TriageRow]) -> str:
-    return json.dumps([{name: getattr(row, name) for name in _EXPORTED} for row in rows], indent=1)
+    return json.dumps([_exported(row) for row in rows], indent=1)
 
 
 def triage_csv(rows: Sequence[TriageRow]) -> str:
-    return csv_table(_EXPORTED, ([getattr(row, name) for name in _EXPORTED] for row in rows))
+    return csv_table(_EXPORTED, (list(_exported(row).values()) for row in rows))
 
 
 def csv_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
@@ -92,40 +130,55 @@ def csv_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     return text.getvalue()
 
 
+def _exported(row: TriageRow) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in _EXPORTED} | {"rarity": row.rarity and row.rarity.share}
+
+
 def _cell(value: Any) -> Any:
     return csv_cell("; ".join(value) if isinstance(value, tuple) else value)
 
 
-def _triage_row(row: Row, store: Store) -> TriageRow:
-    description = from_json(row["description"]) if row["description"] else {}
-    review = from_json(row["review"]) if row["review"] else {}
-    problem = description.get("problem", "")
+def _triage_row(
+    row: Row, store: Store, standing: Standing | None, verdict: ExhibitVerdict | None, review: ReviewState | None
+) -> TriageRow:
+    description = Description.from_json(from_json(row["description"])) if row["description"] else Description()
+    marks = from_json(row["review"]) if row["review"] else {}
+    problem = description.problem
+    tests = standing or Standing(0, Outcome.FAILED if problem else Outcome.PENDING, problem or _PENDING, None, {})
     return TriageRow(
         id=row["id"],
         label=row["label"],
         name=row["name"],
         sha256=row["sha256"],
         size=row["size"],
-        outcome=Outcome(row["outcome"] or (Outcome.FAILED if problem else Outcome.PENDING)),
-        reason=row["reason"] or problem or "Not analysed yet.",
-        run=row["run"],
-        tests_applied=row["tests_applied"] or 0,
-        tests_tried=row["tests_tried"] or 0,
-        findings=row["findings"] or 0,
-        strength=row["strength"],
-        strongest=row["strongest"] or "",
-        condition=Condition(row["condition"]) if row["condition"] else None,
-        camera=description.get("camera", ""),
-        software=description.get("software", ""),
-        date=description.get("date", ""),
-        format=description.get("format", ""),
-        width=description.get("width", 0),
-        height=description.get("height", 0),
+        outcome=tests.outcome,
+        reason=tests.reason,
+        run=tests.run or None,
+        tests_applied=tests.tests_applied,
+        tests_tried=tests.tests_tried,
+        findings=len(tests.findings),
+        strength=tests.strength,
+        strongest=tests.strongest,
+        condition=tests.condition,
+        camera=description.camera,
+        software=description.software,
+        date=description.date,
+        format=description.format,
+        width=description.width,
+        height=description.height,
         duplicate_of=row["duplicate_of"] or "",
-        review=Review(review.get("status", Review.UNREVIEWED)),
-        tags=tuple(review.get("tags", ())),
-        observations=tuple(title for title, _ in description.get("observations", ())),
-        credentials=description.get("credentials", ""),
+        review=Review(marks.get("status", Review.UNREVIEWED)),
+        tags=tuple(marks.get("tags", ())),
+        observations=tuple(title for title, _ in description.observations),
+        credentials=description.credentials,
         notes=row["notes"],
         thumbnail=store.path(row["thumbnail_file"]) if row["thumbnail_file"] else None,
+        path=row["source"].replace("\\", "/").strip("/"),
+        kind=kind_of(description.format, description.width, description.height, description.camera),
+        rarity=tests.rarity,
+        leads=len(tests.leads),
+        corrected=bool(tests.corrections),
+        generator_pattern=tests.generator_pattern,
+        verdict=verdict.level if verdict else "",
+        second_review=review,
     )

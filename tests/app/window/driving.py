@@ -76,7 +76,8 @@ def until(condition, seconds=120):
 def settle(window):
     """Wait until every photo is in, analysed and listed."""
     until(lambda: not window.tasks.busy and not window.batch.busy)
-    until(lambda: list(window.workspace.exhibits.rows.values()) == window.session.case.triage())
+    exhibits = window.workspace.exhibits
+    until(lambda: not exhibits.busy and list(exhibits.rows.values()) == window.session.case.triage())
 
 
 def examine(window, name):

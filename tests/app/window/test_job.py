@@ -12,10 +12,10 @@ from PySide6.QtTest import QTest
 from grainscope.case import Case, Judgement, NoteKind, Review
 from grainscope.case.checking import check_path
 from grainscope.evaluation.generated import generate
-from grainscope.model.outcome import Outcome
 from grainscope_app.window.dialogs.form import TextDialog
 from grainscope_app.window.dialogs.new_case import NewCaseDialog
 from grainscope_app.window.dialogs.run_settings import RunSettingsDialog
+from grainscope_app.window.triage import facets
 from tests.app.window.driving import PATCH, dialog, drag, examine, listed, on_screen, settle, until, write_photo
 
 
@@ -88,7 +88,7 @@ def test_triage_a_phone_examine_three_photos_note_what_was_seen_and_write_it_up(
         "carved.jpg": "failed",
     }.items()
 
-    triage.chips[Outcome.INCONSISTENT].click()
+    window.workspace.exhibits.only(facets.OUTCOME, "Inconsistent")
     assert listed(window) == ["IMG_1.png", "IMG_5.png", "IMG_9.png"]
     triage.table.selectAll()
     commands["flagged"].trigger()

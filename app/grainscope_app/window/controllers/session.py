@@ -1,14 +1,17 @@
 """The open case and the exhibit in hand. Every panel follows these, and none talks to another."""
 
+import time
+from collections import deque
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from grainscope.case import Case, Change
 from grainscope_app.window.controllers.worker import stop_all_work
 
 # What would be lost with a case that was never saved. The photos and runs can be had again.
 _EXAMINERS_WORK = {"details", "review", "note", "verdict", "custody", "redaction", "write_up", "opinion", "report"}
+RELAY_BUDGET = 0.01  # Seconds of telling changes before the window answers the examiner again.
 
 
 class Session(QObject):
@@ -19,7 +22,7 @@ class Session(QObject):
     written = Signal(object)
     """A `Change` to the case, told on the GUI thread whichever thread made it."""
     problem = Signal(str)
-    _written_anywhere = Signal(object, object)
+    _written_anywhere = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -27,6 +30,8 @@ class Session(QObject):
         self.exhibit: int | None = None
         self._worked_on = False
         self._unsubscribe: Callable[[], None] = lambda: None
+        self._untold: deque[Change] = deque()
+        self._woken = False
         self._written_anywhere.connect(self._relay, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -49,10 +54,11 @@ class Session(QObject):
             self.choose(None)
             stop_all_work()
             self._unsubscribe()
+            self._untold.clear()
             self.opened.close()
         self.opened, self._worked_on = case, False
         if case is not None:
-            self._unsubscribe = case.subscribe(lambda change: self._hear(case, change))
+            self._unsubscribe = case.subscribe(self._hear)
         self.case_changed.emit()
 
     def choose(self, exhibit: int | None) -> None:
@@ -60,11 +66,20 @@ class Session(QObject):
             self.exhibit = exhibit
             self.exhibit_changed.emit()
 
-    def _hear(self, case: Case, change: Change) -> None:
+    def _hear(self, change: Change) -> None:
         if change.kind in _EXAMINERS_WORK:
             self._worked_on = True
-        self._written_anywhere.emit(case, change)
+        self._untold.append(change)
+        if not self._woken:
+            self._woken = True
+            self._written_anywhere.emit()
 
-    def _relay(self, case: Case, change: Change) -> None:
-        if case is self.opened:
-            self.written.emit(change)
+    def _relay(self) -> None:
+        """An intake commits hundreds of changes at once."""
+        self._woken = False
+        deadline = time.perf_counter() + RELAY_BUDGET
+        while self._untold and time.perf_counter() < deadline:
+            self.written.emit(self._untold.popleft())
+        if self._untold:
+            self._woken = True
+            QTimer.singleShot(4, self, self._relay)

@@ -10,7 +10,7 @@ from grainscope import __version__
 from grainscope.decision import error_rates
 from grainscope.detectors.contract import Detector
 from grainscope.model.condition import Condition
-from grainscope_app.window.shell.commands import MENUS, MOUSE, Command
+from grainscope_app.window.shell.commands import MENUS, MOUSE, commands_in
 from grainscope_app.window.widgets.icons import application_icon
 from grainscope_app.window.widgets.parts import STRETCH, Label, button, column, frame, row, scrolling
 
@@ -80,8 +80,8 @@ def shortcut_sheet(parent: QWidget) -> Sheet:
     groups = {
         menu.replace("&", ""): [
             (each.name, QKeySequence(each.keys[0]).toString(QKeySequence.SequenceFormat.NativeText))
-            for each in entries
-            if isinstance(each, Command) and each.keys
+            for each in commands_in(entries)
+            if each.keys
         ]
         for menu, entries in MENUS.items()
     } | {"On the photo": list(MOUSE)}

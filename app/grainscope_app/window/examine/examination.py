@@ -58,6 +58,8 @@ class Examination(QObject):
     def _forget_run(self) -> None:
         self.run: Run | None = None
         self.analysis: Analysis | None = None
+        """With the sides of each copy as the examiner has named them."""
+        self._as_stored: Analysis | None = None
         self.stages: Stages | None = None
         self.chosen: Finding | None = None
         self.verdicts: dict[str, Verdict] = {}
@@ -162,12 +164,20 @@ class Examination(QObject):
 
     def _take_run(self, loaded: loading.LoadedRun) -> None:
         assert self.photo is not None
-        self.analysis, self.titles, self.ready, self.problem = loaded.analysis, loaded.titles, True, ""
+        self.titles, self.ready, self.problem = loaded.titles, True, ""
+        self._as_stored = loaded.analysis
+        self._apply_sides()
         self.verdicts = self.session.case.notes.verdicts(self.run.id) if self.run else {}
         self.chosen = next((each for each in self.findings if not self.dismissed(each)), None)
         attached = self._attached.get(self.photo.sha256)
         self.stack.put([*loaded.layers, attached] if attached else loaded.layers)
         self._announce()
+
+    def _apply_sides(self) -> None:
+        place = self.regions.index(self.chosen) if self.chosen else None
+        if self.run and self._as_stored:
+            self.analysis = self.session.case.own_findings.with_sides(self.run.id, self._as_stored)
+        self.chosen = None if place is None else self.regions[place]
 
     def _take_stages(self, derived: tuple["Stages", list[ViewLayer]]) -> None:
         self.stages = derived[0]
@@ -205,7 +215,10 @@ class Examination(QObject):
                 self._show_run(newest)
             else:
                 self.changed.emit()
-        elif change.kind in ("note", "verdict"):
+        elif change.kind == "sides":
+            self._apply_sides()
+            self._announce()
+        elif change.kind in ("note", "verdict", "adoption"):
             self.notes = case.notes.of(self.exhibit)
             self.verdicts = case.notes.verdicts(self.run.id) if self.run else {}
             self.marks_changed.emit()

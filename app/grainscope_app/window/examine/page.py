@@ -45,7 +45,7 @@ class ExaminePage(QSplitter):
         self.viewing = Viewing(self, Looks())
         self.examination = Examination(session, self.viewing.looks)
         self.canvas = Canvas(self.examination, self.viewing)
-        self.strip = Strip(session, exhibits, actions)
+        self.strip = Strip(exhibits, actions)
         self.navigator = Navigator(self.examination.stack, lambda: self.leading.pane)
         self.viewing.moved.connect(self.navigator.update)
         self.findings = FindingsPanel(self.examination, batch, notebook)

@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QComboBox
 
-from grainscope.case import describe_settings
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.widgets.parts import tooltip
 
@@ -21,6 +20,6 @@ class RunChooser(QComboBox):
         self.clear()
         for run in [] if exhibit is None else self._examination.session.case.runs.of(exhibit):
             ending = run.outcome.words if run.outcome else run.status.words
-            self.addItem(f"Run {run.number}: {ending}, {describe_settings(run.settings)}", run.id)
+            self.addItem(f"Run {run.number}: {ending}, {run.settings_words}", run.id)
         self.setCurrentIndex(self.findData(shown.id) if shown else -1)
         self.setToolTip(tooltip(f"{self.currentText()}\nBegun {shown.time} by {shown.who}" if shown else ""))

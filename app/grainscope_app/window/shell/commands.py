@@ -1,6 +1,6 @@
 """Every command, with its place in the menus and its shortcut. The sheet of shortcuts is made from this table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Flag, auto
 
@@ -22,6 +22,10 @@ class Need(Flag):
     EXHIBIT = auto()
     LIST = auto()
     """A list of exhibits is in view."""
+    TRIAGE = auto()
+    FILTERED = auto()
+    VERSIONS = auto()
+    """The exhibit in hand has versions."""
     EXAMINING = auto()
     COMPARING = auto()
     PHOTO = auto()
@@ -54,12 +58,18 @@ class Command:
         return self.text.removesuffix("…")
 
 
+class Submenu:
+    def __init__(self, title: str, *commands: Command) -> None:
+        self.title, self.commands = title, commands
+
+
+Entry = Command | Submenu | str
 SEPARATOR, RECENT = "separator", "recent"
 _REVIEWING = Need.EXHIBIT | Need.WRITABLE | Need.LIST
 _VIEWING = Need.EXAMINING | Need.PHOTO
 _NOTING = _VIEWING | Need.WRITABLE
 
-MENUS: dict[str, tuple[Command | str, ...]] = {
+MENUS: dict[str, tuple[Entry, ...]] = {
     "&File": (
         Command("new", "New case…", ("Ctrl+N",)),
         Command("open", "Open case…", ("Ctrl+O",)),
@@ -91,9 +101,11 @@ MENUS: dict[str, tuple[Command | str, ...]] = {
         Command("tag", "Add tags…", ("T",), _REVIEWING, "tag"),
         SEPARATOR,
         Command("filter", "Filter exhibits", ("Ctrl+F",), Need.LIST),
+        Command("versions", "List this picture's versions", ("G",), Need.LIST | Need.VERSIONS),
+        Command("clear-filters", "Clear the filters", ("Ctrl+Shift+F",), Need.LIST | Need.FILTERED),
     ),
     "&Case": (
-        Command("add-photos", "Add photos…", ("Ctrl+I",), Need.WRITABLE, "image-plus"),
+        Command("add-photos", "Add files…", ("Ctrl+I",), Need.WRITABLE, "image-plus"),
         Command("add-folder", "Add folder…", ("Ctrl+Shift+I",), Need.WRITABLE, "folder-plus"),
         Command("add-from", "Add, recording who supplied them…", (), Need.WRITABLE),
         SEPARATOR,
@@ -125,6 +137,23 @@ MENUS: dict[str, tuple[Command | str, ...]] = {
         Command("previous-finding", "Previous finding or lead", (",",), _VIEWING | Need.FINDINGS),
     ),
     "&View": (
+        Submenu(
+            "Triage",
+            Command("table", "Table", ("Alt+1",), Need.TRIAGE, "rows-3", group="listing"),
+            Command("gallery", "Gallery", ("Alt+2",), Need.TRIAGE, "layout-grid", group="listing"),
+            Command(
+                "table-and-gallery",
+                "Gallery beside the table",
+                ("Alt+3",),
+                Need.TRIAGE,
+                "layout-panel-left",
+                group="listing",
+            ),
+            Command("hide-icons", "Hide icons and stickers", ("I",), Need.LIST, "smile", toggle=True),
+            Command("stack", "Stack the versions of a picture", ("Shift+G",), Need.LIST, "layers", toggle=True),
+            Command("timeline", "Hide the timeline", (), Need.TRIAGE, toggle=True),
+        ),
+        SEPARATOR,
         Command("single", "Single view", ("1",), Need.EXAMINING, "square", group="arrangement"),
         Command("side-by-side", "Side by side", ("2",), Need.EXAMINING, "columns-2", group="arrangement"),
         Command("swipe", "Swipe", ("3",), Need.EXAMINING, "square-split-horizontal", group="arrangement"),
@@ -159,7 +188,17 @@ MOUSE = (
     ("Pan with any tool", "Right or middle drag"),
     ("Fit or magnify", "Double-click"),
 )
-COMMANDS = {each.key: each for entries in MENUS.values() for each in entries if isinstance(each, Command)}
+
+
+def commands_in(entries: Iterable[Entry]) -> Iterator[Command]:
+    for entry in entries:
+        if isinstance(entry, Submenu):
+            yield from entry.commands
+        elif isinstance(entry, Command):
+            yield entry
+
+
+COMMANDS = {each.key: each for entries in MENUS.values() for each in commands_in(entries)}
 
 
 class Actions(dict[str, QAction]):
@@ -171,16 +210,7 @@ class Actions(dict[str, QAction]):
         self._groups: dict[str, QActionGroup] = {}
         self.recent = QMenu("Open recent", window)
         for title, entries in MENUS.items():
-            menu = QMenu(title, window)
-            window.menuBar().addMenu(menu)
-            for entry in entries:
-                if isinstance(entry, Command):
-                    self[entry.key] = self._make(entry)
-                    menu.addAction(self[entry.key])
-                elif entry == RECENT:
-                    menu.addMenu(self.recent)
-                else:
-                    menu.addSeparator()
+            window.menuBar().addMenu(self._menu(title, entries))
 
     def bind(self, handlers: Mapping[str, Callable[[], object]]) -> None:
         for key, handler in handlers.items():
@@ -189,6 +219,20 @@ class Actions(dict[str, QAction]):
     def offer(self, holding: Need) -> None:
         for key, action in self.items():
             action.setEnabled(COMMANDS[key].needs in holding)
+
+    def _menu(self, title: str, entries: Iterable[Entry]) -> QMenu:
+        menu = QMenu(title, self._window)
+        for entry in entries:
+            if isinstance(entry, Command):
+                self[entry.key] = self._make(entry)
+                menu.addAction(self[entry.key])
+            elif isinstance(entry, Submenu):
+                menu.addMenu(self._menu(entry.title, entry.commands))
+            elif entry == RECENT:
+                menu.addMenu(self.recent)
+            else:
+                menu.addSeparator()
+        return menu
 
     def _make(self, command: Command) -> QAction:
         action = QAction(command.text, self._window)

@@ -65,11 +65,13 @@ class MainWindow(QMainWindow):
         session, workspace, examine = self.session, self.workspace, self.workspace.examine
         session.problem.connect(lambda message: show_message(self, "Grainscope", message, error=True))
         session.closing.connect(self._close_dialogs)
-        session.written.connect(lambda change: self._refresh() if change.kind == "details" else None)
+        session.written.connect(lambda change: self._name_case() if change.kind == "details" else None)
+        session.case_changed.connect(self._name_case)
         for changed in (session.case_changed, session.exhibit_changed, workspace.changed, self.batch.changed):
             changed.connect(self._refresh)
         self.notebook.history.indexChanged.connect(self._refresh)
         self.start.chosen.connect(self.files.open_case)
+        self.files.saved.connect(self._name_case)
         self.files.saved.connect(self._refresh)
         self.files.saved.connect(self.start.refresh)
         self.files.told.connect(self.status.tell)
@@ -120,7 +122,6 @@ class MainWindow(QMainWindow):
         self.status.setVisible(case is not None)
         if case is None:
             self.commands.offer(Need.NOTHING)
-            self.setWindowTitle("Grainscope")
             return
         facts = {
             Need.CASE: True,
@@ -133,10 +134,17 @@ class MainWindow(QMainWindow):
         self.commands.offer(self.workspace.holding() | Need.of(facts))
         self.commands["undo"].setText(f"Undo {history.undoText()}".strip())
         self.commands["redo"].setText(f"Redo {history.redoText()}".strip())
+        self.workspace.describe_case(self.batch.busy)
+
+    def _name_case(self) -> None:
+        """Apart from `_refresh`, which comes many times a second and so must not wait for the database."""
+        if (case := self.session.opened) is None:
+            self.setWindowTitle("Grainscope")
+            return
         details = case.details()
         untitled = "" if case.is_temporary else case.folder.name
         title = "  ·  ".join(filter(None, (details.number, details.title))) or untitled
-        self.workspace.describe_case(title, self.batch.busy)
+        self.workspace.title.setText(title)
         self.setWindowTitle(f"{visible(title) or 'Not saved'} — Grainscope".replace("[*]", "[*][*]"))
 
     def _with_detectors(self, then: Callable[[Mapping[str, Detector]], object]) -> None:
@@ -202,7 +210,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.files.after_leaving(self._leave)
             return
-        layout.save(self, self.workspace)
+        layout.save(self, self.workspace, self.commands)
         self.hide()
         self.session.switch(None)
         stop_all_work()

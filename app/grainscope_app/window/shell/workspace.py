@@ -20,7 +20,7 @@ from grainscope_app.window.widgets.parts import STRETCH, ElidedLabel, action_but
 
 PAGES = ("triage", "examine", "compare", "report")
 ZOOM_STEPS = [2.0**power for power in range(-9, 9)]
-_TOOLS = {"add-photos": "Add photos", "add-folder": "Add folder", "new-run": "New run"}
+_TOOLS = {"add-photos": "Add files", "add-folder": "Add folder", "new-run": "New run"}
 
 
 class Workspace(QWidget):
@@ -56,7 +56,7 @@ class Workspace(QWidget):
         for examination in (self.examine.examination, *(side.examination for side in self.compare.pair)):
             examination.changed.connect(self.changed)
         self.exhibits.changed.connect(self.changed)
-        self.triage.table.selectionModel().selectionChanged.connect(self.changed)
+        self.exhibits.selection.selectionChanged.connect(self.changed)
         actions.bind({key: partial(self.show_page, key) for key in PAGES})
         actions.bind(
             {
@@ -83,9 +83,9 @@ class Workspace(QWidget):
 
     def selected(self) -> list[int]:
         """What a command applies to: the rows selected in triage; elsewhere the photo in hand, and any with it."""
+        selected, in_hand = self.exhibits.selected(), self._session.exhibit
         if self.page == "triage":
-            return self.triage.following.selected()
-        selected, in_hand = self.examine.strip.following.selected(), self._session.exhibit
+            return selected
         return [] if in_hand is None else selected if in_hand in selected else [in_hand]
 
     def show_page(self, key: str) -> None:
@@ -94,11 +94,15 @@ class Workspace(QWidget):
     def holding(self) -> Need:
         """What holds of the pages, for offering commands."""
         counts, viewing = self.exhibits.counts, self.page in ("examine", "compare")
+        in_hand = self.exhibits.rows.get(self._session.exhibit or 0)
         facts = {
-            Need.EXHIBIT: self.triage.table.selectionModel().hasSelection()
+            Need.EXHIBIT: self.exhibits.selection.hasSelection()
             if self.page == "triage"
             else self._session.exhibit is not None,
             Need.LIST: self.page in ("triage", "examine"),
+            Need.TRIAGE: self.page == "triage",
+            Need.FILTERED: self.exhibits.filtered,
+            Need.VERSIONS: bool(in_hand and in_hand.version_group),
             Need.EXAMINING: self.page == "examine",
             Need.COMPARING: self.page == "compare",
             Need.PHOTO: viewing and self.viewer.leading.examination.photo is not None,
@@ -108,9 +112,8 @@ class Workspace(QWidget):
         }
         return Need.of(facts)
 
-    def describe_case(self, title: str, busy: bool) -> None:
+    def describe_case(self, busy: bool) -> None:
         case = self._session.case
-        self.title.setText(title)
         self.notice.setText(f"Read-only. {case.read_only}" if case.read_only else "Not saved" * case.is_temporary)
         self._save.setVisible(case.is_temporary)
         self._analyse.setVisible(self._actions["analyse"].isEnabled() and not busy)
@@ -127,7 +130,7 @@ class Workspace(QWidget):
         if key == "compare":
             self.compare.begin(selected)
         elif key != "report":
-            (self.triage.table if key == "triage" else self.examine.strip.list).setFocus()
+            (self.triage if key == "triage" else self.examine.strip.list).setFocus()
         self.changed.emit()
 
     def _export_report(self) -> None:
@@ -149,5 +152,5 @@ class Workspace(QWidget):
     def _follow_toggles(self) -> None:
         for page in (self.examine, self.compare):
             page.viewing.hide(self._actions["flicker"].isChecked(), self._actions["outlines"].isChecked())
-            for side in page.sides:
-                side.setVisible(not self._actions["panels"].isChecked())
+        for side in (*self.triage.sides, *self.examine.sides, *self.compare.sides):
+            side.setVisible(not self._actions["panels"].isChecked())

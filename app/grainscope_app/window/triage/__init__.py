@@ -1,1 +1,1 @@
-"""The list of exhibits: as a table for triage, and as a strip beside the viewer."""
+"""The list of exhibits: as a table and a gallery for triage, and as a strip beside the viewer."""

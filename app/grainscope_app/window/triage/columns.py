@@ -1,78 +1,165 @@
-"""What the triage table shows of each exhibit, and how each column sorts."""
+"""The columns of the triage table, and how each sorts. Those that are shown at first fit a screen of 1366 pixels."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from grainscope.case import Review, TriageRow
 from grainscope.model.outcome import Outcome
+from grainscope.runtime.text import visible
+from grainscope_app.window.triage import answers, wording
+from grainscope_app.window.triage.badges import Badge, Line
 
-_PRECEDENCE = list(Outcome)
-_URGENCY = [Review.FLAGGED, Review.UNREVIEWED, Review.REVIEWED]
+SortKey = float | str | None
+"""A column has numbers or text, never both. None comes last in either direction."""
+
+_PRECEDENCE = {outcome: rank for rank, outcome in enumerate(Outcome)}
+_URGENCY = {Review.FLAGGED: 0, Review.UNREVIEWED: 1, Review.REVIEWED: 2}
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
 class Column:
     title: str
     width: int
-    text: Callable[[TriageRow], str]
-    order: Callable[[TriageRow], float] | None = None
-    """None sorts by the text. A first click puts the lowest first, so what matters most is lowest."""
+    lines: Callable[[TriageRow], list[Line]]
+    order: Callable[[TriageRow], SortKey]
+    """A first click puts the lowest first, so what matters most is lowest."""
+    about: Callable[[TriageRow], str] | None = None
+    """The cell's tooltip; by default, its text."""
+    meaning: str = ""
+    optional: bool = False
+    sorted_by: str = ""
+    """What its order is called, if not as the column is."""
+
+    def text(self, row: TriageRow) -> str:
+        return visible(", ".join(badge.text for line in self.lines(row) for badge in line if badge.text))
 
 
-def outcome_words(row: TriageRow) -> str:
-    """`nothing found` is never shown without how many tests applied."""
-    words = row.outcome.words.capitalize()
-    return f"{words} ({row.tests_applied} of {row.tests_tried})" if row.outcome is Outcome.NOTHING_FOUND else words
+def _rarest_first(row: TriageRow) -> float:
+    """Findings, then leads, then the rest that was tested; each by rarity, and equally rare ones by strength."""
+    tier = 0 if row.findings else 1 if row.leads else 2 if row.rarity else 3 + _PRECEDENCE[row.outcome]
+    return 2 * tier + (row.rarity.share if row.rarity else 1) + 1e-6 / (1 + (row.strength or 0))
 
 
-def _strongest(row: TriageRow) -> str:
-    if row.strength is None:
-        return row.reason if row.outcome is Outcome.FAILED else ""
-    more = f", and {row.findings - 1} more" if row.findings > 1 else ""
-    return f"{row.strength:.1f}× {row.strongest}{more}"
+def natural(text: str) -> str:
+    """A key by which IMG_9 comes before IMG_10."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(12), text.casefold())
+
+
+def _by_group(row: TriageRow) -> float | None:
+    return row.version_group and row.version_group + 0.5 * (row.version != "source")
 
 
 def _bytes(size: int) -> str:
     return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB" if size >= 1e3 else f"{size} B"
 
 
+def _extra(
+    title: str, width: int, text: Callable[[TriageRow], str], order: Callable[[TriageRow], SortKey] | None = None
+) -> Column:
+    def lines(row: TriageRow) -> list[Line]:
+        return [[Badge(words)]] if (words := text(row)) else []
+
+    return Column(title, width, lines, order or (lambda row: text(row).casefold() or None), optional=True)
+
+
 COLUMNS = (
-    Column("Exhibit", 118, lambda row: row.label, lambda row: row.id),
-    Column("Name", 210, lambda row: row.name),
     Column(
-        "Outcome",
-        136,
-        lambda row: row.outcome.words.capitalize(),
-        lambda row: _PRECEDENCE.index(row.outcome) + 1 / (2 + (row.strength or 0)),
+        "Exhibit",
+        204,
+        lambda row: [[answers.name(row)], answers.label(row)],
+        lambda row: row.id,
+        answers.about,
+        "Its name, its number, and your flag, notes and tags.",
+        sorted_by="Exhibit number",
     ),
     Column(
-        "Tests applied",
+        "Path",
+        116,
+        answers.folder,
+        lambda row: natural(row.path),
+        lambda row: row.path,
+        "Where it lay, in the folder or container that was added.",
+    ),
+    Column(
+        "Altered?",
+        162,
+        answers.altered,
+        _rarest_first,
+        answers.about_alteration,
+        "The outcome of the tests, with how many of them applied. Below it is the rarity: how many untouched photos "
+        "showed anything as strong. That is no probability of forgery.",
+        sorted_by="Rarity",
+    ),
+    Column(
+        "Versions",
         96,
-        lambda row: f"{row.tests_applied} of {row.tests_tried}" if row.tests_tried else "",
-        lambda row: -row.tests_applied,
+        answers.versions,
+        _by_group,
+        answers.about_versions,
+        "How many versions of this picture the case holds, and whether this one differs from its source.",
+        sorted_by="Version group",
     ),
-    Column("Strongest finding", 190, _strongest, lambda row: -(row.strength or 0)),
-    Column("Condition", 180, lambda row: row.condition.words if row.condition else ""),
-    Column("About the file", 150, lambda row: "; ".join(row.observations)),
     Column(
-        "Review",
-        100,
-        lambda row: "" if row.review is Review.UNREVIEWED else row.review.words.capitalize(),
-        lambda row: _URGENCY.index(row.review),
+        "Generated?",
+        96,
+        answers.generated,
+        lambda row: -(2 * row.declared_generated + bool(row.generator_pattern)) or None,
+        answers.about_generation,
+        "A declaration in the file, or the generator pattern in its pixels. An empty cell proves nothing.",
+        sorted_by="Signs of generation",
     ),
-    Column("Tags", 84, lambda row: ", ".join(row.tags)),
-    Column("Camera", 160, lambda row: row.camera),
-    Column("Software", 140, lambda row: row.software),
-    Column("Recorded date", 150, lambda row: row.date),
     Column(
-        "Pixels",
-        104,
-        lambda row: f"{row.width} × {row.height}" if row.width else "",
-        lambda row: row.width * row.height,
+        "Origin, observations",
+        148,
+        answers.history,
+        lambda row: " ".join(row.origins) or None,
+        answers.about_history,
+        "Which programs write files like it, and what is remarkable about the file. These are never findings.",
+        sorted_by="Origin",
     ),
-    Column("File size", 80, lambda row: _bytes(row.size), lambda row: row.size),
-    Column("Duplicate of", 96, lambda row: row.duplicate_of),
-    Column("Notes", 64, lambda row: str(row.notes or ""), lambda row: -row.notes),
+    Column(
+        "Date",
+        86,
+        answers.date,
+        lambda row: row.date or None,
+        lambda row: row.date,
+        "As the file records it. A clock can be wrong, and metadata can be changed.",
+        sorted_by="Recorded date",
+    ),
+    Column(
+        "Camera",
+        116,
+        answers.camera,
+        lambda row: (" ".join(row.camera_matches) or (row.camera and f"\uffff{row.camera}")).casefold() or None,
+        answers.about_camera,
+        "The fingerprints that it matches, above the camera that the file names.",
+    ),
+    Column(
+        "Verdict",
+        112,
+        answers.verdict,
+        lambda row: row.verdict or None,
+        answers.about_verdict,
+        "The examiner's verdict, and what a second person made of it.",
+    ),
+    _extra("Name", 180, lambda row: row.name, lambda row: natural(row.name)),
+    _extra("Review", 100, lambda row: row.review.words.capitalize(), lambda row: _URGENCY[row.review]),
+    _extra("Tags", 110, lambda row: ", ".join(row.tags)),
+    _extra(
+        "Strongest finding",
+        160,
+        lambda row: f"{row.strength:.1f}× {row.strongest}" if row.findings else "",
+        lambda row: -(row.strength or 0) if row.findings else None,
+    ),
+    _extra("Condition", 150, wording.condition),
+    _extra("Software", 140, lambda row: row.software),
+    _extra("Format", 80, lambda row: row.format),
+    _extra(
+        "Pixels", 100, lambda row: f"{row.width} × {row.height}" * bool(row.width), lambda row: row.width * row.height
+    ),
+    _extra("File size", 80, lambda row: _bytes(row.size), lambda row: row.size),
 )
-EXHIBIT, NAME, OUTCOME = range(3)
-REVIEW = next(index for index, column in enumerate(COLUMNS) if column.title == "Review")
+NUMBERS = {column.title: number for number, column in enumerate(COLUMNS)}
+EXHIBIT, RARITY, VERSIONS = NUMBERS["Exhibit"], NUMBERS["Altered?"], NUMBERS["Versions"]

@@ -1,178 +1,220 @@
-"""The exhibits of the open case, filtered and sorted.
+"""The exhibits of the open case: which are listed, in what order, and which of them are selected."""
 
-The cells live in Qt's own item model. One written in Python would be called a thousand times for each repaint, and
-each call would wait its turn behind the threads that analyse.
-"""
-
-import re
-import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
-from PySide6.QtCore import (
-    QModelIndex,
-    QObject,
-    QPersistentModelIndex,
-    QRegularExpression,
-    QSignalBlocker,
-    QSortFilterProxyModel,
-    Qt,
-    QTimer,
-    Signal,
-)
-from PySide6.QtGui import QIcon, QStandardItem, QStandardItemModel
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QStandardItemModel
 
-from grainscope.case import Change, Review, TriageRow
+from grainscope.case import TriageRow
 from grainscope.model.outcome import Outcome
-from grainscope.runtime.text import counted, visible
+from grainscope.runtime.text import counted
 from grainscope_app.window.controllers.session import Session
-from grainscope_app.window.triage.columns import COLUMNS, EXHIBIT, OUTCOME, REVIEW
-from grainscope_app.window.triage.thumbnails import Thumbnails, blank_thumbnail
-from grainscope_app.window.widgets.icons import outcome_icon, review_icon
+from grainscope_app.window.triage.catalogue import Catalogue, Entry, Filter
+from grainscope_app.window.triage.columns import COLUMNS, RARITY
+from grainscope_app.window.triage.facets import GROUP, Choice, Facet
+from grainscope_app.window.triage.feed import Feed
+from grainscope_app.window.triage.thumbnails import Thumbnails
+from grainscope_app.window.widgets.table import Index
 
-_ORDER, _SEARCHED = Qt.ItemDataRole.UserRole + 1, Qt.ItemDataRole.UserRole + 2
-_SHOWN_CHANGES = {"exhibit", "description", "run", "review", "note"}
-_MARK = "\x1f"  # Sets the outcome and review apart in the searched text. `visible` lets none through from a name.
-_LAST = "\uffff"  # Empty cells sort after all text.
-UPDATE_BUDGET = 0.015  # Seconds of bringing rows up to date before the window answers the examiner again.
+RELIST_INTERVAL = 400  # Milliseconds between listings while rows keep coming in.
+SHORT_LIST = 500
+_Flag = QItemSelectionModel.SelectionFlag
+
+
+class _Grid(QStandardItemModel):
+    """As many empty cells as are listed, for the views to lay out. Their delegates paint from the rows themselves.
+
+    A model written in Python would be called thousands of times for each layout, and one filled with items would take
+    seconds to sort.
+    """
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(0, len(COLUMNS), parent)
+        self.setHorizontalHeaderLabels([column.title for column in COLUMNS])
+        for number, column in enumerate(COLUMNS):
+            self.horizontalHeaderItem(number).setToolTip(column.meaning)
+        self.rows: list[TriageRow] = []
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        """The table asks for this at a click on a heading. `Exhibits` does the sorting."""
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        spoken = role == Qt.ItemDataRole.AccessibleTextRole and 0 <= index.row() < len(self.rows)
+        return COLUMNS[index.column()].text(self.rows[index.row()]) if spoken else None
 
 
 class Exhibits(QObject):
     changed = Signal()
-    """Rows were added, brought up to date or filtered."""
-    filter_changed = Signal()
+    """Rows were added, brought up to date, filtered or sorted."""
+    refiltered = Signal()
+    """The examiner chose other filters or another order."""
+    current_moved = Signal()
+    """The current row is to be brought into sight."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
         self.rows: dict[int, TriageRow] = {}
         self.counts: Counter[Outcome] = Counter()
-        self.words = ""
-        self.outcome: Outcome | None = None
-        self.review: Review | None = None
-        self.updating = False
-        self._vacated = 0  # Where the exhibit in hand was listed, before a change filtered it out.
-        self._ids: list[int] = []
-        self._places: dict[int, int] = {}
-        self._stale: dict[int, None] = {}
-        self.all = QStandardItemModel(0, len(COLUMNS), self)
-        self.all.setHorizontalHeaderLabels([column.title for column in COLUMNS])
-        self.shown = QSortFilterProxyModel(self, sortRole=_ORDER, filterRole=_SEARCHED)
-        self.shown.setSourceModel(self.all)
+        self.catalogue, self.filter = Catalogue(), Filter()
+        self.sort_column, self.descending, self.stacked = RARITY, False, False
+        self.grid = _Grid(self)
+        self.selection = QItemSelectionModel(self.grid, self)
         self.thumbnails = Thumbnails(self)
-        self.thumbnails.loaded.connect(self._show_thumbnail)
-        self._updater = QTimer(self, singleShot=True, interval=30)
-        self._updater.timeout.connect(self._update)
+        self._places: dict[int, int] = {}
+        self._vacated = 0  # Where the exhibit in hand was listed, before a change filtered it out.
+        self._relisting = False
+        self._feed = Feed(session)
+        self._feed.read.connect(self._take)
+        self._relister = QTimer(self, singleShot=True)
+        self._relister.timeout.connect(self._relist)
+        self.selection.selectionChanged.connect(self._tell_session)
         session.case_changed.connect(self._load)
-        session.written.connect(self._note_change)
+        session.exhibit_changed.connect(self._follow_session)
+
+    @property
+    def busy(self) -> bool:
+        """Whether the list is still behind the case."""
+        return self._feed.busy or self._relister.isActive()
+
+    @property
+    def filtered(self) -> bool:
+        """Whether `clear` would change anything."""
+        return bool(self.filter.words or self.filter.choices or self.filter.period)
+
+    @property
+    def stacks(self) -> bool:
+        """Whether versions are stacked. Those of one picture, once asked for, are not."""
+        return self.stacked and all(facet is not GROUP for facet, _ in self.filter.choices)
 
     @property
     def tally(self) -> str:
-        listed, whole = self.shown.rowCount(), counted(len(self.rows), "exhibit")
-        kinds = " and ".join(each.words for each in (self.outcome, self.review) if each)
-        return whole if listed == len(self.rows) else f"{listed:,} of {whole}{f': {kinds}' if kinds else ''}"
+        passing, whole = self.catalogue.passing, counted(len(self.rows), "exhibit")
+        stacks = f", stacked in {len(self.grid.rows):,} rows" if len(self.grid.rows) < passing else ""
+        return (whole if passing == len(self.rows) else f"{passing:,} of {whole}") + stacks
 
-    def at(self, index: QModelIndex | QPersistentModelIndex) -> TriageRow:
-        """The exhibit in a row of `shown`."""
-        return self.rows[self._ids[self.shown.mapToSource(index).row()]]
-
-    def index_of(self, exhibit: int | None) -> QModelIndex:
-        """Where an exhibit is in `shown`; not valid if it is filtered out."""
-        return self.shown.mapFromSource(self.all.index(self._places.get(exhibit or 0, -1), EXHIBIT))
+    def at(self, index: Index) -> TriageRow:
+        return self.grid.rows[index.row()]
 
     def listed(self) -> list[TriageRow]:
-        return [self.at(self.shown.index(place, EXHIBIT)) for place in range(self.shown.rowCount())]
+        return list(self.grid.rows)
 
-    def narrow(self, words: str, outcome: Outcome | None, review: Review | None) -> None:
-        """Show the exhibits that have all of these words in any column, and this outcome and review."""
-        self.words, self.outcome, self.review, self._vacated = words, outcome, review, 0
-        terms = [*visible(words).split(), *(f"{_MARK}{each.name}{_MARK}" for each in (outcome, review) if each)]
-        pattern = "^" + "".join(f"(?=.*{QRegularExpression.escape(term)})" for term in terms)
-        options = QRegularExpression.PatternOption
-        with self._in_one_step():
-            self.shown.setFilterRegularExpression(QRegularExpression(pattern, options.CaseInsensitiveOption))
-        self.filter_changed.emit()
-        self.changed.emit()
+    def selected(self) -> list[int]:
+        selection, rows = self.selection.selection(), self.grid.rows
+        spans = map(selection.at, range(selection.size()))
+        return list(dict.fromkeys(row.id for span in spans for row in rows[span.top() : span.bottom() + 1]))
+
+    def select(self, exhibits: Iterable[int]) -> None:
+        """Select those of them that are listed."""
+        spans: list[list[int]] = []
+        for place in (self._places[exhibit] for exhibit in exhibits if exhibit in self._places):
+            if spans and spans[-1][1] == place - 1:
+                spans[-1][1] = place
+            else:
+                spans.append([place, place])
+        selection = QItemSelection()
+        for top, bottom in spans:
+            selection.select(self.grid.index(top, 0), self.grid.index(bottom, len(COLUMNS) - 1))
+        self.selection.select(selection, _Flag.ClearAndSelect)
+
+    def narrow(self, **changes: Any) -> None:
+        """Change some of the `Filter`'s fields."""
+        self.filter = replace(self.filter, **changes)
+        self._show()
+
+    def toggle(self, choice: Choice) -> None:
+        others = tuple(each for each in self.filter.choices if each != choice)
+        self.narrow(choices=others if choice in self.filter.choices else (*others, choice))
+
+    def only(self, facet: Facet, *values: str) -> None:
+        """Choose these values of a facet, in place of any others of it."""
+        others = (choice for choice in self.filter.choices if choice[0] is not facet)
+        self.narrow(choices=(*others, *((facet, value) for value in values)))
+
+    def clear(self) -> None:
+        self.narrow(words="", choices=(), period=None)
+
+    def sort(self, column: int, descending: bool = False) -> None:
+        self.sort_column, self.descending = column, descending
+        self._show()
+
+    def stack(self, stacked: bool) -> None:
+        self.stacked = stacked
+        self._show()
 
     def step(self, by: int) -> None:
         """Choose the exhibit that is listed after or before the one in hand."""
-        here = self.index_of(self._session.exhibit)
-        place = here.row() + by if here.isValid() else self._vacated - (by < 0)
-        if (there := self.shown.index(place, EXHIBIT)).isValid():
-            self._session.choose(self.at(there).id)
-
-    @contextmanager
-    def _in_one_step(self) -> Iterator[None]:
-        """Told row by row, a view takes seconds over thousands of them."""
-        self.shown.beginResetModel()
-        with QSignalBlocker(self.shown):
-            yield
-        self.shown.endResetModel()
+        here = self._places.get(self._session.exhibit or 0)
+        place = self._vacated - (by < 0) if here is None else here + by
+        if 0 <= place < len(self.grid.rows):
+            self._session.choose(self.grid.rows[place].id)
 
     def _load(self) -> None:
         self.thumbnails.forget()
-        with self._in_one_step(), QSignalBlocker(self.all):
-            self.all.setRowCount(0)
-            self.rows, self.counts, self._ids, self._places, self._stale = {}, Counter(), [], {}, {}
-            for row in self._session.opened.triage() if self._session.opened else ():
-                self._put(row)
-        self.narrow("", None, None)
-        self.step(0)
+        self.selection.clear()
+        self.rows, self.counts, self.catalogue, self.filter = {}, Counter(), Catalogue(), Filter()
+        self._put(self._feed.begin())
+        self._show()
 
-    def _note_change(self, change: Change) -> None:
-        if change.exhibit is not None and change.kind in _SHOWN_CHANGES:
-            self._stale[change.exhibit] = None
-            if not self._updater.isActive():
-                self._updater.start()
+    def _take(self, entries: list[Entry]) -> None:
+        """A long list is made anew only now and then, but the examiner's own change shows at once."""
+        urgent = len(self.rows) < SHORT_LIST or any(entry.row.id == self._session.exhibit for entry in entries)
+        self._put(entries)
+        if urgent or not self._relister.isActive():
+            self._relister.start(0 if urgent else RELIST_INTERVAL)
 
-    def _update(self) -> None:
-        deadline = time.perf_counter() + UPDATE_BUDGET
-        if (here := self.index_of(self._session.exhibit)).isValid():
-            self._vacated = here.row()
-        self.updating = True
-        while self._stale and time.perf_counter() < deadline:
-            exhibit = next(iter(self._stale))
-            del self._stale[exhibit]
-            if exhibit in self.rows or not self._session.case.exhibits.get(exhibit).reference:
-                self._put(*self._session.case.triage(exhibit))
-        self.updating = False
-        if self._stale:
-            self._updater.start()
-        if self._session.exhibit is None:
-            self.step(0)
+    def _put(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            row = entry.row
+            if (before := self.rows.get(row.id)) is not None:
+                self.counts[before.outcome] -= 1
+            self.counts[row.outcome] += 1
+            self.rows[row.id] = row
+            self.catalogue.put(entry)
+
+    def _show(self) -> None:
+        """List anew, at the examiner's wish."""
+        self._relist()
+        self._vacated = 0
+        self.refiltered.emit()
+
+    def _relist(self) -> None:
+        self._relister.stop()
+        self.catalogue.apply(self.filter)
+        rows = self.catalogue.listed(self.sort_column, self.descending, self.stacks)
+        if [row.id for row in rows] == list(self._places):
+            self.grid.rows = rows
+        else:
+            self._rearrange(rows)
+        if self._session.exhibit is None and rows:
+            self._session.choose(rows[0].id)
         self.changed.emit()
 
-    def _put(self, row: TriageRow) -> None:
-        before = self.rows.get(row.id)
-        self.rows[row.id] = row
-        self.counts[row.outcome] += 1
-        if before is None:
-            self._places[row.id] = len(self._ids)
-            self._ids.append(row.id)
-            items = [QStandardItem() for _ in COLUMNS]
-            items[EXHIBIT].setIcon(blank_thumbnail())
-            _fill(items, row)
-            self.all.appendRow(items)
-        else:
-            self.counts[before.outcome] -= 1
-            _fill([self.all.item(self._places[row.id], column) for column in range(len(COLUMNS))], row)
+    def _rearrange(self, rows: list[TriageRow]) -> None:
+        """The selection follows its exhibits. The photo in hand stays, even if its row goes."""
+        selected, in_hand = self.selected(), self._session.exhibit or 0
+        self._vacated = self._places.get(in_hand, self._vacated)
+        self._relisting = True
+        self.selection.clear()
+        self.grid.setRowCount(min(len(rows), self.grid.rowCount()))
+        self.grid.rows, self._places = rows, {row.id: place for place, row in enumerate(rows)}
+        self.grid.setRowCount(len(rows))
+        self.selection.setCurrentIndex(self._index_of(in_hand), _Flag.NoUpdate)
+        self.select(selected or [in_hand])
+        self._relisting = False
 
-    def _show_thumbnail(self, exhibit: int, thumbnail: QIcon) -> None:
-        self.all.item(self._places[exhibit], EXHIBIT).setIcon(thumbnail)
+    def _index_of(self, exhibit: int | None) -> QModelIndex:
+        return self.grid.index(self._places.get(exhibit or 0, -1), 0)
 
+    def _tell_session(self) -> None:
+        if not self._relisting and self.selection.isSelected(current := self.selection.currentIndex()):
+            self._session.choose(self.at(current).id)
+            self.current_moved.emit()
 
-def _fill(items: list[QStandardItem], row: TriageRow) -> None:
-    texts = [visible(column.text(row)) for column in COLUMNS]
-    for item, column, text in zip(items, COLUMNS, texts, strict=True):
-        item.setText(text)
-        item.setData(float(column.order(row)) if column.order else _natural(text), _ORDER)
-    items[OUTCOME].setIcon(outcome_icon(row.outcome))
-    items[REVIEW].setData(review_icon(row.review), Qt.ItemDataRole.DecorationRole)
-    marks = f"{_MARK}{row.outcome.name}{_MARK}{row.review.name}{_MARK}"
-    items[EXHIBIT].setData(" ".join([*texts, row.format, row.sha256, marks]), _SEARCHED)
-
-
-def _natural(text: str) -> str:
-    """A key by which IMG_9 comes before IMG_10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), text.casefold()) if text else _LAST
+    def _follow_session(self) -> None:
+        index, current = self._index_of(self._session.exhibit), self.selection.currentIndex()
+        if index.row() != current.row() or not self.selection.isSelected(current):
+            self.selection.setCurrentIndex(index, _Flag.ClearAndSelect | _Flag.Rows)

@@ -1,69 +1,40 @@
 """The exhibits beside the viewer, in the order and with the filter of triage."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import QRect, QSize
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyleOptionViewItem, QWidget
 
-from grainscope.runtime.text import visible
-from grainscope_app.window.controllers.session import Session
+from grainscope.case import TriageRow
 from grainscope_app.window.shell.commands import Actions
-from grainscope_app.window.triage.columns import outcome_words
-from grainscope_app.window.triage.following import FilterBox, Following
+from grainscope_app.window.triage import answers
+from grainscope_app.window.triage.badges import paint_line, paint_lines
 from grainscope_app.window.triage.model import Exhibits
-from grainscope_app.window.triage.thumbnails import THUMBNAIL
-from grainscope_app.window.widgets.icons import outcome_icon, review_icon
+from grainscope_app.window.triage.views import SMALL_THUMBNAIL, ExhibitDelegate, ExhibitList, FilterBox, paint_selection
 from grainscope_app.window.widgets.parts import GAP, ElidedLabel, column
-from grainscope_app.window.widgets.theme import themes
-
-Index = QModelIndex | QPersistentModelIndex
+from grainscope_app.window.widgets.table import Index
 
 
-class _Entry(QStyledItemDelegate):
-    def __init__(self, parent: QWidget, exhibits: Exhibits) -> None:
-        super().__init__(parent)
-        self._exhibits = exhibits
-
+class _Entries(ExhibitDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(THUMBNAIL.width(), THUMBNAIL.height() + 10)
+        return SMALL_THUMBNAIL + QSize(0, 10)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row, theme, area = self._exhibits.at(index), themes.current, option.rect.adjusted(4, 1, -4, -1)
-        painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.selection))
-            painter.drawRoundedRect(QRectF(area), 5, 5)
-        picture = QRect(area.left() + 4, area.top() + 4, THUMBNAIL.width(), THUMBNAIL.height())
-        index.data(Qt.ItemDataRole.DecorationRole).paint(painter, picture)
-        name = QRect(picture.right() + GAP, area.top() + 6, area.right() - picture.right() - GAP - 4, 18)
-        words = name.adjusted(18, 20, 0, 20)
-        if (review := review_icon(row.review)) is not None:
-            review.paint(painter, QRect(name.right() - 13, name.top() + 2, 14, 14))
-            name.adjust(0, 0, -18, 0)
-        outcome_icon(row.outcome).paint(painter, QRect(name.left(), words.top() + 2, 14, 14))
-        font = option.font
-        for place, text, ink, size in (
-            (name, f"{row.label}  {visible(row.name)}", theme.text, font.pixelSize()),
-            (words, outcome_words(row), theme.muted, font.pixelSize() - 1),
-        ):
-            font.setPixelSize(size)
-            painter.setFont(font)
-            painter.setPen(QColor(ink))
-            elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, place.width())
-            painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, elided)
-        painter.restore()
+    def paint_exhibit(self, painter: QPainter, area: QRect, row: TriageRow, column: int, selected: bool) -> None:
+        area = area.adjusted(4, 1, -4, -1)
+        if selected:
+            paint_selection(painter, area)
+        picture = QRect(area.translated(4, 4).topLeft(), SMALL_THUMBNAIL)
+        self.paint_thumbnail(painter, picture, row)
+        paint_line(painter, picture.adjusted(1, 0, 0, -22), answers.marks(row)[:1], on_picture=True)
+        title = answers.name(row)._replace(text=f"{row.label}  {row.name}")
+        paint_lines(painter, area.adjusted(picture.width() + 4 + GAP, 0, -2, 0), [[title], answers.headlines(row)])
 
 
 class Strip(QWidget):
-    def __init__(self, session: Session, exhibits: Exhibits, actions: Actions) -> None:
+    def __init__(self, exhibits: Exhibits, actions: Actions) -> None:
         super().__init__()
-        self.list = QListView(uniformItemSizes=True)
-        self.list.setAccessibleName("Exhibits")
+        self.list = ExhibitList("Exhibits")
         self.list.setProperty("role", "panel")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setItemDelegate(_Entry(self.list, exhibits))
-        self.following = Following(self.list, session, exhibits, actions)
+        _Entries(self.list, exhibits, actions)
         self.filter = FilterBox(exhibits, "Filter")
         tally = ElidedLabel(role="muted")
         exhibits.changed.connect(lambda: tally.setText(exhibits.tally))

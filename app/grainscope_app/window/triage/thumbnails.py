@@ -1,66 +1,79 @@
-"""Thumbnails, read only for the rows that are in sight."""
+"""Thumbnails, read off the GUI thread as they come into sight, and kept while there is room."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections import OrderedDict
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPixmap
+from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QPixmap
 
-from grainscope.case import TriageRow
 from grainscope_app.window.controllers.worker import Worker
 
-THUMBNAIL = QSize(56, 42)
-_SHARPNESS = 2  # Enough for a high-density screen.
+CACHE_BYTES = 96 * 2**20  # More than a 4K screen full of them takes.
+BATCH = 24
+BACKLOG = 600  # Older wishes than these have been scrolled past.
+
+_Wish = tuple[Path, int, int]
+"""A file, and the width and height in device pixels that it must fit in."""
 
 
 class Thumbnails(QObject):
-    loaded = Signal(int, QIcon)
+    loaded = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._worker = Worker(self)
-        self._had: set[int] = set()
+        self._kept: OrderedDict[_Wish, QPixmap] = OrderedDict()
+        self._bytes = 0
+        self._wishes: OrderedDict[_Wish, None] = OrderedDict()
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._read_latest)
+        self._worker.busy_changed.connect(lambda: self._soon.start())
 
-    def fetch(self, rows: Iterable[TriageRow]) -> None:
-        if wanted := {row.id: row.thumbnail for row in rows if row.thumbnail and row.id not in self._had}:
-            self._worker.request(lambda _: {each: _read(path) for each, path in wanted.items()}, self._announce)
+    def get(self, path: Path, size: QSize) -> QPixmap | None:
+        """None until it is read. One that is missing or damaged is null: verifying the case is what names it."""
+        wish = path, size.width(), size.height()
+        if (kept := self._kept.get(wish)) is not None:
+            self._kept.move_to_end(wish)
+            return kept
+        self._wishes[wish] = None
+        self._wishes.move_to_end(wish)
+        if len(self._wishes) > BACKLOG:
+            self._wishes.popitem(last=False)
+        self._soon.start()
+        return None
 
     def forget(self) -> None:
         self._worker.cancel()
-        self._had.clear()
+        self._kept.clear()
+        self._wishes.clear()
+        self._bytes = 0
 
-    def _announce(self, images: dict[int, QImage]) -> None:
-        self._had.update(images)
-        for exhibit, image in images.items():
-            self.loaded.emit(exhibit, _untinted(image))
+    def _read_latest(self) -> None:
+        if self._worker.busy:
+            return
+        if wishes := list(self._wishes)[-BATCH:]:
+            self._worker.enqueue(lambda _: {wish: _read(*wish) for wish in wishes}, self._keep)
 
-
-@cache
-def blank_thumbnail() -> QIcon:
-    return _untinted(_canvas(QColor(128, 128, 128, 40)))
-
-
-def _canvas(colour: QColor) -> QImage:
-    canvas = QImage(THUMBNAIL * _SHARPNESS, QImage.Format.Format_ARGB32_Premultiplied)
-    canvas.fill(colour)
-    return canvas
-
-
-def _read(path: Path) -> QImage:
-    """One that is missing or damaged stays blank: verifying the case is what names it."""
-    canvas = _canvas(QColor(0, 0, 0, 0))
-    if path.is_file() and not (image := QImage.fromData(path.read_bytes())).isNull():
-        image = image.scaled(
-            canvas.size(), Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-        )
-        with QPainter(canvas) as painter:
-            painter.drawImage((canvas.width() - image.width()) // 2, (canvas.height() - image.height()) // 2, image)
-    return canvas
+    def _keep(self, images: dict[_Wish, QImage]) -> None:
+        for wish, image in images.items():
+            self._wishes.pop(wish, None)
+            self._kept[wish] = QPixmap.fromImage(image)
+            self._bytes += _cost(wish)
+        while self._bytes > CACHE_BYTES:
+            self._bytes -= _cost(self._kept.popitem(last=False)[0])
+        self.loaded.emit()
 
 
-def _untinted(image: QImage) -> QIcon:
-    pixmap = QPixmap.fromImage(image)
-    made = QIcon(pixmap)
-    made.addPixmap(pixmap, QIcon.Mode.Selected)
-    return made
+def _cost(wish: _Wish) -> int:
+    return 4 * wish[1] * wish[2]
+
+
+def _read(path: Path, width: int, height: int) -> QImage:
+    """It is never enlarged, so that an icon looks like one."""
+    try:
+        image = QImage.fromData(path.read_bytes())
+    except OSError:
+        return QImage()
+    if image.width() <= width and image.height() <= height:
+        return image
+    return image.scaled(width, height, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)

@@ -13,7 +13,7 @@ from grainscope_app.window.widgets.theme import NEUTRAL, OUTCOME_COLOURS, RESOUR
 
 _SIZES = (16, 32, 96)  # An ordinary screen, a dense one, and any other size by scaling down.
 # "Nothing found" gets no tick: a tick would read as "authentic".
-_OUTCOME_ICONS = {
+OUTCOME_ICONS = {
     Outcome.INCONSISTENT: "triangle-alert",
     Outcome.FAILED: "circle-x",
     Outcome.NOTHING_FOUND: "circle-minus",
@@ -29,7 +29,7 @@ def icon(name: str, colour: str | None = None) -> QIcon:
 
 
 def outcome_icon(outcome: Outcome) -> QIcon:
-    return icon(_OUTCOME_ICONS[outcome], OUTCOME_COLOURS[outcome])
+    return icon(OUTCOME_ICONS[outcome], OUTCOME_COLOURS[outcome])
 
 
 def review_icon(review: Review) -> QIcon | None:

@@ -42,6 +42,9 @@ class Theme:
     on_accent: str
     selection: str
     warning: str
+    finding: str
+    """Behind white text."""
+    lead: str
     canvas: str
     """Around the photo: a neutral grey, so that it tints nothing."""
 
@@ -60,6 +63,8 @@ DARK = Theme(
     on_accent="#0d1826",
     selection="#2c4363",
     warning="#f0b35a",
+    finding="#d12f58",
+    lead="#c0adfa",
     canvas="#171717",
 )
 LIGHT = Theme(
@@ -75,7 +80,9 @@ LIGHT = Theme(
     accent="#1f66c9",
     on_accent="#ffffff",
     selection="#d6e6fb",
-    warning="#96570a",
+    warning="#8a4f06",
+    finding="#d12f58",
+    lead="#6a48c4",
     canvas="#c4c4c4",
 )
 THEMES = {each.name: each for each in (DARK, LIGHT)}

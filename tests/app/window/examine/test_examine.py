@@ -14,6 +14,7 @@ from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outcome import Outcome
 from grainscope_app.window.dialogs.run_settings import RunSettingsDialog
 from grainscope_app.window.examine.file_tab import FileTab
+from grainscope_app.window.triage import facets
 from grainscope_app.window.viewer import marks
 from tests.app.window.driving import GREENNESS, PATCH, dialog, drag, examine, hover, on_screen, pause, settle, until
 
@@ -208,7 +209,7 @@ def test_a_new_run_is_shown_when_it_ends_and_the_earlier_one_stays(analysed, pag
 
 def test_two_exhibits_of_different_sizes_are_compared_in_step(analysed):
     triage, compare = analysed.workspace.triage, analysed.workspace.compare
-    triage.chips[Outcome.NOTHING_FOUND].click()
+    analysed.workspace.exhibits.only(facets.OUTCOME, "Nothing found")
     triage.table.selectAll()
     analysed.commands["compare"].trigger()
     until(lambda: all(side.examination.ready for side in compare.pair))

@@ -1,20 +1,47 @@
 import sys
 
+import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from grainscope.case import Review, add_files
-from grainscope.model.outcome import Outcome
 from grainscope_app.window.dialogs.form import TextDialog
-from grainscope_app.window.triage.columns import COLUMNS, NAME, OUTCOME
-from grainscope_app.window.triage.thumbnails import blank_thumbnail
-from tests.app.window.driving import dialog, examine, listed, settle, until, write_photo
+from grainscope_app.window.triage import badges, facets, feed
+from grainscope_app.window.triage.columns import COLUMNS, EXHIBIT, NUMBERS
+from tests.app.window.driving import GREEN, dialog, examine, listed, on_screen, pause, settle, until, write_photo
+from tests.app.window.triage.rows import made_up
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def phone(empty_case, monkeypatch):
+    """The window, listing made-up rows: more of them than are read at once."""
+    rows = {number: made_up(number) for number in range(1, 801)}
+    monkeypatch.setattr(feed, "listed_exhibits", lambda _: list(rows))
+    monkeypatch.setattr(feed, "triage_rows", lambda _, exhibits: [rows[each] for each in exhibits])
+    empty_case.session.case_changed.emit()
+    until(lambda: not empty_case.workspace.exhibits.busy)
+    assert empty_case.workspace.exhibits.rows == rows
+    return empty_case
 
 
 def cells(window, name):
-    shown, row = window.workspace.exhibits.shown, listed(window).index(name)
-    return {column.title: shown.index(row, index).data() for index, column in enumerate(COLUMNS)}
+    grid, row = window.workspace.exhibits.grid, listed(window).index(name)
+    spoken = Qt.ItemDataRole.AccessibleTextRole
+    return {column.title: grid.index(row, index).data(spoken) for index, column in enumerate(COLUMNS)}
+
+
+def click_line(tree, line):
+    tree.scrollToItem(line)
+    QTest.mouseClick(tree.viewport(), LEFT, pos=tree.visualItemRect(line).center())
+
+
+def tick(window, facet, value):
+    tree = window.workspace.triage.facets
+    click_line(tree, tree.headings[facet].lines[value])
 
 
 def test_each_photo_is_a_row_and_a_bad_file_is_one_marked_row(analysed, photos, tmp_path):
@@ -22,45 +49,118 @@ def test_each_photo_is_a_row_and_a_bad_file_is_one_marked_row(analysed, photos, 
     analysed.open_paths([tmp_path / "again.png"])
     settle(analysed)
     edited = cells(analysed, "IMG_10.png")
-    assert (edited["Outcome"], edited["Tests applied"], edited["Pixels"]) == ("Inconsistent", "1 of 4", "144 × 96")
+    assert (edited["Altered?"], edited["Pixels"]) == ("Inconsistent", "144 × 96")
     assert edited["Strongest finding"] == "2.5× green"
-    assert cells(analysed, "again.png")["Duplicate of"] == edited["Exhibit"]
-    assert cells(analysed, "broken.jpg")["Outcome"] == "Failed"
-    assert "not an image" in cells(analysed, "broken.jpg")["Strongest finding"]
+    assert cells(analysed, "IMG_9.png")["Altered?"].startswith("Nothing found (1 of ")
+    assert cells(analysed, "=1+1.png")["Path"].endswith("phone/, sent")
+    assert cells(analysed, "again.png")["Versions"] == f"Copy of {edited['Exhibit'].split()[-1]}"
+    assert cells(analysed, "broken.jpg")["Altered?"] == "Failed"
     until(lambda: analysed.workspace.triage.expectation.text())
-    shown = analysed.workspace.exhibits.shown
-    until(lambda: shown.index(0, 0).data(Qt.ItemDataRole.DecorationRole).cacheKey() != blank_thumbnail().cacheKey())
 
 
-def test_sorting_is_natural_and_puts_findings_first(analysed):
-    table = analysed.workspace.triage.table
-    table.sortByColumn(NAME, Qt.SortOrder.AscendingOrder)
-    assert listed(analysed) == ["=1+1.png", "broken.jpg", "IMG_9.png", "IMG_10.png"]
-    table.sortByColumn(OUTCOME, Qt.SortOrder.AscendingOrder)
-    assert listed(analysed)[:2] == ["IMG_10.png", "broken.jpg"]
+@pytest.mark.parametrize("arrangement", ["table", "gallery"])
+def test_thumbnails_appear(analysed, arrangement):
+    analysed.commands[arrangement].trigger()
+    pause(0.02)
+    view = getattr(analysed.workspace.triage, arrangement)
+    until(lambda: (abs(on_screen(view.viewport()) - np.array(GREEN)) < 20).all(axis=2).any())
 
 
-def test_the_filter_takes_words_literally_and_in_any_column(analysed):
+def test_findings_are_listed_first_and_a_heading_sorts(analysed):
     triage = analysed.workspace.triage
-    widths = [triage.table.columnWidth(index) for index in range(len(COLUMNS) - 1)]
-    for words, names in (("img nothing", ["IMG_9.png"]), ("1+1", ["=1+1.png"]), (".*[", [])):
+    assert listed(analysed)[0] == "IMG_10.png"
+    header = triage.table.horizontalHeader()
+    for _ in range(2):
+        QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(40, 8))
+    assert [row.id for row in analysed.workspace.exhibits.listed()] == [4, 3, 2, 1]
+    triage.order.activated.emit(NUMBERS["Name"])
+    assert listed(analysed) == ["=1+1.png", "broken.jpg", "IMG_9.png", "IMG_10.png"]
+    assert header.sortIndicatorSection() != EXHIBIT
+
+
+def test_the_filter_takes_words_literally(analysed):
+    triage = analysed.workspace.triage
+    for words, names in (("img nothing", ["IMG_9.png"]), ("sent/=1+1", ["=1+1.png"]), (".*[", [])):
         triage.filter.setText(words)
         assert listed(analysed) == names
         assert analysed.workspace.examine.strip.filter.text() == words
         assert triage.tally.text() == f"{len(names)} of 4 exhibits"
-    assert [triage.table.columnWidth(index) for index in range(len(COLUMNS) - 1)] == widths
+
+
+def test_folder_facets_period_and_icons_combine_and_each_can_be_taken_away(phone):
+    triage, exhibits = phone.workspace.triage, phone.workspace.exhibits
+    click_line(triage.folders, triage.folders.root.lines["/phone.zip"].lines["/phone.zip/DCIM"])
+    tick(phone, facets.ORIGIN, "Camera")
+    tick(phone, facets.ORIGIN, "Telegram")
+    tick(phone, facets.VERSIONS, facets.HAS_VERSIONS)
+    phone.commands["hide-icons"].trigger()
+    timeline = triage.timeline
+    first, last = (str(timeline.bars.starts[bar]) for bar in (10, 31))
+    QTest.mousePress(timeline, LEFT, pos=timeline.bar_area(30, 30).center().toPoint())
+    QTest.mouseMove(timeline, end := timeline.bar_area(10, 10).center().toPoint())
+    QTest.mouseRelease(timeline, LEFT, pos=end)
+    by_camera = [row for row in exhibits.rows.values() if "/DCIM/Camera/" in row.path and row.version_group]
+    wanted = {row.id for row in by_camera if first <= row.date < last}
+    assert {row.id for row in exhibits.listed()} == wanted
+    assert 0 < len(wanted) == timeline.counts.sum() < len(by_camera)
+    assert triage.facets.headings[facets.ORIGIN].lines["Camera"].text(1) == str(len(wanted))
+    triage.chosen.chips[-1].click()
+    assert len(exhibits.listed()) == len(by_camera)
+    phone.commands["clear-filters"].trigger()
+    assert (triage.chosen.chips, len(exhibits.listed())) == ([], 800 - exhibits.catalogue.icons)
+    assert triage.folders.root.isSelected()
+
+
+def test_a_stack_opens_to_the_versions_of_its_picture(phone):
+    exhibits = phone.workspace.exhibits
+    phone.commands["stack"].trigger()
+    groups = [row.version_group for row in exhibits.listed() if row.version_group]
+    assert sorted(groups) == sorted({row.version_group for row in exhibits.rows.values()} - {None})
+    phone.session.choose(12)
+    phone.commands["versions"].trigger()
+    assert sorted(row.id for row in exhibits.listed()) == [12, 13, 14]
+
+
+def test_the_timeline_can_be_hidden(phone):
+    assert phone.workspace.triage.timeline.isVisible()
+    phone.commands["timeline"].trigger()
+    assert not phone.workspace.triage.timeline.isVisible()
+
+
+def test_the_selection_follows_its_exhibits_through_sorting_and_into_the_gallery(phone):
+    exhibits = phone.workspace.exhibits
+    exhibits.select([700, 5, 6])
+    exhibits.sort(EXHIBIT)
+    phone.commands["gallery"].trigger()
+    pause(0.02)
+    assert sorted(phone.workspace.selected()) == [5, 6, 700]
+    gallery = phone.workspace.triage.gallery
+    QTest.mouseClick(gallery.viewport(), LEFT, pos=gallery.visualRect(exhibits.grid.index(2, 0)).center())
+    assert phone.workspace.selected() == [phone.session.exhibit] == [3]
+
+
+def test_the_columns_and_their_badges_fit_a_small_screen(phone):
+    table = phone.workspace.triage.table
+    pause(0.02)
+    assert phone.width() == 1366
+    assert table.horizontalScrollBar().maximum() == 0
+    for title in ("Altered?", "Versions", "Generated?", "Date"):
+        for row in phone.workspace.exhibits.listed():
+            for line in COLUMNS[NUMBERS[title]].lines(row):
+                fitted = badges.fitted(tuple(line), table.columnWidth(NUMBERS[title]) - 8)
+                assert [badge for badge, _ in fitted] == list(line)
 
 
 def test_review_and_tags_apply_to_the_selection_and_are_undone(analysed):
     triage = analysed.workspace.triage
-    triage.chips[Outcome.NOTHING_FOUND].click()
+    tick(analysed, facets.OUTCOME, "Nothing found")
     triage.table.selectAll()
     analysed.commands["reviewed"].trigger()
     analysed.commands["tag"].trigger()
     dialog(TextDialog).answer.setText("garden, night")
     dialog(TextDialog).submit_button.click()
     settle(analysed)
-    analysed.workspace.exhibits.narrow("night", None, Review.REVIEWED)
+    analysed.workspace.exhibits.narrow(words="night", choices=((facets.REVIEW, "Reviewed"),))
     assert sorted(listed(analysed)) == ["=1+1.png", "IMG_9.png"]
     analysed.commands["undo"].trigger()
     settle(analysed)
@@ -73,7 +173,7 @@ def test_a_command_never_reaches_an_exhibit_that_triage_does_not_list(analysed):
 
 
 def test_the_photo_in_hand_stays_when_its_row_is_filtered_out_and_next_goes_on_from_there(analysed):
-    analysed.workspace.exhibits.narrow("", None, Review.UNREVIEWED)
+    analysed.workspace.exhibits.only(facets.REVIEW, Review.UNREVIEWED.words.capitalize())
     _, second, third, _ = listed(analysed)
     page = examine(analysed, second)
     in_hand = analysed.session.exhibit
@@ -99,6 +199,7 @@ def test_names_stay_text(empty_case, tmp_path):
     empty_case.open_paths([write_photo(tmp_path / name)])
     settle(empty_case)
     assert cells(empty_case, name)["Name"] == "<b>x[U+202E]gpj.png"
+    assert badges.fitted((badges.Badge(name),), 300)[0][0].text == "<b>x[U+202E]gpj.png"
     examine(empty_case, name)
     naming = [label for label in empty_case.findChildren(QLabel) if "<b>" in label.text()]
     assert naming

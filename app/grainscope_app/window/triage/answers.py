@@ -1,0 +1,169 @@
+"""What is known of an exhibit, question by question: as lines of badges, and in sentences for a tooltip."""
+
+from PySide6.QtCore import Qt
+
+from grainscope.case import Review, ReviewState, TriageRow
+from grainscope.intake.kinds import Kind
+from grainscope.model.outcome import Outcome
+from grainscope.runtime.text import counted
+from grainscope_app.window.triage import wording
+from grainscope_app.window.triage.badges import Badge, Line, Tone
+from grainscope_app.window.widgets.icons import OUTCOME_ICONS
+
+_DIFFERS = Badge("Differs", Tone.FINDING)
+_DECLARED, _PATTERN = Badge("Declared", Tone.NOTICE, "sparkles"), Badge("Pattern", Tone.NOTICE, "sparkles")
+_SECOND_REVIEWS = {
+    ReviewState.AGREED: Badge("Agreed", Tone.FACT),
+    ReviewState.DISAGREED: Badge("Disputed", Tone.NOTICE),
+    ReviewState.CHANGED: Badge("Review again", Tone.NOTICE),
+}
+_MARKS = {Review.FLAGGED: Badge("", Tone.NOTICE, "flag"), Review.REVIEWED: Badge("", Tone.FACT, "eye")}
+
+
+def name(row: TriageRow) -> Badge:
+    """Names in a series differ at their ends, so a long one loses its middle."""
+    return Badge(row.name, elide=Qt.TextElideMode.ElideMiddle)
+
+
+def marks(row: TriageRow) -> Line:
+    review = [_MARKS[row.review]] if row.review in _MARKS else []
+    return review + [Badge("", Tone.FACT, "film")] * (row.kind is Kind.VIDEO)
+
+
+def label(row: TriageRow) -> Line:
+    notes = [Badge(str(row.notes), Tone.MUTED, "sticky-note")] if row.notes else []
+    return [Badge(row.label, Tone.MUTED), *marks(row), *notes, *(Badge(tag, Tone.FACT) for tag in row.tags)]
+
+
+def folder(row: TriageRow) -> list[Line]:
+    *above, within = ["", *row.path.split("/")[:-1]]
+    lines = ("/".join(above[1:]) + "/" * (len(above) > 1), Tone.MUTED), (within, Tone.TEXT)
+    return [[Badge(text, tone, elide=Qt.TextElideMode.ElideLeft)] for text, tone in lines if text]
+
+
+def outcome(row: TriageRow) -> Badge:
+    words, symbol = row.outcome.words.capitalize(), OUTCOME_ICONS[row.outcome]
+    tones = {Outcome.INCONSISTENT: Tone.FINDING, Outcome.FAILED: Tone.NOTICE, Outcome.NOTHING_FOUND: Tone.TEXT}
+    return Badge(words, tones.get(row.outcome, Tone.MUTED), symbol)
+
+
+def altered(row: TriageRow) -> list[Line]:
+    """`Nothing found` is never shown without how many tests applied."""
+    first = [outcome(row)]
+    if row.outcome is Outcome.NOTHING_FOUND:
+        first = [first[0]._replace(text=f"Nothing found ({row.tests_applied} of {row.tests_tried})", icon="")]
+    if row.corrected:
+        return [first, [Badge("Run again", Tone.NOTICE, "refresh-cw")]]
+    rarity = [Badge(f"rarity {row.rarity.words}", Tone.MUTED)] if row.rarity and (row.findings or row.leads) else []
+    return [first, _leads(row) + rarity]
+
+
+def about_alteration(row: TriageRow) -> str:
+    return _sentences(
+        row.reason,
+        f"The strongest finding rests on: {row.strongest}." if row.findings else "",
+        f"{counted(row.leads, 'lead')}: where to look first, and no finding." if row.leads else "",
+        row.rarity.sentence if row.rarity else "",
+        "The method has since been corrected. Run it again." if row.corrected else "",
+    )
+
+
+def versions(row: TriageRow) -> list[Line]:
+    standing = [Badge(row.version.capitalize(), Tone.MUTED)] if row.version else []
+    if row.duplicate_of:
+        standing = [Badge(f"Copy of {row.duplicate_of}", Tone.MUTED)]
+    return [[_DIFFERS] if row.differs else standing]
+
+
+def about_versions(row: TriageRow) -> str:
+    return _sentences(
+        f"Its content differs from {row.compared_with or 'a picture that it carries'}." if row.differs else "",
+        f"No local difference from {row.compared_with} was found." if row.version == "same" else "",
+        "The other versions of this picture are compared with this one." if row.version == "source" else "",
+        f"The file is byte for byte that of {row.duplicate_of}." if row.duplicate_of else "",
+        "Press G to list this picture's versions." if row.version_group else "",
+    )
+
+
+def generated(row: TriageRow) -> list[Line]:
+    """Empty where there is no sign: that does not show that a picture was not generated."""
+    return [[_DECLARED] * row.declared_generated, [_PATTERN] * bool(row.generator_pattern)]
+
+
+def about_generation(row: TriageRow) -> str:
+    patterns = {
+        True: "Its pixels bear the pattern of an image generator. Upscalers and “enhance” tools leave it too.",
+        False: "The generator pattern was not seen. That does not show that a camera took it.",
+        None: "The generator pattern could not be tested.",
+    }
+    declared = "The file declares that it was generated, whole or in part." if row.declared_generated else ""
+    return _sentences(declared, patterns[row.generator_pattern] if row.run else "")
+
+
+def history(row: TriageRow) -> list[Line]:
+    return [
+        [Badge(origin, Tone.FACT) for origin in wording.origins(row)],
+        [Badge(topic, Tone.NOTICE) for topic in wording.observations(row)],
+    ]
+
+
+def about_history(row: TriageRow) -> str:
+    origins = " or ".join(wording.origins(row))
+    return _sentences(f"The file's structure fits: {origins}." if origins else "", *row.observations)
+
+
+def date(row: TriageRow) -> list[Line]:
+    day, _, time = row.date.partition(" ")
+    return [[Badge(text, tone)] for text, tone in ((day, Tone.TEXT), (time[:8], Tone.MUTED)) if text]
+
+
+def camera(row: TriageRow) -> list[Line]:
+    unmatched = [Badge("No match", Tone.FACT)] * row.camera_compared
+    return [_matches(row) or unmatched, [Badge(row.camera, Tone.MUTED)] if row.camera else []]
+
+
+def about_camera(row: TriageRow) -> str:
+    return _sentences(
+        *(f"Its sensor noise matches the fingerprint “{each}”." for each in row.camera_matches),
+        "It matches no fingerprint, which excludes no camera."
+        if row.camera_compared and not row.camera_matches
+        else "",
+        f"The file names its camera as {row.camera}." if row.camera else "",
+    )
+
+
+def verdict(row: TriageRow) -> list[Line]:
+    review = [_SECOND_REVIEWS[row.second_review]] if row.second_review in _SECOND_REVIEWS else []
+    return [[Badge(row.verdict)] if row.verdict else [], review]
+
+
+def about_verdict(row: TriageRow) -> str:
+    return _sentences(f"Verdict: {row.verdict}" if row.verdict else "", wording.second_review(row))
+
+
+def headlines(row: TriageRow) -> Line:
+    """For one line under a thumbnail: what stands out, or else the outcome."""
+    signs = [_DIFFERS] * row.differs
+    signs += [_DECLARED] * row.declared_generated + [_PATTERN] * bool(row.generator_pattern)
+    signs += _leads(row) + _matches(row)
+    if row.outcome in (Outcome.INCONSISTENT, Outcome.FAILED):
+        return [outcome(row)._replace(icon=""), *signs]
+    return signs or [altered(row)[0][0]._replace(tone=Tone.MUTED)]
+
+
+def about(row: TriageRow) -> str:
+    parts = about_alteration(row), about_history(row), about_camera(row), about_verdict(row)
+    return _sentences(f"{row.label}  {row.path}", *parts)
+
+
+def _leads(row: TriageRow) -> list[Badge]:
+    shown = row.leads and not row.findings
+    return [Badge("Lead" if row.leads == 1 else f"{row.leads} leads", Tone.LEAD)] if shown else []
+
+
+def _matches(row: TriageRow) -> list[Badge]:
+    return [Badge(each, Tone.MATCH, "camera") for each in row.camera_matches]
+
+
+def _sentences(*sentences: str) -> str:
+    return "\n".join(filter(None, sentences))

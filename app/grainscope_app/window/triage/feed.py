@@ -1,0 +1,69 @@
+"""Reads the rows of the open case, and reads each again when it changes, a page at a time off the GUI thread."""
+
+from itertools import islice
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from grainscope.case import Case, Change
+from grainscope.case.triage import CASE_WIDE_CHANGES, listed_exhibits, triage_rows
+from grainscope_app.window.controllers.session import Session
+from grainscope_app.window.controllers.worker import Worker
+from grainscope_app.window.triage.catalogue import Entry
+
+FIRST_PAGE = 100  # Rows that are read at once on opening, so that the window never shows a case as empty.
+PAGE = 500  # Rows that the GUI thread takes in within some 10 ms.
+GATHERING = 30  # Milliseconds in which changes that come together are collected.
+
+
+class Feed(QObject):
+    read = Signal(object)
+    """A list of `Entry`."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._stale: dict[int, None] = {}
+        self._worker = Worker(self)
+        self._worker.failed.connect(session.problem)
+        self._worker.busy_changed.connect(self._read_page)
+        self._soon = QTimer(self, singleShot=True, interval=GATHERING)
+        self._soon.timeout.connect(self._read_page)
+        session.written.connect(self._note)
+        session.closing.connect(self._stale.clear)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._stale) or self._worker.busy
+
+    def begin(self) -> list[Entry]:
+        """The first rows of a case that has just been opened. The rest follow through `read`."""
+        self._worker.cancel()
+        self._stale.clear()
+        if self._session.opened is None:
+            return []
+        exhibits = listed_exhibits(self._session.case.ledger)
+        self._want(exhibits[FIRST_PAGE:])
+        return _entries(self._session.case, exhibits[:FIRST_PAGE])
+
+    def _note(self, change: Change) -> None:
+        case = self._session.case
+        if change.kind in CASE_WIDE_CHANGES:
+            self._worker.enqueue(lambda _: listed_exhibits(case.ledger), self._want)
+        elif change.exhibit is not None:
+            self._want([change.exhibit])
+
+    def _want(self, exhibits: list[int]) -> None:
+        self._stale.update(dict.fromkeys(exhibits))
+        if not self._soon.isActive():
+            self._soon.start()
+
+    def _read_page(self) -> None:
+        if self._stale and not self._worker.busy:
+            case, page = self._session.case, list(islice(self._stale, PAGE))
+            for exhibit in page:
+                del self._stale[exhibit]
+            self._worker.enqueue(lambda _: _entries(case, page), self.read.emit)
+
+
+def _entries(case: Case, exhibits: list[int]) -> list[Entry]:
+    return [Entry.of(row) for row in triage_rows(case.ledger, exhibits)]

@@ -1,0 +1,23 @@
+"""An exhibit's facts in the few words that filters and badges share."""
+
+from grainscope.case import TriageRow
+
+CORRECTED = "Method since corrected"
+
+
+def origins(row: TriageRow) -> list[str]:
+    return [key.capitalize() for key in row.origins]
+
+
+def observations(row: TriageRow) -> list[str]:
+    """Those that suggest an edit come first."""
+    return list(row.observations)
+
+
+def second_review(row: TriageRow) -> str:
+    return row.second_review.words.capitalize() if row.second_review else ""
+
+
+def condition(row: TriageRow) -> str:
+    words = row.condition.words if row.condition else ""
+    return words[:1].upper() + words[1:]

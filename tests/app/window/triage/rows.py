@@ -1,0 +1,81 @@
+"""Rows such as a phone gives, made up without a case."""
+
+import random
+from datetime import datetime, timedelta
+
+from grainscope.case import Review, TriageRow
+from grainscope.intake.kinds import Kind
+from grainscope.model.condition import Condition
+from grainscope.model.outcome import Outcome
+from grainscope.model.rarity import Rarity
+
+FOLDERS = {
+    "DCIM/Camera": "camera",
+    "DCIM/Screenshots": "screenshot",
+    "Android/media/com.whatsapp/WhatsApp/Media/WhatsApp Images": "whatsapp",
+    "Android/media/com.whatsapp/WhatsApp/Media/WhatsApp Images/Sent": "whatsapp",
+    "Pictures/Telegram": "telegram",
+    "Download": "",
+    "Android/data/app/res": "",
+}
+
+
+def made_up(number, thumbnails=(None,), often=0.03):
+    chance = random.Random(number)
+
+    def rarely(factor=1):
+        return chance.random() < often * factor
+
+    folder, origin = chance.choice(list(FOLDERS.items()))
+    icon, name = folder.endswith("res"), f"IMG_{number * 7919 % 100003}.jpg"
+    findings, leads, group = int(rarely(0.3)), int(rarely(2)), number // 3 + 1 if number // 3 % 4 == 0 else None
+    outcome = chance.choice([Outcome.NOTHING_FOUND] * 8 + [Outcome.NOT_TESTABLE, Outcome.PENDING])
+    outcome = Outcome.INCONSISTENT if findings else Outcome.NOTHING_FOUND if leads else outcome
+    tested = outcome in (Outcome.INCONSISTENT, Outcome.NOTHING_FOUND)
+    as_strong = chance.randrange(*(0, 2) if findings else (2, 60) if leads else (60, 1200))
+    date = datetime(2021, 3, 1) + timedelta(days=chance.triangular(0, 1400, 1300))
+    differs = bool(group) and number % 3 == 1 and rarely(8)
+    observed = {"generated": "Declared as generated"} if rarely() else {}
+    observed |= {"date_conflict": "Dates conflict"} if rarely(2) else {}
+    return TriageRow(
+        id=number,
+        label=f"E{number}",
+        name=name,
+        sha256=f"{chance.getrandbits(256):064x}",
+        size=chance.randrange(10**6),
+        outcome=outcome,
+        reason="Made up.",
+        run=number,
+        tests_applied=3 * tested,
+        tests_tried=4,
+        findings=findings,
+        strength=1 + chance.random() if findings else None,
+        strongest="repeated pixels" * findings,
+        condition=Condition.NEVER_COMPRESSED,
+        camera="Google Pixel 7" if origin == "camera" else "",
+        software="",
+        date=date.isoformat(" ", "seconds") if origin in ("camera", "screenshot", "") and not icon else "",
+        format="JPEG",
+        width=640,
+        height=480,
+        duplicate_of="E1" if rarely() else "",
+        review=Review.FLAGGED if rarely(2) else Review.UNREVIEWED,
+        tags=("garden",) if rarely() else (),
+        observations=tuple(observed.values()),
+        credentials="",
+        notes=int(rarely()),
+        thumbnail=chance.choice(thumbnails),
+        path=f"phone.zip/{folder}/{name}",
+        kind=Kind.ICON if icon else Kind.VIDEO if rarely() else Kind.PHOTO,
+        rarity=Rarity(as_strong, 1200) if tested else None,
+        leads=leads,
+        generator_pattern=True if rarely() else None,
+        origins=(origin,) if origin else (),
+        observation_keys=tuple(observed),
+        version_group=group,
+        version="" if not group else "source" if number % 3 == 0 else "differs" if differs else "same",
+        differs=differs,
+        camera_matches=("Seized phone",) if origin == "camera" else (),
+        camera_compared=rarely(5),
+        verdict="Altered" if findings and rarely(10) else "",
+    )
