@@ -18,10 +18,12 @@ from grainscope.case.queue import RunQueue
 from grainscope.case.records import Record
 from grainscope.case.reporting import Box, IssuedReport, ReportChoices, WriteUp
 from grainscope.case.reviews import ReviewState, SecondOpinion, SignOff, Subject, review_state
-from grainscope.case.runs import Run, RunStatus
+from grainscope.case.runs import Run, RunStatus, describe_settings
+from grainscope.case.sources import Sources
 from grainscope.case.standing import Standing
 from grainscope.case.triage import TriageRow, triage_csv, triage_json
 from grainscope.case.verdicts import ExhibitVerdict
+from grainscope.intake.left_out import LeftOut
 
 __all__ = [
     "Adopted",
@@ -40,6 +42,7 @@ __all__ = [
     "Intake",
     "IssuedReport",
     "Judgement",
+    "LeftOut",
     "LogEntry",
     "Note",
     "NoteKind",
@@ -58,6 +61,7 @@ __all__ = [
     "Side",
     "Sides",
     "SignOff",
+    "Sources",
     "Standing",
     "StoredFingerprint",
     "Subject",

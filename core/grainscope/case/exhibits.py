@@ -1,15 +1,19 @@
 """The photos of a case, with their intake, custody and review."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
 from uuid import uuid4
 
-from grainscope.case.description import Description, thumbnail_file
+from grainscope.case.describing import Described, describe
+from grainscope.case.description import Description
 from grainscope.case.errors import CaseError
 from grainscope.case.ledger import Ledger, as_json, from_json, storable
+from grainscope.intake.recognition import HEAD_BYTES, video_format
 from grainscope.photo import Photo, UnreadablePhoto, decode_photo
+
+IS_A_VIDEO = "It is a video. To test a frame, make it an exhibit."
 
 
 class Review(StrEnum):
@@ -38,6 +42,7 @@ class Exhibit:
     size: int
     original_file: str
     source: str
+    """The whole path at intake, through any containers: `/evidence/phone.zip/DCIM/1.jpg`."""
     modified: str
     accessed: str
     created: str
@@ -83,6 +88,9 @@ class Exhibits:
     def with_hash(self, sha256: str) -> list[Exhibit]:
         return self._select("sha256 = ?", sha256)
 
+    def taken_from(self, source: str, sha256: str, reference: str = "") -> list[Exhibit]:
+        return self._select("sha256 = ? AND source = ? AND reference = ?", sha256, storable(source), reference)
+
     def named(self, name: str) -> list[Exhibit]:
         """The exhibits with this label (`E3` or `3`), else this file name, else this hash."""
         name = storable(name)
@@ -111,27 +119,41 @@ class Exhibits:
 
     def photo(self, exhibit: int) -> Photo:
         """The original, checked and decoded. Raises `Altered` or `UnreadablePhoto`."""
+        if self.is_video(exhibit):
+            raise UnreadablePhoto(IS_A_VIDEO)
         return decode_photo(self.data(exhibit))
+
+    def is_video(self, exhibit: int) -> bool:
+        found = self.get(exhibit)
+        with self._ledger.store.opened(found.original_file, f"The original of {found.title}") as file:
+            return bool(video_format(file.read(HEAD_BYTES)))
 
     def description(self, exhibit: int) -> Description | None:
         """None until the file has been decoded once."""
-        rows = self._ledger.query("SELECT body FROM descriptions WHERE exhibit = ?", [exhibit])
+        rows = self._ledger.query("SELECT body FROM descriptions WHERE exhibit = ? ORDER BY id DESC LIMIT 1", [exhibit])
         return Description.from_json(from_json(rows[0]["body"])) if rows else None
 
-    def describe(self, exhibit: int, photo: Photo | UnreadablePhoto) -> None:
-        """Keep the description and thumbnail, unless the exhibit has them already."""
-        if self.description(exhibit) is not None:
-            return
-        if isinstance(photo, Photo):
-            description = Description.of(photo)
-            picture = self._ledger.put("thumbnails", ".jpg", [thumbnail_file(photo)])
-            summary = f"read as {photo.format}, {description.width} × {description.height}"
-        else:
-            description, picture, summary = Description(problem=str(photo)), None, f"could not be read. {photo}"
-        values = {"exhibit": exhibit, "thumbnail_file": picture, "body": as_json(asdict(description))}
-        with self._ledger.lock:
-            if self.description(exhibit) is None:
-                self._ledger.append("descriptions", values, "description", f"{self.get(exhibit).label} {summary}")
+    def describe(self, exhibit: int, photo: Photo | UnreadablePhoto | None = None) -> None:
+        """Keep the description and thumbnail, unless the exhibit has them. Without `photo`, its file is read."""
+        before = self.description(exhibit)
+        if before is None or before.problem:
+            found = self.get(exhibit)
+            if described := describe(found.name, found.modified, photo or self.path(exhibit)):
+                self.keep_descriptions([(found, described)])
+
+    def keep_descriptions(self, descriptions: Sequence[tuple[Exhibit, Described]]) -> None:
+        """One that says a file cannot be read gives way to any other."""
+        self._ledger.require_writable()
+        pictures = [(".jpg", each.thumbnail) for _, each in descriptions if each.thumbnail]
+        files = iter(self._ledger.store.put_all("thumbnails", pictures) if pictures else ())
+        with self._ledger.batch():
+            for exhibit, (new, thumbnail) in descriptions:
+                file, before = next(files) if thumbnail else None, self.description(exhibit.id)
+                if before is None or (before.problem and before != new):
+                    values = {"exhibit": exhibit.id, "thumbnail_file": file, "body": as_json(asdict(new))}
+                    read = f"read as {new.format}, {new.width} × {new.height}"
+                    summary = f"{exhibit.label} {f'could not be read. {new.problem}' if new.problem else read}"
+                    self._ledger.append("descriptions", values, "description", summary)
 
     def review(self, exhibit: int) -> tuple[Review, tuple[str, ...]]:
         """Its review status and tags."""

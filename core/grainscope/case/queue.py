@@ -5,26 +5,26 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-import psutil
-
 from grainscope.analysis import DEFAULTS, Analysis, analyze, check
-from grainscope.batch import BYTES_A_PIXEL, MEMORY_SHARE, BatchProgress
+from grainscope.batch import BatchProgress
 from grainscope.case.case import Case
+from grainscope.case.describing import is_passing
 from grainscope.case.errors import Altered
+from grainscope.case.exhibits import IS_A_VIDEO
 from grainscope.case.runs import Run, RunStatus
 from grainscope.errors import Cancelled
 from grainscope.model.outcome import Outcome
 from grainscope.model.settings import Settings
-from grainscope.photo import UnreadablePhoto
+from grainscope.photo import UnreadablePhoto, claimed_pixels
+from grainscope.runtime.memory import ANALYSIS_BYTES_A_PIXEL, MemoryScheduler
 from grainscope.runtime.version import versions
-from grainscope.runtime.work import CORES, Progress
+from grainscope.runtime.work import Progress
 
 
 @dataclass(eq=False)
 class _Job:
     exhibit: int
     settings: Settings
-    memory: int = 0
     alone: bool = False
     cancelled: bool = False
 
@@ -48,6 +48,11 @@ class RunQueue:
     def running(self) -> list[int]:
         with self._changed:
             return [job.exhibit for job in self._running]
+
+    @property
+    def size(self) -> int:
+        """How many are waiting or running."""
+        return len(self._waiting) + len(self._running)
 
     def add(self, exhibits: Iterable[int], settings: Settings = DEFAULTS) -> None:
         """Queue exhibits, unless they are already queued with these settings."""
@@ -92,8 +97,7 @@ class RunQueue:
         jobs: int | None = None,
     ) -> list[Run]:
         """Run until the queue is empty. `progress` is told an exhibit's id and share; both are called on workers."""
-        jobs = jobs or CORES
-        budget = psutil.virtual_memory().available * MEMORY_SHARE
+        scheduler = MemoryScheduler(jobs)
         futures: list[Future[Run]] = []
 
         def do(job: _Job) -> Run:
@@ -108,35 +112,36 @@ class RunQueue:
             finally:
                 with self._changed:
                     self._running.remove(job)
+                    scheduler.release(job)
                     self._changed.notify_all()
 
-        with ThreadPoolExecutor(jobs) as pool:
+        with ThreadPoolExecutor(scheduler.jobs) as pool:
             try:
-                while job := self._next(jobs, budget):
+                while job := self._next(scheduler):
                     futures.append(pool.submit(do, job))
             except BaseException:
                 self.cancel()
                 raise
         return [future.result() for future in futures]
 
-    def _next(self, jobs: int, budget: float) -> _Job | None:
+    def _next(self, scheduler: MemoryScheduler) -> _Job | None:
         """Wait until the first job may start, and count it as running. None when all is done."""
         with self._changed:
             while self._waiting or self._running:
-                if self._waiting and not self.paused and len(self._running) < jobs:
+                if self._waiting and not self.paused and len(self._running) < scheduler.jobs:
                     job = self._waiting[0]
-                    description = self._case.exhibits.description(job.exhibit)
-                    job.memory = description.width * description.height * BYTES_A_PIXEL if description else 0
                     # After a crash a photo runs alone: only then can the next crash be laid at its door.
-                    job.alone = jobs == 1 or bool(self._case.runs.interruptions(job.exhibit))
-                    together = [*self._running, job]
-                    if not self._running or (
-                        sum(each.memory for each in together) <= budget and not any(each.alone for each in together)
-                    ):
+                    job.alone = scheduler.jobs == 1 or bool(self._case.runs.interruptions(job.exhibit))
+                    if scheduler.admit(job, self._pixels(job.exhibit) * ANALYSIS_BYTES_A_PIXEL, job.alone):
                         self._running.append(self._waiting.pop(0))
                         return job
                 self._changed.wait()
             return None
+
+    def _pixels(self, exhibit: int) -> int:
+        if (description := self._case.exhibits.description(exhibit)) and not description.problem:
+            return description.width * description.height
+        return claimed_pixels(self._case.exhibits.path(exhibit))
 
     def _watcher(self, job: _Job, progress: BatchProgress | None) -> Progress:
         def watch(share: float) -> None:
@@ -159,11 +164,15 @@ class RunQueue:
         start = runs.begin(job.exhibit, job.settings, versions(), job.alone)
         try:
             progress(0)
+            if exhibits.is_video(job.exhibit):
+                return self._pass_video(job.exhibit, start)
             photo = exhibits.photo(job.exhibit)
             analysis = analyze(photo, job.settings, progress)
         except Cancelled:
             return runs.end(start, RunStatus.CANCELLED, "The analysis was cancelled.")
         except UnreadablePhoto as error:
+            if is_passing(error):
+                return runs.end(start, RunStatus.STOPPED, str(error))
             exhibits.describe(job.exhibit, error)
             sha256 = exhibits.get(job.exhibit).sha256
             return runs.finish(start, Analysis(Outcome.FAILED, str(error), job.settings, versions(), sha256))
@@ -173,3 +182,10 @@ class RunQueue:
             return runs.end(start, RunStatus.STOPPED, f"The analysis broke ({type(error).__name__}: {error}).")
         exhibits.describe(job.exhibit, photo)
         return runs.finish(start, analysis)
+
+    def _pass_video(self, exhibit: int, start: int) -> Run:
+        self._case.exhibits.describe(exhibit)
+        description = self._case.exhibits.description(exhibit)
+        problem = description.problem if description else ""
+        outcome = Outcome.FAILED if problem else Outcome.NOT_TESTABLE
+        return self._case.runs.end(start, RunStatus.FINISHED, problem or IS_A_VIDEO, outcome=outcome.value)

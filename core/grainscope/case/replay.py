@@ -27,7 +27,9 @@ STRENGTH_TOLERANCE = 0.01
 
 ReplayCheck = Callable[[Case, Record, Progress], Iterable[str]]
 """Computes a record's facts again, and gives a sentence for each difference beyond its tolerance."""
-REPLAY_CHECKS: dict[str, str] = {}
+REPLAY_CHECKS: dict[str, str] = {
+    "frame": "grainscope.case.taking_out:replay_frame",
+}
 """For each kind of record that holds a computed result, its `ReplayCheck`, as `module:function`."""
 
 

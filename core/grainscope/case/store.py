@@ -7,20 +7,27 @@ import shutil
 import stat
 import threading
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 
 from grainscope.case.errors import Altered, writing_to
+from grainscope.case.schema import DATABASE
+from grainscope.intake.content import Content
 
 FOLDERS = ("originals", "thumbnails", "results", "camera", "reports")
+LOCK = "case.lock"
 INCOMING = ".incoming"
 """Holds files while they are written. Whatever a crash leaves there was never acknowledged."""
 CHUNK = 1 << 20
 # A case may come from the other side, so a name from its database is never trusted to stay inside the folder.
 _NAME = re.compile(rf"(?:{'|'.join(FOLDERS)})/([0-9a-f]{{64}})(?:\.[a-z0-9]{{1,8}})?")
+_OWN_NAME = re.compile(r"[0-9a-f]{32}|[0-9a-f]{64}(?:\.[a-z0-9]{1,8})?")
+_writers = ThreadPoolExecutor(16, "store")
+"""They only wait for the disk, which confirms many files at once about as quickly as one."""
 
 
 class Store:
@@ -31,27 +38,38 @@ class Store:
 
     def put(self, kind: str, suffix: str, chunks: Iterable[bytes]) -> str:
         """Keep these bytes, safely on the disk, and return the name by which the database knows them."""
-        with self.lock, writing_to(self.folder):
-            temporary = self._subfolder(INCOMING) / uuid.uuid4().hex
-            try:
-                digest = hashlib.sha256()
-                with temporary.open("xb") as file:
-                    for chunk in chunks:
-                        digest.update(chunk)
-                        file.write(chunk)
-                    _flush(file)
-                name = f"{kind}/{digest.hexdigest()}"
-                name += suffix if _NAME.fullmatch(name + suffix) else ""
-                target = self._subfolder(kind) / Path(name).name
-                if target.exists():
-                    self.check(name, "A file that the case already holds")
+        with writing_to(self.folder):
+            return self.put_all(kind, [(suffix, Content.gather(chunks, self.incoming))])[0]
+
+    def put_all(self, kind: str, files: Sequence[tuple[str, Content]]) -> list[str]:
+        """The same for many suffixes and contents, at far less cost for each. It removes their scratch files."""
+        names = [_name(kind, content.sha256, suffix) for suffix, content in files]
+        try:
+            with self.lock, writing_to(self.folder):
+                folder, incoming = self._subfolder(kind), self.incoming()
+                contents = dict(zip(names, (content for _, content in files), strict=True))
+                if len(contents) == 1:
+                    self._keep(*contents.popitem(), incoming)
                 else:
-                    temporary.replace(target)
-                    target.chmod(stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH)
-                    flush_folder(target.parent)
-                return name
-            finally:
-                temporary.unlink(missing_ok=True)
+                    writes = [_writers.submit(self._keep, *each, incoming) for each in contents.items()]
+                    for write in wait(writes).done:
+                        write.result()
+                flush_folder(folder)
+        finally:
+            for _, content in files:
+                content.discard()
+        return names
+
+    def incoming(self) -> Path:
+        return self._subfolder(INCOMING)
+
+    def holds(self, path: Path) -> bool:
+        """Whether a file is one that the case made, and not one that someone put into its folder."""
+        if not (path.name.startswith((DATABASE, LOCK)) or _OWN_NAME.fullmatch(path.name)):
+            return False
+        folder = Path(os.path.realpath(path.parent))
+        own = folder.parent if folder.name in (*FOLDERS, INCOMING) else folder
+        return own == Path(os.path.realpath(self.folder)) and (own != folder or not _OWN_NAME.fullmatch(path.name))
 
     def path(self, name: str) -> Path:
         hash_of(name)
@@ -59,14 +77,14 @@ class Store:
 
     def read(self, name: str, what: str) -> bytes:
         """The file's bytes, if they still have their hash. `what` names the file in the error."""
-        with self._opened(name, what) as file:
+        with self.opened(name, what) as file:
             data = file.read()
         _compare(name, what, hashlib.sha256(data).hexdigest())
         return data
 
     def check(self, name: str, what: str) -> str:
         """Like `read`, in constant memory. Returns the hash that was measured."""
-        with self._opened(name, what) as file:
+        with self.opened(name, what) as file:
             found = hashlib.file_digest(file, "sha256").hexdigest()
         _compare(name, what, found)
         return found
@@ -74,8 +92,26 @@ class Store:
     def sweep(self) -> None:
         shutil.rmtree(self.folder / INCOMING, ignore_errors=True)
 
+    def _keep(self, name: str, content: Content, incoming: Path) -> None:
+        target = self.folder / name
+        if target.exists():
+            self.check(name, "A file that the case already holds")
+            return
+        temporary = incoming / uuid.uuid4().hex
+        try:
+            if content.file:  # A copy only if the case was saved to another disk meanwhile.
+                shutil.move(content.file, temporary)
+            with temporary.open("ab") as file:
+                file.write(content.data)
+                _flush(file)
+            temporary.replace(target)
+        except BaseException:
+            temporary.unlink(missing_ok=True)
+            raise
+        target.chmod(stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH)
+
     @contextmanager
-    def _opened(self, name: str, what: str) -> Iterator[BufferedReader]:
+    def opened(self, name: str, what: str) -> Iterator[BufferedReader]:
         path = self.path(name)
         if not path.is_file():
             raise Altered(f"{what} is missing ({name}).")
@@ -90,9 +126,14 @@ class Store:
         if path.is_symlink():
             raise Altered(f"The case's folder {name} has been replaced by a link.")
         if not path.is_dir():
-            path.mkdir()
+            path.mkdir(exist_ok=True)
             flush_folder(self.folder)
         return path
+
+
+def _name(kind: str, sha256: str, suffix: str) -> str:
+    name = f"{kind}/{sha256}"
+    return name + suffix if _NAME.fullmatch(name + suffix) else name
 
 
 def hash_of(name: str) -> str:

@@ -6,7 +6,7 @@ import sys
 import pytest
 from PIL import Image
 
-from grainscope.case import CaseError, Custody, add_files
+from grainscope.case import CaseError, Custody, Sources, add_files
 from grainscope.case.verification import verify
 from grainscope.errors import Cancelled
 from grainscope.model.outcome import Outcome
@@ -47,8 +47,10 @@ def test_each_bad_file_fails_alone(case, tmp_path):
     (folder / "letter.txt").write_text("Dear reader")
     intake = add_files(case, [tmp_path / "absent.jpg", folder])
     assert sorted(each.name for each in intake.added) == ["empty.jpg", "good.png"]
-    assert intake.skipped == [folder / "letter.txt"]
-    assert [path.name for path, _ in intake.failed] == ["absent.jpg"]
+    assert [(each.path, each.reason) for each in Sources(case.ledger).left_out()] == [
+        ("more/letter.txt", "not_an_image")
+    ]
+    assert [each.name for each in intake.problems] == ["absent.jpg"]
     [empty] = [row for row in case.triage() if row.name == "empty.jpg"]
     assert empty.outcome is Outcome.FAILED
     assert "empty" in empty.reason
@@ -56,7 +58,7 @@ def test_each_bad_file_fails_alone(case, tmp_path):
 
 def test_a_folder_that_holds_the_case_does_not_take_in_the_case_itself(case, tmp_path):
     intake = add_files(case, [tmp_path])
-    assert (intake.added, intake.skipped, len(intake.known)) == ([], [], 2)
+    assert (intake.added, intake.left_out, len(intake.known)) == ([], {}, 2)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
@@ -67,16 +69,22 @@ def test_a_name_that_is_not_utf8_is_kept(case, tmp_path):
     assert not verify(case).problems
 
 
-def test_a_cancelled_intake_keeps_what_was_acknowledged(case, tmp_path):
-    added = []
+def test_a_cancelled_intake_keeps_what_was_acknowledged_and_is_on_record_until_repeated(case, tmp_path, monkeypatch):
+    monkeypatch.setattr("grainscope.case.intake.COMMIT_FILES", 1)
+    photos, added = [write_photo(tmp_path / f"more/{n:02}.png", n) for n in range(5, 15)], []
 
     def progress(_):
         if added:
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        add_files(case, [write_photo(tmp_path / f"{n}.png", n) for n in (5, 6)], progress=progress, added=added.append)
-    assert [row.name for row in case.triage()][2:] == ["5.png"]
+        add_files(case, photos, progress=progress, added=added.append)
+    assert added == case.exhibits.all()[2 : 2 + len(added)]
+    assert len(case.triage()) < 12
+    assert [each.sources for each in Sources(case.ledger).unfinished()] == [tuple(photos)]
+    add_files(case, [tmp_path / "more"])
+    assert [row.name for row in case.triage() if row.thumbnail][2:] == [each.name for each in photos]
+    assert not Sources(case.ledger).unfinished()
 
 
 def test_reference_photos_are_not_exhibits(case, tmp_path):

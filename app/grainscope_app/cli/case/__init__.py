@@ -11,6 +11,7 @@ app = typer.Typer(help="Keep photos in a case, analyse them, report, hand over a
 _COMMANDS: dict[str, Callable[..., None]] = {
     "new": examining.new,
     "add": examining.add,
+    "frame": examining.frame,
     "run": examining.run,
     "list": examining.list_exhibits,
     "report": issuing.report,

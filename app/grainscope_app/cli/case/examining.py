@@ -1,7 +1,9 @@
 """Create a case, add photos, analyse them and list them."""
 
 import sys
-from typing import Annotated
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +12,12 @@ from grainscope.runtime.text import counted
 from grainscope_app.cli import options
 from grainscope_app.cli.case.arguments import Folder, chosen
 from grainscope_app.cli.terminal import complain, note, say
+
+if TYPE_CHECKING:
+    from grainscope.case import LeftOut, TriageRow
+
+MOST_LISTED = 50
+"""Of the files that an intake passes over. An extraction has hundreds of thousands."""
 
 
 def new(
@@ -28,14 +36,21 @@ def new(
 
 def add(
     folder: Folder,
-    sources: options.Photos,
+    sources: Annotated[list[Path], typer.Argument(metavar="IMAGE|FOLDER|CONTAINER...", show_default=False)],
     received_from: Annotated[str, typer.Option("--from", metavar="NAME", help="Who supplied the files.")] = "",
+    code_page: Annotated[
+        str, typer.Option(metavar="NAME", help="For names in old ZIP files, such as cp866, cp932 or gbk.")
+    ] = "cp437",
 ) -> None:
-    """Copy photos into the case, and record their hashes and origin."""
+    """Copy pictures and videos into the case, also out of archives, documents and mail.
+
+    Every other file is recorded as left out. After an interruption, the same command carries on.
+    """
     from grainscope.case import Case, Exhibit, add_files
 
+    unreadable: list[Exhibit] = []
+    passed: list[LeftOut] = []
     with Case.open(folder) as case:
-        unreadable = []
 
         def added(exhibit: Exhibit) -> None:
             twin = f"  duplicate of {case.exhibits.get(exhibit.duplicate_of).label}" if exhibit.duplicate_of else ""
@@ -45,16 +60,53 @@ def add(
                 unreadable.append(exhibit)
                 complain(f"{exhibit.title} is kept as an exhibit, but cannot be analysed. {description.problem}")
 
-        intake = add_files(case, sources, received_from, added=added)
-    for path in intake.skipped:
-        note(f"skipped, not an image: {path}")
-    for exhibit in intake.known:
+        def left_out(file: "LeftOut") -> None:
+            if file.reason.may_hide_pictures:
+                complain(f"{file.source}: {file.statement}")
+            elif len(passed) < MOST_LISTED:
+                passed.append(file)
+                note(f"skipped, {file.reason.words}: {file.source}")
+
+        intake = add_files(case, sources, received_from, added=added, left_out=left_out, code_page=code_page)
+    for exhibit in intake.known[:MOST_LISTED]:
         note(f"already in the case as {exhibit.label}: {exhibit.source}")
-    for path, why in intake.failed:
-        complain(f"{path}: {why}")
-    if not (intake.added or intake.known or intake.failed):
+    if intake.guessed_names:
+        note(
+            f"{counted(intake.guessed_names, 'name')} in ZIP files did not state a code page, and were read as "
+            f"{code_page}. If they look wrong, give another with --code-page."
+        )
+    if intake.left_out or len(intake.known) > MOST_LISTED:
+        note(intake.summary + " Those left out are listed by: case list --left-out" * bool(intake.left_out))
+    if not (intake.added or intake.known or intake.problems):
         raise GrainscopeError("No image was found.")
-    raise typer.Exit(int(bool(intake.failed or unreadable)))
+    raise typer.Exit(int(bool(intake.problems or unreadable)))
+
+
+def frame(
+    folder: Folder,
+    video: Annotated[str, typer.Argument(metavar="VIDEO", help="Its label or file name.", show_default=False)],
+    numbers: Annotated[list[int] | None, typer.Argument(metavar="[N]...", help="Frames, counted from 1.")] = None,
+    at: Annotated[list[float] | None, typer.Option(metavar="SECONDS", min=0, help="The frame shown then.")] = None,
+) -> None:
+    """Make frames of a video exhibits; or, given none, describe the video."""
+    from grainscope.case import Case
+    from grainscope.case.taking_out import add_frame, opened_video
+    from grainscope.intake.video import clock
+    from grainscope.runtime.tables import aligned
+
+    with Case.open(folder, read_only=not (numbers or at)) as case:
+        exhibit, *others = chosen(case, video)
+        if others:
+            raise SettingsError(f"{video} names more than one exhibit. Give one label, such as E1.")
+        with opened_video(case, exhibit) as opened:
+            wanted = [*(numbers or ()), *map(opened.shown_at, at or ())]
+            times = {number: clock(opened.seconds(number)) for number in wanted}
+            rows = [] if wanted else [*opened.describe(1)[0].rows(), ("Frames", f"{opened.count():,}")]
+        for line in aligned(rows, 2) if rows else ():
+            say(line)
+        for number, time in times.items():
+            made = add_frame(case, exhibit, number)
+            say(f"{made.label}  {made.sha256}  {made.name}  at {time}")
 
 
 def run(
@@ -108,23 +160,44 @@ def list_exhibits(
     folder: Folder,
     as_json: Annotated[bool, typer.Option("--json", help="A list of objects.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="A table for a spreadsheet.")] = False,
+    left_out: Annotated[bool, typer.Option("--left-out", help="The files that were offered and not taken in.")] = False,
 ) -> None:
-    """List the exhibits with their outcomes."""
-    from grainscope.case import Case, triage_csv, triage_json
+    """List the exhibits with their outcomes, or the files that were left out."""
+    from grainscope.case import Case, Sources, triage_csv, triage_json
+    from grainscope.case.leaving_out import left_out_csv, left_out_json
     from grainscope.runtime.tables import aligned
 
     if as_json and as_csv:
         raise SettingsError("Choose --json or --csv, not both.")
     with Case.open(folder, read_only=True) as case:
-        rows = case.triage()
-    if as_json or as_csv:
-        # Both forms spell out control characters themselves.
-        sys.stdout.buffer.write((f"{triage_json(rows)}\n" if as_json else triage_csv(rows)).encode())
-        return
-    table = [("Exhibit", "Outcome", "Tests", "Condition", "SHA-256", "Name")]
+        sources = Sources(case.ledger)
+        rows, files = ([], sources.left_out()) if left_out else (case.triage(), [])
+        for request in sources.unfinished():
+            more = f" and {len(request.sources) - 1:,} more" if request.sources[1:] else ""
+            note(f"The intake of {request.sources[0]}{more} has not finished, so files may be missing. Add it again.")
+    # Both forms spell out control characters themselves.
+    if as_json:
+        sys.stdout.buffer.write(f"{left_out_json(files) if left_out else triage_json(rows)}\n".encode())
+    elif as_csv:
+        sys.stdout.buffer.write((left_out_csv(files) if left_out else triage_csv(rows)).encode())
+    else:
+        table = _left_out_table(files) if left_out else _exhibit_table(rows)
+        for line in aligned(table, len(table[0])):
+            say(line)
+
+
+def _left_out_table(files: "Sequence[LeftOut]") -> list[tuple[str, ...]]:
+    table: list[tuple[str, ...]] = [("Reason", "Bytes", "SHA-256", "Path")]
+    for each in files:
+        size = "" if each.size is None else f"{each.size:,}"
+        table.append((each.reason.words, size, each.sha256[:12], f"{each.path}  {each.detail}".rstrip()))
+    return table
+
+
+def _exhibit_table(rows: "Sequence[TriageRow]") -> list[tuple[str, ...]]:
+    table: list[tuple[str, ...]] = [("Exhibit", "Outcome", "Tests", "Condition", "SHA-256", "Name")]
     for row in rows:
         tests = f"{row.tests_applied} of {row.tests_tried}" if row.tests_tried else ""
         condition = row.condition.words if row.condition else ""
         table.append((row.label, row.outcome.words, tests, condition, row.sha256[:12], row.name))
-    for line in aligned(table, len(table[0])):
-        say(line)
+    return table

@@ -1,5 +1,8 @@
 """Taking files in and analysing them, in the background."""
 
+import ctypes
+import sys
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -8,10 +11,13 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from grainscope.analysis import DEFAULTS, Settings
 from grainscope.case import Exhibit, Intake, RunQueue, add_files
 from grainscope.errors import Cancelled
+from grainscope.intake.walk import DEFAULT_CODE_PAGE
 from grainscope.runtime.work import Progress
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.shell.libraries import load_libraries
+
+PAUSE_INTERVAL = 0.1
 
 
 class Batch(QObject):
@@ -27,6 +33,9 @@ class Batch(QObject):
         self._queue: RunQueue | None = None
         self._intake, self._runner = Worker(self, patient=True), Worker(self, patient=True)
         self._intake_share = 0.0
+        self._taken = 0
+        self._untested: set[int] = set()
+        """Taken in, and not queued until the intake ends or the examiner opens it."""
         self._shares: dict[int, float] = {}
         self._finished: list[int] = []
         self._cancelling = False
@@ -59,24 +68,35 @@ class Batch(QObject):
         if self._cancelling:
             return "Stopping…", 0
         running, done = self._queue.running, len(self._finished)
-        total = done + len(running) + len(self._queue.waiting)
+        total = done + self._queue.size
         if self._intake.busy:
-            return f"Adding photos: {total:,} in, {done:,} analysed{' (paused)' * self.paused}", self._intake_share
+            return f"Adding photos: {self._taken:,} in{' (paused)' * self.paused}", self._intake_share
         share = min((done + sum(self._shares.get(each, 0) for each in running)) / max(total, 1), 1)
         return f"{'Paused at' if self.paused else 'Analysing'} {min(done + 1, total):,} of {total:,}", share
 
-    def take_in(self, sources: Sequence[Path], received_from: str = "") -> None:
-        """Add files and folders, and analyse each photo as soon as it is in."""
+    def take_in(self, sources: Sequence[Path], received_from: str = "", code_page: str = "") -> None:
+        """Add files, folders and containers. The tests follow once all have their thumbnails and metadata."""
         case, queue = self._session.case, self._queue
         assert queue is not None
 
         def job(progress: Progress) -> Intake:
-            def added(exhibit: Exhibit) -> None:
-                progress(self._intake_share)  # A photo that came in after Cancel must not be queued.
-                queue.add([exhibit.id])
-                self._queued.emit()
+            def advance(share: float) -> None:
+                progress(share)
+                while queue.paused:
+                    time.sleep(PAUSE_INTERVAL)
+                    progress(share)
 
-            return add_files(case, sources, received_from, progress=progress, added=added)
+            def added(exhibit: Exhibit) -> None:
+                self._taken += 1
+                self._untested.add(exhibit.id)
+                if exhibit.id == self._session.exhibit:
+                    self._queued.emit()
+
+            intake = add_files(case, sources, received_from, "", advance, added, code_page=code_page or _code_page())
+            pending = set(case.runs.pending())
+            progress(1)  # Nothing may be queued after Cancel.
+            queue.add(sorted(each.id for each in intake.added + intake.known if each.id in pending))
+            return intake
 
         self._cancelling = False
         self._intake.enqueue(job, self.taken_in.emit)
@@ -113,7 +133,11 @@ class Batch(QObject):
 
     def _start(self) -> None:
         """Put the open photo first, and see that a thread is at work while anything waits."""
-        if (queue := self._queue) is not None and queue.waiting and not self._cancelling:
+        queue = self._queue
+        if queue is not None and self._intake.busy and self._session.exhibit in self._untested and not self._cancelling:
+            self._untested.remove(self._session.exhibit)
+            queue.add([self._session.exhibit])
+        if queue is not None and queue.waiting and not self._cancelling:
             if self._session.exhibit is not None:
                 queue.first(self._session.exhibit)
             if not self._runner.busy:
@@ -126,6 +150,7 @@ class Batch(QObject):
                 queue.cancel()  # A photo may have come in at the very moment of Cancel.
             self._ticker.stop()
             self._shares, self._finished, self._intake_share = {}, [], 0
+            self._taken, self._untested = 0, set()
             self.changed.emit()
 
     def _work(self, queue: RunQueue, progress: Progress) -> None:
@@ -141,3 +166,10 @@ class Batch(QObject):
         except Exception:  # Or what still waits would be tried again without end.
             queue.cancel()
             raise
+
+
+def _code_page() -> str:
+    """The one in which this computer's Explorer reads old names in ZIP files."""
+    if sys.platform == "win32":
+        return f"cp{ctypes.windll.kernel32.GetOEMCP()}"
+    return DEFAULT_CODE_PAGE

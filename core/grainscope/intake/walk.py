@@ -1,0 +1,283 @@
+"""From files and folders to every picture and video in them, and every file that is neither."""
+
+import hashlib
+import os
+import stat
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+from grainscope.errors import Cancelled
+from grainscope.intake.containers import reader
+from grainscope.intake.containers.member import CHUNK, Member, Opened, chunks_of
+from grainscope.intake.content import Content
+from grainscope.intake.found import Container, Found, Place
+from grainscope.intake.left_out import LeftOut, Reason, Refused, reading
+from grainscope.intake.limits import MAX_DEPTH, Allowance, LimitPassed
+from grainscope.intake.recognition import HEAD_BYTES, Nature, recognise
+from grainscope.photo.folders import files_under, is_folder
+from grainscope.photo.formats import MAX_BYTES
+from grainscope.runtime.work import Progress, unwatched
+
+Item = TypeVar("Item")
+Event = Found | LeftOut | Container
+
+DEFAULT_CODE_PAGE = "cp437"
+"""What the ZIP format prescribes for names that are not Unicode."""
+HASHED_FIRST = 1 << 27
+"""A container up to this size is hashed before it is opened. A larger one would hold up its first pictures."""
+
+
+@dataclass(frozen=True)
+class Offered:
+    """A file on a disk."""
+
+    file: Path
+    path: str
+    named: bool
+    """Named outright, and not met in a folder."""
+
+
+def offered(sources: Iterable[Path], walked: set[str] | None = None) -> list[Offered]:
+    """Each file once. `walked` gathers the real paths of the folders."""
+    files: dict[Path, Offered] = {}
+    walked = set() if walked is None else walked
+    for source in (Path(each).absolute() for each in sources):
+        if not is_folder(source):
+            files.setdefault(source, Offered(source, source.name, True))
+            continue
+        top = Path(os.path.normpath(source)).name
+        for file in files_under(source, walked):
+            parts = file.parts[len(source.parts) :]
+            files.setdefault(file, Offered(file, "/".join(filter(None, (top, *parts))), False))
+    return list(files.values())
+
+
+class Walk:
+    def __init__(
+        self, scratch: Callable[[], Path], code_page: str = DEFAULT_CODE_PAGE, progress: Progress = unwatched
+    ) -> None:
+        """`scratch` gives the folder for files too large for memory. Nothing is written anywhere else."""
+        self._scratch, self._code_page, self._progress = scratch, code_page, progress
+        self._start, self._span = 0.0, 1.0
+        self._share: Callable[[], float] = float
+
+    def through(self, files: Sequence[Offered]) -> Generator[Event, None, None]:
+        for index, each in enumerate(files):
+            self._start, self._span, self._share = index / len(files), 1 / len(files), float
+            self._pulse()
+            yield from self._file(each)
+
+    def _pulse(self) -> None:
+        self._progress(self._start + self._span * min(1, self._share()))
+
+    def _file(self, each: Offered) -> Iterator[Event]:
+        place, size = Place(str(each.file), each.path), None
+        try:
+            with reading():
+                before = _ordinary(each.file)
+                size = before.st_size
+                file = each.file.open("rb")
+            created = before.st_ctime if os.name == "nt" else getattr(before, "st_birthtime", None)
+            place = replace(place, modified=before.st_mtime, accessed=before.st_atime, created=created)
+            with file:
+                yield from self._opened(each, place, file, before)
+        except Refused as refusal:
+            yield place.left_out(refusal.reason, refusal.detail, size)
+
+    def _opened(self, each: Offered, place: Place, file: BinaryIO, before: os.stat_result) -> Iterator[Event]:
+        def chunks() -> Iterator[bytes]:
+            file.seek(0)
+            yield from chunks_of(file)
+            _require_unchanged(file, before)
+
+        self._share = lambda: file.tell() / max(1, before.st_size)
+        with reading():
+            nature, format = recognise(place.name, file.read(HEAD_BYTES))
+        if nature is Nature.OTHER and each.named:  # The examiner has a reason: search it, or let it fail in the open.
+            nature, format = (Nature.CONTAINER, "cache") if self._carvable(file) else (Nature.PICTURE, "")
+        if nature is not Nature.CONTAINER:
+            yield from self._plain(place, nature, format, self._watched(chunks()), before.st_size)
+            return
+        with self._hashing(each.file, before.st_size) as sha256:
+            container = Container(place, format, before.st_size, sha256)
+            yield from self._unfold(container, file, Allowance(before.st_size), 1)
+        with reading():
+            _require_unchanged(file, before)
+
+    def _carvable(self, file: BinaryIO) -> bool:
+        file.seek(0)
+        opened = Opened(file, "", "cache", Allowance(0), "", self._pulse)
+        return any(self._watched(reader("cache")(opened)))
+
+    def _plain(
+        self, place: Place, nature: Nature, format: str, chunks: Iterable[bytes], size: int | None
+    ) -> Iterator[Found | LeftOut]:
+        too_large = nature is Nature.PICTURE and (size or 0) > MAX_BYTES
+        wanted = nature in (Nature.PICTURE, Nature.VIDEO) and not too_large
+        content = Content.gather(chunks, self._scratch if wanted else None)
+        if wanted and (nature is Nature.PICTURE or _shows_pictures(content)):
+            yield (found := Found(place, content, nature is Nature.VIDEO))
+            yield from _clips(found) if nature is Nature.PICTURE else ()
+            return
+        content.discard()
+        reason, detail = {
+            Nature.PICTURE: (Reason.OVER_LIMIT, f"A picture may have {MAX_BYTES >> 30} GiB."),
+            Nature.VIDEO: (Reason.NOT_AN_IMAGE, "It holds only sound."),
+            Nature.UNOPENED: (Reason.UNSUPPORTED, f"It is {format}. Export its pictures with another program."),
+            Nature.LITTER: (Reason.LITTER, ""),
+            Nature.OTHER: (Reason.NOT_AN_IMAGE, ""),
+        }[nature]
+        yield place.left_out(reason, detail, content.size, content.sha256)
+
+    def _unfold(self, container: Container, file: BinaryIO, allowance: Allowance, depth: int) -> Iterator[Event]:
+        place, refusal = container.place, None
+        opened = Opened(file, place.name, container.format, allowance, self._code_page, self._pulse)
+        try:
+            if depth > MAX_DEPTH:
+                raise Refused(Reason.OVER_LIMIT, f"It lies inside {MAX_DEPTH} other containers.")
+            file.seek(0)
+            with closing(self._watched(reader(container.format)(opened))) as members:
+                for member in members:
+                    allowance.spend(members=1)
+                    for event in self._member(container, member, allowance, depth):
+                        container.matters |= not isinstance(event, LeftOut) or event.reason.may_hide_pictures
+                        yield event
+        except Refused as error:
+            refusal = error
+        except LimitPassed as error:
+            if error.allowance is not allowance:
+                raise
+            refusal = Refused(Reason.OVER_LIMIT, f"{error} {'The rest' if allowance.members else 'It'} was not read.")
+        sha256 = container.sha256(True)
+        if container.matters:
+            yield container
+        if refusal:
+            yield place.left_out(refusal.reason, refusal.detail, container.size, sha256)
+        elif not container.matters:
+            yield place.left_out(Reason.NO_PICTURES, "", container.size, sha256)
+
+    def _member(self, container: Container, member: Member, allowance: Allowance, depth: int) -> Iterator[Event]:
+        outer, name = container.place, member.name or "unnamed"
+        place = Place(f"{outer.source}/{name}", f"{outer.path}/{name}", container, name, member.facts, member.modified)
+        try:
+            if member.refused:
+                raise member.refused
+            if (member.size or 0) > allowance.most_bytes:
+                raise Refused(Reason.OVER_LIMIT, f"Its container may expand to {allowance.most_bytes:,} bytes.")
+            chunks, head = _metered(self._watched(member.chunks), allowance), b""
+            while len(head) < HEAD_BYTES and (chunk := next(chunks, None)) is not None:
+                head += chunk
+            nature, format = recognise(place.name, head[:HEAD_BYTES])
+            if nature is Nature.CONTAINER:
+                content = Content.gather(chain([head], chunks), self._scratch)
+                inner = Container(place, format, content.size, lambda _: content.sha256)
+                try:
+                    with content.open() as file:
+                        yield from self._unfold(inner, file, Allowance(content.size, allowance), depth + 1)
+                finally:
+                    content.discard()
+            elif nature is not Nature.OTHER or not member.structural:
+                yield from self._plain(place, nature, format, chain([head], chunks), member.size)
+        except Refused as refusal:
+            yield place.left_out(refusal.reason, refusal.detail, member.size)
+
+    def _watched(self, items: Iterable[Item]) -> Generator[Item, None, None]:
+        """What goes wrong while an item is fetched is the source's fault. What goes wrong afterwards is not."""
+        remaining = iter(items)
+        while True:
+            with reading():
+                item = next(remaining, None)
+            if item is None:
+                return
+            self._pulse()
+            yield item
+
+    @contextmanager
+    def _hashing(self, path: Path, size: int) -> Iterator[Callable[[bool], str]]:
+        digest: Future[str] = Future()
+        stopped = threading.Event()
+
+        def watch(_: float) -> None:
+            if stopped.is_set():
+                raise Cancelled
+
+        def beside() -> None:
+            try:
+                digest.set_result(hash_file(path, watch))
+            except (Refused, Cancelled) as error:
+                digest.set_exception(error)
+
+        def sha256(waiting: bool) -> str:
+            while waiting and not wait([digest], 0.1).done:
+                self._pulse()
+            return digest.result() if digest.done() and (waiting or not digest.exception()) else ""
+
+        if size <= HASHED_FIRST:
+            digest.set_result(hash_file(path, lambda _: self._pulse()))
+            yield sha256
+            return
+        thread = threading.Thread(target=beside)
+        thread.start()
+        try:
+            yield sha256
+        finally:
+            stopped.set()
+            thread.join()
+
+
+def hash_file(path: Path, progress: Progress = unwatched) -> str:
+    """Raises `Refused` if it cannot be read."""
+    with reading():
+        size, digest = _ordinary(path).st_size, hashlib.sha256()
+        with path.open("rb") as file:
+            for chunk in chunks_of(file, 4 * CHUNK):
+                digest.update(chunk)
+                progress(min(1, file.tell() / max(1, size)))
+    return digest.hexdigest()
+
+
+def _ordinary(path: Path) -> os.stat_result:
+    """Opening a pipe or a device could wait for ever."""
+    try:
+        facts = path.stat()
+    except OSError as error:
+        if os.path.islink(path) and not isinstance(error, PermissionError):  # noqa: PTH114  Path's would raise.
+            raise Refused(Reason.UNREADABLE, "It is a link that leads to no file.") from error
+        raise
+    if stat.S_ISDIR(facts.st_mode):
+        raise Refused(Reason.UNREADABLE, "The folder cannot be listed, so nothing in it was seen.")
+    if not stat.S_ISREG(facts.st_mode):
+        raise Refused(Reason.NOT_A_FILE, "It is a pipe, a socket or a device.")
+    return facts
+
+
+def _require_unchanged(file: BinaryIO, before: os.stat_result) -> None:
+    after = os.fstat(file.fileno())
+    if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
+        raise Refused(Reason.UNREADABLE, "The file changed while it was being read.")
+
+
+def _metered(chunks: Iterable[bytes], allowance: Allowance) -> Iterator[bytes]:
+    for chunk in chunks:
+        allowance.spend(size=len(chunk))
+        yield chunk
+
+
+def _shows_pictures(content: Content) -> bool:
+    from grainscope.intake.video import UnreadableVideo, Video
+
+    try:
+        with content.open() as file, Video(file) as video:
+            return video.has_pictures
+    except UnreadableVideo:
+        return True  # A damaged video is an exhibit, like a damaged photo.
+
+
+def _clips(photo: Found) -> Iterator[Found]:
+    return iter(())
