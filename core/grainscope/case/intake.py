@@ -23,6 +23,8 @@ from grainscope.intake.walk import DEFAULT_CODE_PAGE, Event, Offered, Walk, offe
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, unwatched
 
+MOST_NAMED = 50
+"""An extraction has hundreds of thousands of files that are no pictures."""
 COMMIT_SECONDS, COMMIT_FILES, COMMIT_BYTES = 0.5, 500, 1 << 26
 """What has been found is written to the case when any of these is reached."""
 
@@ -36,6 +38,8 @@ class Intake:
     """How many files for each reason. `Sources.left_out` lists them."""
     problems: list[LeftOut] = field(default_factory=list)
     """Those among them that could not be looked into, and paths at which there is nothing."""
+    passed_over: list[LeftOut] = field(default_factory=list)
+    """The first `MOST_NAMED` of the others."""
     guessed_names: int = 0
     """How many names in ZIP files are in a code page that the file does not state."""
 
@@ -45,7 +49,7 @@ class Intake:
 
     @property
     def skipped(self) -> list[Path]:
-        return []
+        return [Path(each.source) for each in self.passed_over]
 
     @property
     def summary(self) -> str:
@@ -62,7 +66,6 @@ def add_files(
     reference: str = "",
     progress: Progress = unwatched,
     added: Callable[[Exhibit], None] | None = None,
-    left_out: Callable[[LeftOut], None] | None = None,
     code_page: str = DEFAULT_CODE_PAGE,
 ) -> Intake:
     """Copy in the pictures and videos among files, folders and containers, and record every other file.
@@ -78,7 +81,7 @@ def add_files(
     sources = [Path(each).absolute() for each in sources]
     with writing_to(case.folder), closing(Describer(case, added)) as describer:
         request = Request(tuple(sources), received_from, codecs.lookup(code_page).name)
-        return _Taking(case, request, reference, describer, progress, left_out).run()
+        return _Taking(case, request, reference, describer, progress).run()
 
 
 class _Taking:
@@ -89,10 +92,9 @@ class _Taking:
         reference: str,
         describer: Describer,
         progress: Progress,
-        tell: Callable[[LeftOut], None] | None,
     ) -> None:
         self._case, self._request, self._reference = case, request, reference
-        self._describer, self._progress, self._tell = describer, progress, tell
+        self._describer, self._progress = describer, progress
         self._entrance = Entrance(case, request.received_from, reference, request.code_page)
         self._recorder = LeftOutRecorder(case.ledger)
         self._intake = Intake()
@@ -183,8 +185,8 @@ class _Taking:
     def _report(self, file: LeftOut) -> None:
         if file.reason.may_hide_pictures:
             self._intake.problems.append(file)
-        if self._tell:
-            self._tell(file)
+        elif len(self._intake.passed_over) < MOST_NAMED:
+            self._intake.passed_over.append(file)
 
     def _commit(self, finished: bool, cancelled: bool = False) -> None:
         found, read = self._found, self._read

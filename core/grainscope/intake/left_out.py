@@ -60,7 +60,9 @@ class LeftOut:
 
     @property
     def statement(self) -> str:
-        return f"{self.reason.words}. {self.detail}" if self.detail else f"{self.reason.words}."
+        if self.reason is Reason.UNREADABLE:
+            return self.detail
+        return f"{self.reason.words}. {self.detail}".rstrip()
 
 
 class Refused(GrainscopeError):
@@ -82,6 +84,6 @@ def reading() -> Iterator[None]:
         raise Refused(Reason.UNREADABLE, "There was not enough free memory. Add it again to retry.") from error
     except Exception as error:  # Each library has errors of its own, and a damaged file can raise any of them.
         if isinstance(error, OSError) and error.errno:
-            raise Refused(Reason.UNREADABLE, f"{error.strerror}.") from error
+            raise Refused(Reason.UNREADABLE, f"The file cannot be read ({error.strerror}).") from error
         detail = " ".join(str(error).split()).rstrip(".")[:200] or type(error).__name__
         raise Refused(Reason.DAMAGED, f"Reading stopped at an error ({detail}).") from error

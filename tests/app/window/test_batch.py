@@ -17,7 +17,7 @@ def begin_held(window, stand_in, folder, count):
 
 
 def test_the_open_photo_goes_first(empty_case, stand_in, tmp_path, monkeypatch):
-    monkeypatch.setattr("grainscope.case.queue.CORES", 1)
+    monkeypatch.setattr("grainscope.runtime.memory.CORES", 1)
     rows = begin_held(empty_case, stand_in, tmp_path, 6)
     empty_case.session.choose(rows[-1].id)
     stand_in.gate.set()

@@ -16,9 +16,6 @@ from grainscope_app.cli.terminal import complain, note, say
 if TYPE_CHECKING:
     from grainscope.case import LeftOut, TriageRow
 
-MOST_LISTED = 50
-"""Of the files that an intake passes over. An extraction has hundreds of thousands."""
-
 
 def new(
     folder: Folder,
@@ -47,9 +44,9 @@ def add(
     Every other file is recorded as left out. After an interruption, the same command carries on.
     """
     from grainscope.case import Case, Exhibit, add_files
+    from grainscope.case.intake import MOST_NAMED
 
     unreadable: list[Exhibit] = []
-    passed: list[LeftOut] = []
     with Case.open(folder) as case:
 
         def added(exhibit: Exhibit) -> None:
@@ -60,22 +57,19 @@ def add(
                 unreadable.append(exhibit)
                 complain(f"{exhibit.title} is kept as an exhibit, but cannot be analysed. {description.problem}")
 
-        def left_out(file: "LeftOut") -> None:
-            if file.reason.may_hide_pictures:
-                complain(f"{file.source}: {file.statement}")
-            elif len(passed) < MOST_LISTED:
-                passed.append(file)
-                note(f"skipped, {file.reason.words}: {file.source}")
-
-        intake = add_files(case, sources, received_from, added=added, left_out=left_out, code_page=code_page)
-    for exhibit in intake.known[:MOST_LISTED]:
+        intake = add_files(case, sources, received_from, added=added, code_page=code_page)
+    for file in intake.passed_over:
+        note(f"skipped, {file.reason.words}: {file.source}")
+    for file in intake.problems:
+        complain(f"{file.source}: {file.statement}")
+    for exhibit in intake.known[:MOST_NAMED]:
         note(f"already in the case as {exhibit.label}: {exhibit.source}")
     if intake.guessed_names:
         note(
             f"{counted(intake.guessed_names, 'name')} in ZIP files did not state a code page, and were read as "
             f"{code_page}. If they look wrong, give another with --code-page."
         )
-    if intake.left_out or len(intake.known) > MOST_LISTED:
+    if intake.left_out or len(intake.known) > MOST_NAMED:
         note(intake.summary + " Those left out are listed by: case list --left-out" * bool(intake.left_out))
     if not (intake.added or intake.known or intake.problems):
         raise GrainscopeError("No image was found.")
