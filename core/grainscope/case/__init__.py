@@ -18,7 +18,7 @@ from grainscope.case.queue import RunQueue
 from grainscope.case.records import Record
 from grainscope.case.reporting import Box, IssuedReport, ReportChoices, WriteUp
 from grainscope.case.reviews import ReviewState, SecondOpinion, SignOff, Subject, review_state
-from grainscope.case.runs import Run, RunStatus, describe_settings
+from grainscope.case.runs import Run, RunStatus
 from grainscope.case.sources import Sources
 from grainscope.case.standing import Standing
 from grainscope.case.triage import TriageRow, triage_csv, triage_json
