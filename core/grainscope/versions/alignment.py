@@ -1,0 +1,210 @@
+"""Find where one picture lies in another, and bring the two to one frame."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.model.orientation import TURNS, upright_points, upright_shape
+from grainscope.traces import registration
+from grainscope.traces.registration import Floats, Shape, Tracks, Transform, corners, mapped, scaling, shift, zoom
+from grainscope.versions.picture import Box, Picture
+
+SEARCHES = ((400, 1000), (900, 4000))
+"""The side at which keypoints are sought, and how many. The second search is for tight crops and pasted parts."""
+TRIAL_PIXELS = 100_000
+CONVINCING = 0.25
+"""A guess under which this share of the smaller picture agrees ends the search."""
+MIN_AGREEING_PIXELS = 400
+MIN_CORRELATION = 0.7
+MIN_SCENE_MATCHES = 14
+"""Keypoints that agree on one perspective in two views of a scene. Unrelated photos give up to about 8."""
+SNAP = 0.12
+"""Pixels. A transform this near to a plain resize or a crop is taken to be one."""
+MIN_SIDE = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Overlay:
+    """What both pictures show, in one frame: a part of the questioned picture, at the coarser resolution of the two."""
+
+    reference: NDArray[np.uint8]
+    questioned: NDArray[np.uint8]
+    shared: NDArray[np.bool_]
+    """Where both show something."""
+    transform: Transform
+    """From the reference to the questioned picture."""
+    frame: Transform
+    """From the questioned picture to this frame."""
+
+    @cached_property
+    def greys(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        return cv2.cvtColor(self.reference, cv2.COLOR_RGB2GRAY), cv2.cvtColor(self.questioned, cv2.COLOR_RGB2GRAY)
+
+    @cached_property
+    def textures(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        return registration.texture(self.greys[0]), registration.texture(self.greys[1])
+
+    @cached_property
+    def tracks(self) -> Tracks:
+        return registration.track(*self.textures, self.shared)
+
+    @cached_property
+    def agreeing(self) -> NDArray[np.bool_]:
+        """Where the two have the same texture. A blank area has none."""
+        return (correlation(*self.textures) > MIN_CORRELATION) & self.shared
+
+
+@dataclass(frozen=True)
+class Placement:
+    transform: Transform | None
+    """From the reference to the questioned picture; None if no part of one lies on the other."""
+    same_scene: bool
+    """Whether keypoints agree as they do in two views of one scene."""
+
+
+def correlation(first: NDArray[np.uint8], second: NDArray[np.uint8], window: int = 11) -> Floats:
+    """Of two textures, around each pixel."""
+    one, other = (cv2.subtract(each, 128, dtype=cv2.CV_32F) for each in (first, second))
+    size = window, window
+    return 2 * cv2.blur(one * other, size) / (cv2.blur(one * one + other * other, size) + 60)
+
+
+def place(reference: Picture, questioned: Picture, searches: tuple[tuple[int, int], ...] = SEARCHES) -> Placement:
+    """Of the guesses that keypoints and the two frames suggest, the one under which most of the pictures agree."""
+    best, most, same_scene = None, 0.0, False
+    for number, search in enumerate(searches):
+        guesses, scene = _keypoint_guesses(reference, questioned, search)
+        same_scene |= scene
+        for guess in (*guesses, *(() if number else _frame_guesses(reference, questioned))):
+            if best is None or _distance(guess, best, reference.shape) > max(questioned.shape) / 400:
+                share = _agreement(reference, questioned, guess)
+                if share > most:
+                    best, most = guess, share
+            if most > 2 * CONVINCING:
+                break
+        if most > CONVINCING or same_scene:
+            break
+    return Placement(best, same_scene)
+
+
+def align(reference: Picture, questioned: Picture, guess: Transform, most_pixels: int) -> Overlay | None:
+    """The overlay under a guess made exact; None if the two have too little in common to look at."""
+    transform = _snapped(guess, reference, questioned, 4 * SNAP)
+    for _ in range(3):
+        overlay = overlaid(reference, questioned, transform, most_pixels)
+        if overlay is None:
+            return None
+        better = np.linalg.inv(overlay.frame) @ registration.fitted(overlay.tracks) @ overlay.frame @ transform
+        better = _snapped(better, reference, questioned, SNAP / zoom(overlay.frame))
+        if _distance(better, transform, reference.shape) * zoom(overlay.frame) < SNAP:
+            break
+        transform = better
+    return overlay
+
+
+def overlaid(reference: Picture, questioned: Picture, transform: Transform, most_pixels: int) -> Overlay | None:
+    footprint = mapped(transform, _box_corners(reference.content))
+    own = _box_corners(questioned.content)
+    left, top = np.maximum(footprint.min(axis=0) + 0.5, own[0] + 0.5).round().astype(int)
+    right, bottom = np.minimum(footprint.max(axis=0) + 0.5, own[2] + 0.5).round().astype(int)
+    if min(right - left, bottom - top) < MIN_SIDE:
+        return None
+    factor = min(1.0, 1 / zoom(transform), np.sqrt(most_pixels / ((right - left) * (bottom - top))))
+    part = questioned.pixels[top:bottom, left:right]
+    small = np.ascontiguousarray(registration.shrunk(part, 1.0 if factor > 0.97 else factor))
+    shape = small.shape[0], small.shape[1]
+    if min(shape) < MIN_SIDE:
+        return None
+    frame = scaling(part.shape, shape) @ shift(-left, -top)
+    shared = _inside(mapped(frame, footprint), shape)
+    for missing, onto in (reference.missing, frame @ transform), (questioned.missing, frame):
+        if missing is not None:
+            shared &= registration.warped(missing.astype(np.uint8) * np.uint8(255), onto, shape) == 0
+    return Overlay(registration.warped(reference.pixels, frame @ transform, shape), small, shared, transform, frame)
+
+
+def _box_corners(box: Box) -> registration.Points:
+    return corners((box[3], box[2])) + box[:2]
+
+
+def _inside(polygon: registration.Points, shape: Shape) -> NDArray[np.bool_]:
+    canvas = np.zeros(shape, np.uint8)
+    return cv2.fillConvexPoly(canvas, (polygon * 16).round().astype(np.int32), 1, shift=4).view(np.bool_)
+
+
+def _distance(first: Transform, second: Transform, shape: Shape) -> float:
+    return float(np.abs(mapped(first, corners(shape)) - mapped(second, corners(shape))).max())
+
+
+def _keypoint_guesses(reference: Picture, questioned: Picture, search: tuple[int, int]) -> tuple[list[Transform], bool]:
+    source, target = reference.keypoints(*search), questioned.keypoints(*search)
+    tolerance = registration.MATCH_TOLERANCE * target.step
+    guesses, same_scene = [], False
+    for mirrored in False, True:
+        start, end = registration.matches(source, target, mirrored=mirrored)
+        if not mirrored and len(start) >= MIN_SCENE_MATCHES:
+            agreeing = cv2.findHomography(start, end, cv2.USAC_FAST, 3 * tolerance, maxIters=1000)[1]
+            same_scene = agreeing is not None and agreeing.sum() >= MIN_SCENE_MATCHES
+        for _ in range(2):  # A moved object may have more keypoints than its plain background.
+            transform, agreeing = registration.consensus(start, end, tolerance, mirrored=mirrored)
+            if not agreeing.any():
+                break
+            guesses.append((int(agreeing.sum()), transform))
+            start, end = start[~agreeing], end[~agreeing]
+    return [transform for _, transform in sorted(guesses, key=lambda guess: -guess[0])], same_scene
+
+
+def _frame_guesses(reference: Picture, questioned: Picture) -> Iterator[Transform]:
+    """One whole picture on the other, unturned, and in the turn that looks most alike. Plain scenes need these."""
+    (left, top, width, height), target = reference.content, questioned.content
+    icons = [
+        cv2.resize(each.overview, (16, 16), interpolation=cv2.INTER_AREA).astype(np.float32)
+        for each in (reference, questioned)
+    ]
+    cells = np.argwhere(np.ones((16, 16)))[:, ::-1]
+    likeness = {}
+    for turn in TURNS:
+        x, y = upright_points(cells, (16, 16), turn).T
+        likeness[turn] = float((icons[0].ravel() - icons[0].mean()) @ icons[1][y, x])
+    for turn in dict.fromkeys([1, max(likeness, key=likeness.__getitem__)]):
+        origin, across, down = upright_points(np.array([[0, 0], [1, 0], [0, 1]]), (height, width), turn)
+        turning = np.vstack([np.column_stack([across - origin, down - origin, origin]), [0, 0, 1]])
+        fit = scaling(upright_shape((height, width), turn), (target[3], target[2]))
+        guess = shift(*target[:2]) @ fit @ turning @ shift(-left, -top)
+        if registration.is_plausible(guess):
+            yield guess
+
+
+def _agreement(reference: Picture, questioned: Picture, guess: Transform) -> float:
+    """The share of the smaller picture that has the other's texture, seen at a small size."""
+    area = min(np.prod(questioned.content[2:]), np.prod(reference.content[2:]) * zoom(guess) ** 2)
+    factor = min(1.0, 1 / zoom(guess), np.sqrt(TRIAL_PIXELS / area))
+    target = registration.shrunk(questioned.overview, factor * questioned.shape[1] / questioned.overview.shape[1])
+    onto = scaling(questioned.shape, target.shape) @ guess
+    shape = target.shape[0], target.shape[1]
+    source = registration.warped(reference.overview, onto @ scaling(reference.overview.shape, reference.shape), shape)
+    alike = correlation(registration.texture(source), registration.texture(target)) > MIN_CORRELATION
+    count = np.count_nonzero(alike & _inside(mapped(onto, _box_corners(reference.content)), shape))
+    return count / (area * (shape[1] / questioned.shape[1]) ** 2) if count >= MIN_AGREEING_PIXELS else 0.0
+
+
+def _snapped(transform: Transform, reference: Picture, questioned: Picture, tolerance: float) -> Transform:
+    """The simplest transform within `tolerance` pixels: whole pixels moved, frame on frame, or at least no tilt."""
+    linear, middle = transform[:2, :2], corners(reference.shape).mean(axis=0)
+    level = np.eye(3)
+    level[:2, :2] = np.where(np.abs(linear) > zoom(transform) / 2, linear, 0)
+    level[:2, 2] = mapped(transform, middle) - level[:2, :2] @ middle
+    axes = np.sign(level[:2, :2])
+    if np.abs(axes).sum() != 2:
+        return transform
+    whole, framed = np.eye(3), np.eye(3)
+    whole[:2, :2] = axes
+    whole[:2, 2] = (mapped(transform, middle) - axes @ middle).round()
+    framed[:2, :2] = axes * np.array(questioned.shape[::-1])[:, None] / reference.shape[::-1]
+    framed[:2, 2] = corners(questioned.shape).mean(axis=0) - framed[:2, :2] @ middle
+    simple = (each for each in (whole, framed, level) if _distance(each, transform, reference.shape) <= tolerance)
+    return next(simple, transform)

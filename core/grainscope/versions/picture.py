@@ -1,0 +1,95 @@
+"""A photo as it is compared: upright, in 8-bit colour, and without any bars around it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.model.orientation import TURNS, upright
+from grainscope.photo import Photo
+from grainscope.traces.registration import Keypoints, Shape, find_keypoints, shrunk
+
+Box = tuple[int, int, int, int]
+"""Left, top, width, height."""
+
+OVERVIEW_SIDE = 1024
+BAR_TOLERANCE = 6
+"""Levels by which compression moves a bar's colour."""
+MIN_BAR_SHARE = 0.6
+"""Of a bar's line that has the bar's colour. The rest may be lettering."""
+MIN_BAR_STEP = 0.45
+"""The share of that colour falls by this much at once where a bar ends. Beside a white sky it falls gradually."""
+MIN_CONTENT = 0.2
+"""Of the height or width."""
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    pixels: NDArray[np.uint8]
+    """(rows, columns, 3)."""
+    missing: NDArray[np.bool_] | None = None
+    _keypoints: dict[tuple[int, int], Keypoints] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(cls, photo: Photo) -> Self:
+        pixels = photo.pixels if photo.white == 255 else cv2.convertScaleAbs(photo.pixels, alpha=255 / photo.white)
+        if pixels.ndim == 2 or pixels.shape[2] == 1:
+            pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+        turn = TURNS[photo.orientation]  # OpenCV turns a picture ten times as quickly as a copy of a view does.
+        pixels = cv2.transpose(pixels) if turn.transposed else pixels
+        if turn.flip_rows or turn.flip_columns:
+            pixels = cv2.flip(pixels, -1 if turn.flip_rows and turn.flip_columns else int(turn.flip_columns))
+        return cls(pixels, None if photo.missing is None else upright(photo.missing, photo.orientation))
+
+    @property
+    def shape(self) -> Shape:
+        return self.pixels.shape[0], self.pixels.shape[1]
+
+    @cached_property
+    def grey(self) -> NDArray[np.uint8]:
+        return cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)
+
+    @cached_property
+    def overview(self) -> NDArray[np.uint8]:
+        """Grey, and small."""
+        return shrunk(self.grey, OVERVIEW_SIDE / max(self.shape))
+
+    @cached_property
+    def content(self) -> Box:
+        """What lies within the bars of a screen, a frame or a caption; the whole picture if there are none."""
+        rows, columns = self.shape
+        top, bottom = _between_bars(self.grey[:, :: max(1, columns // 256)])
+        left, right = _between_bars(self.grey[top : bottom : max(1, (bottom - top) // 256)].T)
+        if (left, right, top, bottom) != (0, columns, 0, rows) and right - left < columns:
+            top, bottom = _between_bars(self.grey[:, left : right : max(1, (right - left) // 256)])
+        return left, top, right - left, bottom - top
+
+    def keypoints(self, side: int, most: int) -> Keypoints:
+        """Those of the content, reduced to the area of a square of this side."""
+        if (side, most) not in self._keypoints:
+            left, top, width, height = self.content
+            small = shrunk(self.grey[top : top + height, left : left + width], side / np.sqrt(width * height))
+            found = find_keypoints(small, (height, width), most)
+            places = found.places + np.array([left, top], np.float32)
+            self._keypoints[side, most] = Keypoints(places, found.descriptors, found.step)
+        return self._keypoints[side, most]
+
+
+def _between_bars(lines: NDArray[np.uint8]) -> tuple[int, int]:
+    start, stop = _bar(lines), len(lines) - _bar(lines[::-1])
+    return (start, stop) if stop - start >= MIN_CONTENT * len(lines) else (0, len(lines))
+
+
+def _bar(lines: NDArray[np.uint8]) -> int:
+    """How many of the first lines are of one flat colour, with lettering at most, up to a straight edge."""
+    colour = int(np.median(lines[0]))
+    if (np.abs(lines[0].astype(np.int16) - colour) <= 1).mean() < 0.9:
+        return 0
+    share = (np.abs(lines.astype(np.int16) - colour) <= BAR_TOLERANCE).mean(axis=1)
+    run = max(4, len(lines) // 16)  # A line of lettering is lower than this.
+    busy = np.convolve(share < MIN_BAR_SHARE, np.ones(run), "valid") >= run
+    end = int(busy.argmax())
+    return end if end and share[max(0, end - 3)] - share[min(end + 1, len(share) - 1)] >= MIN_BAR_STEP else 0

@@ -1,0 +1,112 @@
+"""Give one picture of an overlay the tones and the sharpness of the other, as a filter over the whole picture would."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.runtime.work import bands
+from grainscope.traces.registration import Floats
+from grainscope.versions.alignment import Overlay
+
+SMOOTHING = 0.7
+"""Pixels. The finest detail depends on how a picture was resized and compressed."""
+SAMPLES = 8000
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+LINEAR_TERMS = 4
+STIFFNESS = 2e-5
+"""How much a curved term must gain to be used. It keeps the fit straight among colours that it has not seen."""
+OUTLIER = 4.0
+"""Times the median error."""
+MIN_ERROR = 0.6
+CLEARLY_BETTER = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    """Both pictures, slightly smoothed, in the tones of one of them."""
+
+    reference: Floats
+    questioned: Floats
+    reversed: bool
+    """Whether the questioned picture was fitted to the reference, which has then lost something, such as its colour."""
+
+
+def match_tones(overlay: Overlay, unchanged: NDArray[np.bool_]) -> Matched:
+    """The fit starts from the pixels that are known to be `unchanged`, and takes in all others that then agree."""
+    pair = overlay.reference, overlay.questioned
+    reference, questioned = (cv2.GaussianBlur(each.astype(np.float32), (5, 5), SMOOTHING) for each in pair)
+    sure, others = _sample(unchanged, reference), _sample(overlay.shared, reference)
+    places = np.concatenate([sure, others])
+    trusted = np.arange(len(places)) < (len(sure) or len(places))
+    forward = _Filter(reference, questioned, places, trusted)
+    if forward.error > 2 * MIN_ERROR:
+        backward = _Filter(questioned, reference, places, trusted)
+        if backward.error / backward.spread < CLEARLY_BETTER * forward.error / forward.spread:
+            return Matched(reference, backward.applied(), reversed=True)
+    return Matched(forward.applied(), questioned, reversed=False)
+
+
+def _sample(mask: NDArray[np.bool_], picture: Floats) -> NDArray[np.intp]:
+    """Places spread over the mask: half of them evenly, and half so that rare colours are among them."""
+    step = max(1, int(np.sqrt(np.count_nonzero(mask) / (8 * SAMPLES))))
+    rows, columns = np.nonzero(mask[::step, ::step])
+    places = np.random.default_rng(0).permutation(rows * step * mask.shape[1] + columns * step)
+    colours = (picture.reshape(-1, 3)[places] // 32) @ np.array([64, 8, 1])
+    order = np.argsort(colours.astype(np.int16), kind="stable")
+    rank = np.arange(len(order)) - np.searchsorted(colours[order], colours[order])
+    return np.concatenate([places[: SAMPLES // 2], places[order[rank < 24]][: SAMPLES // 2]])
+
+
+class _Filter:
+    """Curves, colour mixing, vignetting and sharpening as one linear model, fitted by reweighted least squares."""
+
+    def __init__(self, source: Floats, target: Floats, places: NDArray[np.intp], trusted: NDArray[np.bool_]) -> None:
+        self.source = source
+        softer = cv2.GaussianBlur(source, (7, 7), 1.2)
+        self.details = source - softer, softer - cv2.blur(softer, (7, 7))
+        terms, wanted = self._terms(places).T.astype(np.float64), target.reshape(-1, 3)[places]
+        unclipped = (wanted > 1.5) & (wanted < 253.5)
+        weights = trusted.astype(np.float64)
+        for count in (LINEAR_TERMS,) * 2 + (terms.shape[1],) * 4:
+            used = terms[:, :count]
+            ridge = np.diag(np.where(np.arange(count) < LINEAR_TERMS, 1e-8, STIFFNESS)) * (weights.sum() + 1)
+            columns = []
+            for channel in range(3):
+                weighted = used.T * (weights * (unclipped[:, channel] + 1e-3))
+                columns.append(np.linalg.solve(weighted @ used + ridge, weighted @ wanted[:, channel]))
+            self.weights = np.array(columns, np.float32)
+            errors = np.linalg.norm((used @ self.weights.T).clip(0, 255) - wanted, axis=1)
+            self.error = max(MIN_ERROR, float(np.median(errors[trusted])))
+            weights = (1 + (errors / (OUTLIER * self.error)) ** 2) ** -2 * (trusted | (count > LINEAR_TERMS))
+        self.spread = float(wanted[trusted].std(axis=0).mean()) + 1
+
+    def applied(self) -> Floats:
+        result = np.empty_like(self.source)
+        flat = result.reshape(-1, 3)
+        for start, stop in bands(len(flat), 1 << 14):
+            flat[start:stop] = (self.weights @ self._terms(slice(start, stop))).T
+        return result.clip(0, 255, out=result)
+
+    def _terms(self, places: NDArray[np.intp] | slice) -> Floats:
+        rows, columns = self.source.shape[:2]
+        index = np.arange(places.start, places.stop) if isinstance(places, slice) else places
+        down = index // columns
+        y, x = down.astype(np.float32) / rows - 0.5, (index - down * columns).astype(np.float32) / columns - 0.5
+        terms = np.empty((29, len(index)), np.float32)
+        terms[0] = 1
+        colour = terms[1:4]
+        np.multiply(self.source.reshape(-1, 3)[places].T, 1 / 255, out=colour)
+        np.sqrt(colour, out=terms[4:7])
+        np.multiply(colour, colour, out=terms[7:10])
+        np.multiply(terms[7:10], colour, out=terms[10:13])
+        np.multiply(colour, colour[[1, 2, 0]], out=terms[13:16])
+        luma = LUMA @ colour
+        terms[16:20] = x, y, x * x, y * y
+        terms[20] = (terms[18] + terms[19]) ** 2
+        terms[16:21] *= luma
+        for first, detail in zip((21, 24), self.details, strict=True):
+            np.multiply(detail.reshape(-1, 3)[places].T, 1 / 32, out=terms[first : first + 3])
+        terms[27:29] = LUMA @ terms[21:24] * luma, LUMA @ terms[24:27] * luma
+        return terms
