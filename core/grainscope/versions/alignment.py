@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.model.orientation import TURNS, upright_points, upright_shape
-from grainscope.traces import registration
-from grainscope.traces.registration import Floats, Shape, Tracks, Transform, corners, mapped, scaling, shift, zoom
+from grainscope.photo import registration
+from grainscope.photo.registration import Floats, Shape, Tracks, Transform, corners, mapped, scaling, shift, zoom
 from grainscope.versions.picture import Box, Picture
 
 SEARCHES = ((400, 1000), (900, 4000))
@@ -22,8 +22,8 @@ MIN_AGREEING_PIXELS = 400
 MIN_CORRELATION = 0.7
 MIN_SCENE_MATCHES = 14
 """Keypoints that agree on one perspective in two views of a scene. Unrelated photos give up to about 8."""
-SNAP = 0.12
-"""Pixels. A transform this near to a plain resize or a crop is taken to be one."""
+SIMPLER_MISS, SETTLED = 1.15, 0.025
+"""A plain resize or crop is taken if its tracks miss by at most this factor, and these pixels, more than the best."""
 MIN_SIDE = 24
 
 
@@ -55,7 +55,8 @@ class Overlay:
     @cached_property
     def agreeing(self) -> NDArray[np.bool_]:
         """Where the two have the same texture. A blank area has none."""
-        return (correlation(*self.textures) > MIN_CORRELATION) & self.shared
+        alike = (correlation(*self.textures) > MIN_CORRELATION) & self.shared
+        return cv2.morphologyEx(alike.view(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7), np.uint8)).view(np.bool_)
 
 
 @dataclass(frozen=True)
@@ -93,22 +94,40 @@ def place(reference: Picture, questioned: Picture, searches: tuple[tuple[int, in
 
 def align(reference: Picture, questioned: Picture, guess: Transform, most_pixels: int) -> Overlay | None:
     """The overlay under a guess made exact; None if the two have too little in common to look at."""
-    transform = _snapped(guess, reference, questioned, 4 * SNAP)
-    for _ in range(3):
-        overlay = overlaid(reference, questioned, transform, most_pixels)
-        if overlay is None:
-            return None
-        better = np.linalg.inv(overlay.frame) @ registration.fitted(overlay.tracks) @ overlay.frame @ transform
-        better = _snapped(better, reference, questioned, SNAP / zoom(overlay.frame))
-        if _distance(better, transform, reference.shape) * zoom(overlay.frame) < SNAP:
+    near = (each for each in _simpler(guess, reference, questioned) if _distance(each, guess, reference.shape) < 1)
+    overlay = overlaid(reference, questioned, next(near, guess), most_pixels)
+    for _ in range(2):
+        if overlay is None or (better := _corrected(overlay, reference, questioned)) is None:
             break
-        transform = better
+        overlay = overlaid(reference, questioned, better, most_pixels)
     return overlay
 
 
+def _corrected(overlay: Overlay, reference: Picture, questioned: Picture) -> Transform | None:
+    """The simplest transform that explains the tracks about as well as any; None if the overlay has it already."""
+    if len(overlay.tracks.places) < registration.MIN_MATCHES:
+        return None
+    onto = overlay.frame @ overlay.transform
+    best = np.linalg.inv(overlay.frame) @ registration.fitted(overlay.tracks) @ onto
+
+    def miss(transform: Transform) -> float:
+        return float(np.median(overlay.tracks.misses(overlay.frame @ transform @ np.linalg.inv(onto))))
+
+    allowed = SIMPLER_MISS * miss(best) + SETTLED
+    choices = [*_simpler(best, reference, questioned), best]
+    better = next(each for each in choices if each is best or miss(each) <= allowed)
+    same_form = np.array_equal(better == 0, overlay.transform == 0) and not is_framed(better, reference, questioned)
+    return None if np.allclose(better, overlay.transform) or (same_form and miss(overlay.transform) <= allowed) else better
+
+
+def is_framed(transform: Transform, reference: Picture, questioned: Picture) -> bool:
+    """Whether pixels lie on pixels, or frame on frame. A camera that has moved between two shots gives neither."""
+    return any(np.allclose(each, transform) for each in _simpler(transform, reference, questioned)[:-1])
+
+
 def overlaid(reference: Picture, questioned: Picture, transform: Transform, most_pixels: int) -> Overlay | None:
-    footprint = mapped(transform, _box_corners(reference.content))
-    own = _box_corners(questioned.content)
+    footprint = mapped(transform, box_corners(reference.content))
+    own = box_corners(questioned.content)
     left, top = np.maximum(footprint.min(axis=0) + 0.5, own[0] + 0.5).round().astype(int)
     right, bottom = np.minimum(footprint.max(axis=0) + 0.5, own[2] + 0.5).round().astype(int)
     if min(right - left, bottom - top) < MIN_SIDE:
@@ -120,18 +139,18 @@ def overlaid(reference: Picture, questioned: Picture, transform: Transform, most
     if min(shape) < MIN_SIDE:
         return None
     frame = scaling(part.shape, shape) @ shift(-left, -top)
-    shared = _inside(mapped(frame, footprint), shape)
+    shared = inside(mapped(frame, footprint), shape)
     for missing, onto in (reference.missing, frame @ transform), (questioned.missing, frame):
         if missing is not None:
             shared &= registration.warped(missing.astype(np.uint8) * np.uint8(255), onto, shape) == 0
     return Overlay(registration.warped(reference.pixels, frame @ transform, shape), small, shared, transform, frame)
 
 
-def _box_corners(box: Box) -> registration.Points:
+def box_corners(box: Box) -> registration.Points:
     return corners((box[3], box[2])) + box[:2]
 
 
-def _inside(polygon: registration.Points, shape: Shape) -> NDArray[np.bool_]:
+def inside(polygon: registration.Points, shape: Shape) -> NDArray[np.bool_]:
     canvas = np.zeros(shape, np.uint8)
     return cv2.fillConvexPoly(canvas, (polygon * 16).round().astype(np.int32), 1, shift=4).view(np.bool_)
 
@@ -188,23 +207,24 @@ def _agreement(reference: Picture, questioned: Picture, guess: Transform) -> flo
     shape = target.shape[0], target.shape[1]
     source = registration.warped(reference.overview, onto @ scaling(reference.overview.shape, reference.shape), shape)
     alike = correlation(registration.texture(source), registration.texture(target)) > MIN_CORRELATION
-    count = np.count_nonzero(alike & _inside(mapped(onto, _box_corners(reference.content)), shape))
+    count = np.count_nonzero(alike & inside(mapped(onto, box_corners(reference.content)), shape))
     return count / (area * (shape[1] / questioned.shape[1]) ** 2) if count >= MIN_AGREEING_PIXELS else 0.0
 
 
-def _snapped(transform: Transform, reference: Picture, questioned: Picture, tolerance: float) -> Transform:
-    """The simplest transform within `tolerance` pixels: whole pixels moved, frame on frame, or at least no tilt."""
-    linear, middle = transform[:2, :2], corners(reference.shape).mean(axis=0)
-    level = np.eye(3)
-    level[:2, :2] = np.where(np.abs(linear) > zoom(transform) / 2, linear, 0)
-    level[:2, 2] = mapped(transform, middle) - level[:2, :2] @ middle
-    axes = np.sign(level[:2, :2])
-    if np.abs(axes).sum() != 2:
-        return transform
-    whole, framed = np.eye(3), np.eye(3)
-    whole[:2, :2] = axes
-    whole[:2, 2] = (mapped(transform, middle) - axes @ middle).round()
-    framed[:2, :2] = axes * np.array(questioned.shape[::-1])[:, None] / reference.shape[::-1]
-    framed[:2, 2] = corners(questioned.shape).mean(axis=0) - framed[:2, :2] @ middle
-    simple = (each for each in (whole, framed, level) if _distance(each, transform, reference.shape) <= tolerance)
-    return next(simple, transform)
+def _simpler(transform: Transform, reference: Picture, questioned: Picture) -> list[Transform]:
+    """The nearest transforms that move whole pixels, that lay frame on frame, and lastly that have no tilt."""
+    linear = np.where(np.abs(transform[:2, :2]) > zoom(transform) / 2, transform[:2, :2], 0)
+    axes = np.sign(linear)
+    if np.abs(axes).sum() != 2 or not np.linalg.det(axes):
+        return []
+
+    def through(linear: Transform, start: registration.Points, end: registration.Points) -> Transform:
+        return np.vstack([np.column_stack([linear, end - linear @ start]), [0, 0, 1]])
+
+    middle = corners(reference.shape).mean(axis=0)
+    simple = [through(axes, middle, mapped(transform, middle)).round()]
+    whole = (0, 0, *reference.shape[::-1]), (0, 0, *questioned.shape[::-1])
+    for source, target in dict.fromkeys([whole, (reference.content, questioned.content)]):
+        start, end = (box_corners(box).mean(axis=0) for box in (source, target))
+        simple.append(through(axes * np.array(target[2:])[:, None] / source[2:], start, end))
+    return [*simple, through(linear, middle, mapped(transform, middle))]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.traces.registration import Floats
+from grainscope.photo.registration import Floats
 from grainscope.versions.alignment import Overlay
 from grainscope.versions.tone import Matched
 

@@ -7,10 +7,12 @@ from typing import Self
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL.ExifTags import Base
 
 from grainscope.model.orientation import TURNS, upright
 from grainscope.photo import Photo
-from grainscope.traces.registration import Keypoints, Shape, find_keypoints, shrunk
+from grainscope.photo.metadata.record import Metadata
+from grainscope.photo.registration import Keypoints, Shape, find_keypoints, shrunk
 
 Box = tuple[int, int, int, int]
 """Left, top, width, height."""
@@ -26,11 +28,30 @@ MIN_CONTENT = 0.2
 """Of the height or width."""
 
 
+@dataclass(frozen=True)
+class Shot:
+    """The camera and the moment that a file records. Zones are left out, since programs add and drop them."""
+
+    camera: str = ""
+    moment: str = ""
+
+    @classmethod
+    def of(cls, metadata: Metadata) -> Self:
+        fraction = metadata.exif.text(Base.SubsecTimeOriginal).strip().rstrip("0")
+        return cls(metadata.model, metadata.taken and f"{metadata.taken[:19]}.{fraction}")
+
+    def is_other_than(self, other: "Shot") -> bool:
+        """One camera at two moments. A program that drops the fraction of a second does not make another moment."""
+        shorter, longer = sorted((self.moment, other.moment), key=len)
+        return bool(self.camera) and self.camera == other.camera and not longer.startswith(shorter)
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     pixels: NDArray[np.uint8]
     """(rows, columns, 3)."""
     missing: NDArray[np.bool_] | None = None
+    shot: Shot = field(default_factory=Shot)
     _keypoints: dict[tuple[int, int], Keypoints] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -42,7 +63,8 @@ class Picture:
         pixels = cv2.transpose(pixels) if turn.transposed else pixels
         if turn.flip_rows or turn.flip_columns:
             pixels = cv2.flip(pixels, -1 if turn.flip_rows and turn.flip_columns else int(turn.flip_columns))
-        return cls(pixels, None if photo.missing is None else upright(photo.missing, photo.orientation))
+        missing = None if photo.missing is None else upright(photo.missing, photo.orientation)
+        return cls(pixels, missing, Shot.of(photo.shared(metadata_of)))
 
     @property
     def shape(self) -> Shape:
@@ -60,10 +82,10 @@ class Picture:
     @cached_property
     def content(self) -> Box:
         """What lies within the bars of a screen, a frame or a caption; the whole picture if there are none."""
-        rows, columns = self.shape
+        columns = self.shape[1]
         top, bottom = _between_bars(self.grey[:, :: max(1, columns // 256)])
         left, right = _between_bars(self.grey[top : bottom : max(1, (bottom - top) // 256)].T)
-        if (left, right, top, bottom) != (0, columns, 0, rows) and right - left < columns:
+        if right - left < columns:
             top, bottom = _between_bars(self.grey[:, left : right : max(1, (right - left) // 256)])
         return left, top, right - left, bottom - top
 
@@ -76,6 +98,10 @@ class Picture:
             places = found.places + np.array([left, top], np.float32)
             self._keypoints[side, most] = Keypoints(places, found.descriptors, found.step)
         return self._keypoints[side, most]
+
+
+def metadata_of(photo: Photo) -> Metadata:
+    return Metadata(photo.data)
 
 
 def _between_bars(lines: NDArray[np.uint8]) -> tuple[int, int]:

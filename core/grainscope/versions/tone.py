@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.runtime.work import bands
-from grainscope.traces.registration import Floats
+from grainscope.photo.registration import Floats
 from grainscope.versions.alignment import Overlay
+from grainscope.versions.result import Look
 
 SMOOTHING = 0.7
 """Pixels. The finest detail depends on how a picture was resized and compressed."""
@@ -110,3 +111,18 @@ class _Filter:
             np.multiply(detail.reshape(-1, 3)[places].T, 1 / 32, out=terms[first : first + 3])
         terms[27:29] = LUMA @ terms[21:24] * luma, LUMA @ terms[24:27] * luma
         return terms
+
+
+def look(picture: NDArray[np.uint8], within: NDArray[np.bool_]) -> Look:
+    mask = within.view(np.uint8)
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    smooth = cv2.boxFilter(grey, cv2.CV_32F, (3, 3))
+    fine, coarse = (cv2.norm(each, cv2.NORM_L2, mask) for each in (grey - smooth, smooth - cv2.blur(smooth, (7, 7))))
+    colours = picture[::4, ::4][within[::4, ::4]].astype(np.float32)
+    if not len(colours):
+        return Look(0, 0, 0, 0, 0)
+    levels = colours @ LUMA
+    tints = colours - levels[:, None]
+    saturation = np.linalg.norm(tints - tints.mean(axis=0), axis=1).mean()
+    facts = levels.mean(), levels.std(), saturation, (colours[:, 0] - colours[:, 2]).mean(), fine / (coarse + 1e-6)
+    return Look(*(round(float(each), 3) for each in facts))

@@ -1,0 +1,179 @@
+"""Sort many pictures into groups that each come from one exposure.
+
+The index and the keypoints gather the pictures of one scene. There, each picture, the best first, joins the one source
+that it lies on best, or becomes a source itself. So a thumbnail that fits two shots of a burst cannot join them.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from grainscope.batch import for_each_photo
+from grainscope.photo import UnreadablePhoto, registration, thumbnail
+from grainscope.photo.reading import read_file
+from grainscope.runtime.work import Progress, in_parallel, part, unwatched
+from grainscope.versions.comparison import compare_pictures
+from grainscope.versions.index import candidate_pairs
+from grainscope.versions.picture import Picture
+from grainscope.versions.signature import Signature
+
+MIN_MATCHES = 8
+MIN_ICON_LIKENESS = 0.97
+MAX_MISSES = 6
+"""A picture's candidates are given up after so many that share nothing with it."""
+SOURCES_WEIGHED, SOURCES_COMPARED = 16, 3
+RIVAL = 0.7
+"""A source with this share of the matches of one that fits may fit better still."""
+READING_SIDE, SCREENING_PIXELS, SEARCHES = 1400, 700_000, ((256, 500),)
+
+
+@dataclass(frozen=True)
+class Group:
+    source: int
+    """The member that has lost the least, as far as its size and metadata tell."""
+    others: tuple[int, ...]
+
+    @property
+    def members(self) -> tuple[int, ...]:
+        return self.source, *self.others
+
+
+def group_files(
+    paths: Sequence[Path], progress: Progress = unwatched, jobs: int | None = None
+) -> tuple[list[Group], dict[int, str]]:
+    """The groups, by position in `paths`; and for each file that could not be read, why."""
+    signatures, problems = read_signatures(dict(enumerate(paths)), part(progress, 0, 0.5), jobs)
+    return find_groups(signatures, lambda number: read_file(paths[number]), part(progress, 0.5, 1)), problems
+
+
+def read_signatures(
+    paths: Mapping[int, Path], progress: Progress, jobs: int | None = None
+) -> tuple[dict[int, Signature], dict[int, str]]:
+    numbers = list(paths)
+    signatures, problems = {}, {}
+
+    def read(index: int, _: Progress) -> Signature | str:
+        try:
+            return Signature.of(read_file(paths[numbers[index]]))
+        except UnreadablePhoto as error:
+            return str(error)
+
+    for done, (index, found) in enumerate(for_each_photo(list(paths.values()), read, jobs), 1):
+        if isinstance(found, str):
+            problems[numbers[index]] = found
+        else:
+            signatures[numbers[index]] = found
+        progress(done / len(numbers))
+    return signatures, problems
+
+
+def find_groups(
+    signatures: Mapping[int, Signature],
+    read: Callable[[int], bytes],
+    progress: Progress = unwatched,
+    settled: Mapping[int, int] | None = None,
+) -> list[Group]:
+    """Groups of two or more, ordered by their lowest number.
+
+    `read` gives a picture's file. `settled` gives the source of each picture that was grouped before, or itself if it
+    stood alone: those are compared with new pictures only.
+    """
+    numbers = sorted(signatures)
+    pairs = candidate_pairs([signatures[number] for number in numbers], part(progress, 0, 0.2))
+    votes: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for first, second, count in pairs:
+        votes[numbers[first]][numbers[second]] = votes[numbers[second]][numbers[first]] = count
+    sorter = _Sorter(signatures, read, votes, settled or {})
+    scenes = sorter.scenes([(numbers[first], numbers[second]) for first, second, _ in pairs], part(progress, 0.2, 0.3))
+    total, done = sum(map(len, scenes)), Counter[None]()
+
+    def step() -> None:
+        done[None] += 1
+        progress(0.3 + 0.7 * done[None] / total)
+
+    groups = [group for found in in_parallel(lambda scene: sorter.groups(scene, step), scenes) for group in found]
+    return sorted(groups, key=lambda group: min(group.members))
+
+
+@dataclass(frozen=True)
+class _Sorter:
+    signatures: Mapping[int, Signature]
+    read: Callable[[int], bytes]
+    votes: Mapping[int, Mapping[int, int]]
+    settled: Mapping[int, int]
+
+    def scenes(self, pairs: list[tuple[int, int]], progress: Progress) -> list[list[int]]:
+        from scipy.cluster.hierarchy import DisjointSet
+
+        joined, misses = DisjointSet(sorted(self.signatures)), Counter[int]()
+        for number, source in self.settled.items():
+            joined.merge(number, source)
+        for done, pair in enumerate(pairs):
+            if not joined.connected(*pair) and min(misses[each] for each in pair) < MAX_MISSES:
+                if self._affinity(*pair):
+                    joined.merge(*pair)
+                else:
+                    misses.update(pair)
+                progress(done / len(pairs))
+        return [sorted(scene) for scene in joined.subsets() if len(scene) > 1]
+
+    def groups(self, scene: list[int], step: Callable[[], None]) -> list[Group]:
+        picture = lru_cache(2 * SOURCES_COMPARED + 2)(self._picture)
+        source_of: dict[int, int] = {}
+        members: dict[int, list[int]] = {}
+        for number in sorted(scene, key=lambda number: (self.signatures[number].merit, -number), reverse=True):
+            before = self.settled.get(number)
+            new = [each for each in members if before is None or each not in self.settled]
+            source = self._best_source(number, self._likely(number, new, source_of), picture)
+            if source is None:
+                source = source_of.get(before, number) if before is not None else number
+            source_of[number] = source
+            members.setdefault(source, []).append(number)
+            step()
+        return [Group(source, tuple(each[1:])) for source, each in members.items() if len(each) > 1]
+
+    def _likely(self, number: int, sources: list[int], source_of: Mapping[int, int]) -> list[tuple[float, int]]:
+        """The sources worth a comparison, each with its affinity, the likeliest first."""
+        support = Counter[int]()
+        for other, count in self.votes.get(number, {}).items():
+            if other in source_of:
+                support[source_of[other]] += count + 1
+        weighed = sorted(sources, key=lambda source: -support[source])[:SOURCES_WEIGHED]
+        # A small crop may match another copy, and too few of the source's keypoints.
+        found = [(self._affinity(each, number) or float(support[each] >= MIN_MATCHES), each) for each in weighed]
+        return sorted((each for each in found if each[0]), reverse=True)[:SOURCES_COMPARED]
+
+    def _best_source(
+        self, number: int, likely: list[tuple[float, int]], picture: Callable[[int], Picture]
+    ) -> int | None:
+        fits: list[tuple[float, int, float]] = []
+        for affinity, source in likely:
+            if fits and affinity < RIVAL * fits[0][2]:
+                break
+            with suppress(UnreadablePhoto):
+                examined = compare_pictures(picture(source), picture(number), unwatched, SCREENING_PIXELS, SEARCHES)
+                if examined.comparison.ground.is_version:
+                    fits.append((examined.comparison.noise, source, affinity))
+        return min(fits)[1] if fits else None
+
+    def _affinity(self, first: int, second: int) -> float:
+        """About how many keypoints agree exactly on one transform; 0 if the two have nothing in common."""
+        one, other = self.signatures[first], self.signatures[second]
+        tolerance = other.keypoints.step
+        best = 0.0
+        for mirrored in False, True:
+            start, end = registration.matches(one.keypoints, other.keypoints, mirrored=mirrored)
+            transform, agreeing = registration.consensus(start, end, 2 * tolerance, mirrored=mirrored)
+            if agreeing.sum() >= MIN_MATCHES:
+                misses = np.linalg.norm(registration.mapped(transform, start) - end, axis=1)[agreeing] / tolerance
+                best = max(best, 1 + float(np.sum(1 / (1 + (misses / 0.25) ** 2))))
+        likeness = one.likeness(other)
+        return best or (likeness if likeness >= MIN_ICON_LIKENESS else 0.0)
+
+    def _picture(self, number: int) -> Picture:
+        return Picture(thumbnail(self.read(number), READING_SIDE), shot=self.signatures[number].shot)

@@ -1,0 +1,88 @@
+"""The few kilobytes by which a picture is looked up among many."""
+
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.model.orientation import TURNS, upright
+from grainscope.photo import thumbnail
+from grainscope.photo.formats import format_of
+from grainscope.photo.header import claimed_shape
+from grainscope.photo.metadata.record import Metadata
+from grainscope.photo.registration import Floats, Keypoints
+from grainscope.versions.picture import Picture, Shot
+
+READING_SIDE = 640
+SEARCH = 224, 200
+"""The side at which keypoints are sought, and how many."""
+ICON = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Signature:
+    keypoints: Keypoints
+    icon: NDArray[np.uint8]
+    """The content in grey, `ICON` pixels each way. A plain scene has this, if it has no keypoints."""
+    shot: Shot
+    merit: tuple[int, ...]
+    """The highest in a group is taken as its source."""
+
+    @classmethod
+    def of(cls, data: bytes) -> Self:
+        """From a file. Raises `UnreadablePhoto`."""
+        picture, metadata = Picture(thumbnail(data, READING_SIDE)), Metadata(data)
+        left, top, width, height = picture.content
+        content = picture.grey[top : top + height, left : left + width]
+        size = sorted(claimed_shape(io.BytesIO(data), format_of(data) or ""))
+        pixels = round(size[0] * size[1] * content.size / picture.grey.size) or content.size
+        from_camera = bool(metadata.make or metadata.model)
+        as_recorded = from_camera and sorted(metadata.recorded_size or size) == size
+        unsaved = from_camera and metadata.modified[:19] in ("", metadata.taken[:19])
+        merit = int(as_recorded and unsaved), pixels, int(from_camera), int(unsaved), len(data)
+        icon = cv2.resize(content, (ICON, ICON), interpolation=cv2.INTER_AREA)
+        return cls(picture.keypoints(*SEARCH), icon, Shot.of(metadata), merit)
+
+    def likeness(self, other: "Signature") -> float:
+        """The correlation of the two icons, in the best of the eight turns."""
+        own, others = (_standardised(each.icon) for each in (self, other))
+        return max(float((upright(own, turn) * others).sum()) for turn in TURNS)
+
+
+def _standardised(icon: NDArray[np.uint8]) -> Floats:
+    centred = icon.astype(np.float32) - icon.mean(dtype=np.float32)
+    return centred / (np.linalg.norm(centred) + 1e-3)
+
+
+def to_bytes(signatures: Mapping[int, Signature]) -> bytes:
+    """A NumPy archive, without pickles."""
+    every = signatures.values()
+    facts = [
+        (number, len(each.keypoints.places), each.keypoints.step, astuple(each.shot), each.merit)
+        for number, each in signatures.items()
+    ]
+    stream = io.BytesIO()
+    np.savez_compressed(
+        stream,
+        facts=np.frombuffer(json.dumps(facts).encode(), np.uint8),
+        places=np.concatenate([each.keypoints.places for each in every]),
+        descriptors=np.concatenate([each.keypoints.descriptors for each in every]),
+        icons=np.array([each.icon for each in every]),
+    )
+    return stream.getvalue()
+
+
+def from_bytes(data: bytes) -> dict[int, Signature]:
+    with np.load(io.BytesIO(data)) as archive:
+        facts = json.loads(archive["facts"].tobytes())
+        ends = np.cumsum([count for _, count, *_ in facts])[:-1]
+        arrays = np.split(archive["places"], ends), np.split(archive["descriptors"], ends), archive["icons"]
+    return {
+        number: Signature(Keypoints(places, descriptors, step), icon, Shot(*shot), tuple(merit))
+        for (number, _, step, shot, merit), places, descriptors, icon in zip(facts, *arrays, strict=True)
+    }
