@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -25,6 +26,7 @@ MIN_SCENE_MATCHES = 14
 SIMPLER_MISS, SETTLED = 1.15, 0.025
 """A plain resize or crop is taken if its tracks miss by at most this factor, and these pixels, more than the best."""
 MIN_SIDE = 24
+MIN_CROP, MIN_CROP_FIT = 0.05, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,8 @@ def place(reference: Picture, questioned: Picture, searches: tuple[tuple[int, in
     for number, search in enumerate(searches):
         guesses, scene = _keypoint_guesses(reference, questioned, search)
         same_scene |= scene
-        for guess in (*guesses, *(() if number else _frame_guesses(reference, questioned))):
+        plain = () if number else chain(_frame_guesses(reference, questioned), _crop_guesses(reference, questioned))
+        for guess in chain(guesses, plain):
             if best is None or _distance(guess, best, reference.shape) > max(questioned.shape) / 400:
                 share = _agreement(reference, questioned, guess)
                 if share > most:
@@ -196,6 +199,23 @@ def _frame_guesses(reference: Picture, questioned: Picture) -> Iterator[Transfor
         guess = shift(*target[:2]) @ fit @ turning @ shift(-left, -top)
         if registration.is_plausible(guess):
             yield guess
+
+
+def _crop_guesses(reference: Picture, questioned: Picture) -> Iterator[Transform]:
+    """One picture as a part of the other, at its own size or halved. Repeated patterns, which fool keypoints, need these."""
+    for whole, part, inverse in (reference, questioned, True), (questioned, reference, False):
+        for scale in 1, 0.5:
+            shares = np.array(part.shape) * scale / whole.shape
+            if shares.max() > 1 or not MIN_CROP < shares.prod() < 0.95:
+                continue
+            large = registration.shrunk(whole.overview, 0.5)
+            rows, columns = (shares * large.shape).round().astype(int).clip(1).tolist()
+            small = cv2.resize(part.overview, (columns, rows), interpolation=cv2.INTER_AREA)
+            _, fit, _, corner = cv2.minMaxLoc(cv2.matchTemplate(large, small, cv2.TM_CCOEFF_NORMED))
+            if fit > MIN_CROP_FIT:
+                middle = mapped(scaling(large.shape, whole.shape), corners(small.shape).mean(axis=0) + corner)
+                inner = shift(*middle) @ np.diag([scale, scale, 1]) @ shift(*-corners(part.shape).mean(axis=0))
+                yield np.linalg.inv(inner) if inverse else inner
 
 
 def _agreement(reference: Picture, questioned: Picture, guess: Transform) -> float:

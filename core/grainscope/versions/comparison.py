@@ -108,7 +108,7 @@ def _read(path: Path | str) -> Photo:
 def _is_worth_a_look(overlay: Overlay) -> bool:
     if len(overlay.tracks.places) < exposure.MIN_TRACKS:
         return np.count_nonzero(overlay.agreeing) > MIN_KEPT * np.count_nonzero(overlay.shared)
-    return exposure.stillness(overlay) >= exposure.MIN_STILL_FRAMED
+    return exposure.stillness(overlay, exposure.JITTER) >= exposure.MIN_STEADY_FRAMED
 
 
 def _judged(
@@ -123,6 +123,8 @@ def _judged(
     found = replace(found, noise=round(difference.noise, 2), resolution=round(zoom(overlay.frame), 4))
     if changed > MOSTLY_CHANGED * area and _frame_overlap(found) < SAME_FRAME:
         return None if other_moment else _cut_out(found, overlay, difference)
+    if len(overlay.tracks.places) < exposure.MIN_TRACKS and changed:
+        return None
     if changed > kept and kept < MIN_KEPT * area:
         return None
     measured = exposure.measure_exposure(overlay, unchanged)
@@ -130,8 +132,6 @@ def _judged(
     tilted = bool(overlay.transform[:2, :2].all())
     if ground := measured.objection(framed=framed, tilted=tilted, other_moment=other_moment):
         return replace(found, ground=ground)
-    if changed and not framed and measured.grain < exposure.SHARED_GRAIN and tilted:
-        return replace(found, ground=Ground.VIEWPOINT)
     if changed > kept / 2 and _flat_share(overlay, unchanged) > MAX_FLAT:
         return replace(found, ground=Ground.GRAPHICS)
     regions = _regions(difference.changed, overlay, difference, found.questioned.shape)

@@ -17,11 +17,13 @@ from grainscope.versions.result import Ground
 MIN_TRACKS = 12
 MOVED = 1.12
 """A patch has moved if it fits this many times worse in its own place than where it was found."""
-MIN_STILL, MIN_STILL_SUPPORTED, MIN_STILL_FRAMED = 0.95, 0.8, 0.6
-"""The share of patches that have not moved: in general, with shared grain, and where the frames coincide exactly.
-
-Copies give 0.97 or more, and down to 0.75 after a strong tone curve. Hand-held bursts give up to 0.93.
-"""
+MIN_STILL = 0.95
+"""The share of patches that have not moved. Copies give 0.97 or more, and hand-held bursts up to 0.93."""
+JITTER = 0.45
+"""Pixels by which a tone curve or a crude resize can move an edge. It is allowed where something else speaks for one
+exposure."""
+MIN_STEADY, MIN_STEADY_FRAMED = 0.92, 0.6
+"""The share of patches within that: with shared grain, and where the frames coincide exactly."""
 CELL = 16
 SHARED_GRAIN, SEPARATE_GRAIN = 0.3, 0.08
 """Correlations. Two shots give about 0.03, but so does a copy whose compression has erased the grain."""
@@ -33,6 +35,7 @@ MIN_GRAIN, MAX_GRAIN_RATIO = 0.42, 1.5
 class Exposure:
     tracks: int
     still: float
+    steady: float
     grain: float
     """Its correlation, in the smoothest third of the area."""
     both_grainy: bool
@@ -40,17 +43,24 @@ class Exposure:
     def objection(self, *, framed: bool, tilted: bool, other_moment: bool) -> Ground | None:
         """Why the two cannot be called one exposure. `other_moment`: one camera, and two recorded times."""
         shared = self.grain >= SHARED_GRAIN
-        needed = MIN_STILL_FRAMED if framed else MIN_STILL_SUPPORTED if shared and not tilted else MIN_STILL
-        if self.tracks >= MIN_TRACKS and self.still < needed:
+        if framed:
+            in_place = self.tracks < MIN_TRACKS or self.steady >= MIN_STEADY_FRAMED
+        elif tilted:  # Every second shot is, and few copies.
+            in_place = shared and self.still >= MIN_STILL
+        else:
+            in_place = self.still >= MIN_STILL or (shared and self.steady >= MIN_STEADY)
+        if not in_place:
             return Ground.VIEWPOINT
         if self.both_grainy and self.grain < SEPARATE_GRAIN:
             return Ground.GRAIN
         return Ground.MOMENT if other_moment and not shared else None
 
 
-def stillness(overlay: Overlay) -> float:
+def stillness(overlay: Overlay, jitter: float = 0) -> float:
+    """The share of the tracked patches that have not moved, or by less than `jitter` pixels."""
     tracks = overlay.tracks
-    return float(np.mean(tracks.errors_unmoved + 0.05 < MOVED * (tracks.errors + 0.05))) if len(tracks.errors) else 0.0
+    still = (tracks.errors_unmoved + 0.05 < MOVED * (tracks.errors + 0.05)) | (tracks.misses(np.eye(3)) < jitter)
+    return float(still.mean()) if len(still) else 0.0
 
 
 def measure_exposure(overlay: Overlay, unchanged: NDArray[np.bool_]) -> Exposure:
@@ -61,14 +71,14 @@ def measure_exposure(overlay: Overlay, unchanged: NDArray[np.bool_]) -> Exposure
         coarse.append(smooth - cv2.blur(smooth, (7, 7)))  # Compression spares this band longest.
     first, second = (_cells(each * each) for each in coarse)
     usable = (_cells(unchanged.astype(np.float32)) > 0.99) & (np.minimum(first, second) > 0.02)
-    tracks, still = len(overlay.tracks.places), stillness(overlay)
+    motion = len(overlay.tracks.places), stillness(overlay), stillness(overlay, JITTER)
     if np.count_nonzero(usable) < 3:
-        return Exposure(tracks, still, 0.0, both_grainy=False)
+        return Exposure(*motion, 0.0, both_grainy=False)
     energy = np.sqrt(first * second)
     smoothest = usable & (energy <= np.quantile(energy[usable], 1 / 3))
     grain = float(np.median(_cells(coarse[0] * coarse[1])[smoothest] / energy[smoothest]))
     least, most = sorted(float(np.sqrt(np.median(each[smoothest]))) for each in fine)
-    return Exposure(tracks, still, grain, least >= MIN_GRAIN and most <= MAX_GRAIN_RATIO * least)
+    return Exposure(*motion, grain, least >= MIN_GRAIN and most <= MAX_GRAIN_RATIO * least)
 
 
 def _cells(plane: Floats) -> Floats:

@@ -14,22 +14,26 @@ from pathlib import Path
 import numpy as np
 
 from grainscope.batch import for_each_photo
-from grainscope.photo import UnreadablePhoto, registration, thumbnail
+from grainscope.photo import UnreadablePhoto, registration
 from grainscope.photo.reading import read_file
 from grainscope.runtime.work import Progress, in_parallel, part, unwatched
+from grainscope.versions.alignment import is_framed
 from grainscope.versions.comparison import compare_pictures
+from grainscope.versions.exposure import SEPARATE_GRAIN
 from grainscope.versions.index import candidate_pairs
 from grainscope.versions.picture import Picture
-from grainscope.versions.signature import Signature
+from grainscope.versions.signature import Signature, reduced_picture
 
 MIN_MATCHES = 8
+ENOUGH_VOTES = 30
+"""Of shared keypoints, to need no check of their places. On a repeated pattern that check fails."""
 MIN_ICON_LIKENESS = 0.97
 MAX_MISSES = 6
 """A picture's candidates are given up after so many that share nothing with it."""
 SOURCES_WEIGHED, SOURCES_COMPARED = 16, 3
 RIVAL = 0.7
 """A source with this share of the matches of one that fits may fit better still."""
-READING_SIDE, SCREENING_PIXELS, SEARCHES = 1400, 700_000, ((256, 500),)
+READING_SIDE, SCREENING_PIXELS, SEARCHES = 900, 600_000, ((256, 500),)
 
 
 @dataclass(frozen=True)
@@ -115,7 +119,7 @@ class _Sorter:
             joined.merge(number, source)
         for done, pair in enumerate(pairs):
             if not joined.connected(*pair) and min(misses[each] for each in pair) < MAX_MISSES:
-                if self._affinity(*pair):
+                if self.votes[pair[0]][pair[1]] >= ENOUGH_VOTES or self._affinity(*pair):
                     joined.merge(*pair)
                 else:
                     misses.update(pair)
@@ -123,7 +127,7 @@ class _Sorter:
         return [sorted(scene) for scene in joined.subsets() if len(scene) > 1]
 
     def groups(self, scene: list[int], step: Callable[[], None]) -> list[Group]:
-        picture = lru_cache(2 * SOURCES_COMPARED + 2)(self._picture)
+        picture = lru_cache(SOURCES_WEIGHED + 2)(self._picture)
         source_of: dict[int, int] = {}
         members: dict[int, list[int]] = {}
         for number in sorted(scene, key=lambda number: (self.signatures[number].merit, -number), reverse=True):
@@ -146,7 +150,12 @@ class _Sorter:
         weighed = sorted(sources, key=lambda source: -support[source])[:SOURCES_WEIGHED]
         # A small crop may match another copy, and too few of the source's keypoints.
         found = [(self._affinity(each, number) or float(support[each] >= MIN_MATCHES), each) for each in weighed]
-        return sorted((each for each in found if each[0]), reverse=True)[:SOURCES_COMPARED]
+        found = sorted((each for each in found if each[0]), reverse=True)
+        # Among the shots of a burst, the icons tell a plain copy's source more surely than a thumbnail's keypoints do.
+        likeness = {each: self.signatures[each].likeness(self.signatures[number]) for _, each in found}
+        if found and likeness[alike := max(likeness, key=likeness.__getitem__)] >= MIN_ICON_LIKENESS:
+            found = [(found[0][0], alike), *(each for each in found if each[1] != alike)]
+        return found[: SOURCES_COMPARED if found and found[0][0] > MIN_MATCHES / 2 else SOURCES_WEIGHED]
 
     def _best_source(
         self, number: int, likely: list[tuple[float, int]], picture: Callable[[int], Picture]
@@ -156,9 +165,8 @@ class _Sorter:
             if fits and affinity < RIVAL * fits[0][2]:
                 break
             with suppress(UnreadablePhoto):
-                examined = compare_pictures(picture(source), picture(number), unwatched, SCREENING_PIXELS, SEARCHES)
-                if examined.comparison.ground.is_version:
-                    fits.append((examined.comparison.noise, source, affinity))
+                if (misfit := _misfit(picture(source), picture(number))) is not None:
+                    fits.append((misfit, source, affinity))
         return min(fits)[1] if fits else None
 
     def _affinity(self, first: int, second: int) -> float:
@@ -176,4 +184,18 @@ class _Sorter:
         return best or (likeness if likeness >= MIN_ICON_LIKENESS else 0.0)
 
     def _picture(self, number: int) -> Picture:
-        return Picture(thumbnail(self.read(number), READING_SIDE), shot=self.signatures[number].shot)
+        return reduced_picture(self.read(number), READING_SIDE, self.signatures[number].shot)
+
+
+def _misfit(source: Picture, other: Picture) -> float | None:
+    """How unlike their textures are; None unless they are versions of one picture."""
+    examined = compare_pictures(source, other, unwatched, SCREENING_PIXELS, SEARCHES)
+    found, overlay = examined.comparison, examined.overlay
+    if not found.ground.is_version:
+        return None
+    if overlay is None:
+        return 0.0
+    # At this reduced size a steady hand's next shot can pass for a shifted crop, unless the grain is asked too.
+    if found.grain < SEPARATE_GRAIN and not is_framed(overlay.transform, source, other):
+        return None
+    return float(overlay.tracks.errors_unmoved.mean()) if len(overlay.tracks.places) else 1.0

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from grainscope.model.orientation import TURNS, upright
 from grainscope.photo import thumbnail
-from grainscope.photo.formats import format_of
+from grainscope.photo.formats import require_format
 from grainscope.photo.header import claimed_shape
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.registration import Floats, Keypoints
@@ -39,7 +39,7 @@ class Signature:
         picture, metadata = Picture(thumbnail(data, READING_SIDE)), Metadata(data)
         left, top, width, height = picture.content
         content = picture.grey[top : top + height, left : left + width]
-        size = sorted(claimed_shape(io.BytesIO(data), format_of(data) or ""))
+        size = sorted(_claimed(data))
         pixels = round(size[0] * size[1] * content.size / picture.grey.size) or content.size
         from_camera = bool(metadata.make or metadata.model)
         as_recorded = from_camera and sorted(metadata.recorded_size or size) == size
@@ -52,6 +52,18 @@ class Signature:
         """The correlation of the two icons, in the best of the eight turns."""
         own, others = (_standardised(each.icon) for each in (self, other))
         return max(float((upright(own, turn) * others).sum()) for turn in TURNS)
+
+
+def reduced_picture(data: bytes, side: int, shot: Shot) -> Picture:
+    """Halved until it is less than twice `side`. JPEG's other quick reductions space their pixels unevenly."""
+    longest = max(_claimed(data)) or side
+    while longest >= 2 * side:
+        longest = -(-longest // 2)
+    return Picture(thumbnail(data, longest), shot=shot)
+
+
+def _claimed(data: bytes) -> tuple[int, int]:
+    return claimed_shape(io.BytesIO(data), require_format(data))
 
 
 def _standardised(icon: NDArray[np.uint8]) -> Floats:
