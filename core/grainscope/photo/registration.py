@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Transform = NDArray[np.float64]
+Transform = NDArray[np.floating]
 Points = NDArray[np.floating]
 Floats = NDArray[np.float32]
 Shape = tuple[int, int]
@@ -154,7 +154,7 @@ def is_plausible(transform: Transform) -> bool:
     if not np.isfinite(transform).all():
         return False
     most, least = np.linalg.svd(transform[:2, :2], compute_uv=False)
-    return bool(1 / MAX_ZOOM < least and most < min(MAX_ZOOM, MAX_STRETCH * least))
+    return bool(least > 1 / MAX_ZOOM and most < min(MAX_ZOOM, MAX_STRETCH * least))
 
 
 def texture(grey: NDArray[Any]) -> NDArray[np.uint8]:

@@ -120,7 +120,9 @@ def _corrected(overlay: Overlay, reference: Picture, questioned: Picture) -> Tra
     choices = [*_simpler(best, reference, questioned), best]
     better = next(each for each in choices if each is best or miss(each) <= allowed)
     same_form = np.array_equal(better == 0, overlay.transform == 0) and not is_framed(better, reference, questioned)
-    return None if np.allclose(better, overlay.transform) or (same_form and miss(overlay.transform) <= allowed) else better
+    return (
+        None if np.allclose(better, overlay.transform) or (same_form and miss(overlay.transform) <= allowed) else better
+    )
 
 
 def is_framed(transform: Transform, reference: Picture, questioned: Picture) -> bool:
@@ -187,7 +189,7 @@ def _frame_guesses(reference: Picture, questioned: Picture) -> Iterator[Transfor
         cv2.resize(each.overview, (16, 16), interpolation=cv2.INTER_AREA).astype(np.float32)
         for each in (reference, questioned)
     ]
-    cells = np.argwhere(np.ones((16, 16)))[:, ::-1]
+    cells = np.argwhere(np.ones((16, 16)))[:, ::-1].astype(np.int32)
     likeness = {}
     for turn in TURNS:
         x, y = upright_points(cells, (16, 16), turn).T
@@ -202,7 +204,7 @@ def _frame_guesses(reference: Picture, questioned: Picture) -> Iterator[Transfor
 
 
 def _crop_guesses(reference: Picture, questioned: Picture) -> Iterator[Transform]:
-    """One picture as a part of the other, at its own size or halved. Repeated patterns, which fool keypoints, need these."""
+    """One picture as a part of the other, at its own size or halved. Repeated patterns need these."""
     for whole, part, inverse in (reference, questioned, True), (questioned, reference, False):
         for scale in 1, 0.5:
             shares = np.array(part.shape) * scale / whole.shape

@@ -7,15 +7,16 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from grainscope.model.analysis import Analysis
 from grainscope.model.outline import Outline
 from grainscope.photo import Photo, UnreadablePhoto, read_photo, registration
 from grainscope.photo.registration import Transform, mapped, zoom
-from grainscope.runtime.work import Progress, in_parallel, unwatched
+from grainscope.runtime.work import Progress, unwatched
 from grainscope.versions import exposure
 from grainscope.versions.alignment import SEARCHES, Overlay, align, box_corners, is_framed, place
 from grainscope.versions.difference import Difference, find_difference
 from grainscope.versions.picture import Picture
-from grainscope.versions.precedence import file_signs, picture_signs
+from grainscope.versions.precedence import file_signs, picture_signs, trace_signs
 from grainscope.versions.result import Comparison, Ground, Region, Side
 from grainscope.versions.tone import look, match_tones
 
@@ -43,14 +44,24 @@ class Examined:
     overlay: Overlay | None = None
     difference: Difference | None = None
 
+    def with_traces(self, reference: Analysis, questioned: Analysis) -> "Examined":
+        """Take the blind tests' findings into account, in telling which is nearer the source."""
+        found = self.comparison
+        return replace(self, comparison=found.with_signs(*trace_signs(found, reference, questioned)))
+
 
 def compare_files(reference: Path | str, questioned: Path | str, progress: Progress = unwatched) -> Comparison:
     """A file that cannot be read gives the outcome `failed`."""
     try:
-        first, second = in_parallel(_read, [reference, questioned])
+        first, second = read_pair(reference, questioned)
     except UnreadablePhoto as error:
         return failed(str(error))
     return compare(first, second, progress).comparison
+
+
+def read_pair(reference: Path | str, questioned: Path | str) -> tuple[Photo, Photo]:
+    """Raises `UnreadablePhoto`, with the file's name."""
+    return _read(reference), _read(questioned)
 
 
 def failed(problem: str) -> Comparison:
@@ -90,7 +101,9 @@ def compare_pictures(
     if overlay is not None and _is_worth_a_look(overlay):
         difference = find_difference(overlay, match_tones(overlay, overlay.agreeing))
         progress(0.9)
-        if found := _judged(Comparison(Ground.COPY, first, second, overlay.transform), reference, questioned, overlay, difference):
+        if found := _judged(
+            Comparison(Ground.COPY, first, second, overlay.transform), reference, questioned, overlay, difference
+        ):
             return Examined(found, overlay, difference)
     if placement.same_scene:
         return Examined(Comparison(Ground.VIEWPOINT, first, second, guess))
@@ -107,7 +120,7 @@ def _read(path: Path | str) -> Photo:
 
 def _is_worth_a_look(overlay: Overlay) -> bool:
     if len(overlay.tracks.places) < exposure.MIN_TRACKS:
-        return np.count_nonzero(overlay.agreeing) > MIN_KEPT * np.count_nonzero(overlay.shared)
+        return bool(overlay.agreeing.sum() > MIN_KEPT * overlay.shared.sum())
     return exposure.stillness(overlay, exposure.JITTER) >= exposure.MIN_STEADY_FRAMED
 
 
@@ -149,11 +162,11 @@ def _frame_overlap(found: Comparison) -> float:
 
 def _flat_share(overlay: Overlay, within: NDArray[np.bool_]) -> float:
     ranges = (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) for grey in overlay.greys)
-    return np.count_nonzero((np.maximum(*ranges) == 0) & within) / max(1, np.count_nonzero(within))
+    return cv2.mean((np.maximum(*ranges) == 0).view(np.uint8), within.view(np.uint8))[0]
 
 
 def _cut_out(found: Comparison, overlay: Overlay, difference: Difference) -> Comparison | None:
-    """One picture has a part of the other in new surroundings. The part must match far better than a second shot can."""
+    """One picture has a part of the other in new surroundings. It must match far better than a second shot can."""
     size = max(9, round(0.08 * np.sqrt(overlay.shared.size))) | 1
     textured = cv2.morphologyEx(overlay.agreeing.view(np.uint8), cv2.MORPH_CLOSE, np.ones((size, size), np.uint8))
     near = cv2.dilate(textured, np.ones((size // 2 | 1,) * 2, np.uint8)).view(np.bool_)
@@ -174,7 +187,9 @@ def _cut_out(found: Comparison, overlay: Overlay, difference: Difference) -> Com
     return replace(found, ground=Ground.CUT_OUT, regions=regions, grain=round(measured.grain, 3))
 
 
-def _regions(mask: NDArray[np.bool_], overlay: Overlay, difference: Difference, shape: tuple[int, int]) -> tuple[Region, ...]:
+def _regions(
+    mask: NDArray[np.bool_], overlay: Overlay, difference: Difference, shape: tuple[int, int]
+) -> tuple[Region, ...]:
     """The mask's parts as outlines in the questioned picture, numbered by size."""
     count, parts, facts, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     back = np.linalg.inv(overlay.frame)

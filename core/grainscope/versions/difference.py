@@ -42,7 +42,9 @@ class Difference:
 
 def find_difference(overlay: Overlay, matched: Matched) -> Difference:
     inner = cv2.erode(overlay.shared.view(np.uint8), _square(RIM), borderValue=0).view(np.bool_)
-    reference, questioned = (cv2.split(cv2.transform(each, OPPONENT)) for each in (matched.reference, matched.questioned))
+    reference, questioned = (
+        cv2.split(cv2.transform(each, OPPONENT)) for each in (matched.reference, matched.questioned)
+    )
     gaps = [first - second for first, second in zip(reference, questioned, strict=True)]
     brightness, colour = np.abs(gaps[0]), cv2.magnitude(gaps[1], gaps[2])
     contrast = cv2.blur(np.minimum(_range(reference[0]), _range(questioned[0])), (5, 5))
@@ -93,7 +95,9 @@ def _noise(gap: Floats, contrast: Floats, unchanged: NDArray[np.bool_]) -> Float
     edges = np.array([0, 1, 2, 4, 8, 16, 32, 64, 256])
     classes = np.digitize(contrasts, edges[1:-1])
     known = [gaps[classes == each] for each in range(len(edges) - 1)]
-    seen = [(np.sqrt(edges[at] * edges[at + 1]), np.quantile(each, 0.68)) for at, each in enumerate(known) if len(each) > 30]
+    seen = [
+        (np.sqrt(edges[at] * edges[at + 1]), np.quantile(each, 0.68)) for at, each in enumerate(known) if len(each) > 30
+    ]
     at, deviations = np.array(seen or [(0, MIN_NOISE)]).T
     table = np.interp(np.arange(256), at, np.maximum.accumulate(deviations))
     return cv2.LUT(cv2.convertScaleAbs(contrast), np.hypot(table, MIN_NOISE).astype(np.float32))
@@ -113,7 +117,9 @@ def _regions(overlay: Overlay, strength: Floats, excess: Floats, levels: Floats)
     count, parts = cv2.connectedComponents(cv2.dilate(raised, _square(max(1, radius // 3))))
     kept = np.bincount(parts[core], minlength=count) > 0
     kept[0] = False
-    padded = cv2.copyMakeBorder((kept[parts] & (raised > 0))[RIM:-RIM, RIM:-RIM].view(np.uint8), *[RIM] * 4, cv2.BORDER_REPLICATE)
+    padded = cv2.copyMakeBorder(
+        (kept[parts] & (raised > 0))[RIM:-RIM, RIM:-RIM].view(np.uint8), *[RIM] * 4, cv2.BORDER_REPLICATE
+    )
     closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, _disc(radius))
     return _without_holes(closed.view(np.bool_), overlay.agreeing) & overlay.shared
 

@@ -67,8 +67,12 @@ def _pair_codes(
     trees = cv2.flann_Index(vectors, {"algorithm": 1, "trees": 2})
     codes = []
     for start, stop in bands(len(vectors), 10_000):
-        nearest, distances = trees.knnSearch(vectors[start:stop], min(neighbours + 1, len(vectors)), params={"checks": 48})
-        own, others = np.broadcast_arrays(owners[start:stop, None], np.where(distances < MAX_DISTANCE, owners[nearest], -1))
+        nearest, distances = trees.knnSearch(
+            vectors[start:stop], min(neighbours + 1, len(vectors)), params={"checks": 48}
+        )
+        own, others = np.broadcast_arrays(
+            owners[start:stop, None], np.where(distances < MAX_DISTANCE, owners[nearest], -1)
+        )
         others = np.sort(others, axis=1)  # A repeated pattern votes once for each picture.
         kept = (others >= 0) & (others != own) & (np.diff(others, axis=1, prepend=-1) > 0)
         codes.append(np.minimum(own, others)[kept].astype(np.int64) * count + np.maximum(own, others)[kept])

@@ -33,7 +33,9 @@ def picture_signs(found: Comparison, reference: Picture, questioned: Picture) ->
         geometry.scale > MIN_ZOOM and _has_detail(questioned, 1 / geometry.scale),
     )
     yield from _sign("extent", bool(geometry.cropped), bool(geometry.extended))
-    yield from _sign("bars", *(prod(each.content[2:]) > MIN_CONTENT * prod(each.shape) for each in (reference, questioned)))
+    yield from _sign(
+        "bars", *(prod(each.content[2:]) > MIN_CONTENT * prod(each.shape) for each in (reference, questioned))
+    )
     if found.looks:
         least, most = sorted(each.saturation for each in found.looks)
         if least < GREY < most / 3:
@@ -56,7 +58,11 @@ def file_signs(found: Comparison, reference: Photo, questioned: Photo) -> Iterat
 
 def trace_signs(found: Comparison, reference: Analysis, questioned: Analysis) -> Iterator[Sign]:
     """The side whose own traces break where the two differ is the one that was altered there."""
-    if found.transform is None or not found.ground.is_version or not all(each.width for each in (reference, questioned)):
+    if (
+        found.transform is None
+        or not found.ground.is_version
+        or not all(each.width for each in (reference, questioned))
+    ):
         return
     broken = []
     for analysis, transform in (reference, found.transform), (questioned, np.eye(3)):

@@ -109,7 +109,7 @@ class Comparison:
     ground: Ground
     reference: Side
     questioned: Side
-    transform: NDArray[np.float64] | None = None
+    transform: NDArray[np.floating] | None = None
     """3x3, from the reference's x, y, 1 to the questioned picture's. Only rough for similar pictures."""
     regions: tuple[Region, ...] = ()
     """What differs, the largest first; for a cut-out, the part that both pictures have."""
@@ -150,7 +150,12 @@ class Comparison:
             for each in self.regions
         ]
         transform = None if self.transform is None else self.transform.tolist()
-        return {"outcome": self.outcome, **asdict(replace(self, regions=())), "transform": transform, "regions": regions}
+        return {
+            "outcome": self.outcome,
+            **asdict(replace(self, regions=())),
+            "transform": transform,
+            "regions": regions,
+        }
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
@@ -162,7 +167,9 @@ class Comparison:
             reference,
             questioned,
             None if stored["transform"] is None else np.array(stored["transform"]),
-            tuple(Region(each["label"], Outline.from_json(each["outline"]), each["levels"]) for each in stored["regions"]),
+            tuple(
+                Region(each["label"], Outline.from_json(each["outline"]), each["levels"]) for each in stored["regions"]
+            ),
             stored["looks"] and (Look(**stored["looks"][0]), Look(**stored["looks"][1])),
             tuple(Sign(**each) for each in stored["signs"]),
             *(stored[name] for name in ("grain", "noise", "resolution", "problem")),

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.runtime.work import bands
 from grainscope.photo.registration import Floats
+from grainscope.runtime.work import bands
 from grainscope.versions.alignment import Overlay
 from grainscope.versions.result import Look
 
