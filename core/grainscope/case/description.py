@@ -1,14 +1,37 @@
 """What a file says about itself, noted once so that triage and reports need not decode it again."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
 from typing import Any, Self
 
-import cv2
-
 from grainscope.photo import Photo, thumbnail
+from grainscope.photo.observations import Observation
+from grainscope.photo.origin.matching import Origin
 from grainscope.photo.summary import summarise
 
 THUMBNAIL_SIDE = 256
+READER = 2
+"""Raised whenever files are read differently, so that older descriptions can be made anew."""
+
+_KEYS_OF_READER_1 = {
+    "Cut off or damaged": "cut_off",
+    "Declares itself AI-generated": "generated",
+    "Declares itself partly AI-generated": "generated",
+    "Thumbnail shows something else": "thumbnail",
+    "Content Credentials are invalid": "credentials",
+    "Saved by an editor": "editor",
+    "Size differs from the recorded size": "size",
+    "Recorded as changed later": "dates",
+    "Data after the end of the image": "trailer",
+    "Metadata is damaged": "broken",
+    "No camera recorded": "no_camera",
+}
+_STATES_OF_READER_1 = {
+    "no manifest": "none",
+    "remote manifest not fetched": "remote",
+    "invalid": "invalid",
+    "valid, unknown signer": "unknown_signer",
+}
 
 
 @dataclass(frozen=True)
@@ -23,19 +46,30 @@ class Description:
     """As the metadata records it."""
     position: str = ""
     """The GPS position. It is shown only when asked for, so nothing else here may hold it."""
-    observations: tuple[tuple[str, str], ...] = ()
-    """A few words and a sentence for each. They are about the file, and are never findings."""
+    observed: tuple[Observation, ...] = ()
+    """They are about the file, and are never findings."""
+    origins: tuple[Origin, ...] = ()
+    """Likeliest first."""
+    name_suggests: str = ""
+    times: tuple[tuple[str, str], ...] = ()
+    """Where each is recorded, and the time as recorded."""
+    carried: tuple[str, ...] = ()
+    """The other pictures and videos in the file, in words."""
     credentials: str = ""
     """The state of its Content Credentials, in words."""
+    credentials_state: str = ""
     credentials_meaning: str = ""
+    credential_facts: tuple[tuple[str, str], ...] = ()
+    """The reason for that state, the signer and what is declared."""
     problem: str = ""
     """Why the file could not be read; then the rest is empty."""
+    reader: int = READER
 
     @classmethod
-    def of(cls, photo: Photo) -> Self:
+    def of(cls, photo: Photo, name: str = "", modified: str = "") -> Self:
+        """`modified` is the file system's time at intake, in ISO form."""
         height, width = photo.upright_shape
-        summary = summarise(photo)
-        state = summary.credentials
+        summary = summarise(photo, name=name, modified=modified)
         return cls(
             photo.format,
             width,
@@ -45,17 +79,60 @@ class Description:
             summary.software,
             summary.date,
             str(summary.position or ""),
-            tuple((each.title, each.statement) for each in summary.observations),
-            state.words,
-            " ".join([state.meaning, *([f"Declared: {'; '.join(summary.actions)}."] if summary.actions else [])]),
+            summary.observations,
+            summary.origins,
+            summary.name_suggests,
+            tuple((time.source, time.text) for time in summary.times),
+            summary.carried,
+            summary.credentials.words,
+            summary.credentials.state.value,
+            summary.credentials.meaning,
+            summary.credentials.facts,
         )
 
     @classmethod
     def from_json(cls, body: dict[str, Any]) -> Self:
-        return replace(cls(**body), observations=tuple(map(tuple, body["observations"])))
+        if "reader" not in body:
+            body = _of_reader_1(body)
+        typed: dict[str, Any] = {
+            "observed": tuple(Observation(**each) for each in body["observed"]),
+            "origins": tuple(Origin(**each) for each in body.get("origins", ())),
+            "carried": tuple(body.get("carried", ())),
+            **{name: tuple(map(tuple, body.get(name, ()))) for name in ("times", "credential_facts")},
+        }
+        return cls(**body | typed)
+
+    @property
+    def observations(self) -> tuple[tuple[str, str], ...]:
+        return tuple((each.title, each.statement) for each in self.observed)
+
+    @property
+    def keys(self) -> frozenset[str]:
+        return frozenset(each.key for each in self.observed)
+
+    @property
+    def day(self) -> str:
+        """`2024-05-06`, or nothing."""
+        return self.date[:10] if re.match(r"\d{4}-\d\d-\d\d", self.date) else ""
+
+    @property
+    def outdated(self) -> bool:
+        return self.reader < READER
+
+
+def _of_reader_1(body: dict[str, Any]) -> dict[str, Any]:
+    """It stored words alone."""
+    pairs = body["observations"]
+    return {name: value for name, value in body.items() if name != "observations"} | {
+        "observed": [{"key": _KEYS_OF_READER_1[title], "title": title, "statement": text} for title, text in pairs],
+        "credentials_state": _STATES_OF_READER_1.get(body["credentials"], ""),
+        "reader": 1,
+    }
 
 
 def thumbnail_file(photo: Photo) -> bytes:
     """A small upright JPEG."""
+    import cv2
+
     picture = cv2.cvtColor(thumbnail(photo, THUMBNAIL_SIDE), cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, 82))[1].tobytes()

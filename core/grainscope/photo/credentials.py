@@ -2,29 +2,40 @@
 
 import io
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 from typing import Any
 
-from grainscope.errors import GrainscopeError
+from grainscope.photo.certificates import expiry_words
 from grainscope.photo.formats import format_of
+from grainscope.photo.manifests import actions, generated_sources, generator
 
 OFFLINE = {
     "verify": {"remote_manifest_fetch": False, "ocsp_fetch": False},
     "core": {"decode_identity_assertions": False, "allowed_network_hosts": []},
 }
 """By default the library fetches whatever address a file names, which would tell its author of the examination."""
-MAX_TRUST_LIST_BYTES = 1 << 22
-_MANIFEST_STORE = b"jumdc2pa"
+MANIFEST_STORE = b"jumdc2pa"
 _UNTRUSTED = "signingCredential.untrusted"
+_EXPIRED = "signingCredential.expired"
+_CHANGED = re.compile(r"(assertion\.(\w+Hash|hashedURI)|hashedURI|claimSignature|ingredient\.\w+)\.mismatch")
+_FILE_MATCHES = re.compile(r"assertion\.\w+Hash\.match")
+_CERTIFICATE_FAULTS = {
+    _EXPIRED: "The signer's certificate has expired, or was not valid when it was used",
+    "claimSignature.outsideValidity": "The signer's certificate was not valid when it was used",
+    "signingCredential.invalid": "The signer's certificate is of a kind unsuitable for Content Credentials",
+    "signingCredential.ocsp.revoked": "The file itself records that the signer's certificate was revoked",
+}
+_MEDIA_TYPES = {"JPEG XL": "image/jxl", "RAW": "image/tiff"}
 
 
 class CredentialState(StrEnum):
     NONE = "none"
     REMOTE = "remote"
     INVALID = "invalid"
+    CERTIFICATE = "certificate_not_accepted"
     UNKNOWN_SIGNER = "unknown_signer"
     TRUSTED = "trusted"
 
@@ -45,8 +56,13 @@ _WORDS = {
     ),
     CredentialState.INVALID: (
         "invalid",
-        "The file carries Content Credentials that do not pass their checks. Any later change to the file, "
-        "innocent or not, has this effect.",
+        "The file's Content Credentials are damaged, or of a kind that could not be checked. That does not show "
+        "whether the picture was changed.",
+    ),
+    CredentialState.CERTIFICATE: (
+        "unchanged, certificate not accepted",
+        "The file is unchanged since it was signed: its hashes and its signature hold. The signer's certificate is "
+        "not accepted, so it does not show who signed.",
     ),
     CredentialState.UNKNOWN_SIGNER: (
         "valid, unknown signer",
@@ -59,6 +75,10 @@ _WORDS = {
         "Revocation was not checked online, and a signature does not show that the scene was real.",
     ),
 }
+_CHANGED_MEANING = (
+    "The file was changed since it was signed: a hash or a signature does not hold. Any later change, innocent or not, "
+    "has this effect."
+)
 
 
 @dataclass(frozen=True)
@@ -74,38 +94,50 @@ class Credentials:
     problems: tuple[str, ...] = ()
     address: str = ""
     """Of a remote manifest."""
+    changed: bool = False
+    """Whether a hash or a signature fails."""
+    sources: tuple[tuple[str, bool], ...] = ()
+    """Each declared use of generative AI, and whether it covers the whole picture."""
 
+    @property
+    def words(self) -> str:
+        return "invalid, changed since signing" if self.changed else self.state.words
 
-def read_trust_list(path: Path) -> str:
-    """The certificates of a PEM file, for `read_credentials`."""
-    from cryptography import x509
-    from cryptography.hazmat.primitives.serialization import Encoding
+    @property
+    def meaning(self) -> str:
+        return _CHANGED_MEANING if self.changed else self.state.meaning
 
-    try:
-        with path.open("rb") as stream:
-            certificates = x509.load_pem_x509_certificates(stream.read(MAX_TRUST_LIST_BYTES))
-    except OSError as error:
-        raise GrainscopeError(f"The trust list {path.name} cannot be read ({error.strerror}).") from error
-    except ValueError as error:
-        raise GrainscopeError(f"{path.name} is no trust list: it holds no certificates in PEM form.") from error
-    return "".join(certificate.public_bytes(Encoding.PEM).decode() for certificate in certificates)
+    @property
+    def facts(self) -> tuple[tuple[str, str], ...]:
+        rows = {
+            "Reason"
+            if self.state in (CredentialState.INVALID, CredentialState.CERTIFICATE)
+            else "Flaws": self.problems,
+            "Signer": [self.signer],
+            "Signed": [self.signed],
+            "Made with": [self.generator],
+            "Declares": self.actions,
+            "Address": [self.address],
+        }
+        return tuple((name, "\n".join(lines)) for name, lines in rows.items() if any(lines))
 
 
 def read_credentials(data: bytes, address: str = "", trust_list: str = "") -> Credentials:
     """`address` is the provenance link of the file's XMP. The library is loaded only for a file with a manifest."""
-    if _MANIFEST_STORE not in data:
+    if MANIFEST_STORE not in data:
         remote = bool(address) and not address.startswith("self#")
         return Credentials(CredentialState.REMOTE, address=address) if remote else Credentials(CredentialState.NONE)
     import c2pa
 
     settings = {**OFFLINE, "trust": {"trust_anchors": trust_list}} if trust_list else OFFLINE
-    media_type = f"image/{(format_of(data) or '').lower()}"
+    name = format_of(data) or ""
+    media_type = _MEDIA_TYPES.get(name, f"image/{name.lower()}")
     try:
         with (
             c2pa.Context.from_dict(settings) as context,
             c2pa.Reader(media_type, io.BytesIO(data), context=context) as reader,
         ):
-            return _from_store(json.loads(reader.json()))
+            return _from_store(json.loads(reader.json()), data)
     except c2pa.C2paError as error:
         if isinstance(error, c2pa.C2paError.ManifestNotFound):  # It belongs to a picture embedded in this one.
             return Credentials(CredentialState.NONE)
@@ -114,35 +146,42 @@ def read_credentials(data: bytes, address: str = "", trust_list: str = "") -> Cr
         return Credentials(CredentialState.INVALID, problems=(str(error),))
 
 
-def _from_store(store: Mapping[str, Any]) -> Credentials:
-    states = {"Trusted": CredentialState.TRUSTED, "Valid": CredentialState.UNKNOWN_SIGNER}
-    manifests = store.get("manifests", {})
-    active = manifests.get(store.get("active_manifest"), {})
-    signature = active.get("signature_info", {})
-    generators = (_named(each) for each in active.get("claim_generator_info", ()))
-    failures = (each for each in store.get("validation_status", ()) if each.get("code") != _UNTRUSTED)
+def _from_store(store: Mapping[str, Any], data: bytes) -> Credentials:
+    """The library has one word, Invalid, for a forged file and for a lapsed certificate. Its codes tell them apart."""
+    results = store.get("validation_results", {})
+    own = results.get("activeManifest", {})
+    earlier = [each for delta in results.get("ingredientDeltas", ()) for each in delta["validationDeltas"]["failure"]]
+    passed = {each["code"] for each in own.get("success", ())}
+    failures = [*own.get("failure", ()), *(each for each in earlier if _CHANGED.fullmatch(each["code"]))]
+    failures.sort(key=lambda each: (not _CHANGED.fullmatch(each["code"]), each["code"] not in _CERTIFICATE_FAULTS))
+    codes = {each["code"] for each in failures}
+    changed = any(map(_CHANGED.fullmatch, codes))
+    if changed or "claimSignature.validated" not in passed or not any(map(_FILE_MATCHES.fullmatch, passed)):
+        state = CredentialState.INVALID
+    elif codes & _CERTIFICATE_FAULTS.keys():
+        state = CredentialState.CERTIFICATE
+    else:
+        state = CredentialState.TRUSTED if "signingCredential.trusted" in passed else CredentialState.UNKNOWN_SIGNER
+    manifests, label = store.get("manifests", {}), store.get("active_manifest", "")
+    signature = manifests.get(label, {}).get("signature_info", {})
     return Credentials(
-        states.get(store.get("validation_state", ""), CredentialState.INVALID),
+        state,
         signer=", ".join(dict.fromkeys(filter(None, (signature.get("common_name"), signature.get("issuer"))))),
         signed=signature.get("time", ""),
-        generator=", ".join(generators) or active.get("claim_generator", ""),
-        actions=tuple(_actions(dict(manifests), store.get("active_manifest"))),
-        problems=tuple(dict.fromkeys(f"{each.get('explanation', '')} ({each.get('code')})" for each in failures)),
+        generator=generator(manifests.get(label, {})),
+        actions=tuple(actions(dict(manifests), label)),
+        problems=tuple(
+            dict.fromkeys(_problem(each, signature, data) for each in failures if each["code"] != _UNTRUSTED)
+        ),
+        changed=changed,
+        sources=tuple(dict.fromkeys(generated_sources(dict(manifests), label))),
     )
 
 
-def _actions(unread: dict[str, Any], label: str | None) -> Iterator[str]:
-    manifest = unread.pop(label or "", {})
-    for ingredient in manifest.get("ingredients", ()):
-        yield from _actions(unread, ingredient.get("active_manifest"))
-    for assertion in manifest.get("assertions", ()):
-        if assertion.get("label", "").startswith("c2pa.actions"):
-            for action in assertion.get("data", {}).get("actions", ()):
-                words = str(action.get("action", "")).removeprefix("c2pa.").replace("_", " ")
-                agent = _named(action.get("softwareAgent", ""))
-                source = str(action.get("digitalSourceType", "")).rpartition("/")[2]
-                yield words + (f" with {agent}" if agent else "") + (f" (source: {source})" if source else "")
-
-
-def _named(program: Any) -> str:
-    return f"{program.get('name', '')} {program.get('version', '')}".strip() if isinstance(program, dict) else program
+def _problem(failure: Mapping[str, str], signature: Mapping[str, str], data: bytes) -> str:
+    code, explanation = failure["code"], failure.get("explanation", "")
+    if code == _EXPIRED and (words := expiry_words(data, signature)):
+        return words
+    if code in _CERTIFICATE_FAULTS:
+        return f"{_CERTIFICATE_FAULTS[code]} ({code}: {explanation})."
+    return f"{explanation} ({code})"

@@ -1,32 +1,10 @@
-"""EXIF blocks, through Pillow."""
-
-import io
-import struct
-import warnings
-from typing import TYPE_CHECKING
+"""The orientation that an EXIF block gives."""
 
 from grainscope.model.orientation import TURNS
-
-if TYPE_CHECKING:
-    from PIL.Image import Exif
+from grainscope.photo.containers.tiff import Tiff, is_tiff
 
 ORIENTATION = 0x0112
-
-# Pillow warns of each broken tag on standard error, where the command line keeps to one line an error.
-warnings.filterwarnings("ignore", module=r"PIL\.")
-
-
-def load_exif(block: bytes) -> "Exif":
-    """Raises whatever Pillow makes of a broken block."""
-    from PIL.Image import Exif
-
-    exif = Exif()
-    if block[2:4] in (b"+\0", b"\0+"):
-        exif.bigtiff, exif.endian = True, "<" if block.startswith(b"II") else ">"
-        exif.load_from_fp(io.BytesIO(block), struct.unpack_from(f"{exif.endian}Q", block, 8)[0])
-    else:
-        exif.load(block)
-    return exif
+EXIF_LABEL = b"Exif\0\0"
 
 
 def valid_orientation(value: object) -> int:
@@ -35,7 +13,8 @@ def valid_orientation(value: object) -> int:
 
 def exif_orientation(block: bytes) -> int:
     """1 where the tag is absent or broken, as in every viewer."""
-    try:
-        return valid_orientation(load_exif(block).get(ORIENTATION)) if block else 1
-    except Exception:  # Broken metadata must not stop the analysis of the pixels.
+    block = block.removeprefix(EXIF_LABEL)
+    if not is_tiff(block):
         return 1
+    tiff = Tiff(block)
+    return valid_orientation(tiff.directory(tiff.first).values.get(ORIENTATION))

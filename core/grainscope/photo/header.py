@@ -1,13 +1,16 @@
 """The size that a file claims, read without decoding it."""
 
 import struct
+from contextlib import suppress
 from typing import IO
 
 from grainscope.photo.containers.heif import Heif
 from grainscope.photo.containers.jpeg import read_header
+from grainscope.photo.containers.jxl import read_jxl_header
 
 _HEADER_BYTES = (1 << 17, 1 << 25)
 """Most headers fit in the first; depth maps and Content Credentials can push the size far back."""
+_JPEG2000_START = b"\xff\x4f\xff\x51"
 
 
 def claimed_shape(stream: IO[bytes], format_name: str) -> tuple[int, int]:
@@ -35,6 +38,12 @@ def _shape(head: bytes, format_name: str) -> tuple[int, int]:
             return header.rows, header.columns
         case "HEIC" | "AVIF":
             return Heif(head).shape
+        case "JPEG XL":
+            with suppress(ValueError):  # The codestream starts further on.
+                return read_jxl_header(head)[:2]
+            return 0, 0
+        case "JPEG 2000":
+            return jpeg2000_size(head)[:2] if _JPEG2000_START in head else (0, 0)
         case "PNG":
             columns, rows = struct.unpack_from(">II", head, head.index(b"IHDR", 12, 64) + 4)  # Apple puts CgBI first.
         case "GIF":
@@ -44,6 +53,12 @@ def _shape(head: bytes, format_name: str) -> tuple[int, int]:
         case _:
             columns, rows = _webp_size(head)
     return abs(rows), abs(columns)
+
+
+def jpeg2000_size(head: bytes) -> tuple[int, int, int, int]:
+    """Rows, columns, channels and bits, from the SIZ segment. Signed samples give over 128 bits."""
+    right, bottom, left, top, channels, depth = struct.unpack_from(">8x4I16xHB", head, head.index(_JPEG2000_START))
+    return bottom - top, right - left, channels, depth + 1
 
 
 def _webp_size(head: bytes) -> tuple[int, int]:

@@ -1,33 +1,45 @@
 """Plain observations about a file. They describe its history; none is a finding, and none changes an outcome."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 
-from grainscope.photo.credentials import Credentials, CredentialState
-from grainscope.photo.metadata.record import Metadata
+from grainscope.model.orientation import upright_shape
+from grainscope.photo.carried.in_items import is_cropped
+from grainscope.photo.containers.heif import Heif
+from grainscope.photo.credentials import CredentialState
+from grainscope.photo.dates.conflicts import changed_later, conflicts
+from grainscope.photo.declarations import Extent, declaration
+from grainscope.photo.evidence import FileEvidence
 from grainscope.photo.model import Photo
-from grainscope.photo.structure import Structure
+from grainscope.photo.programs import editors, quoted
 
-SAME_MOMENT = timedelta(minutes=5)
-"""A camera may take this long to finish a long exposure or a night photo."""
 CUT_OFF = "Cut off or damaged"
+CONFLICTS_STATED = 3
 
-_EDITORS = re.compile(
-    r"photoshop|lightroom|camera raw|adobe (express|bridge|imageready|fireworks|illustrator)|\bgimp\b|paint\.net"
-    r"|paint ?shop|pixelmator|affinity|snapseed|picsart|facetune|meitu|\bcanva\b|photopea|pixlr|\bfotor\b|\bvsco"
-    r"|luminar|capture one|capture nx|viewnx|digital photo professional|\bdxo\b|darktable|rawtherapee|\bkrita\b"
-    r"|digikam|shotwell|acdsee|acd systems|irfanview|xnview|faststone|photoscape|picasa|iphoto|^photos \d|^aperture"
-    r"|windows (live )?photo|photo ?editor|imagemagick|graphicsmagick|graphicconverter|gd-jpeg|topaz|\bcorel",
-    re.IGNORECASE,
-)
-_GENERATORS = re.compile(
-    r"midjourney|dall.?e\b|stable ?diffusion|novelai|adobe firefly|comfyui|invokeai|made with google ai", re.IGNORECASE
-)
-_GENERATION_SETTINGS = re.compile(r"Steps: \d+, Sampler: |\"class_type\"")
-_SOURCE_TYPE = re.compile(r"(composite(?:d?With)?)?trainedAlgorithmicMedia", re.IGNORECASE)
-_PROGRAM_FIELDS = ("CreatorTool", "softwareAgent", "Originating program", "Software")
+TOPICS = {
+    "cut_off": CUT_OFF,
+    "generated": "Declared AI-generated",
+    "thumbnail": "Thumbnail differs",
+    "credentials": "Credentials invalid",
+    "date_conflict": "Dates conflict",
+    "editor": "Saved by an editor",
+    "structure": "Not built as its camera builds",
+    "cropped": "Shown cropped",
+    "size": "Size differs",
+    "dates": "Changed later",
+    "trailer": "Data after the image",
+    "certificate": "Certificate not accepted",
+    "broken": "Metadata damaged",
+    "no_camera": "No camera recorded",
+}
+"""Every key, the most telling first, with a label for menus."""
+SUGGESTS_EDIT = frozenset({"generated", "thumbnail", "credentials", "editor", "structure", "cropped", "size", "dates"})
+
+_DECLARED = {
+    Extent.WHOLLY: "Declares itself AI-generated",
+    Extent.PARTLY: "Declares itself partly AI-generated",
+    Extent.POSSIBLY: "Declares itself possibly AI-generated",
+}
 
 
 @dataclass(frozen=True)
@@ -39,17 +51,25 @@ class Observation:
     """What the file records, then the ordinary reasons for it. It never holds a position."""
 
 
-def observe(
-    photo: Photo, metadata: Metadata, structure: Structure, credentials: Credentials, thumbnail_differs: bool
-) -> Iterator[Observation]:
+def observe(photo: Photo, evidence: FileEvidence, thumbnail_differs: bool) -> list[Observation]:
     """The most telling first."""
+    found = [
+        *_of_picture(photo, evidence, thumbnail_differs),
+        *_of_declarations(photo, evidence),
+        *_of_writer(photo, evidence),
+        *_of_dates(evidence),
+        *_of_trailer(evidence),
+    ]
+    return sorted(found, key=lambda each: list(TOPICS).index(each.key))
+
+
+def _of_picture(photo: Photo, evidence: FileEvidence, thumbnail_differs: bool) -> Iterator[Observation]:
     if photo.jpeg and photo.missing is not None:
         yield Observation(
             "cut_off",
             CUT_OFF,
             "The file does not hold the whole picture. Recovery from a disk and interrupted transfers both do this.",
         )
-    yield from _generated(metadata, credentials)
     if thumbnail_differs:
         yield Observation(
             "thumbnail",
@@ -57,22 +77,59 @@ def observe(
             "The thumbnail embedded in the file differs from the photo. Programs that crop, filter or retouch a photo "
             "often keep the old thumbnail, and some cameras stamp a date on only one of the two.",
         )
+    shapes = [photo.shape]
+    if photo.format in ("HEIC", "AVIF"):
+        layout = Heif(photo.data)
+        shapes += [layout.shape, layout.shown_shape]
+        if is_cropped(layout, photo.format):
+            stored, shown = (" × ".join(map(str, upright_shape(each, photo.orientation)[::-1])) for each in shapes[1:])
+            yield Observation(
+                "cropped",
+                "Shown cropped",
+                f"The file stores {stored} pixels, and is shown cropped to {shown}. Viewers hide the rest. "
+                "Programs crop so to avoid compressing the picture again.",
+            )
+    recorded = evidence.metadata.recorded_size
+    if recorded and photo.format != "RAW" and sorted(recorded) not in map(sorted, shapes):
+        yield Observation(
+            "size",
+            "Size differs from the recorded size",
+            f"The metadata records {recorded[0]} × {recorded[1]} pixels, and the photo has {photo.shape[1]} × "
+            f"{photo.shape[0]}. Resizing for sharing and cropping both do this.",
+        )
+
+
+def _of_declarations(photo: Photo, evidence: FileEvidence) -> Iterator[Observation]:
+    credentials = evidence.credentials
+    if declared := declaration(photo.data, evidence.metadata, credentials):
+        yield Observation(
+            "generated",
+            _DECLARED[declared.extent],
+            f"The file {declared.evidence}. This is the file's own declaration, which can be added or removed at will.",
+        )
     if credentials.state is CredentialState.INVALID:
-        yield Observation("credentials", "Content Credentials are invalid", credentials.state.meaning)
-    if editors := [name for name in _programs(metadata) if _EDITORS.search(name)]:
+        title = "Changed since signing" if credentials.changed else "Content Credentials cannot be checked"
+        yield Observation("credentials", title, credentials.meaning)
+    elif credentials.state is CredentialState.CERTIFICATE:
+        statement = f"{credentials.meaning} {credentials.problems[0]}"
+        yield Observation("certificate", "Signer's certificate is not accepted", statement)
+
+
+def _of_writer(photo: Photo, evidence: FileEvidence) -> Iterator[Observation]:
+    metadata = evidence.metadata
+    if names := editors(metadata):
         yield Observation(
             "editor",
             "Saved by an editor",
-            f"The metadata names {_quoted(editors)}. Such programs are also used just to convert, turn or resize.",
+            f"The metadata names {quoted(names)}. Such programs are also used just to convert, turn or resize.",
         )
-    yield from _size(photo, metadata)
-    yield from _dates(metadata)
-    if (trailer := structure.trailer) and not trailer.expected:
+    if evidence.foreign_writer:
         yield Observation(
-            "trailer",
-            "Data after the end of the image",
-            f"{trailer.size:,} bytes follow the end of the image, and hold {trailer.content}. Many cameras and phones "
-            "keep previews or records of their own there, and file recovery leaves remnants.",
+            "structure",
+            "Not built as its camera builds files",
+            f"The metadata names a camera, and the file is built as {evidence.foreign_writer} builds files, unlike "
+            "the known originals of that maker. Any program that saves a photo again and keeps its metadata does "
+            "this, as do photo services, and some camera apps and untried models.",
         )
     if metadata.broken:
         yield Observation(
@@ -89,63 +146,29 @@ def observe(
         )
 
 
-def _programs(metadata: Metadata) -> list[str]:
-    fields = (*metadata.xmp, *metadata.iptc, *metadata.texts)
-    named = [field.value for field in fields if field.name.endswith(_PROGRAM_FIELDS)]
-    # A comment is free text, and may say where a photo was taken: only the program's name is taken from it.
-    commented = [
-        found[0] for field in metadata.texts if field.name == "Comment" if (found := _EDITORS.search(field.value))
-    ]
-    return list(dict.fromkeys(name[:80] for name in (metadata.software, *named, *commented) if name))
-
-
-def _quoted(names: list[str]) -> str:
-    return ", ".join(f"“{name}”" for name in names[:3])
-
-
-def _generated(metadata: Metadata, credentials: Credentials) -> Iterator[Observation]:
-    declared = [field.value for field in metadata.xmp if field.name.endswith("DigitalSourceType")]
-    sources = [found for text in (*declared, *credentials.actions) if (found := _SOURCE_TYPE.search(text))]
-    credits = [field.value[:80] for field in (*metadata.xmp, *metadata.iptc) if field.name == "Credit"]
-    programs = [name for name in (*_programs(metadata), *credits, credentials.generator) if _GENERATORS.search(name)]
-    free_texts = [text for _, text in metadata.blocks.texts] + [metadata.user_comment]
-    if sources:
-        evidence = f"gives its source as “{sources[0][0]}”"
-    elif programs:
-        evidence = f"names {_quoted(programs)}"
-    elif any(_GENERATION_SETTINGS.search(text) for text in free_texts):
-        evidence = "holds the settings of an image generator"
-    else:
-        return
-    partly = bool(sources) and all(found[1] for found in sources)
-    yield Observation(
-        "generated",
-        "Declares itself partly AI-generated" if partly else "Declares itself AI-generated",
-        f"The file {evidence}. This is the file's own declaration, which can be added or removed at will.",
-    )
-
-
-def _size(photo: Photo, metadata: Metadata) -> Iterator[Observation]:
-    recorded = metadata.recorded_size
-    if recorded and photo.format != "RAW" and sorted(recorded) != sorted(photo.shape):
+def _of_dates(evidence: FileEvidence) -> Iterator[Observation]:
+    metadata = evidence.metadata
+    if found := list(conflicts(evidence.times, metadata)):
         yield Observation(
-            "size",
-            "Size differs from the recorded size",
-            f"The metadata records {recorded[0]} × {recorded[1]} pixels, and the photo has {photo.shape[1]} × "
-            f"{photo.shape[0]}. Resizing for sharing and cropping both do this.",
+            "date_conflict",
+            "Dates conflict",
+            f"{' '.join(found[:CONFLICTS_STATED])} No time zone explains this. A clock that was set wrongly does, "
+            "as does a date that was changed afterwards.",
         )
-
-
-def _dates(metadata: Metadata) -> Iterator[Observation]:
-    try:
-        taken, modified = (datetime.fromisoformat(text[:19]) for text in (metadata.taken, metadata.modified))
-        later = modified - taken > SAME_MOMENT
-    except (ValueError, TypeError):  # A date is absent or impossible, or only one has a time zone.
-        return
-    if later:
+    if changed_later(metadata.taken, metadata.modified):
         yield Observation(
             "dates",
             "Recorded as changed later",
             f"The metadata records the photo as taken at {metadata.taken} and the file as changed at "
             f"{metadata.modified}. Importing, turning or tagging a photo can set the second time.",
+        )
+
+
+def _of_trailer(evidence: FileEvidence) -> Iterator[Observation]:
+    if (trailer := evidence.trailer) and not trailer.expected:
+        yield Observation(
+            "trailer",
+            "Carries an unlisted picture" if trailer.unlisted_picture else "Data after the end of the image",
+            f"{trailer.size:,} bytes follow the end of the image, and hold {trailer.content}. Many cameras and phones "
+            "keep previews, a motion photo's video or records of their own there, and file recovery leaves remnants.",
         )

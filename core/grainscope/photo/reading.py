@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -74,6 +75,8 @@ def opened(path: Path | str) -> Iterator[IO[bytes]]:
     """An ordinary file, open for reading. Opening a pipe or a device instead could wait for ever."""
     try:
         mode = Path(path).stat().st_mode
+        if stat.S_ISDIR(mode):
+            os.scandir(path).close()  # If it cannot be listed, that is the thing to say.
         if not stat.S_ISREG(mode):
             kind = "a folder" if stat.S_ISDIR(mode) else "a pipe, socket or device"
             raise UnreadablePhoto(f"This is {kind}, not an image file.")
@@ -99,6 +102,10 @@ def _decoder(format_name: str) -> Callable[[bytes], Photo]:
             from grainscope.photo.decoders.heic import decode
         case "AVIF":
             from grainscope.photo.decoders.avif import decode
+        case "JPEG XL":
+            from grainscope.photo.decoders.jxl import decode
+        case "JPEG 2000":
+            from grainscope.photo.decoders.jpeg2000 import decode
         case "RAW":
             from grainscope.photo.decoders.raw import decode
         case _:

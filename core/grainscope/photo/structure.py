@@ -1,4 +1,4 @@
-"""How a file is laid out: its parts in order, what follows its end, and a JPEG's quality setting."""
+"""How a file is laid out: its parts in order, where its image ends, and a JPEG's quality setting."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from grainscope.photo.containers import jpeg
 from grainscope.photo.containers.chunks import Chunk, png_chunks, webp_chunks
 from grainscope.photo.containers.heif import boxes
+from grainscope.photo.containers.jxl import jxl_boxes
+from grainscope.photo.containers.trailers import unclosed_end
 from grainscope.photo.formats import format_of
 from grainscope.photo.model import JpegCoding
 
@@ -27,17 +29,6 @@ _ROLES = {
     jpeg.APP11: "JUMBF (Content Credentials)",
 }
 _LABEL = re.compile(rb"[ -~]{3,40}")
-_TRAILERS = {
-    "a ZIP archive": rb"PK\x03\x04",
-    "a RAR archive": rb"Rar!\x1a\x07",
-    "a 7-Zip archive": rb"7z\xbc\xaf\x27\x1c",
-    "a PDF document": rb"%PDF-\d",
-    "a video, as in a motion photo": rb"ftyp(mp4|iso|qt  )",
-    "another JPEG picture": rb"\xff\xd8\xff[\xc0\xc4\xdb\xe0-\xef]",
-    "a PNG picture": rb"\x89PNG\r\n",
-    "a Samsung camera's own records": rb"SEFH",
-}
-TRAILER_BYTES_SEARCHED = 1 << 20
 
 
 class Part(NamedTuple):
@@ -48,21 +39,11 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trailer:
-    """Bytes after the end of the image, which no viewer shows."""
-
-    start: int
-    size: int
-    content: str
-    expected: bool
-    """True for padding, and for further pictures that the file's own index lists."""
-
-
-@dataclass(frozen=True)
 class Structure:
     parts: tuple[Part, ...] = ()
     """Empty for a format that has no fixed order, such as TIFF."""
-    trailer: Trailer | None = None
+    end: int = 0
+    """Of the image. Whatever follows is the trailer."""
 
     @property
     def order(self) -> str:
@@ -75,6 +56,8 @@ def read_structure(data: bytes) -> Structure:
         case "JPEG":
             parts = tuple(_jpeg_parts(data))
             closed = bool(parts) and parts[-1].name == "EOI"
+            if any(part.name == "SOS" for part in parts) and (end := unclosed_end(data, jpeg.read_header(data))):
+                parts, closed = tuple(_jpeg_parts(data[:end])), True
         case "PNG":
             parts = tuple(_merged(png_chunks(data)))
             closed = bool(parts) and parts[-1].name == "IEND"
@@ -82,9 +65,11 @@ def read_structure(data: bytes) -> Structure:
             parts, closed = tuple(_merged(webp_chunks(data))), True
         case "HEIC" | "AVIF":
             parts, closed = tuple(_merged(boxes(memoryview(data)))), True
+        case "JPEG XL":
+            parts, closed = tuple(_merged(jxl_boxes(data))), True
         case _:
-            return Structure()
-    return Structure(parts, _trailer(data, parts) if parts and closed else None)
+            parts, closed = (), False
+    return Structure(parts, parts[-1].start + parts[-1].size if parts and closed else len(data))
 
 
 def _jpeg_parts(data: bytes) -> Iterator[Part]:
@@ -99,21 +84,6 @@ def _merged(chunks: Iterator[Chunk]) -> Iterator[Part]:
     for name, run in groupby(chunks, key=lambda chunk: chunk.name):
         spans = [(chunk.start, chunk.end) for chunk in run]
         yield Part(name, spans[0][0], spans[-1][1] - spans[0][0], f"{len(spans):,} in a row" if spans[1:] else "")
-
-
-def _trailer(data: bytes, parts: tuple[Part, ...]) -> Trailer | None:
-    start = parts[-1].start + parts[-1].size
-    tail = data[start:]
-    if not tail:
-        return None
-    if not tail.strip(b"\0\xff\r\n "):
-        return Trailer(start, len(tail), "padding", True)
-    hits = {name: re.search(signature, tail[:TRAILER_BYTES_SEARCHED]) for name, signature in _TRAILERS.items()}
-    found = [name for _, name in sorted((hit.start(), name) for name, hit in hits.items() if hit)]
-    indexed = any(part.role == "MPF" for part in parts)
-    if indexed and found[:1] == ["another JPEG picture"] and tail.rstrip(b"\0\xff").endswith(jpeg.END):
-        return Trailer(start, len(tail), "further pictures that the file's index lists", True)
-    return Trailer(start, len(tail), found[0] if found else "data of an unknown kind", False)
 
 
 class Quality(NamedTuple):

@@ -1,14 +1,17 @@
 """What is known of a file apart from its pixels: in full for the File panel, and in short for a case."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from grainscope.photo.credentials import Credentials, CredentialState, read_credentials
-from grainscope.photo.metadata.record import Metadata, Position
+from grainscope.errors import GrainscopeError
+from grainscope.photo.credentials import Credentials, CredentialState
+from grainscope.photo.dates.times import Time
+from grainscope.photo.evidence import FileEvidence, read_evidence
+from grainscope.photo.metadata.position import Position
+from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.model import Photo
 from grainscope.photo.observations import Observation, observe
-from grainscope.photo.structure import Structure, read_structure
+from grainscope.photo.origin.matching import Origin
 
 if TYPE_CHECKING:
     from grainscope.photo.embedded_thumbnail import ThumbnailComparison
@@ -28,9 +31,12 @@ class FileSummary:
     position: Position | None = None
     """In no other field, so that a report can leave it out."""
     observations: tuple[Observation, ...] = ()
-    credentials: CredentialState = CredentialState.NONE
-    actions: tuple[str, ...] = ()
-    """Those that the Content Credentials declare."""
+    credentials: Credentials = field(default_factory=lambda: Credentials(CredentialState.NONE))
+    origins: tuple[Origin, ...] = ()
+    name_suggests: str = ""
+    times: tuple[Time, ...] = ()
+    carried: tuple[str, ...] = ()
+    """In words."""
 
     @property
     def camera(self) -> str:
@@ -42,36 +48,28 @@ class FileSummary:
     def date(self) -> str:
         return self.taken or self.digitised or self.modified
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "FileSummary":
-        typed = {
-            "position": stored["position"] and Position(**stored["position"]),
-            "observations": tuple(Observation(**each) for each in stored["observations"]),
-            "credentials": CredentialState(stored["credentials"]),
-            "actions": tuple(stored["actions"]),
-        }
-        return cls(**{**stored, **typed})
-
 
 @dataclass(frozen=True, eq=False)
 class FileDetails:
     summary: FileSummary
-    metadata: Metadata
-    structure: Structure
-    credentials: Credentials
+    evidence: FileEvidence
     thumbnail: "ThumbnailComparison | None"
 
+    @property
+    def metadata(self) -> Metadata:
+        return self.evidence.metadata
 
-def describe(photo: Photo, trust_list: str = "") -> FileDetails:
-    """`trust_list` comes from `credentials.read_trust_list`."""
+    @property
+    def credentials(self) -> Credentials:
+        return self.evidence.credentials
+
+
+def describe(photo: Photo, trust_list: str = "", name: str = "", modified: str = "") -> FileDetails:
+    """`trust_list` comes from `certificates.read_trust_list`. `modified` is the file system's time, in ISO form."""
     from grainscope.photo.embedded_thumbnail import compare_thumbnail
 
-    metadata = Metadata(photo.data)
-    structure = read_structure(photo.data)
-    credentials = read_credentials(photo.data, metadata.provenance, trust_list)
+    evidence = read_evidence(photo.data, name, modified, trust_list, raw=photo.format == "RAW")
+    metadata = evidence.metadata
     thumbnail = compare_thumbnail(photo, metadata)
     summary = FileSummary(
         metadata.make,
@@ -82,17 +80,21 @@ def describe(photo: Photo, trust_list: str = "") -> FileDetails:
         metadata.modified,
         metadata.orientation,
         metadata.position,
-        tuple(observe(photo, metadata, structure, credentials, bool(thumbnail and thumbnail.differs))),
-        credentials.state,
-        credentials.actions,
+        tuple(observe(photo, evidence, bool(thumbnail and thumbnail.differs))),
+        evidence.credentials,
+        evidence.origins,
+        evidence.name_suggests,
+        evidence.times,
+        tuple(each.words for each in evidence.carried),
     )
-    return FileDetails(summary, metadata, structure, credentials, thumbnail)
+    return FileDetails(summary, evidence, thumbnail)
 
 
-def summarise(photo: Photo, trust_list: str = "") -> FileSummary:
+def summarise(photo: Photo, trust_list: str = "", name: str = "", modified: str = "") -> FileSummary:
     """Never raises: whatever is wrong with its metadata, a photo must still enter its case and be analysed."""
     try:
-        return describe(photo, trust_list).summary
+        return describe(photo, trust_list, name, modified).summary
     except Exception as error:
-        statement = f"The file's metadata and structure could not be read ({type(error).__name__})."
-        return FileSummary(observations=(Observation("broken", "Metadata is damaged", statement),))
+        cause = str(error).rstrip(".") if isinstance(error, GrainscopeError) else type(error).__name__
+        statement = f"The file's metadata and structure could not be read ({cause})."
+        return FileSummary(observations=(Observation("broken", "Metadata could not be read", statement),))

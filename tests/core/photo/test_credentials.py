@@ -4,7 +4,8 @@ import pytest
 
 from grainscope.errors import GrainscopeError
 from grainscope.photo import decode_photo
-from grainscope.photo.credentials import CredentialState, read_trust_list
+from grainscope.photo.certificates import read_trust_list
+from grainscope.photo.credentials import CredentialState
 from grainscope.photo.summary import describe
 from tests.photo_files import authority, encoded, picture, signed
 

@@ -1,5 +1,6 @@
 import json
 import struct
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -8,15 +9,15 @@ from hypothesis import strategies as st
 from PIL import ImageCms, PngImagePlugin
 
 from grainscope.analysis import Outcome, analyze
+from grainscope.case import Description
 from grainscope.photo import decode_photo
 from grainscope.photo.containers.heif import Heif
 from grainscope.photo.containers.jpeg import APP13, read_header
-from grainscope.photo.metadata.record import Metadata, Position
+from grainscope.photo.metadata.position import Position
+from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.structure import estimate_quality, read_structure
-from grainscope.photo.summary import FileSummary, describe, summarise
+from grainscope.photo.summary import describe, summarise
 from tests.photo_files import CAMERA_EXIF, encoded, exif, mutations, picture, with_segment, xmp
-
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")  # Of the tags that are broken on purpose.
 
 PIXELS = picture(shape=(32, 48))
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
@@ -72,11 +73,11 @@ def test_a_crw_file_names_its_camera():
     assert (metadata.make, metadata.model, metadata.taken) == ("Canon", "Canon S1", "1970-01-02 00:00:00")
 
 
-def test_the_summary_survives_json_and_keeps_the_position_apart():
-    summary = summarise(decode_photo(FILES["JPEG"]))
-    stored = json.loads(json.dumps(summary.to_json()))
-    assert FileSummary.from_json(stored) == summary
-    assert str(summary.position) == "33.860000° S, 70.500000° W"
+def test_a_description_survives_json_and_keeps_the_position_apart():
+    description = Description.of(decode_photo(FILES["JPEG"]))
+    stored = json.loads(json.dumps(asdict(description)))
+    assert Description.from_json(stored) == description
+    assert description.position == "33.860000° S, 70.500000° W"
     assert "33" not in json.dumps(stored | {"position": None})
 
 
@@ -159,7 +160,7 @@ def test_broken_exif_neither_hangs_nor_stops_the_analysis(block):
 
 
 def test_summarise_never_raises(monkeypatch):
-    monkeypatch.setattr("grainscope.photo.summary.read_structure", lambda _: 1 / 0)
+    monkeypatch.setattr("grainscope.photo.evidence.read_structure", lambda _: 1 / 0)
     assert summarise(decode_photo(FILES["JPEG"])).observations[0].key == "broken"
 
 
@@ -180,7 +181,7 @@ def test_every_parser_takes_mutated_input(name, data):
 @pytest.mark.parametrize("name", ["JPEG", "PNG", "WebP", "AVIF"])
 def test_the_parts_cover_the_file(name):
     structure = read_structure(FILES[name])
-    assert structure.trailer is None
+    assert structure.end == len(FILES[name])
     assert structure.parts[0].start + sum(part.size for part in structure.parts) == len(FILES[name])
 
 

@@ -44,8 +44,10 @@ def test_a_real_file_is_read_as_exiftool_reads_it(path):
 
     assert (summary.make, summary.model) == (known.get("Make", ""), known.get("Model", ""))
     dates = [known.get(tag, "").replace(":", "-", 2)[:19] for tag in ("DateTimeOriginal", "CreateDate", "ModifyDate")]
-    assert [date[:19] for date in (summary.taken, summary.digitised, summary.modified)] == dates
-    assert summary.orientation == known.get("Orientation")
+    assert [date[:19] for date in (summary.taken, summary.digitised, summary.modified)] == [
+        date if date.strip("0-: ") else "" for date in dates
+    ]
+    assert summary.orientation == known.get("Orientation", 1 if path.suffix == ".CRW" else None)
     position = summary.position and (summary.position.latitude, summary.position.longitude)
     assert position == (
         pytest.approx((known["GPSLatitude"], known["GPSLongitude"])) if "GPSLatitude" in known else None
@@ -54,4 +56,4 @@ def test_a_real_file_is_read_as_exiftool_reads_it(path):
     observed = {each.key for each in summary.observations}
     assert not observed & {"thumbnail", "broken", "generated"}
     assert "formats" in path.parts or observed <= {"trailer"}
-    assert summary.credentials == CREDENTIALS.get(path.name, "none")
+    assert summary.credentials.state == CREDENTIALS.get(path.name, "none")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from grainscope.errors import GrainscopeError
 from grainscope.model.layer import LayerSpec
 from grainscope.photo import JpegCoding, Photo
-from grainscope.photo.credentials import read_trust_list
+from grainscope.photo.certificates import read_trust_list
 from grainscope.photo.metadata.fields import Field
 from grainscope.photo.structure import estimate_quality
 from grainscope.photo.summary import FileDetails, describe

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
 from grainscope.photo import JpegCoding
 from grainscope.photo.structure import Structure
+from grainscope.photo.trailer import Trailer
 from grainscope_app.window.file_panel.loading import Shown
 from grainscope_app.window.file_panel.parts import facts
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, column, frame, section
@@ -22,10 +23,10 @@ _COMPONENTS = {
 
 
 def structure_page(shown: Shown) -> QWidget:
-    structure = shown.details.structure
+    structure = shown.details.evidence.structure
     sections: list[QLayout] = [section("Coding", facts(shown.facts))]
     if structure.parts:
-        sections += [section("Parts, in order", _parts(structure)), _trailer(structure)]
+        sections += [section("Parts, in order", _parts(structure)), _trailer(shown.details.evidence.trailer)]
     if shown.coding:
         sections += _tables(shown.coding)
     return frame(column(*sections, STRETCH, margin=MARGIN, gap=18))
@@ -49,8 +50,7 @@ def _parts(structure: Structure) -> QLayout:
     return grid
 
 
-def _trailer(structure: Structure) -> QLayout:
-    trailer = structure.trailer
+def _trailer(trailer: Trailer | None) -> QLayout:
     words = f"{trailer.size:,} bytes from offset {trailer.start:,}: {trailer.content}." if trailer else "Nothing."
     return section("After the end of the image", Label(words, "small", wrap=True, selectable=True))
 

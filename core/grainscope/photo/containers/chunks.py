@@ -1,6 +1,7 @@
 """The chunks of PNG and WebP files."""
 
 import struct
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,8 +15,8 @@ class Chunk(NamedTuple):
     body: memoryview
 
 
-def png_chunks(data: bytes) -> Iterator[Chunk]:
-    position, view = 8, memoryview(data)
+def png_chunks(data: bytes, start: int = 0) -> Iterator[Chunk]:
+    position, view = start + 8, memoryview(data)
     while position + 12 <= len(data):
         length, name = struct.unpack_from(">I4s", data, position)
         end = position + 12 + length
@@ -25,6 +26,14 @@ def png_chunks(data: bytes) -> Iterator[Chunk]:
         if name == b"IEND":
             return
         position = end
+
+
+def png_file(header: bytes, lines: bytes) -> bytes:
+    """A plain PNG, from the body of its IHDR chunk and its filtered lines."""
+    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(lines, 0), b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks
+    )
 
 
 def webp_chunks(data: bytes) -> Iterator[Chunk]:

@@ -5,6 +5,7 @@ The decoders tell neither how they turned a picture nor its EXIF block as it was
 
 import struct
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,18 +50,54 @@ def _child(view: memoryview, name: str, position: int = 0) -> memoryview:
     return next((box.body for box in boxes(view, position) if box.name == name), view[:0])
 
 
-class Heif:
-    """The primary picture's properties, and the file's metadata items."""
+def _located(view: memoryview, view_at: int, name: str, skip: int = 0) -> tuple[memoryview, int]:
+    """A child's body after `skip` bytes, and where that is in the file."""
+    for box in boxes(view):
+        if box.name == name:
+            return box.body[skip:], view_at + box.end - len(box.body) + skip
+    return view[:0], view_at
 
-    def __init__(self, data: bytes) -> None:
+
+class Item(NamedTuple):
+    number: int
+    kind: str
+    details: bytes
+    """Its name and content type."""
+    flags_at: int
+    """Where the byte that can mark it as hidden is in the file."""
+
+
+class Reference(NamedTuple):
+    kind: str
+    source: int
+    targets: tuple[int, ...]
+    kind_at: int
+
+
+class Heif:
+    """One picture's properties, by default the primary one's, and the file's items."""
+
+    def __init__(self, data: bytes, picture: int | None = None) -> None:
         self._file = memoryview(data)
-        self._meta = _child(self._file, "meta")[4:]
-        self._properties = list(self._primary_properties())
+        self._meta, self._meta_at = _located(self._file, 0, "meta", 4)
+        self.primary = int.from_bytes(_child(self._meta, "pitm")[4:8])
+        self._properties = list(self._properties_of(self.primary if picture is None else picture))
 
     @property
     def shape(self) -> tuple[int, int]:
         size = self._property("ispe")
         return int.from_bytes(size[8:12]), int.from_bytes(size[4:8])
+
+    @property
+    def shown_shape(self) -> tuple[int, int]:
+        """Rows and columns of the clean aperture, to which viewers crop the picture before turning it."""
+        aperture = self._property("clap")
+        width, per_width, height, per_height = struct.unpack(">4I", aperture[:16].ljust(16, b"\0"))
+        return (round(height / per_height), round(width / per_width)) if per_width and per_height else self.shape
+
+    @property
+    def auxiliary_type(self) -> bytes:
+        return self._property("auxC")[4:].partition(b"\0")[0]
 
     @property
     def orientation(self) -> int:
@@ -90,18 +127,52 @@ class Heif:
         return self._property("colr", b"prof") or self._property("colr", b"rICC")
 
     def exif(self) -> bytes:
-        item = self._item(b"Exif")
+        item = self._item("Exif")
         return item[4 + int.from_bytes(item[:4]) :]
 
     def xmp(self) -> bytes:
-        return self._item(b"mime", b"application/rdf+xml")
+        return self._item("mime", b"application/rdf+xml")
 
     def _property(self, name: str, label: bytes = b"") -> bytes:
         bodies = (bytes(box.body) for box in self._properties if box.name == name)
         return next((body[len(label) :] for body in bodies if body.startswith(label)), b"")
 
-    def _primary_properties(self) -> Iterator[Chunk]:
-        primary = int.from_bytes(_child(self._meta, "pitm")[4:8])
+    def items(self) -> Iterator[Item]:
+        listing, start = _located(self._meta, self._meta_at, "iinf")
+        for entry in boxes(listing, 8 if any(listing[:1]) else 6):
+            body = bytes(entry.body)
+            kind = 10 if body[:1] == b"\3" else 8
+            number, name = int.from_bytes(body[4 : kind - 2]), body[kind : kind + 4].decode("latin-1")
+            yield Item(number, name, body[kind + 4 :], start + entry.end - len(body) + 3)
+
+    def references(self) -> Iterator[Reference]:
+        listing, start = _located(self._meta, self._meta_at, "iref")
+        size = 4 if any(listing[:1]) else 2
+        for box in boxes(listing, 4):
+            fields = _Fields(box.body)
+            source = fields.take(size)
+            yield Reference(
+                box.name, source, tuple(fields.take(size) for _ in fields.records(2)), start + box.start + 4
+            )
+
+    def showing(self, item: Item) -> bytes:
+        """A copy of the file in which this item is the main picture, and uncropped if it was that already.
+
+        The decoders offer little else, and this needs no box to change its size.
+        """
+        copy = bytearray(self._file)
+        main, start = _located(self._meta, self._meta_at, "pitm", 4)
+        copy[start : start + len(main)] = item.number.to_bytes(len(main))
+        copy[item.flags_at] &= 0xFE
+        for reference in self.references():
+            if reference.source == item.number and reference.kind in ("thmb", "auxl"):
+                copy[reference.kind_at : reference.kind_at + 4] = b"none"
+        if item.number == self.primary and (aperture := self._property("clap")):
+            start = copy.index(b"clap" + aperture, self._meta_at) + 4
+            copy[start : start + 32] = struct.pack(">8I", self.shape[1], 1, self.shape[0], 1, 0, 1, 0, 1)
+        return bytes(copy)
+
+    def _properties_of(self, wanted: int) -> Iterator[Chunk]:
         group = _child(self._meta, "iprp")
         listed = list(boxes(_child(group, "ipco")))
         fields = _Fields(_child(group, "ipma"))
@@ -110,19 +181,16 @@ class Heif:
             item = fields.take(4 if version else 2)
             for _ in fields.records(1):
                 index = fields.take(2) & 0x7FFF if wide else fields.take(1) & 0x7F
-                if item == primary and 0 < index <= len(listed):
+                if item == wanted and 0 < index <= len(listed):
                     yield listed[index - 1]
 
-    def _item(self, kind: bytes, content_type: bytes = b"") -> bytes:
-        listing = _child(self._meta, "iinf")
-        for entry in boxes(listing, 8 if any(listing[:1]) else 6):
-            body = bytes(entry.body)
-            after_number = 8 if body[:1] == b"\3" else 6
-            if body[after_number + 2 :].startswith(kind) and content_type in body:
-                return self._content(int.from_bytes(body[4:after_number]))
-        return b""
+    def _item(self, kind: str, content_type: bytes = b"") -> bytes:
+        """A gain map or a depth map has metadata of its own, which is passed over."""
+        others = {each.source for each in self.references() if each.kind == "cdsc" and self.primary not in each.targets}
+        matching = (item for item in self.items() if item.kind == kind and content_type in item.details)
+        return next((self.content(item.number) for item in matching if item.number not in others), b"")
 
-    def _content(self, wanted: int) -> bytes:
+    def content(self, wanted: int) -> bytes:
         fields = _Fields(_child(self._meta, "iloc"))
         version = fields.take(4) >> 24
         offset_size, length_size = divmod(fields.take(1), 16)

@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +12,15 @@ from numpy.typing import NDArray
 
 from grainscope.photo.model import JpegCoding
 
-SOI, EOI, SOS, DQT, DHT, DRI, COM = 0xD8, 0xD9, 0xDA, 0xDB, 0xC4, 0xDD, 0xFE
+SOI, EOI, SOS, DQT, DHT, DNL, DRI, COM = 0xD8, 0xD9, 0xDA, 0xDB, 0xC4, 0xDC, 0xDD, 0xFE
 APP0, APP1, APP2, APP11, APP13, APP14 = 0xE0, 0xE1, 0xE2, 0xEB, 0xED, 0xEE
 FRAMES = frozenset(range(0xC0, 0xD0)) - {DHT, 0xC8, 0xCC}
 END = b"\xff\xd9"
 MAX_SEGMENTS = 20_000  # A gigabyte of metadata needs fewer; the limit bounds the work on a file of empty segments.
+OPEN_HEIGHTS = (0, 0xFFFF)  # What a scanner writes before it knows the length of the page.
 
 _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
-_NAMES = {SOI: "SOI", EOI: "EOI", SOS: "SOS", DQT: "DQT", DHT: "DHT", DRI: "DRI", COM: "COM", 0xCC: "DAC", 0xDC: "DNL"}
+_NAMES = {SOI: "SOI", EOI: "EOI", SOS: "SOS", DQT: "DQT", DHT: "DHT", DRI: "DRI", COM: "COM", 0xCC: "DAC", DNL: "DNL"}
 _ZIGZAG = sorted(range(64), key=lambda at: (at // 8 + at % 8, at // 8 if (at // 8 + at % 8) % 2 else at % 8))
 
 
@@ -49,16 +50,16 @@ def next_marker(data: bytes, position: int) -> int:
     return found.start() if found else len(data)
 
 
-def segments(data: bytes) -> Iterator[Segment]:
-    """Each whole segment of the first picture, up to its end marker."""
-    position = 0
+def segments(data: bytes, start: int = 0) -> Iterator[Segment]:
+    """Each whole segment of the picture that begins at `start`, up to its end marker."""
+    position = start
     for _ in range(MAX_SEGMENTS):
         position = next_marker(data, position)
         if position == len(data):
             return
         marker = data[position + 1]
         length = 0 if marker in (SOI, EOI) else max(2, int.from_bytes(data[position + 2 : position + 4]))
-        if position + 2 + length > len(data) or marker < 0xC0 or (marker == SOI and position):
+        if position + 2 + length > len(data) or marker < 0xC0 or (marker == SOI and position > start):
             return
         yield Segment(marker, position, data[position + 4 : position + 2 + length])
         if marker == EOI:
@@ -118,7 +119,9 @@ class Header:
         ]
 
     def exif(self) -> bytes:
-        return next((payload[1:] for payload in self.payloads(APP1, b"Exif\0")), b"")
+        """Some cameras continue a long block in further segments."""
+        first, *rest = [payload[1:] for payload in self.payloads(APP1, b"Exif\0")] or [b""]
+        return b"".join([first, *takewhile(lambda part: not part.startswith((b"II*\0", b"MM\0*")), rest)])
 
     def coding(self) -> JpegCoding | None:
         if not self.components or any(each.table not in self.tables for each in self.components):
@@ -147,8 +150,26 @@ def read_header(data: bytes) -> Header:
                 for identifier, sampling, table in fields
             )
         elif segment.marker == SOS:
+            if header.rows in OPEN_HEIGHTS:
+                header.rows = late_height(data, segment)[0]
             break
     return header
+
+
+def late_height(data: bytes, scan: Segment) -> tuple[int, int]:
+    """The height in a DNL segment after the first scan, or 0; and where that scan ends."""
+    end = next_marker(data, scan.end)
+    return int.from_bytes(data[end + 4 : end + 6]) if data[end + 1 : end + 4] == bytes([DNL, 0, 4]) else 0, end
+
+
+def photoshop_resources(block: bytes) -> Iterator[tuple[int, bytes]]:
+    position = 0
+    while block[position : position + 4] == b"8BIM" and position + 12 <= len(block):
+        number, name_length = struct.unpack_from(">HB", block, position + 4)
+        start = position + 10 + (name_length + 2) // 2 * 2
+        length = int.from_bytes(block[start - 4 : start])
+        yield number, block[start : start + length]
+        position = start + length + length % 2
 
 
 def _quantisation_tables(body: bytes) -> Iterator[tuple[int, NDArray[np.int32]]]:

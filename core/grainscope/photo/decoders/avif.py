@@ -6,6 +6,7 @@ import numpy as np
 from imagecodecs import avif_decode
 from PIL.AvifImagePlugin import AvifImageFile
 
+from grainscope.model.orientation import upright_shape
 from grainscope.photo.containers.heif import Heif
 from grainscope.photo.decoders.samples import frame_remarks, from_samples, full_range
 from grainscope.photo.formats import refuse_oversized
@@ -22,6 +23,9 @@ def decode(data: bytes) -> Photo:
     bits = 8 if samples.itemsize == 1 else layout.av1_bit_depth or 10
     if layout.av1_bit_depth > bits:
         remarks = (*remarks, f"The frame's {layout.av1_bit_depth}-bit samples were analysed at 8 bits.")
+    if layout.shown_shape != samples.shape[:2] and all(layout.shown_shape):
+        height, width = upright_shape(layout.shown_shape, layout.orientation)
+        remarks = (*remarks, f"The file is shown cropped to {width} × {height}; all that it stores was analysed.")
     return from_samples(
         full_range(samples, bits),
         bit_depth=max(bits, layout.av1_bit_depth),

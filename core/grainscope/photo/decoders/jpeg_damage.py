@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from grainscope.photo.containers.jpeg import END, EOI, SOS, Header, Segment, next_marker, segments
 
 BLANK_SECTOR = bytes(256)
-"""What a recovery tool or an interrupted download leaves. It decodes without error, as a texture."""
+"""What a recovery tool or an interrupted download leaves. It decodes without error, as a texture or a flat area."""
 PROBE_BYTES = 256
 """Enough coded data to change some pixel for certain."""
 _HUFFMAN_SEQUENTIAL = (0xC0, 0xC1)
@@ -57,8 +57,11 @@ def assess(data: bytes, header: Header, complaint: str) -> tuple[bytes, Damage |
     cause = "cut off or damaged" if closed else "cut off"
 
     if single_scan and header.frame in _HUFFMAN_SEQUENTIAL:
-        from grainscope.photo.decoders.jpeg_scan import first_bad_row
+        from grainscope.photo.decoders.jpeg_scan import first_bad_row, zeros_are_flat
 
+        flat = blank >= 0 and closed and zeros_are_flat(header)
+        if flat and first_bad_row(data[start:end], header, closed, exact=True) >= header.rows:
+            return stream, None
         row = first_bad_row(data[start:sound_end], header, closed and blank < 0)
     elif not _scans_complete(scans, header):
         row = 0

@@ -14,14 +14,18 @@ from grainscope.photo.containers.jpeg import DHT, DRI, Header, read_header
 from grainscope.runtime.kernel import kernel
 
 SPARE_BYTES = 8
-"""Some cameras leave a few bytes after the last code. More mean that the codes went out of step somewhere."""
+"""Some cameras leave a few bytes after the last code, and pad them as they like."""
+HABIT = 3
+"""Stray bytes after this many restart intervals are the writer's habit."""
 _RESTART = re.compile(rb"\xff([\xd0-\xd7])")
 
 
-def first_bad_row(scan: bytes, header: Header, closed: bool) -> int:
+def first_bad_row(scan: bytes, header: Header, closed: bool, exact: bool = False) -> int:
     """The first pixel row that `scan`, the coded data, does not properly cover: the height if it covers all.
 
-    `closed` tells whether an end marker follows it.
+    `closed` tells whether an end marker follows it. Bytes left over after the last unit are stray, and harmless,
+    if the codes before them are padded as an encoder pads them and they are not themselves the end of a coded picture.
+    If they are, data was gained somewhere before. `exact` allows no stray bytes.
     """
     height, width = header.unit
     across = -(-header.columns // width)
@@ -29,19 +33,40 @@ def first_bad_row(scan: bytes, header: Header, closed: bool) -> int:
     interval = next((int.from_bytes(body) for body in reversed(header.payloads(DRI, b""))), 0) or total
     tables, blocks = _code_tables(header), _blocks_of_a_unit(header)
     pieces = _RESTART.split(scan)
+    strays: list[int] = []
+    gains: list[tuple[int, int]] = []
+    bad = total
     for index, first in enumerate(range(0, total, interval)):
+        last = 2 * index == len(pieces) - 1
         if 2 * index >= len(pieces) or (index and pieces[2 * index - 1][0] & 7 != (index - 1) % 8):
-            return first // across * height
+            bad = first
+            break
         coded = pieces[2 * index].rstrip(b"\xff").replace(b"\xff\0", b"\xff")
-        wanted = min(interval, total - first)
-        done, bits = _follow(np.frombuffer(coded + bytes(8), np.uint8), 8 * len(coded), tables, blocks, wanted)
+        stream, wanted = np.frombuffer(coded + bytes(8), np.uint8), min(interval, total - first)
+        done, bits = _follow(stream, 0, 8 * len(coded), tables, blocks, wanted)
         if done < wanted:
             # Data that ends as an encoder ends it was not cut: something was lost before, nobody can say where.
-            lost_within = closed and _is_padding(coded, bits)
-            return (first + (done if 2 * index == len(pieces) - 1 and not lost_within else 0)) // across * height
-        if len(coded[-(-bits // 8) :].strip(b"\0\xff")) > SPARE_BYTES:
-            return first // across * height
-    return header.rows
+            bad = first + (done if last and not (closed and _is_padding(coded, bits)) else 0)
+            break
+        used = -(-bits // 8)
+        spare, padded = len(coded[used:].strip(b"\0\xff")), _is_padding(coded[:used], bits)
+        if spare <= SPARE_BYTES and (padded or not exact):
+            continue
+        if exact or not padded or (last and not closed):
+            bad = first
+            break
+        if _is_padding(coded, _follow(stream, bits, 8 * len(coded), tables, blocks, 8 * len(coded))[1]):
+            gains.append((first, spare))
+        else:
+            strays.append(spare)
+    habitual = max(strays) if len(strays) >= HABIT else 0
+    bad = min([bad, *(first for first, spare in gains if spare > habitual)])
+    return header.rows if bad == total else bad // across * height
+
+
+def zeros_are_flat(header: Header) -> bool:
+    """Whether zero bits code blocks with no change and no detail, as tables made for a mostly flat picture do."""
+    return not (_code_tables(header)[_blocks_of_a_unit(header), 0] & 255).any()
 
 
 def _is_padding(coded: bytes, start: int) -> bool:
@@ -81,10 +106,9 @@ def _customary_tables() -> list[bytes]:
 
 @kernel
 def _follow(
-    coded: NDArray[np.uint8], length: int, tables: NDArray[np.uint16], blocks: NDArray[np.int64], units: int
+    coded: NDArray[np.uint8], bit: int, length: int, tables: NDArray[np.uint16], blocks: NDArray[np.int64], units: int
 ) -> tuple[int, int]:
-    """How many whole units the first `length` bits hold before a fault, up to `units`, and the bits they take."""
-    bit = 0
+    """How many whole units lie between `bit` and `length` before a fault, up to `units`, and the bit after them."""
     for unit in range(units):
         start = bit
         for block in range(len(blocks)):

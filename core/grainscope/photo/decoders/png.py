@@ -8,7 +8,7 @@ import numpy as np
 from imagecodecs import png_decode
 from numpy.typing import NDArray
 
-from grainscope.photo.containers.chunks import first_body, png_chunks
+from grainscope.photo.containers.chunks import first_body, png_chunks, png_file
 from grainscope.photo.decoders.samples import frame_remarks, from_samples
 from grainscope.photo.decoders.scaling import from_sixteen_bits
 from grainscope.photo.exif import exif_orientation
@@ -41,9 +41,7 @@ def _decode_cgbi(data: bytes, header: bytes) -> NDArray[np.uint8]:
     columns, rows = int.from_bytes(header[:4]), int.from_bytes(header[4:8])
     coded = b"".join(chunk.body for chunk in png_chunks(data) if chunk.name == "IDAT")
     lines = zlib.decompressobj(-zlib.MAX_WBITS).decompress(coded, (8 * columns + 8) * (rows + 8))
-    chunks = [(b"IHDR", header), (b"IDAT", zlib.compress(lines, 0)), (b"IEND", b"")]
-    ordinary = (len(body).to_bytes(4) + name + body + zlib.crc32(name + body).to_bytes(4) for name, body in chunks)
-    samples = png_decode(data[:8] + b"".join(ordinary))
+    samples = png_decode(png_file(header, lines))
     colours, opacity = samples[..., 2::-1], samples[..., 3:].astype(np.uint32)
     if opacity.size:
         colours = np.minimum(255, (colours * np.uint32(255) + opacity // 2) // np.maximum(opacity, 1))

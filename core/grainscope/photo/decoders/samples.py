@@ -1,5 +1,6 @@
 """From what a decoder returns to what a `Photo` holds."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.photo.model import Photo
+
+# Pillow warns of each broken tag on standard error, where the command line keeps to one line an error.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def full_range(samples: NDArray[Any], bits: int) -> NDArray[Any]:

@@ -62,4 +62,4 @@ def _without_strays(levels: NDArray[Any]) -> Any:
 def _clipping(colours: NDArray[Any], white: float) -> tuple[str, ...]:
     if colours.max() <= white:
         return ()
-    return (f"{share_of((colours > white).any(axis=2))} of the picture is brighter than that, and counts as white.",)
+    return (f"{share_of(colours.max(axis=2) > white)} of the picture is brighter than that, and counts as white.",)

@@ -2,6 +2,7 @@
 
 import io
 import logging
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
@@ -47,29 +48,30 @@ def is_raw(page: TiffPage, data: bytes) -> bool:
 def decode(data: bytes) -> Photo:
     with TiffFile(io.BytesIO(data)) as file:
         if is_raw(file.pages.first, data):
-            from grainscope.photo.decoders import raw
+            from grainscope.photo.decoders import dng, raw
 
-            return raw.decode(data)
+            return raw.decode(dng.with_plain_sensor_data(file) or data)
         pages = [page.aspage() for _, page in zip(range(MAX_PAGES), file.pages, strict=False)]
         number, page = next(((at, page) for at, page in enumerate(pages) if not page.is_reduced), (0, pages[0]))
-        refuse_oversized(page.imagelength, page.imagewidth)
-        if page.samplesperpixel > MAX_CHANNELS or page.imagedepth > 1:
-            raise UnreadablePhoto("The TIFF file holds a stack of measurements, not a photo.")
-        if any(start + size > len(data) for start, size in zip(page.dataoffsets, page.databytecounts, strict=False)):
-            raise UnreadablePhoto("The TIFF file is cut off.")
-        orientation = valid_orientation(page.tags.valueof(ORIENTATION))
-        if page.compression != COMPRESSION.OJPEG and (page.photometric in _DIRECT or page.compression in _JPEG):
-            samples, bits, remarks = _samples(page)
-        else:
-            samples, bits, remarks = as_stored(_converted_by_pillow(data, number), orientation), 8, ()
-        return from_samples(
-            samples,
-            bit_depth=bits,
-            orientation=orientation,
-            format="TIFF",
-            lossy=page.compression in _LOSSY,
-            remarks=(*frame_remarks(len(pages), "pages", f"page {number + 1}" if number else "the first"), *remarks),
-        )
+        photo = decode_page(page, data)
+        which = f"page {number + 1}" if number else "the first"
+        return replace(photo, remarks=(*frame_remarks(len(pages), "pages", which), *photo.remarks))
+
+
+def decode_page(page: TiffPage, data: bytes) -> Photo:
+    refuse_oversized(page.imagelength, page.imagewidth)
+    if page.samplesperpixel > MAX_CHANNELS or page.imagedepth > 1:
+        raise UnreadablePhoto("The TIFF file holds a stack of measurements, not a photo.")
+    if any(start + size > len(data) for start, size in zip(page.dataoffsets, page.databytecounts, strict=False)):
+        raise UnreadablePhoto("The TIFF file is cut off.")
+    orientation = valid_orientation(page.tags.valueof(ORIENTATION))
+    direct = page.photometric in _DIRECT or page.compression in _JPEG or page.is_subifd
+    if page.compression != COMPRESSION.OJPEG and direct:
+        samples, bits, remarks = _samples(page)
+    else:
+        samples, bits, remarks = as_stored(_converted_by_pillow(data, page.index), orientation), 8, ()
+    lossy = page.compression in _LOSSY
+    return from_samples(samples, bit_depth=bits, orientation=orientation, format="TIFF", lossy=lossy, remarks=remarks)
 
 
 def _samples(page: TiffPage) -> tuple[NDArray[Any], int, tuple[str, ...]]:

@@ -3,20 +3,16 @@
 import io
 from collections.abc import Iterator
 from contextlib import suppress
-from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from PIL.ExifTags import GPSTAGS, TAGS, Base
 
-from grainscope.photo.metadata.tags import ExifTags, as_text
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
+from grainscope.photo.containers.tiff import Text
+from grainscope.photo.metadata.meanings import meaning
+from grainscope.photo.metadata.tags import ExifTags, as_text, comment_text, unlabelled_text
 
 MAX_VALUE = 2000  # Characters. XMP can hold a whole picture as text.
 MAX_NUMBERS = 24
-MAX_DEPTH = 24
-_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _WINDOWS_TEXTS = range(Base.XPTitle, Base.XPSubject + 1)
 _IPTC_NAMES = {
     5: "Object name", 15: "Category", 20: "Supplemental category", 25: "Keyword", 40: "Special instructions",
@@ -40,65 +36,33 @@ def shortened(text: str) -> str:
 
 
 def exif_fields(tags: ExifTags) -> Iterator[Field]:
-    from exifread.tags.exif import EXIF_TAGS
-
     for directory, values in tags.directories.items():
         group = {"GPS": "GPS", "Thumbnail": "EXIF thumbnail"}.get(directory, "EXIF")
         for tag, value in sorted(values.items()):
             if tag in (Base.ExifOffset, Base.GPSInfo, Base.ExifInteroperabilityOffset):
                 continue
-            text = exif_value(tag, value)
-            meanings = EXIF_TAGS.get(tag, (None, None))[1]
-            if isinstance(meanings, dict) and isinstance(value, int) and value in meanings:
-                text = f"{meanings[value]} ({value})"
+            text = comment_text(value, tags.big_endian) if tag == Base.UserComment else exif_value(tag, value)
+            if isinstance(value, int) and (words := meaning(tag, value)):
+                text = f"{words} ({value})"
             name = (GPSTAGS if directory == "GPS" else TAGS).get(tag, f"Tag 0x{tag:04X}")
             yield Field(group, name, shortened(text))
 
 
 def exif_value(tag: int, value: Any) -> str:
+    if isinstance(value, Text):
+        return as_text(value)
     if isinstance(value, bytes):
         if tag in _WINDOWS_TEXTS:
             return value.decode("utf-16-le", errors="replace").rstrip("\0")
-        if tag == Base.UserComment:
-            return as_text(value[8:].replace(b"\0", b"") if value.startswith(b"UNICODE") else value[8:])
         if (text := value.rstrip(b"\0").decode("latin-1")).isascii() and text.isprintable() and text:
             return text
         return value.hex(" ") if len(value) <= MAX_NUMBERS else f"({len(value):,} bytes)"
     if isinstance(value, tuple):
         more = f" … ({len(value):,} values)" if len(value) > MAX_NUMBERS else ""
         return " ".join(exif_value(0, each) for each in value[:MAX_NUMBERS]) + more
-    if isinstance(value, Real) and not isinstance(value, int):
-        number = float(value)
-        return f"1/{1 / number:.4g}" if tag == Base.ExposureTime and 0 < number < 0.5 else f"{number:.8g}"
-    return as_text(value) if isinstance(value, str) else str(value)
-
-
-def xmp_fields(packet: bytes) -> list[Field]:
-    """Named by their path, such as `History[2]/softwareAgent`. Raises if the XML is broken or defines entities."""
-    from defusedxml.ElementTree import fromstring
-
-    root = fromstring(packet[packet.find(b"<") : packet.rfind(b">") + 1])
-    return [Field("XMP", name, shortened(value)) for name, value in _properties(root, "", 0)]
-
-
-def _properties(element: "Element", path: str, depth: int) -> Iterator[tuple[str, str]]:
-    for name, value in element.attrib.items():
-        if name == f"{_RDF}resource":
-            yield path, value
-        elif not name.startswith((_RDF, "{http://www.w3.org/XML/")):
-            yield _joined(path, name), value
-    if text := (element.text or "").strip():
-        yield path, text
-    for number, child in enumerate(element if depth < MAX_DEPTH else (), 1):
-        if child.tag == f"{_RDF}li" and len(element) > 1:
-            yield from _properties(child, f"{path}[{number}]", depth + 1)
-        else:
-            yield from _properties(child, path if child.tag.startswith(_RDF) else _joined(path, child.tag), depth + 1)
-
-
-def _joined(path: str, tag: str) -> str:
-    name = tag.rpartition("}")[2]
-    return f"{path}/{name}" if path else name
+    if isinstance(value, float):
+        return f"1/{1 / value:.4g}" if tag == Base.ExposureTime and 0 < value < 0.5 else f"{value:.8g}"
+    return str(value)
 
 
 def iptc_fields(block: bytes) -> Iterator[Field]:
@@ -106,11 +70,14 @@ def iptc_fields(block: bytes) -> Iterator[Field]:
     position = 0
     while position + 5 <= len(block) and block[position] == 0x1C:
         record, number = block[position + 1 : position + 3]
-        end = position + 5 + int.from_bytes(block[position + 3 : position + 5])
+        start, length = position + 5, int.from_bytes(block[position + 3 : position + 5])
+        if length & 0x8000:  # The length of the length.
+            start += length & 0x7FFF
+            length = int.from_bytes(block[position + 5 : start])
+        position = start + length
         if record == 2 and number:
-            value = block[position + 5 : end].decode(errors="replace")
+            value = unlabelled_text(block[start:position])
             yield Field("IPTC", _IPTC_NAMES.get(number, f"Dataset 2:{number}"), shortened(value))
-        position = end
 
 
 def icc_fields(block: bytes) -> list[Field]:

@@ -1,42 +1,25 @@
 """A file's metadata, parsed once."""
 
-import math
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
-from PIL.ExifTags import GPS, Base
+from PIL.ExifTags import Base
 
 from grainscope.photo.containers.ciff import ciff_fields, is_ciff
+from grainscope.photo.containers.samsung import samsung_records
 from grainscope.photo.metadata.blocks import read_blocks
-from grainscope.photo.metadata.fields import (
-    Field,
-    exif_fields,
-    exif_value,
-    icc_fields,
-    iptc_fields,
-    shortened,
-    xmp_fields,
-)
-from grainscope.photo.metadata.tags import ExifTags, as_text, read_tags
+from grainscope.photo.metadata.fields import Field, exif_fields, exif_value, icc_fields, iptc_fields, shortened
+from grainscope.photo.metadata.position import Position, exif_position, xmp_position
+from grainscope.photo.metadata.tags import ExifTags, comment_text, read_tags, unlabelled_text
+from grainscope.photo.metadata.xmp import xmp_properties
 
-_DATE = re.compile(r"(\d{4})[:-](\d\d)[:-](\d\d)[ T]")
+Parsed = TypeVar("Parsed")
 
-
-@dataclass(frozen=True)
-class Position:
-    """Degrees north and east, and metres above sea level."""
-
-    latitude: float
-    longitude: float
-    altitude: float | None = None
-
-    def __str__(self) -> str:
-        north, east = "N" if self.latitude >= 0 else "S", "E" if self.longitude >= 0 else "W"
-        height = "" if self.altitude is None else f", {self.altitude:,.0f} m"
-        return f"{abs(self.latitude):.6f}° {north}, {abs(self.longitude):.6f}° {east}{height}"
+MAX_RECORD_BYTES = 1 << 16
+_DATE = re.compile(r"(\d{4})[:/-](\d\d)[:/-](\d\d)(?:[ T]|$)")
+_WORKFLOW = re.compile(r"\w+:\s*[{\[]")
+"""ComfyUI keeps its settings in the fields for make and model, as `prompt:{...}`."""
 
 
 class Metadata:
@@ -45,55 +28,67 @@ class Metadata:
     def __init__(self, data: bytes) -> None:
         self.blocks = read_blocks(data)
         self.exif = read_tags(self.blocks.exif)
+        for name, block in self.blocks.exif_apart.items():
+            self.exif.directories[name] = read_tags(block).directories.get("Image", {})
         if is_ciff(data):
             self.exif = ExifTags({"Image": {Base[name]: value for name, value in ciff_fields(data).items()}})
         self.broken = ["EXIF"] if self.exif.broken else []
-        self.xmp = self._parsed("XMP", xmp_fields, self.blocks.xmp)
+        self.properties = [each for packet in self.blocks.xmp for each in self._parsed("XMP", xmp_properties, packet)]
+        """Of XMP, with their values in full."""
+        self.xmp = [Field("XMP", name, shortened(value)) for _, name, value in self.properties]
         self.iptc = self._parsed("IPTC", iptc_fields, self.blocks.iptc)
         self.icc = self._parsed("ICC profile", icc_fields, self.blocks.icc)
         self.texts = [Field("Text", name, shortened(text.strip("\0"))) for name, text in self.blocks.texts]
+        self.samsung = {
+            each.name: data[each.content : min(each.end, each.content + MAX_RECORD_BYTES)]
+            for each in samsung_records(data)
+        }
 
     def fields(self) -> list[Field]:
-        return [*exif_fields(self.exif), *self.xmp, *self.iptc, *self.icc, *self.texts]
+        records = (Field("Samsung trailer", name, _record_value(value)) for name, value in self.samsung.items())
+        return [*exif_fields(self.exif), *self.xmp, *self.iptc, *self.icc, *self.texts, *records]
 
     @property
     def make(self) -> str:
-        return self._text(Base.Make, "Make")
+        return self._name(Base.Make, "Make")
 
     @property
     def model(self) -> str:
-        return self._text(Base.Model, "Model")
+        return self._name(Base.Model, "Model") or shortened(self.exif.text(Base.UniqueCameraModel))
 
     @property
     def software(self) -> str:
-        in_png = (field.value for field in self.texts if field.name == "Software")
-        return self._text(Base.Software, "CreatorTool") or next(in_png, "")
+        return shortened(self.exif.text(Base.Software)) or self.in_xmp("CreatorTool") or self.in_text("Software")
 
     @property
     def taken(self) -> str:
-        return self._date(Base.DateTimeOriginal, Base.OffsetTimeOriginal, "DateTimeOriginal", "DateCreated")
+        recorded = self.exif_date(Base.DateTimeOriginal, Base.OffsetTimeOriginal)
+        return recorded or as_recorded(self._elsewhere("DateTimeOriginal") or self.in_xmp("DateCreated"))
 
     @property
     def digitised(self) -> str:
-        return self._date(Base.DateTimeDigitized, Base.OffsetTimeDigitized, "CreateDate")
+        recorded = self.exif_date(Base.DateTimeDigitized, Base.OffsetTimeDigitized)
+        return recorded or as_recorded(self.in_xmp("CreateDate") or self._elsewhere("DateTimeDigitized"))
 
     @property
     def modified(self) -> str:
-        return self._date(Base.DateTime, Base.OffsetTime, "ModifyDate")
+        return self.exif_date(Base.DateTime, Base.OffsetTime) or as_recorded(self.in_xmp("ModifyDate"))
 
     @property
     def user_comment(self) -> str:
-        return exif_value(Base.UserComment, self.exif.get(Base.UserComment) or "")
+        return comment_text(self.exif.get(Base.UserComment), self.exif.big_endian) or self.in_xmp("UserComment")
 
     @property
     def provenance(self) -> str:
         """Where the file says that its Content Credentials are."""
-        return self._in_xmp("provenance")
+        return self.in_xmp("provenance")
 
     @property
     def orientation(self) -> int | None:
         value = self.exif.get(Base.Orientation)
-        return value if isinstance(value, int) else None
+        if isinstance(value, int):
+            return value
+        return int(text) if re.fullmatch("[0-8]", text := self.in_xmp("Orientation")) else None
 
     @property
     def recorded_size(self) -> tuple[int, int] | None:
@@ -103,50 +98,40 @@ class Metadata:
 
     @property
     def position(self) -> Position | None:
-        gps = self.exif.directories.get("GPS", {})
-        latitude = _degrees(gps.get(GPS.GPSLatitude), as_text(gps.get(GPS.GPSLatitudeRef)))
-        longitude = _degrees(gps.get(GPS.GPSLongitude), as_text(gps.get(GPS.GPSLongitudeRef)))
-        if latitude is None or longitude is None:
-            latitude, longitude = (
-                _degrees(text[:-1].split(","), text[-1:]) for text in map(self._in_xmp, ("GPSLatitude", "GPSLongitude"))
-            )
-        if latitude is None or longitude is None:
-            return None
-        below = gps.get(GPS.GPSAltitudeRef) in (1, b"\1")
-        altitude = _finite(gps.get(GPS.GPSAltitude))
-        return Position(latitude, longitude, -altitude if altitude and below else altitude)
+        return exif_position(self.exif.directories.get("GPS", {})) or xmp_position(self.in_xmp)
 
-    def _parsed(self, name: str, parse: Callable[[bytes], Iterable[Field]], block: bytes) -> list[Field]:
+    def in_xmp(self, name: str) -> str:
+        return next((field.value for field in self.xmp if field.name == name), "")
+
+    def in_text(self, keyword: str) -> str:
+        return next((field.value for field in self.texts if field.name == keyword), "")
+
+    def exif_date(self, tag: int, zone: int) -> str:
+        """Empty where it is blank or all zeros, which is how a camera says that it has no date."""
+        recorded = self.exif.text(tag)
+        return as_recorded(recorded + self.exif.text(zone).strip(": ")) if recorded.strip(":0 ") else ""
+
+    def _parsed(self, name: str, parse: Callable[[bytes], Iterable[Parsed]], block: bytes) -> list[Parsed]:
         try:
             return list(parse(block)) if block else []
         except Exception:  # The XML parser and the colour library each have errors of their own.
-            self.broken.append(name)
+            self.broken = list(dict.fromkeys([*self.broken, name]))
             return []
 
-    def _in_xmp(self, *names: str) -> str:
-        return next((field.value for name in names for field in self.xmp if field.name == name), "")
+    def _elsewhere(self, name: str) -> str:
+        """The copy of an EXIF field in XMP, or in the PNG texts that ImageMagick writes."""
+        return self.in_xmp(name) or self.in_text(f"exif:{name}")
 
-    def _text(self, tag: int, *xmp_names: str) -> str:
-        return shortened(self.exif.text(tag)) or self._in_xmp(*xmp_names)
-
-    def _date(self, tag: int, zone: int, *xmp_names: str) -> str:
-        """As recorded, even if impossible, in the form `2021-09-27 07:13:34+02:00`."""
-        recorded = self.exif.text(tag)
-        recorded = recorded + self.exif.text(zone).strip(": ") if recorded.strip(": ") else self._in_xmp(*xmp_names)
-        return shortened(_DATE.sub(r"\1-\2-\3 ", recorded, count=1))
+    def _name(self, tag: int, name: str) -> str:
+        text = shortened(self.exif.text(tag)) or self._elsewhere(name)
+        return "" if _WORKFLOW.match(text) else text
 
 
-def _finite(value: Any) -> float | None:
-    with suppress(TypeError, ValueError):
-        if math.isfinite(number := float(value)):
-            return number
-    return None
+def as_recorded(date: str) -> str:
+    """Even if impossible, in the form `2021-09-27 07:13:34+02:00`."""
+    return shortened(_DATE.sub(r"\1-\2-\3 ", date, count=1).strip())
 
 
-def _degrees(parts: Any, side: str) -> float | None:
-    """From degrees, minutes and seconds. Some cameras write 0/0 for seconds that they do not use."""
-    numbers = [_finite(part) for part in (parts[:3] if isinstance(parts, tuple | list) else [parts])]
-    if not numbers or numbers[0] is None:
-        return None
-    degrees = sum((number or 0) / 60**place for place, number in enumerate(numbers))
-    return -degrees if side.upper().startswith(("S", "W")) else degrees
+def _record_value(value: bytes) -> str:
+    text = unlabelled_text(value)
+    return shortened(text) if text.isprintable() else exif_value(0, value)

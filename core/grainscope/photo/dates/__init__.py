@@ -1,0 +1,1 @@
+"""Every time that is recorded about a file, and the conflicts between them."""

@@ -1,0 +1,62 @@
+"""Everything that a file tells without its pixels being decoded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grainscope.photo.carried import Carried, carried
+from grainscope.photo.credentials import Credentials, read_credentials
+from grainscope.photo.dates.times import Time, gather_times
+from grainscope.photo.metadata.record import Metadata
+from grainscope.photo.origin.file_names import name_habit
+from grainscope.photo.origin.marks import marks
+from grainscope.photo.origin.matching import Origin, foreign_writer, origins
+from grainscope.photo.origin.names import label
+from grainscope.photo.origin.signatures import Signature, known_signatures, maker
+from grainscope.photo.origin.traits import Traits, read_traits
+from grainscope.photo.programs import editors
+from grainscope.photo.structure import Structure, read_structure
+from grainscope.photo.trailer import Trailer, read_trailer
+
+
+@dataclass(frozen=True, eq=False)
+class FileEvidence:
+    metadata: Metadata
+    structure: Structure
+    credentials: Credentials
+    carried: list[Carried]
+    trailer: Trailer | None
+    times: tuple[Time, ...]
+    traits: Traits
+    origins: tuple[Origin, ...]
+    foreign_writer: str
+    """A program that builds files like this one, if the camera that it names does not."""
+    name_suggests: str
+
+
+def read_evidence(
+    data: bytes,
+    name: str = "",
+    modified: str = "",
+    trust_list: str = "",
+    signatures: Sequence[Signature] | None = None,
+    raw: bool = False,
+) -> FileEvidence:
+    """`modified` is the file system's time, in ISO form. `raw` tells that a TIFF file is a RAW one."""
+    signatures = known_signatures() if signatures is None else signatures
+    metadata, structure = Metadata(data), read_structure(data)
+    credentials = read_credentials(data, metadata.provenance, trust_list)
+    inside = carried(data, metadata)
+    traits = read_traits(data, metadata, structure) | ({"format": "RAW"} if raw else {})
+    habit = name_habit(name)
+    return FileEvidence(
+        metadata,
+        structure,
+        credentials,
+        inside,
+        read_trailer(data, structure.end, inside),
+        gather_times(data, metadata, credentials, name, modified),
+        traits,
+        origins(traits, maker(metadata), list(marks(metadata)), bool(editors(metadata)), signatures),
+        foreign_writer(traits, maker(metadata), signatures),
+        habit and f"named as {label(habit)} names files",
+    )

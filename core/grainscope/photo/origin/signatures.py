@@ -1,0 +1,131 @@
+"""Signatures: the traits of files whose origin is known. They are learnt from samples, and kept as JSON."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from grainscope.errors import GrainscopeError
+from grainscope.photo.metadata.record import Metadata
+from grainscope.photo.origin.names import Kind
+from grainscope.photo.origin.traits import BUILD, SIZE, Traits, read_traits
+from grainscope.photo.structure import read_structure
+from grainscope.runtime.laboratory import laboratory_folder
+
+UNKNOWN = ""
+"""The origin of files from anywhere. They tell how common a structure is."""
+USUAL_SIZE_FILES = 2
+"""A longer side that recurs in a messenger's or a screen's files is its limit, or the screen."""
+_OF_A_CAMERA = ("format", "layout", "head", "Huffman tables", "quantisation", "camera")
+_OF_A_LIBRARY = tuple(name for name in BUILD if name not in ("head", "camera", "subsampling"))
+
+
+@dataclass(frozen=True)
+class Signature:
+    origin: str
+    kind: Kind
+    traits: Mapping[str, str]
+    """A trait that is left out may have any value."""
+    files: int = 1
+    label: str = ""
+    """A camera's maker; or the name of an origin that Grainscope has none for."""
+    sizes: tuple[int, ...] = ()
+    """Longer sides that recur."""
+    models: int = 0
+    """How many of this maker's models were seen in all."""
+    own: bool = False
+    """Whether it is the laboratory's."""
+
+
+class Sample(NamedTuple):
+    origin: str
+    kind: Kind
+    traits: Traits
+    label: str = ""
+    model: str = ""
+
+
+def maker(metadata: Metadata) -> str:
+    """One word, since `NIKON` and `NIKON CORPORATION` are one maker."""
+    return next(iter((metadata.make or metadata.model).split()), "").strip(",").capitalize()
+
+
+def sample_of(data: bytes, origin: str, kind: Kind, label: str = "") -> Sample:
+    metadata = Metadata(data)
+    traits = read_traits(data, metadata, read_structure(data))
+    if kind is Kind.CAMERA:
+        return Sample("camera", kind, traits, maker(metadata), metadata.model)
+    return Sample(origin, kind, traits, label)
+
+
+def as_a_camera_writes(traits: Mapping[str, str]) -> Traits:
+    """Most cameras choose their tables for each photo, so only their being libjpeg's or not is kept."""
+    kept = {name: traits[name] for name in _OF_A_CAMERA if name in traits}
+    return kept | ({"quantisation": "own"} if kept.get("quantisation", "libjpeg") != "libjpeg" else {})
+
+
+def learn(samples: Iterable[Sample]) -> list[Signature]:
+    groups: dict[tuple[str, Kind, str, str], list[Sample]] = defaultdict(list)
+    sides: dict[str, Counter[int]] = defaultdict(Counter)
+    models: dict[str, set[str]] = defaultdict(set)
+    for sample in samples:
+        groups[sample.origin, sample.kind, sample.label, json.dumps(_kept(sample))].append(sample)
+        if sample.kind in (Kind.MESSENGER, Kind.SCREENSHOT) and SIZE in sample.traits:
+            sides[sample.origin][int(sample.traits[SIZE])] += 1
+        if sample.model:
+            models[sample.label].add(sample.model)
+    signatures = []
+    for (origin, kind, label, traits), group in sorted(groups.items()):
+        seen = {int(sample.traits.get(SIZE, 0)) for sample in group}
+        sizes = tuple(sorted(side for side in seen if sides[origin][side] >= USUAL_SIZE_FILES))
+        signatures.append(Signature(origin, kind, json.loads(traits), len(group), label, sizes, len(models[label])))
+    return signatures
+
+
+def _kept(sample: Sample) -> Traits:
+    if sample.kind is Kind.CAMERA:
+        return as_a_camera_writes(sample.traits)
+    if sample.kind is Kind.LIBRARY and sample.origin != UNKNOWN:
+        free = ("layout",) if sample.traits["format"] == "PNG" else ()  # The caller chooses a PNG's chunks.
+        return {name: value for name, value in sample.traits.items() if name in _OF_A_LIBRARY and name not in free}
+    return {name: value for name, value in sample.traits.items() if name != SIZE}
+
+
+def as_json(signatures: Sequence[Signature]) -> str:
+    """One on each line, without the fields that are empty."""
+    rows = ({name: value for name, value in asdict(each).items() if value or name == "origin"} for each in signatures)
+    return "[\n" + ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows) + "\n]\n"
+
+
+def from_json(text: str) -> tuple[Signature, ...]:
+    return tuple(
+        Signature(**row | {"kind": Kind(row["kind"]), "traits": {**row["traits"]}, "sizes": (*row.get("sizes", ()),)})
+        for row in json.loads(text)
+    )
+
+
+def own_folder() -> Path:
+    return laboratory_folder() / "signatures"
+
+
+def known_signatures() -> tuple[Signature, ...]:
+    """Those that come with Grainscope, and the laboratory's. Raises `GrainscopeError` if one of its files is faulty."""
+    own = (each for path in sorted(own_folder().glob("*.json")) for each in _own(path, path.stat().st_mtime_ns))
+    return (*_shipped(), *own)
+
+
+@cache
+def _shipped() -> tuple[Signature, ...]:
+    return from_json((files("grainscope_resources") / "signatures.json").read_text("utf-8"))
+
+
+@cache
+def _own(path: Path, _changed: int) -> tuple[Signature, ...]:
+    try:
+        return tuple(replace(each, own=True) for each in from_json(path.read_text("utf-8-sig")))
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        raise GrainscopeError(f"The laboratory's signatures in {path.name} cannot be read ({error}).") from error

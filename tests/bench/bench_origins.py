@@ -1,0 +1,75 @@
+"""How often origins and observations are right, with signatures that never saw the file's own source.
+
+usage: python -m tests.bench.bench_origins CORPUS DATA [--verbose]
+
+No pixels are decoded, so the embedded thumbnail is not judged. Origins are found under a neutral name.
+"""
+
+import csv
+import io
+import runpy
+import sys
+from collections import Counter, defaultdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from grainscope.photo import Photo
+from grainscope.photo.evidence import read_evidence
+from grainscope.photo.formats import format_of
+from grainscope.photo.header import claimed_shape
+from grainscope.photo.observations import SUGGESTS_EDIT, observe
+from grainscope.photo.origin.names import Kind, kind_of
+from grainscope.photo.origin.signatures import UNKNOWN, known_signatures, learn
+
+BUILDER = runpy.run_path(str(Path(__file__).parents[2] / "packaging/rebuild_signatures.py"))
+
+
+def main(corpus, data, verbose):
+    with (data / "corpus.tsv").open(encoding="utf-8") as listing:
+        sources = {corpus / row["path"]: row["source"] for row in csv.DictReader(listing, delimiter="\t")}
+    samples = list(BUILDER["corpus_samples"](corpus, data))
+    learnt = learn(sample for _, sample in samples)
+    programs = [each for each in known_signatures() if each not in learnt]
+
+    def source(path):
+        return sources.get(path) or path.relative_to(data).parts[0]
+
+    @cache
+    def without(left_out):
+        return [*programs, *learn(sample for path, sample in samples if source(path) != left_out)]
+
+    def examined(path):
+        content = path.read_bytes()
+        evidence = read_evidence(content, path.name, signatures=without(source(path)))
+        name = format_of(content)
+        blank = np.broadcast_to(np.uint8(0), (*claimed_shape(io.BytesIO(content), name), 3))
+        return [each.key for each in evidence.origins], observe(
+            Photo(blank, format=name, data=content), evidence, False
+        )
+
+    for folder, origin in BUILDER["ROUTES"].items():
+        found = [examined(path)[0] for path in sorted((corpus / "routes" / folder).rglob("*.*"))]
+        print(f"{folder:28} among the first two: {sum(origin in keys[:2] for keys in found)} of {len(found)}")
+        if verbose:
+            print("   ", dict(Counter(" ".join(keys) for keys in found)))
+    tallies = defaultdict(Counter)
+    for path, sample in samples:
+        if sample.origin in ("camera", UNKNOWN):
+            keys, observations = examined(path)
+            tally = tallies["originals" if sample.origin else "files from anywhere"]
+            tally.update(["files", *(f"first origin {key}" for key in keys[:1])])
+            tally["put down to a messenger"] += any(kind_of(key) is Kind.MESSENGER for key in keys)
+            if sample.origin:
+                against = [each for each in observations if each.key in SUGGESTS_EDIT | {"date_conflict"}]
+                tally["an edit suggested, or dates in conflict"] += bool(against)
+                tally.update(f"observed {each.key}" for each in observations)
+                for each in against if verbose else ():
+                    print("   ", path.name, each.statement[:210])
+    for name, tally in tallies.items():
+        print(name, *(f"    {what}: {count}" for what, count in sorted(tally.items())), sep="\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), "--verbose" in sys.argv)
