@@ -1,6 +1,5 @@
 """The command line. Command modules import the library inside their functions, so that `--help` is quick."""
 
-import io
 import os
 import sys
 from collections.abc import Callable
@@ -12,7 +11,8 @@ from grainscope import __version__
 from grainscope.errors import GrainscopeError, SettingsError
 from grainscope_app.cli import analyze, camera, case, demo, error_rates, evaluate, select_denoiser, selftest, window
 from grainscope_app.cli.options import summary_of
-from grainscope_app.cli.terminal import complain, say
+from grainscope_app.cli.terminal import complain, say, write_utf8
+from grainscope_app.cli.wildcards import expanded
 
 app = typer.Typer(
     help="Shows where a photo's camera traces are inconsistent. With no command, or with a case or images, "
@@ -49,10 +49,9 @@ def main(arguments: list[str] | None = None) -> int:
     """Run one command. Returns 0 when the work was done, 1 when a file or a check failed, 2 for a wrong call."""
     # Work is spread over threads of our own; more inside each matrix product would only fight them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    arguments = sys.argv[1:] if arguments is None else arguments
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # On Windows, output sent to a file is in a code page that lacks most scripts.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is None:
+        arguments = expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
+    write_utf8()
     if not arguments or arguments[0] not in {*_COMMANDS, *_GROUPS, "-h", "--help", "--version"}:
         arguments = ["window", *arguments]
     try:

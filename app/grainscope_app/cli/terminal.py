@@ -1,11 +1,22 @@
 """What the commands print. Names and metadata pass through here, so they cannot drive the terminal."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from grainscope.runtime.text import visible
 from grainscope.runtime.work import Progress
+
+
+def write_utf8() -> None:
+    """Output to a file or a pipe is UTF-8 everywhere. Windows would use a code page that lacks most scripts.
+
+    A terminal keeps its own encoding, and spells out what that lacks.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def say(line: str) -> None:

@@ -29,7 +29,7 @@ def describe(name: str, modified: str, source: Photo | UnreadablePhoto | Path | 
         elif isinstance(source, bytes) and video_format(source[:HEAD_BYTES]):
             return _of_video(Content("", 0, source))
         photo = source if isinstance(source, Photo) else decode_photo(source)
-        return Described(Description.of(photo), Content.of(thumbnail_file(photo)))
+        return Described(Description.of(photo, name, modified), Content.of(thumbnail_file(photo)))
     except UnreadablePhoto as error:
         return None if is_passing(error) else Described(Description(problem=str(error)), None)
     except MemoryError:
@@ -44,7 +44,7 @@ def is_passing(error: UnreadablePhoto) -> bool:
 
 def _of_video(content: Content) -> Described:
     from grainscope.intake.video import Video
-    from grainscope.photo.metadata.record import Position
+    from grainscope.photo.metadata.position import Position
 
     with content.open() as file, Video(file) as video:
         facts, first = video.describe(THUMBNAIL_SIDE)

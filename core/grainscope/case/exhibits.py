@@ -136,20 +136,20 @@ class Exhibits:
     def describe(self, exhibit: int, photo: Photo | UnreadablePhoto | None = None) -> None:
         """Keep the description and thumbnail, unless the exhibit has them. Without `photo`, its file is read."""
         before = self.description(exhibit)
-        if before is None or before.problem:
+        if before is None or before.problem or before.outdated:
             found = self.get(exhibit)
             if described := describe(found.name, found.modified, photo or self.path(exhibit)):
                 self.keep_descriptions([(found, described)])
 
     def keep_descriptions(self, descriptions: Sequence[tuple[Exhibit, Described]]) -> None:
-        """One that says a file cannot be read gives way to any other."""
+        """One that says a file cannot be read gives way to any other, as does one by an earlier reader."""
         self._ledger.require_writable()
         pictures = [(".jpg", each.thumbnail) for _, each in descriptions if each.thumbnail]
         files = iter(self._ledger.store.put_all("thumbnails", pictures) if pictures else ())
         with self._ledger.batch():
             for exhibit, (new, thumbnail) in descriptions:
                 file, before = next(files) if thumbnail else None, self.description(exhibit.id)
-                if before is None or (before.problem and before != new):
+                if before is None or (before.problem and before != new) or (before.outdated and not new.problem):
                     values = {"exhibit": exhibit.id, "thumbnail_file": file, "body": as_json(asdict(new))}
                     read = f"read as {new.format}, {new.width} × {new.height}"
                     summary = f"{exhibit.label} {f'could not be read. {new.problem}' if new.problem else read}"

@@ -28,10 +28,10 @@ def test_a_place_that_cannot_be_written_is_named_plainly(tmp_path, capsys):
     assert "Errno" not in line
 
 
-def test_a_name_outside_the_code_page_is_spelt_out(tmp_path, monkeypatch):
+def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
     assert main(["case", "new", str(tmp_path / "证")]) == 0
-    assert rb"\u8bc1" in sys.stdout.buffer.getvalue()
+    assert "证".encode() in sys.stdout.buffer.getvalue()
 
 
 def test_a_lone_reference_that_cannot_be_read_is_named(tmp_path, capsys):
