@@ -14,6 +14,7 @@ from grainscope.case.exhibits import Review
 from grainscope.case.ledger import Ledger, from_json, only
 from grainscope.case.reviews import ReviewState, verdict_reviews
 from grainscope.case.schema import LATEST_DESCRIPTION
+from grainscope.case.sources import Sources
 from grainscope.case.standing import Standing, standings
 from grainscope.case.store import Store
 from grainscope.case.verdicts import ExhibitVerdict, verdicts_by_exhibit
@@ -28,7 +29,7 @@ CASE_WIDE_CHANGES: frozenset[str] = frozenset()
 
 _PENDING = "Not analysed yet."
 _QUERY = f"""
-SELECT exhibits.id, exhibits.label, exhibits.name, exhibits.sha256, exhibits.size, exhibits.source,
+SELECT exhibits.id, exhibits.label, exhibits.name, exhibits.sha256, exhibits.size,
     descriptions.body AS description, thumbnail_file, first.label AS duplicate_of,
     (SELECT body FROM revisions WHERE kind = 'review' AND exhibit = exhibits.id ORDER BY id DESC LIMIT 1) AS review,
     (SELECT count(*) FROM revisions AS note
@@ -107,8 +108,9 @@ def triage_rows(ledger: Ledger, exhibits: int | Sequence[int] | None = None) -> 
     where = only("exhibits.id", ids) + ("" if alone else " AND exhibits.reference = ''")
     rows = ledger.query(f"{_QUERY} WHERE {where} ORDER BY exhibits.id")
     tests, verdicts, reviews = standings(ledger, ids), verdicts_by_exhibit(ledger, ids), verdict_reviews(ledger, ids)
+    paths = Sources(ledger).paths(ids)
     return [
-        _triage_row(row, ledger.store, tests.get(each := row["id"]), verdicts.get(each), reviews.get(each))
+        _triage_row(row, ledger.store, paths[each := row["id"]], tests.get(each), verdicts.get(each), reviews.get(each))
         for row in rows
     ]
 
@@ -139,7 +141,12 @@ def _cell(value: Any) -> Any:
 
 
 def _triage_row(
-    row: Row, store: Store, standing: Standing | None, verdict: ExhibitVerdict | None, review: ReviewState | None
+    row: Row,
+    store: Store,
+    path: str,
+    standing: Standing | None,
+    verdict: ExhibitVerdict | None,
+    review: ReviewState | None,
 ) -> TriageRow:
     description = Description.from_json(from_json(row["description"])) if row["description"] else Description()
     marks = from_json(row["review"]) if row["review"] else {}
@@ -173,7 +180,7 @@ def _triage_row(
         credentials=description.credentials,
         notes=row["notes"],
         thumbnail=store.path(row["thumbnail_file"]) if row["thumbnail_file"] else None,
-        path=row["source"].replace("\\", "/").strip("/"),
+        path=path,
         kind=kind_of(description.format, description.width, description.height, description.camera),
         rarity=tests.rarity,
         leads=len(tests.leads),

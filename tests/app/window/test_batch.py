@@ -5,7 +5,7 @@ import numpy as np
 from grainscope.case import Case, RunStatus
 from grainscope.model.outcome import Outcome
 from grainscope.runtime.work import CORES
-from tests.app.window.driving import GREEN, PATCH, dialog, pause, settle, until, write_photo
+from tests.app.window.driving import GREEN, PATCH, pause, settle, until, write_photo
 
 
 def begin_held(window, stand_in, folder, count):
@@ -87,11 +87,3 @@ def test_switching_photos_during_a_run_never_shows_one_photos_result_on_another(
         until(lambda: page.examination.ready)
         check()
     assert {("mask", True), ("mask", False)} <= seen
-
-
-def test_files_that_are_left_out_are_named(empty_case, tmp_path):
-    write_photo(tmp_path / "in" / "a.png")
-    (tmp_path / "in" / "notes.txt").write_text("words", encoding="utf-8")
-    empty_case.open_paths([tmp_path / "in"])
-    settle(empty_case)
-    assert "notes.txt: not an image." in dialog().text()

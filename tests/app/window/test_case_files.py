@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMessageBox
 
@@ -127,3 +130,17 @@ def test_report_text_that_cannot_be_saved_keeps_the_window_open(analysed, monkey
         assert not analysed.close()
     assert analysed.files.may_leave()
     assert reporting.write_up().opinion == "A morning's work"
+
+
+def test_a_zip_that_is_no_bag_is_taken_in_and_listed_by_its_paths(window, stand_in, photos, tmp_path):
+    window.open_paths([Path(shutil.make_archive(str(tmp_path / "extraction"), "zip", photos))])
+    until(lambda: window.session.opened)
+    settle(window)
+    assert window.workspace.page == "triage"
+    assert "extraction.zip/sent/=1+1.png" in {row.path for row in window.workspace.exhibits.listed()}
+
+
+def test_an_archive_that_cannot_be_read_is_named(empty_case, tmp_path):
+    (tmp_path / "cut.zip").write_bytes(b"PK\x03\x04" + bytes(100))
+    empty_case.open_paths([tmp_path / "cut.zip"])
+    assert "1 file could not be looked into:\n\ncut.zip: " in dialog().text()

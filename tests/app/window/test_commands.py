@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 from grainscope.registry import NAMES, detector
 from grainscope_app.window.dialogs import selftest
 from grainscope_app.window.dialogs.help import DetectorHelp
+from grainscope_app.window.dialogs.reading_results import PAGES
 from grainscope_app.window.shell.commands import COMMANDS
 from grainscope_app.window.shell.main_window import MainWindow
 from grainscope_app.window.widgets.theme import LIGHT, themes
@@ -168,7 +169,8 @@ def test_holding_a_key_shows_the_photo_alone(analysed, qtbot):
 def test_there_is_help_on_every_detector(window):
     window.commands["detectors"].trigger()
     sheet = dialog(DetectorHelp)
-    for index, name in enumerate(NAMES):
+    assert {"Finding", "Lead", "Rarity"} <= {each.text() for each in sheet.page.findChildren(QLabel)}
+    for index, name in enumerate(NAMES, len(PAGES)):
         sheet.list.setCurrentRow(index)
         assert {detector(name).method, detector(name).limits} <= {
             each.text() for each in sheet.page.findChildren(QLabel)

@@ -1,5 +1,6 @@
 """Making, opening, saving and closing cases, and taking photos in."""
 
+import zipfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from grainscope.case import Case, CaseInUse, Details, Intake, is_case
-from grainscope.photo.formats import EXTENSIONS
+from grainscope.case.case import BAG_MARKER
+from grainscope.intake.kinds import CONTAINER_SUFFIXES, SUFFIXES
 from grainscope.runtime.text import counted, visible
 from grainscope.runtime.work import Progress
 from grainscope_app.window.controllers.batch import Batch
@@ -23,8 +25,8 @@ from grainscope_app.window.shell.commands import Actions
 from grainscope_app.window.shell.libraries import load_libraries
 from grainscope_app.window.widgets.parts import menu_text, show_message
 
-_SUFFIXES = [suffix for suffixes in EXTENSIONS.values() for suffix in suffixes]
-PHOTO_FILTER = f"Photos ({' '.join(f'*{each} *{each.upper()}' for each in _SUFFIXES)});;All files (*)"
+_PATTERNS = " ".join(f"*{each} *{each.upper()}" for each in SUFFIXES)
+FILE_FILTER = f"Photos, video, archives, documents and mail ({_PATTERNS});;All files (*)"
 MOST_LISTED = 12  # Names in a message.
 
 
@@ -58,12 +60,21 @@ class CaseFiles(QObject):
         )
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        """A case or a bag is opened. Photos and folders join the open case, or are examined without one."""
+        """A case or a bag is opened. Anything else joins the open case, or is examined without one."""
         if len(paths) == 1 and is_case(paths[0]):
             self.open_case(paths[0])
         elif len(paths) == 1 and paths[0].suffix.lower() == ".zip":
-            self._open_bag(paths[0])
-        elif cases := [path for path in paths if is_case(path)]:
+            (archive,) = paths
+            self._tasks.run(
+                "Opening the archive…",
+                lambda _: _is_bag(archive),
+                lambda is_bag: self._open_bag(archive) if is_bag else self._take(paths),
+            )
+        else:
+            self._take(paths)
+
+    def _take(self, paths: Sequence[Path]) -> None:
+        if cases := [path for path in paths if is_case(path)]:
             self._complain(f"{cases[0]} is a case. Open it by itself.")
         elif self._session.opened is None:
             self._examine(paths)
@@ -156,7 +167,9 @@ class CaseFiles(QObject):
             self.open_case(folder)
 
     def _ask_for_photos(self, title: str) -> list[Path]:
-        names, _ = QFileDialog.getOpenFileNames(self._window, title, "", PHOTO_FILTER)
+        names, _ = QFileDialog.getOpenFileNames(
+            self._window, title, "", FILE_FILTER, options=QFileDialog.Option.HideNameFilterDetails
+        )
         return [Path(name) for name in names]
 
     def _ask_for_folder(self, title: str) -> list[Path]:
@@ -166,7 +179,7 @@ class CaseFiles(QObject):
         if folder:
             self._add(self._ask_for_folder("Add a folder, with all that is below it"), received_from)
         else:
-            self._add(self._ask_for_photos("Add photos"), received_from)
+            self._add(self._ask_for_photos("Add files"), received_from)
 
     def _add(self, paths: Sequence[Path], received_from: str = "") -> None:
         if paths:
@@ -176,7 +189,7 @@ class CaseFiles(QObject):
         def begin() -> None:
             self._adopt(Case.temporary())
             self._add(paths)
-            if len(paths) == 1 and paths[0].is_file():
+            if len(paths) == 1 and paths[0].is_file() and paths[0].suffix.lower() not in CONTAINER_SUFFIXES:
                 self.examine_wanted.emit()
 
         if paths:
@@ -218,17 +231,21 @@ class CaseFiles(QObject):
         self.saved.emit()
 
     def _report_intake(self, intake: Intake) -> None:
-        counts = [f"{counted(len(intake.added), 'photo')} added"]
-        counts += [f"{len(intake.known):,} already in the case"] if intake.known else []
-        self.told.emit(", ".join(counts) + ".")
-        left_out = [f"{visible(path.name)}: {why}" for path, why in intake.failed]
-        left_out += [f"{visible(path.name)}: not an image." for path in intake.skipped]
-        if left_out:
-            heading = f"{counts[0]}. {counted(len(left_out), 'file')} left out:"
-            more = [f"…and {len(left_out) - MOST_LISTED:,} more."] if len(left_out) > MOST_LISTED else []
-            box = show_message(self._window, "Adding photos", "\n".join([heading, "", *left_out[:MOST_LISTED], *more]))
-            if more:
-                box.setDetailedText("\n".join(left_out))
+        """Only what may hide pictures is worth an interruption. Triage links to the list of all that was left out."""
+        self.told.emit(intake.summary)
+        if problems := [visible(f"{each.path}: {each.statement}") for each in intake.problems]:
+            heading = f"{intake.summary} {counted(len(problems), 'file')} could not be looked into:"
+            more = [f"…and {len(problems) - MOST_LISTED:,} more."] if len(problems) > MOST_LISTED else []
+            show_message(self._window, "Adding files", "\n".join([heading, "", *problems[:MOST_LISTED], *more]))
 
     def _complain(self, message: str) -> None:
         show_message(self._window, "Grainscope", message, error=True)
+
+
+def _is_bag(archive: Path) -> bool:
+    """One that cannot be read goes to intake, which puts on record what is wrong with it."""
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            return any(BAG_MARKER in name.split("/", 1) for name in opened.namelist())
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        return False

@@ -1,4 +1,4 @@
-"""Help: the detectors, the shortcuts, and what this program is."""
+"""Help: how to read a result, the tests, the shortcuts, and what this program is."""
 
 from collections.abc import Mapping
 
@@ -10,6 +10,7 @@ from grainscope import __version__
 from grainscope.decision import error_rates
 from grainscope.detectors.contract import Detector
 from grainscope.model.condition import Condition
+from grainscope_app.window.dialogs.reading_results import PAGES
 from grainscope_app.window.shell.commands import MENUS, MOUSE, commands_in
 from grainscope_app.window.widgets.icons import application_icon
 from grainscope_app.window.widgets.parts import STRETCH, Label, button, column, frame, row, scrolling
@@ -36,16 +37,24 @@ class Sheet(QDialog):
 class DetectorHelp(Sheet):
     def __init__(self, parent: QWidget, detectors: Mapping[str, Detector], first: str = "") -> None:
         self.list, self.page = QListWidget(), scrolling()
-        super().__init__(parent, "The tests", row(self.list, self.page, gap=20))
-        self.resize(860, 560)
+        super().__init__(parent, "Results and tests", row(self.list, self.page, gap=20))
+        self.resize(900, 620)
         self.list.setAccessibleName("Tests")
         self.list.setFixedWidth(250)
         self.list.setSpacing(2)
         self.list.setWordWrap(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.addItems([each.title for each in detectors.values()])
-        self.list.currentRowChanged.connect(lambda index: self._describe(list(detectors.values())[index]))
-        self.list.setCurrentRow(list(detectors).index(first) if first in detectors else 0)
+        self._detectors = list(detectors.values())
+        self.list.addItems([*PAGES, *(each.title for each in self._detectors)])
+        self.list.currentRowChanged.connect(self._turn_to)
+        self.list.setCurrentRow(len(PAGES) + list(detectors).index(first) if first in detectors else 0)
+
+    def _turn_to(self, place: int) -> None:
+        if place < len(PAGES):
+            title, sections = list(PAGES.items())[place]
+            self._show(title, "How to read a result", sections)
+        else:
+            self._describe(self._detectors[place - len(PAGES)])
 
     def _describe(self, detector: Detector) -> None:
         kind = "A calibrated test" if detector.calibrated else "A comparison method: its map is never a finding"
@@ -58,12 +67,11 @@ class DetectorHelp(Sheet):
             "What they were measured on": " ".join(dict.fromkeys(rate.corpus for rate in measured.values())),
             "References": "\n\n".join(detector.references),
         }
+        self._show(detector.title, f"{kind}. Short name: {detector.name}", sections)
+
+    def _show(self, heading: str, subheading: str, sections: Mapping[str, str]) -> None:
         page = column(
-            column(
-                Label(detector.title, "heading", wrap=True),
-                Label(f"{kind}. Short name: {detector.name}", "muted"),
-                gap=2,
-            ),
+            column(Label(heading, "heading", wrap=True), Label(subheading, "muted"), gap=2),
             *(
                 column(Label(title, "section"), Label(text, wrap=True, selectable=True), gap=4)
                 for title, text in sections.items()

@@ -176,7 +176,7 @@ MENUS: dict[str, tuple[Entry, ...]] = {
         Command("light", "Light theme", ("Ctrl+T",), toggle=True),
     ),
     "&Help": (
-        Command("detectors", "The tests", ("F1",)),
+        Command("detectors", "Results and tests", ("F1",)),
         Command("shortcuts", "Shortcuts", ("?",)),
         Command("selftest", "Run self-test…"),
         Command("about", "About Grainscope"),

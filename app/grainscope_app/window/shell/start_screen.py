@@ -48,11 +48,11 @@ class StartScreen(QWidget):
         self.recent.itemActivated.connect(self._open)
         self._none = Label("The cases you open will be listed here.", "muted")
         drop = drop_target(
-            "Drop a photo, a folder or a case",
-            "A photo is examined at once,\nand can be saved as a case afterwards.",
-            button("Choose photos…", actions["open-photos"].trigger),
+            "Drop a photo, a folder, an extraction or a case",
+            "It is examined at once,\nand can be saved as a case afterwards.",
+            button("Choose files…", actions["open-photos"].trigger),
         )
-        drop.setFixedWidth(380)
+        drop.setFixedWidth(410)
         cases = column(buttons, column(Label("Recent cases", "section"), self._none, self.recent), gap=22)
         cases.setStretch(1, 1)
         body = frame(row(cases, drop, gap=36))
