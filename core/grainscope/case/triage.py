@@ -176,7 +176,7 @@ def _triage_row(
         duplicate_of=row["duplicate_of"] or "",
         review=Review(marks.get("status", Review.UNREVIEWED)),
         tags=tuple(marks.get("tags", ())),
-        observations=tuple(title for title, _ in description.observations),
+        observations=tuple(each.title for each in description.observed),
         credentials=description.credentials,
         notes=row["notes"],
         thumbnail=store.path(row["thumbnail_file"]) if row["thumbnail_file"] else None,
@@ -186,6 +186,8 @@ def _triage_row(
         leads=len(tests.leads),
         corrected=bool(tests.corrections),
         generator_pattern=tests.generator_pattern,
+        origins=tuple(each.key for each in description.origins),
+        observation_keys=tuple(each.key for each in description.observed),
         verdict=verdict.level if verdict else "",
         second_review=review,
     )

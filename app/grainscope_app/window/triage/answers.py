@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from grainscope.case import Review, ReviewState, TriageRow
 from grainscope.intake.kinds import Kind
 from grainscope.model.outcome import Outcome
+from grainscope.photo.origin.names import label as origin_label
 from grainscope.runtime.text import counted
 from grainscope_app.window.triage import wording
 from grainscope_app.window.triage.badges import Badge, Line, Tone
@@ -101,15 +102,17 @@ def about_generation(row: TriageRow) -> str:
 
 
 def history(row: TriageRow) -> list[Line]:
+    """A declaration has a column of its own, and most files on a phone name no camera."""
+    remarks = [key for key in row.observation_keys if key not in ("generated", "no_camera")]
     return [
-        [Badge(origin, Tone.FACT) for origin in wording.origins(row)],
-        [Badge(topic, Tone.NOTICE) for topic in wording.observations(row)],
+        [Badge(wording.origin(key), Tone.FACT) for key in row.origins],
+        [Badge(wording.observation(key), Tone.NOTICE) for key in remarks],
     ]
 
 
 def about_history(row: TriageRow) -> str:
-    origins = " or ".join(wording.origins(row))
-    return _sentences(f"The file's structure fits: {origins}." if origins else "", *row.observations)
+    origins = " or ".join(map(origin_label, row.origins))
+    return _sentences(f"The file is built as {origins} writes." if origins else "", *row.observations)
 
 
 def date(row: TriageRow) -> list[Line]:

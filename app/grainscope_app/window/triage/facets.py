@@ -7,6 +7,7 @@ from itertools import accumulate
 from grainscope.case import Review, TriageRow
 from grainscope.intake.kinds import Kind
 from grainscope.model.outcome import Outcome
+from grainscope.photo.observations import TOPICS
 from grainscope_app.window.triage import wording
 
 KINDS = {Kind.PHOTO: "Photos", Kind.VIDEO: "Videos", Kind.ICON: "Icons and stickers"}
@@ -63,8 +64,10 @@ VERSIONS = Facet(
     (DIFFERS, HAS_VERSIONS),
 )
 GENERATED = Facet("Generated", lambda row: _those((DECLARED, row.declared_generated), (PATTERN, row.generator_pattern)))
-ORIGIN = Facet("Origin", wording.origins)
-OBSERVATION = Facet("Observations", wording.observations)
+ORIGIN = Facet("Origin", lambda row: map(wording.origin, row.origins))
+OBSERVATION = Facet(
+    "Observations", lambda row: map(wording.observation, row.observation_keys), [*map(wording.observation, TOPICS)]
+)
 MATCH = Facet("Camera match", lambda row: row.camera_matches or _those((NO_MATCH, row.camera_compared)))
 VERDICT = Facet("Verdict", lambda row: [row.verdict or NO_VERDICT])
 SECOND_REVIEW = Facet("Second review", lambda row: filter(None, [wording.second_review(row)]))

@@ -110,7 +110,7 @@ class Exhibits(QObject):
     def select(self, exhibits: Iterable[int]) -> None:
         """Select those of them that are listed."""
         spans: list[list[int]] = []
-        for place in (self._places[exhibit] for exhibit in exhibits if exhibit in self._places):
+        for place in sorted(self._places[exhibit] for exhibit in exhibits if exhibit in self._places):
             if spans and spans[-1][1] == place - 1:
                 spans[-1][1] = place
             else:

@@ -50,7 +50,9 @@ def test_filters_combine_as_asking_each_row_would_also_after_rows_changed(choice
 
     assert catalogue.listed(EXHIBIT) == list(filter(passes, ROWS))
     others = [row for row in ROWS if passes(row, but=facets.ORIGIN)]
-    assert catalogue.counts(facets.ORIGIN, ["Camera"])["Camera"] == sum("camera" in row.origins for row in others)
+    assert catalogue.counts(facets.ORIGIN, ["Like a camera"])["Like a camera"] == sum(
+        "camera" in row.origins for row in others
+    )
 
 
 def test_findings_come_first_then_leads_then_the_rest_each_by_rarity():

@@ -90,8 +90,8 @@ def test_the_filter_takes_words_literally(analysed):
 def test_folder_facets_period_and_icons_combine_and_each_can_be_taken_away(phone):
     triage, exhibits = phone.workspace.triage, phone.workspace.exhibits
     click_line(triage.folders, triage.folders.root.lines["/phone.zip"].lines["/phone.zip/DCIM"])
-    tick(phone, facets.ORIGIN, "Camera")
-    tick(phone, facets.ORIGIN, "Telegram")
+    tick(phone, facets.ORIGIN, "Like a camera")
+    tick(phone, facets.ORIGIN, "Like Telegram")
     tick(phone, facets.VERSIONS, facets.HAS_VERSIONS)
     phone.commands["hide-icons"].trigger()
     timeline = triage.timeline
@@ -103,7 +103,7 @@ def test_folder_facets_period_and_icons_combine_and_each_can_be_taken_away(phone
     wanted = {row.id for row in by_camera if first <= row.date < last}
     assert {row.id for row in exhibits.listed()} == wanted
     assert 0 < len(wanted) == timeline.counts.sum() < len(by_camera)
-    assert triage.facets.headings[facets.ORIGIN].lines["Camera"].text(1) == str(len(wanted))
+    assert triage.facets.headings[facets.ORIGIN].lines["Like a camera"].text(1) == str(len(wanted))
     triage.chosen.chips[-1].click()
     assert len(exhibits.listed()) == len(by_camera)
     phone.commands["clear-filters"].trigger()
