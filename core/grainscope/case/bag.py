@@ -4,20 +4,23 @@ import hashlib
 import re
 import shutil
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, closing
 from datetime import UTC, datetime
 from importlib.resources import files
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
+from typing import Any
 
-from grainscope.case.case import BAG_MARKER, BAG_PAYLOAD, Case, make_empty
+from grainscope.case.case import Case, make_empty
 from grainscope.case.errors import Altered, CaseError, writing_to
-from grainscope.case.exporting import check_destination
+from grainscope.case.exporting import check_destination, exported
+from grainscope.case.output_kinds import BAG
 from grainscope.case.replay import MASK_TOLERANCE
-from grainscope.case.schema import DATABASE
-from grainscope.case.store import CHUNK, hash_of, whole_or_nothing
+from grainscope.case.store import CHUNK, hash_of
 from grainscope.case.triage import csv_table
-from grainscope.case.verification import require_unchanged, stored_files
+from grainscope.case.verification import Use, is_left_by_the_system, require_unchanged, stored_files, use_words
+from grainscope.case.zipped import ZippedBag, is_safe
+from grainscope.runtime.outputs import BAG_MARKER, BAG_PAYLOAD, DATABASE
 from grainscope.runtime.text import visible
 from grainscope.runtime.version import __version__
 from grainscope.runtime.work import Progress, part, unwatched
@@ -29,14 +32,14 @@ _MANIFEST_LINE = re.compile(r"([0-9a-fA-F]{64})\s+(.+)")
 
 def pack(case: Case, out: Path, progress: Progress = unwatched) -> str:
     """Write the bag, and return its SHA-256. A case that does not verify is not packed."""
-    check_destination(case, out)
-    require_unchanged(case, part(progress, 0, 0.3))
+    check_destination(case, out, BAG)
+    unexplained = require_unchanged(case, part(progress, 0, 0.3)).unexplained
     with case.ledger.lock:
         database = case.ledger.database.snapshot()
         stored = stored_files(case.ledger)
         head, index = case.log.head(), _index(case, stored)
     top = re.sub(r"[^\w-]+", "-", out.stem).strip("-") or "bag"
-    with whole_or_nothing(out) as file, zipfile.ZipFile(file, "w") as archive:
+    with exported(case, out, BAG) as file, zipfile.ZipFile(file, "w") as archive:
 
         def add(name: str, chunks: Iterable[bytes]) -> str:
             return _add(archive, f"{top}/{name}", chunks)
@@ -51,7 +54,7 @@ def pack(case: Case, out: Path, progress: Progress = unwatched) -> str:
         size = sum(member.file_size for member in archive.infolist())
         tags = {
             BAG_MARKER: "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n",
-            "bag-info.txt": _bag_info(case, head, f"{size}.{len(payload)}"),
+            "bag-info.txt": _bag_info(case, head, f"{size}.{len(payload)}", unexplained),
             MANIFEST: _manifest(payload),
             GUIDE: _guide(head),
             "files.csv": index,
@@ -65,82 +68,55 @@ def pack(case: Case, out: Path, progress: Progress = unwatched) -> str:
 
 def unpack(bag: Path, folder: Path, progress: Progress = unwatched) -> Path:
     """Unpack a zipped bag so that the new, empty `folder` is the bag. Nothing is written anywhere else."""
-    try:
-        with zipfile.ZipFile(bag) as archive:
-            members = _members(bag, archive)
-            folder = make_empty(folder)
-            if sum(member.file_size for member in members.values()) > shutil.disk_usage(folder).free:
-                raise CaseError(f"The disk that holds {folder} has too little room for the contents of {bag}.")
-            for done, (name, member) in enumerate(members.items()):
-                progress(done / len(members))
-                target = folder.joinpath(*name.parts)
-                try:
-                    with writing_to(folder), archive.open(member) as reading:
-                        target.parent.mkdir(parents=True, exist_ok=True)
-                        with target.open("xb") as writing:
-                            shutil.copyfileobj(reading, writing, CHUNK)
-                except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-                    raise Altered(f"The bag's file {name} is damaged ({error}).") from error
-    except (
-        zipfile.BadZipFile,
-        RuntimeError,
-        UnicodeDecodeError,
-    ) as error:  # RuntimeError: a password, or a rare coder.
-        raise Altered(f"{bag} is damaged, or is not a zipped bag ({error}).") from error
+    with closing(ZippedBag(bag)) as zipped:
+        folder = make_empty(folder)
+        if sum(member.file_size for member in zipped.members.values()) > shutil.disk_usage(folder).free:
+            raise CaseError(f"The disk that holds {folder} has too little room for the contents of {bag}.")
+        # The marker first and the database last: a bag that is only half there must not open as a case.
+        names = sorted(zipped.members, key=lambda name: (name != BAG_MARKER, name == f"{BAG_PAYLOAD}/{DATABASE}"))
+        for done, name in enumerate(names):
+            progress(done / len(names))
+            with writing_to(folder), zipped.open(name) as reading:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                with (folder / name).open("xb") as writing:
+                    shutil.copyfileobj(reading, writing, CHUNK)
     return folder
 
 
-def check_bag(folder: Path, progress: Progress = unwatched) -> list[str]:
-    """Compare an unpacked bag with its manifests. One sentence for each difference."""
+def check_bag(bag: Path | ZippedBag, progress: Progress = unwatched) -> list[str]:
+    """Compare a bag, unpacked or zipped, with its manifests. One sentence for each difference."""
+    if isinstance(bag, Path):
+        present = {path.relative_to(bag).as_posix() for path in bag.rglob("*") if path.is_file()}
+    else:
+        present = set(bag.members)
     problems, listed = [], {}
     for manifest in (TAG_MANIFEST, MANIFEST):
-        if not (folder / manifest).is_file():
+        if manifest not in present:
             problems.append(f"The bag's {manifest} is missing.")
             continue
-        for line in filter(None, (folder / manifest).read_text("utf-8", "replace").splitlines()):
-            if (match := _MANIFEST_LINE.fullmatch(line)) and _is_safe(match[2]):
+        text = (bag / manifest).read_bytes() if isinstance(bag, Path) else bag.read(manifest)
+        for line in filter(None, text.decode("utf-8", "replace").splitlines()):
+            if (match := _MANIFEST_LINE.fullmatch(line)) and is_safe(match[2]):
                 listed[match[2]] = match[1].lower()
             else:
                 problems.append(f"The bag's {manifest} has a line that names none of its files: {line}")
     for done, (name, sha256) in enumerate(listed.items()):
         progress(done / len(listed))
-        if not (folder / name).is_file():
-            problems.append(f"The bag's file {name} is missing.")
-            continue
-        with (folder / name).open("rb") as file:
+        problems += _check_member(bag, name, sha256) if name in present else [f"The bag's file {name} is missing."]
+    extra = (name for name in sorted(present - listed.keys()) if name.startswith(f"{BAG_PAYLOAD}/"))
+    return problems + [
+        f"The bag's file {name} is not in its manifest." for name in extra if not is_left_by_the_system(name)
+    ]
+
+
+def _check_member(bag: Path | ZippedBag, name: str, sha256: str) -> Iterator[str]:
+    opened: AbstractContextManager[Any] = (bag / name).open("rb") if isinstance(bag, Path) else bag.open(name)
+    try:
+        with opened as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
-                problems.append(f"The bag's file {name} does not have the hash in its manifest.")
-    present = {path.relative_to(folder).as_posix() for path in (folder / BAG_PAYLOAD).rglob("*") if path.is_file()}
-    return problems + [f"The bag's file {name} is not in its manifest." for name in sorted(present - listed.keys())]
-
-
-def _members(bag: Path, archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
-    """The bag's files, by their place in it. An archive with any unsafe name is refused whole."""
-    entries = [member for member in archive.infolist() if not member.is_dir()]
-    for member in entries:
-        # SQLite would act on a journal beside the database, and a journal can name files elsewhere.
-        if not _is_safe(member.orig_filename) or f"{DATABASE}-" in member.filename.lower():
-            raise Altered(f"{bag} was not opened: no bag may hold a file named {member.orig_filename}")
-    names = [PurePosixPath(member.filename) for member in entries]
-    tops = [name.parent for name in names if name.name == BAG_MARKER and len(name.parts) <= 2]
-    if len(tops) != 1:
-        raise CaseError(f"{bag} is not a hand-over bag: it needs one {BAG_MARKER}.")
-    if len({str(name).casefold() for name in names}) != len(names):
-        raise Altered(f"{bag} was not opened: it holds two files with the same name.")
-    return {
-        name.relative_to(tops[0]): member
-        for name, member in zip(names, entries, strict=True)
-        if tops[0] in name.parents
-    }
-
-
-def _is_safe(name: str) -> bool:
-    """Whether this relative name stays inside its folder on every system."""
-    parts = name.split("/")
-    return not (
-        re.search(r"[\\:\x00]", name)
-        or any(not each.strip(". ") or PureWindowsPath(each).is_reserved() for each in parts)
-    )
+                yield f"The bag's file {name} does not have the hash in its manifest."
+    except Altered as error:
+        yield str(error)
 
 
 def _add(archive: zipfile.ZipFile, name: str, chunks: Iterable[bytes]) -> str:
@@ -166,7 +142,7 @@ def _manifest(hashes: dict[str, str]) -> str:
     return "".join(f"{sha256}  {name}\n" for name, sha256 in hashes.items())
 
 
-def _bag_info(case: Case, head: tuple[int, str], oxum: str) -> str:
+def _bag_info(case: Case, head: tuple[int, str], oxum: str, unexplained: Iterable[str]) -> str:
     details = case.details()
     fields = {
         "Source-Organization": details.organisation,
@@ -178,6 +154,7 @@ def _bag_info(case: Case, head: tuple[int, str], oxum: str) -> str:
         "Payload-Oxum": oxum,
         "Grainscope-Log-Entries": str(head[0]),
         "Grainscope-Log-Hash": head[1],
+        "Grainscope-Unexplained-Files-Not-Packed": " ".join(unexplained),
     }
     return "".join(f"{name}: {visible(value)}\n" for name, value in fields.items() if value.strip())
 
@@ -187,7 +164,7 @@ def _guide(head: tuple[int, str]) -> str:
     return template.format(version=__version__, entries=head[0], log_hash=head[1], tolerance=MASK_TOLERANCE)
 
 
-def _index(case: Case, stored: dict[str, list[str]]) -> str:
+def _index(case: Case, stored: dict[str, list[Use]]) -> str:
     """What each file is, since files are named after their hashes."""
     exhibits = {exhibit.id: exhibit for exhibit in case.exhibits.all() + case.exhibits.references()}
     rows = [(each.original_file, "original", each.label, each.name) for each in exhibits.values()]
@@ -199,5 +176,6 @@ def _index(case: Case, stored: dict[str, list[str]]) -> str:
     rows += [(each.file, f"report revision {each.revision}", "", each.name) for each in case.reporting.issued()]
     rows += [(each.file, "camera fingerprint", "", each.camera) for each in case.cameras.fingerprints()]
     listed = {name for name, *_ in rows}
-    rows += [(name, uses[0].removeprefix("The "), "", "") for name, uses in stored.items() if name not in listed]
+    others = ((name, use_words(case.ledger, uses[0])) for name, uses in stored.items() if name not in listed)
+    rows += [(name, words.removeprefix("The "), "", "") for name, words in others]
     return csv_table(("file", "content", "exhibit", "name"), ((f"{BAG_PAYLOAD}/{name}", *rest) for name, *rest in rows))

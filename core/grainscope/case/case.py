@@ -13,7 +13,7 @@ from typing import Self
 from filelock import BaseFileLock, FileLock, Timeout
 
 from grainscope.case.cameras import Cameras
-from grainscope.case.database import check_format, create_database
+from grainscope.case.database import Database, check_format, create_database
 from grainscope.case.errors import CaseError, CaseInUse, writing_to
 from grainscope.case.exhibits import Exhibits
 from grainscope.case.ledger import Change, Ledger
@@ -25,15 +25,13 @@ from grainscope.case.records import Records
 from grainscope.case.reporting import Reporting
 from grainscope.case.reviews import Reviews
 from grainscope.case.runs import Runs
-from grainscope.case.schema import DATABASE
-from grainscope.case.store import FOLDERS, flush_folder, whole_or_nothing
+from grainscope.case.store import FOLDERS, Store, flush_folder
 from grainscope.case.triage import TriageRow, triage_rows
 from grainscope.case.verdicts import Verdicts
+from grainscope.runtime.outputs import BAG_MARKER, BAG_PAYLOAD, DATABASE, LOCK, whole_or_nothing
 from grainscope.runtime.version import __version__
 
-LOCK = "case.lock"
 UNSAVED = "grainscope-unsaved-"
-BAG_MARKER, BAG_PAYLOAD = "bagit.txt", "data"
 
 
 @dataclass(frozen=True)
@@ -47,8 +45,8 @@ class Details:
 class Case:
     """Get one from `create`, `open` or `temporary`. It may be used from several threads at once."""
 
-    def __init__(self, folder: Path, read_only: str, lock: BaseFileLock | None) -> None:
-        self.ledger = Ledger(folder, read_only)
+    def __init__(self, ledger: Ledger, lock: BaseFileLock | None) -> None:
+        self.ledger = ledger
         self.log = Log(self.ledger)
         self.records = Records(self.ledger)
         self.exhibits = Exhibits(self.ledger)
@@ -70,7 +68,11 @@ class Case:
         create_database(folder)
         case = cls.open(folder)
         summary = f"Case created with Grainscope {__version__}"
-        case.ledger.revise("details", "", asdict(details or Details()), summary, action="create")
+        try:
+            case.ledger.revise("details", "", asdict(details or Details()), summary, action="create")
+        except BaseException:
+            case.close()
+            raise
         return case
 
     @classmethod
@@ -79,10 +81,10 @@ class Case:
         folder = _case_folder(Path(folder))
         check_format(folder)
         if reason := _why_read_only(folder) or ("The case was opened only for reading." if read_only else ""):
-            return cls(folder, reason, None)
+            return cls(Ledger(Database(folder), Store(folder), reason), None)
         lock = _acquire(folder)
         try:
-            case = cls(folder, "", lock)
+            case = cls(Ledger(Database(folder), Store(folder), ""), lock)
             case.ledger.store.sweep()
             case.runs.close_interrupted()
         except BaseException:
@@ -172,7 +174,7 @@ class Case:
             for kind in FOLDERS:
                 (folder / kind).mkdir(exist_ok=True)
                 for path in (self.folder / kind).glob("*"):
-                    if not (target := folder / kind / path.name).exists():
+                    if path.is_file() and not (target := folder / kind / path.name).exists():
                         _copy(path, target)
                         target.chmod(stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH)
                 flush_folder(folder / kind)
@@ -190,8 +192,13 @@ def _case_folder(path: Path) -> Path:
     return path / BAG_PAYLOAD if (path / BAG_MARKER).is_file() else path
 
 
+def bag_around(folder: Path) -> Path | None:
+    """The unpacked bag whose payload this case's folder is."""
+    return folder.parent if folder.name == BAG_PAYLOAD and (folder.parent / BAG_MARKER).is_file() else None
+
+
 def _why_read_only(folder: Path) -> str:
-    if folder.name == BAG_PAYLOAD and (folder.parent / BAG_MARKER).is_file():
+    if bag_around(folder):
         return (
             "This case is in a hand-over bag, which is read-only. To work on it, copy its data folder out of the bag."
         )
@@ -234,5 +241,5 @@ def make_empty(folder: Path) -> Path:
 
 
 def _copy(source: Path, target: Path) -> None:
-    with source.open("rb") as reading, whole_or_nothing(target) as writing:
+    with writing_to(target), source.open("rb") as reading, whole_or_nothing(target) as writing:
         shutil.copyfileobj(reading, writing)

@@ -3,15 +3,16 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from grainscope.case.errors import Altered, CaseError, writing_to
-from grainscope.case.schema import APPLICATION_ID, DATABASE, FORMAT, migration
+from grainscope.case.schema import APPLICATION_ID, FORMAT, migration
 from grainscope.case.store import INCOMING, flush_folder
+from grainscope.runtime.outputs import DATABASE
 
 Row = sqlite3.Row
 Statement = tuple[str, Sequence[Any]]
@@ -26,13 +27,15 @@ _DURABLE = "PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA ful
 class Database:
     """Any thread may read. One at a time may `stage` statements, and must then `commit` or `roll_back`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, data: bytes | None = None) -> None:
+        """Given `data`, that is the database, and nothing can be written."""
         self.folder = folder
+        self.on_disk = data is None
         self._reading = threading.Lock()
         self._memory = _connect(":memory:")
         self._staged: list[Statement] = []
         try:
-            self._load()
+            self._load(data)
         except (sqlite3.Error, UnicodeDecodeError) as error:
             raise Altered(f"The database of the case {folder} cannot be read ({error}).") from error
 
@@ -41,11 +44,19 @@ class Database:
         return int(self.query("PRAGMA user_version")[0][0])
 
     def query(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> list[Row]:
-        with self._reading:
-            try:
-                return self._memory.execute(sql, parameters).fetchall()
-            except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-                raise Altered(f"The database of the case {self.folder} is damaged ({error}).") from error
+        with self._reading, self._sound():
+            return self._memory.execute(sql, parameters).fetchall()
+
+    def stream(self, sql: str) -> Iterator[Row]:
+        """Like `query`, in little memory. Nothing may be written meanwhile."""
+        with self._reading, self._sound():
+            cursor = self._memory.execute(sql)
+        while True:
+            with self._reading, self._sound():
+                rows = cursor.fetchmany(1000)
+            if not rows:
+                return
+            yield from rows
 
     def snapshot(self) -> bytes:
         """The database as a file would hold it."""
@@ -87,8 +98,18 @@ class Database:
             self._memory.rollback()
             self._staged = []
 
-    def _load(self) -> None:
-        if _within_reach(self.folder):
+    @contextmanager
+    def _sound(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            raise Altered(f"The database of the case {self.folder} is damaged ({error}).") from error
+
+    def _load(self, data: bytes | None) -> None:
+        if data is not None:
+            _check_header(self.folder, data[:_HEADER])
+            self._load_whole(data)
+        elif _within_reach(self.folder):
             # Opened for writing where that is allowed: only so can SQLite undo a commit that a crash cut short.
             with closing(_connect_to(self.folder)) as disk:
                 disk.execute("SELECT count(*) FROM sqlite_master").fetchone()
@@ -99,9 +120,12 @@ class Database:
                 "Open it once in a folder with a shorter path."
             )
         else:
-            with closing(_connect(":memory:")) as loaded:
-                loaded.deserialize((self.folder / DATABASE).read_bytes())
-                loaded.backup(self._memory)
+            self._load_whole((self.folder / DATABASE).read_bytes())
+
+    def _load_whole(self, data: bytes) -> None:
+        with closing(_connect(":memory:")) as loaded:
+            loaded.deserialize(data)
+            loaded.backup(self._memory)
 
 
 def empty_database(version: int = FORMAT) -> sqlite3.Connection:
@@ -124,10 +148,13 @@ def check_format(folder: Path) -> None:
     if path.is_symlink():
         raise Altered(f"{path} has been replaced by a link.")
     with path.open("rb") as file:
-        header = file.read(_HEADER)
+        _check_header(folder, file.read(_HEADER))
+
+
+def _check_header(folder: Path, header: bytes) -> None:
     found = int.from_bytes(header[_USER_VERSION])
     if int.from_bytes(header[_APPLICATION_ID]) != APPLICATION_ID or not found:
-        raise Altered(f"{path} is damaged, or is not the database of a Grainscope case.")
+        raise Altered(f"{folder / DATABASE} is damaged, or is not the database of a Grainscope case.")
     if found > FORMAT:
         raise CaseError(
             f"The case {folder} has format {found}, and this Grainscope reads formats up to {FORMAT}. "

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -27,9 +26,9 @@ class Change:
 
 
 class Ledger:
-    def __init__(self, folder: Path, read_only: str) -> None:
-        self.database = Database(folder)
-        self.store = Store(folder)
+    def __init__(self, database: Database, store: Store, read_only: str) -> None:
+        self.database = database
+        self.store = store
         self.query = self.database.query
         self.read_only = read_only
         self.listeners: list[Callable[[Change], None]] = []
@@ -38,6 +37,12 @@ class Ledger:
         self.person = ""
         """Under whose name entries are made. If empty, the case's examiner's."""
         self._changes: list[Change] | None = None
+
+    def reread(self) -> "Ledger":
+        """The case as the disk has it now, for reading."""
+        with self.lock:
+            database = Database(self.database.folder) if self.database.on_disk else self.database
+        return Ledger(database, self.store, "This copy is only for reading.")
 
     def require_writable(self) -> None:
         if self.read_only:

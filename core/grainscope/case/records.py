@@ -96,6 +96,7 @@ _KIND_WORDS = {
     "exhibit_verdict": "the verdict",
     "adoption": "an examiner's finding",
     "sides": "the sides of a copy",
+    "error_rates": "the error rates",
     "sign_off": "a sign-off",
 }
 

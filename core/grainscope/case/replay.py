@@ -1,7 +1,8 @@
 """Reproduction: compute each stored result again, and list every difference. It only reads."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 
 import numpy as np
@@ -12,18 +13,21 @@ from grainscope.batch import for_each_photo
 from grainscope.case.case import Case
 from grainscope.case.records import Record, kind_words
 from grainscope.case.runs import Run
-from grainscope.errors import Cancelled, GrainscopeError
-from grainscope.model.outcome import Outcome
+from grainscope.errors import GrainscopeError
+from grainscope.model.outcome import Outcome, overall
 from grainscope.model.result import Result
+from grainscope.model.settings import Settings
 from grainscope.photo import UnreadablePhoto
 from grainscope.runtime.text import capitalised, counted
-from grainscope.runtime.version import versions
+from grainscope.runtime.version import __version__, versions
 from grainscope.runtime.work import Progress, part, unwatched
 
 MASK_TOLERANCE = 0.01
 """Of the pixels that either mask marks. Another processor may round differently, which can move a border block."""
 STRENGTH_TOLERANCE = 0.01
 """Of a finding's strength, for the same reason."""
+
+_PATTERN_WORDS = {True: "seen", False: "not seen", None: "not testable"}
 
 ReplayCheck = Callable[[Case, Record, Progress], Iterable[str]]
 """Computes a record's facts again, and gives a sentence for each difference beyond its tolerance."""
@@ -44,18 +48,35 @@ class Replayed:
     marked_pixels: int = 0
     """By either mask."""
     has_masks: bool = True
+    made_by: str = ""
+    """The release or calibration that made it, such as `Grainscope 0.1.0`, if that is not this one."""
+    remark: str = ""
+    no_result: bool = False
+    """It failed when it was made, so there is nothing to reproduce."""
+
+    @property
+    def contradicted(self) -> bool:
+        """The software that made it gives something else now. Another release is not expected to agree."""
+        return bool(self.differences) and not self.made_by
 
     @property
     def statement(self) -> str:
-        if self.differing_pixels:
-            masks = f"The masks differ in {_share(self.differing_pixels, self.marked_pixels)}."
-        else:
-            masks = "The masks are identical." if self.has_masks else ""
         parts = [f"{capitalised(self.title)}:"]
-        parts += ["not reproduced.", *self.differences] if self.differences else ["reproduced.", masks]
+        if self.no_result:
+            parts.append("no result to reproduce.")
+        elif self.contradicted:
+            parts += ["not reproduced.", *self.differences]
+        elif self.differences:
+            parts += [f"needs {self.made_by}, which made it. That is no failure of integrity.", *self.differences]
+        elif self.differing_pixels:
+            parts.append(f"reproduced. The masks differ in {_share(self.differing_pixels, self.marked_pixels)}.")
+        else:
+            parts.append("reproduced. The masks are identical." if self.has_masks else "reproduced.")
+        if self.remark:
+            parts.append(self.remark)
         if self.other_versions:
             parts.append(f"It was computed with other versions: {', '.join(self.other_versions)}.")
-        return " ".join(filter(None, parts))
+        return " ".join(parts)
 
 
 def replay(case: Case, progress: Progress = unwatched, jobs: int | None = None) -> list[Replayed]:
@@ -78,42 +99,85 @@ def replay(case: Case, progress: Progress = unwatched, jobs: int | None = None) 
 
 
 def replay_summary(replayed: list[Replayed]) -> str:
-    same = [each for each in replayed if not each.differences]
-    exact = sum(not each.differing_pixels for each in same)
-    summary = f"Reproduced {len(same)} of {counted(len(replayed), 'result')}, {exact} with identical masks."
-    if other := sum(bool(each.other_versions) for each in replayed):
+    results = [each for each in replayed if not each.no_result]
+    same = [each for each in results if not each.differences]
+    exact = sum(each.has_masks and not each.differing_pixels for each in same)
+    summary = f"Reproduced {len(same)} of {counted(len(results), 'result')}, {exact} with identical masks."
+    for needed, count in Counter(each.made_by for each in results if each.differences and each.made_by).items():
+        summary += f" It takes {needed} to replay {counted(count, 'result')}."
+    if other := sum(bool(each.other_versions) for each in results):
         summary += f" {counted(other, 'result')} came from other versions of the software."
+    if failed := len(replayed) - len(results):
+        summary += f" {counted(failed, 'run')} had failed, and gave no result to reproduce."
     return summary
 
 
 def compare(title: str, stored: Analysis, fresh: Analysis) -> Replayed:
+    made_by = _other_release(stored.versions)
+    if not made_by and stored.calibration and fresh.calibration and stored.calibration != fresh.calibration:
+        made_by = f"the calibration {stored.calibration}"
     other = _other_versions(stored.versions, fresh.versions)
     differences = list(_changed("The outcome", stored.outcome.words, fresh.outcome.words))
     if stored.shape != fresh.shape:
         sizes = (f"{each.width} × {each.height}" if each.width else "unreadable" for each in (stored, fresh))
-        return Replayed(title, (*differences, *_changed("The picture", *sizes)), other)
+        return Replayed(title, (*differences, *_changed("The picture", *sizes)), other, made_by=made_by)
     differences += _changed("The condition", stored.condition.words, fresh.condition.words)
     differences += _changed("The number of regions", len(stored.findings), len(fresh.findings))
+    differences += _changed("The number of leads", len(stored.leads), len(fresh.leads))
+    if stored.calibration:
+        patterns = (_PATTERN_WORDS[each.whole_picture.generator_pattern] for each in (stored, fresh))
+        differences += _changed("The generator pattern", *patterns)
     for name, result in stored.detectors.items():
         differences += _compare_results(name, result, fresh.detectors[name], stored.shape)
     differing, marked = _disagreement(stored.mask(), fresh.mask())
     if differing > MASK_TOLERANCE * marked or (differing and differences):
         differences.append(f"The masks differ in {_share(differing, marked)}.")
-    return Replayed(title, tuple(differences), other, differing, marked)
+    return Replayed(title, tuple(differences), other, differing, marked, made_by=made_by)
 
 
 def _replay(case: Case, run: Run, progress: Progress) -> Replayed:
     title = case.runs.title(run)
     try:
         stored = case.runs.analysis(run)
-        try:
-            fresh = analyze(case.exhibits.photo(run.exhibit), run.settings, progress)
-        except UnreadablePhoto as error:
-            fresh = Analysis(Outcome.FAILED, str(error), run.settings, versions())
+        fresh = _analyse(case, run, run.settings, progress)
+        if _failures(stored) <= _failures(fresh):
+            return compare(title, stored, fresh)
+        # It failed for a passing reason, such as a lack of memory. Only what it did give can be reproduced.
+        remark = f"With nothing failing, the outcome is now: {fresh.outcome.words}."
+        worked = {name: each for name, each in stored.detectors.items() if each.outcome is not Outcome.FAILED}
+        if not worked:
+            return Replayed(title, (), remark=f"It failed when it was made. {remark}", no_result=True)
+        fresh = _analyse(case, run, replace(run.settings, detectors=tuple(worked)), part(progress, 1, 1))
+        condition = fresh.condition if stored.outcome is Outcome.FAILED else stored.condition
+        outcome = overall(each.outcome for each in worked.values())
+        replayed = compare(title, replace(stored, outcome=outcome, detectors=worked, condition=condition), fresh)
+        broken = ", ".join(sorted(_failures(stored)))
+        return replace(replayed, remark=f"That is without the tests that failed when it was made ({broken}). {remark}")
     except GrainscopeError as error:
-        return Replayed(title, (str(error),))
-    progress(1)
-    return compare(title, stored, fresh)
+        return Replayed(title, (str(error),), made_by=_other_release(run.versions))
+    finally:
+        progress(1)
+
+
+def _analyse(case: Case, run: Run, settings: Settings, progress: Progress) -> Analysis:
+    try:
+        return analyze(case.exhibits.photo(run.exhibit), settings, progress)
+    except UnreadablePhoto as error:
+        return Analysis(Outcome.FAILED, str(error), settings, versions())
+    except MemoryError as error:
+        raise GrainscopeError("There is not enough free memory to replay it now.") from error
+
+
+def _failures(analysis: Analysis) -> set[str]:
+    """The tests that gave no result: all of them, if the photo was not read."""
+    if not analysis.width:
+        return set(analysis.settings.detectors)
+    return {name for name, result in analysis.detectors.items() if result.outcome is Outcome.FAILED}
+
+
+def _other_release(then: Mapping[str, str]) -> str:
+    release = then.get("grainscope", __version__)
+    return "" if release == __version__ else f"Grainscope {release}"
 
 
 def _replay_record(case: Case, record: Record, progress: Progress) -> Replayed:
@@ -121,11 +185,12 @@ def _replay_record(case: Case, record: Record, progress: Progress) -> Replayed:
     check: ReplayCheck = resolve_name(REPLAY_CHECKS[record.kind])
     try:
         differences = tuple(check(case, record, progress))
-    except Cancelled:
-        raise
     except GrainscopeError as error:
         differences = (str(error),)
-    return Replayed(title, differences, _other_versions(record.facts.get("versions", {}), versions()), has_masks=False)
+    then = record.facts.get("versions", {})
+    return Replayed(
+        title, differences, _other_versions(then, versions()), has_masks=False, made_by=_other_release(then)
+    )
 
 
 def _other_versions(then: Mapping[str, str], now: Mapping[str, str]) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from grainscope.case.people import Role, name_key
 from grainscope.case.reviews import JUDGEMENT, OPINION, RETURNED, SIGN_OFF, substantive_entries
 from grainscope.case.verification import verify
 from grainscope.runtime.text import counted
-from grainscope.runtime.work import Progress, part, unwatched
+from grainscope.runtime.work import Progress, unwatched
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ def take_in_review(case: Case, path: Path, progress: Progress = unwatched) -> Re
     changed shows as unreviewed. All of the copy's new entries are kept as a file, those not taken in too.
     """
     case.ledger.require_writable()
-    with opened_for_checking(path, part(progress, 0, 0.5)) as copy:
-        if problems := verify(copy, part(progress, 0.5, 1), files=False).problems:
+    with opened_for_checking(path) as copy:
+        if problems := verify(copy, progress, files=False).problems:
             raise Altered(f"Nothing was taken in, because the copy does not verify. {problems[0]}")
         with case.batch():
             return _Merger(case, copy).merge()

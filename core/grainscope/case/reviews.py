@@ -20,7 +20,7 @@ JUDGEMENT = "verdict"
 """The kind under which the judgement of a finding is stored."""
 HOUSEKEEPING = frozenset(
     {"event", "report", "report_choices", "redaction", "custody", "review", "result", "scale", "person"}
-    | {OPINION, SIGN_OFF, RETURNED}
+    | {"error_rates", OPINION, SIGN_OFF, RETURNED}
 )
 """Kinds of record that change neither what was observed nor what was concluded, and so leave a sign-off whole."""
 _ALSO_RESTS_ON = {JUDGEMENT: (SIDES,), ADOPTION: ("note", SIDES), VERDICT: ("opinion",)}

@@ -9,17 +9,12 @@ from grainscope.case.errors import CaseError
 from grainscope.case.exhibits import Exhibits
 from grainscope.case.ledger import Ledger, as_json, from_json
 from grainscope.case.presets import describe_settings, preset_of, with_preset
+from grainscope.case.rates import keep_rates
 from grainscope.case.standing import Standing, corrections_to, digest_of, standings
 from grainscope.model.analysis import Analysis
 from grainscope.model.outcome import Outcome
 from grainscope.model.settings import Settings
 from grainscope.results.storage import from_stored, pack_maps, to_json
-
-CURRENT_RUN = """
-    SELECT id FROM runs WHERE runs.exhibit = exhibits.id AND outcome IS NOT NULL
-    ORDER BY status = 'finished' AND outcome != 'uncalibrated' DESC, id DESC LIMIT 1
-"""
-"""The run that gives an exhibit its outcome: the latest, but one that decided nothing does not hide one that did."""
 
 
 class RunStatus(StrEnum):
@@ -187,6 +182,7 @@ class Runs:
                 maps_file=maps_file,
             )
             if analysis.width:
+                keep_rates(self._ledger, analysis)
                 summary = f"Result of run {run.number} of {self._exhibits.get(run.exhibit).label} entered in the list"
                 self._ledger.revise("result", str(run.id), digest_of(analysis), summary, run.exhibit)
         return run

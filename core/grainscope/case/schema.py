@@ -1,6 +1,5 @@
 """The database of a case. Rows are only ever added, and each has one entry in the log that holds its hash."""
 
-DATABASE = "case.sqlite"
 APPLICATION_ID = int.from_bytes(b"GRSC")
 
 FIRST_HASH = "0" * 64

@@ -9,15 +9,24 @@ from typing import Any
 from grainscope.case.case import Case
 from grainscope.case.database import empty_database
 from grainscope.case.errors import Altered
-from grainscope.case.ledger import Ledger, row_hash
+from grainscope.case.ledger import Ledger, readable_time, row_hash
+from grainscope.case.log import Log
 from grainscope.case.records import kind_words
 from grainscope.case.schema import ATTACHED, FILE_COLUMNS, FIRST_HASH, RECORD_TABLES
+from grainscope.case.store import FOLDERS
+from grainscope.case.zipped import ZippedStore
+from grainscope.photo.folders import is_litter
+from grainscope.runtime.outputs import BAG_PAYLOAD
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, unwatched
 
-Record = dict[str, Any]
+Place = tuple[str, int]
+"""A record's table and id."""
+Use = tuple[str, Place]
+"""What a stored file is called, and the record that names it."""
 
 _LAYOUT = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
+_THUMBNAIL_CACHES = {"thumbs.db", "ehthumbs.db", ".directory"}
 
 
 @dataclass(frozen=True)
@@ -27,15 +36,41 @@ class Verification:
     files: int = 0
     log_entries: int = 0
     log_hash: str = ""
+    unexplained: tuple[str, ...] = ()
+    """Files in the case's own folders that no entry names."""
+    clock: tuple[str, ...] = ()
+    """A sentence for each time that the clock ran backwards."""
+    vouched: tuple[int, str] | None = None
+    """The number and time of the entry that has the hash which was supplied."""
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What is no proof of a change, but should be looked into."""
+        return *(f"No log entry explains the stored file {name}." for name in self.unexplained), *self.clock
 
     @property
     def summary(self) -> str:
         if self.problems:
             return f"Verification failed: {counted(len(self.problems), 'problem')}."
-        return (
-            f"Unchanged: {counted(self.files, 'stored file')}, and {self.log_entries:,} log entries with their "
-            f"records. The log ends in {self.log_hash}."
-        )
+        partly = self.vouched is not None and self.vouched[0] < self.log_entries
+        sentences = [
+            f"{'As the log records them' if self.unexplained or partly else 'Unchanged'}: "
+            f"{counted(self.files, 'stored file')}, and {self.log_entries:,} log entries with their records. "
+            f"The log ends in {self.log_hash}."
+        ]
+        if self.unexplained:
+            sentences.append(
+                f"But no entry explains {counted(len(self.unexplained), 'other stored file')}: either the program was "
+                "stopped as it wrote, or entries have been removed from the end of the log."
+            )
+        if self.vouched:
+            number, time = self.vouched
+            doubt = "that the later ones are as they were written, or that none was" if partly else "that none was"
+            sentences.append(
+                f"The hash that you gave vouches for entries 1 to {number:,} (until {readable_time(time)}) and no "
+                f"further. It does not show {doubt} removed from the end."
+            )
+        return " ".join(sentences)
 
 
 def verify(case: Case, progress: Progress = unwatched, log_hash: str = "", files: bool = True) -> Verification:
@@ -44,66 +79,88 @@ def verify(case: Case, progress: Progress = unwatched, log_hash: str = "", files
     `log_hash`, taken from a report, must be in the chain: that shows that nothing before it has been rewritten.
     """
     try:
-        with case.ledger.lock:
-            ledger = Ledger(case.folder, "Verification only reads.")
+        ledger = case.ledger.reread()
         if changed := _other_layout(ledger):
             return Verification(changed)
-        log = [dict(row) for row in ledger.query("SELECT * FROM log ORDER BY id")]
-        records = _records(ledger)
         head = ledger.head()
-        problems = [*_check_chain(log, head), *_check_records(log, records)]
+        problems = list(_check_log(ledger, head))
         faults = [row[0] for row in ledger.query("PRAGMA integrity_check(3)")]
         problems += [f"The database is damaged: {fault}." for fault in faults if fault != "ok"]
+        vouched = None
+        if log_hash:
+            rows = ledger.query("SELECT id, time FROM log WHERE hash = ?", [log_hash.strip().lower()])
+            vouched = (rows[0]["id"], rows[0]["time"]) if rows else None
+        if log_hash and not vouched:
+            problems.append(f"No log entry has the hash {log_hash}: the log has been rewritten, or is another case's.")
+        stored = stored_files(ledger)
+        problems += _check_files(ledger, stored, progress) if files else ()
+        # Against the case as it is by now, in which work may have gone on.
+        strays = unexplained_files(ledger, stored) if files else []
+        if strays and case.log.head() != head:
+            strays = sorted(set(strays) - stored_files(case.ledger).keys())
+        clock = () if problems else tuple(Log(ledger).clock_faults().values())
     except Altered as error:
         return Verification((str(error),))
-    if log_hash and log_hash.strip().lower() not in {entry["hash"] for entry in log}:
-        problems.append(f"No log entry has the hash {log_hash}: the log has been rewritten, or is another case's.")
-    stored = _stored_files(records)
-    for index, (name, uses) in enumerate(sorted(stored.items(), key=str) if files else ()):
-        progress(index / len(stored))
-        try:
-            ledger.store.check(name, uses[0])
-        except Altered as error:
-            problems += [use + str(error).removeprefix(uses[0]) for use in uses]
-    return Verification(tuple(problems), len(stored), *head)
+    return Verification(tuple(problems), len(stored), *head, tuple(strays), clock, vouched)
 
 
-def require_unchanged(case: Case, progress: Progress = unwatched, files: bool = True) -> None:
+def require_unchanged(case: Case, progress: Progress = unwatched, files: bool = True) -> Verification:
     """Stop an export from a case that does not verify."""
-    if problems := verify(case, progress, files=files).problems:
+    verification = verify(case, progress, files=files)
+    if problems := verification.problems:
         more = f" Verify the case to see {counted(len(problems) - 1, 'more problem')}." if problems[1:] else ""
         raise Altered(f"Nothing was exported, because the case does not verify. {problems[0]}{more}")
+    return verification
 
 
-def stored_files(ledger: Ledger) -> dict[str, list[str]]:
-    """Each file that belongs to the case, with what it is called for each record that names it."""
-    return _stored_files(_records(ledger))
-
-
-def _records(ledger: Ledger) -> dict[tuple[str, int], Record]:
-    return {(table, row["id"]): dict(row) for table in RECORD_TABLES for row in ledger.query(f"SELECT * FROM {table}")}
-
-
-def _stored_files(records: dict[tuple[str, int], Record]) -> dict[str, list[str]]:
-    stored: dict[str, list[str]] = {}
+def stored_files(ledger: Ledger) -> dict[str, list[Use]]:
+    """Each file that belongs to the case."""
+    stored: dict[str, list[Use]] = {}
     for (table, column), what in FILE_COLUMNS.items():
-        for (own_table, number), record in records.items():
-            if own_table == table and record[column] is not None:
-                if table in ("exhibits", "descriptions"):
-                    owner = _title(record.get("exhibit", number), records)
-                else:
-                    owner = _name(table, record, records)
-                stored.setdefault(record[column], []).append(f"{what} of {owner}")
-    for (table, _), record in records.items():
-        if table == "revisions":
-            for name, file in _attachments(record).items():
-                stored.setdefault(str(file), []).append(f"The file {name} of {_name(table, record, records)}")
+        for number, file in ledger.query(f"SELECT id, {column} FROM {table} WHERE {column} IS NOT NULL"):
+            stored.setdefault(str(file), []).append((what, (table, number)))
+    for number, body in ledger.database.stream(f"SELECT id, body FROM revisions WHERE instr(body, '\"{ATTACHED}\"')"):
+        for name, file in _attachments(body).items():
+            stored.setdefault(str(file), []).append((f"The file {name}", ("revisions", number)))
     return stored
 
 
-def _attachments(revision: Record) -> dict[str, Any]:
+def use_words(ledger: Ledger, use: Use) -> str:
+    """Such as `The original of E2 (two.png)`."""
+    what, place = use
+    if place[0] not in ("exhibits", "descriptions"):
+        return f"{what} of {_name(ledger, place)}"
+    return f"{what} of {_title(ledger, _record(ledger, place).get('exhibit', place[1]))}"
+
+
+def unexplained_files(ledger: Ledger, stored: dict[str, list[Use]]) -> list[str]:
+    if isinstance(store := ledger.store, ZippedStore):
+        inside = (name.removeprefix(f"{BAG_PAYLOAD}/") for name in store.bag.members if name.startswith(BAG_PAYLOAD))
+        present = {name for name in inside if name.partition("/")[0] in FOLDERS}
+    else:
+        present = {f"{kind}/{path.name}" for kind in FOLDERS for path in (store.folder / kind).glob("*")}
+    return sorted(name for name in present - stored.keys() if not is_left_by_the_system(name))
+
+
+def is_left_by_the_system(name: str) -> bool:
+    """Whether merely looking at a folder can have put this file there."""
+    name = name.rpartition("/")[2]
+    return is_litter(name, b"") or name.lower() in _THUMBNAIL_CACHES
+
+
+def _check_files(ledger: Ledger, stored: dict[str, list[Use]], progress: Progress) -> Iterator[str]:
+    for index, (name, uses) in enumerate(sorted(stored.items())):
+        progress(index / len(stored))
+        try:
+            ledger.store.check(name, "It")
+        except Altered as error:
+            rest = str(error).removeprefix("It") if str(error).startswith("It ") else f": {error}"
+            yield from (use_words(ledger, use) + rest for use in uses)
+
+
+def _attachments(body: str) -> dict[str, Any]:
     try:
-        return dict(json.loads(revision["body"]).get(ATTACHED, {})) if ATTACHED in revision["body"] else {}
+        return dict(json.loads(body).get(ATTACHED, {}))
     except (ValueError, TypeError, AttributeError):  # A damaged record, which its hash gives away.
         return {}
 
@@ -119,61 +176,66 @@ def _other_layout(ledger: Ledger) -> tuple[str, ...]:
     )
 
 
-def _check_chain(log: list[Record], head: tuple[int, str]) -> Iterator[str]:
+def _check_log(ledger: Ledger, head: tuple[int, str]) -> Iterator[str]:
+    """The chain, and each record against its entry."""
+    hashes: dict[Place, str] = {
+        (table, row["id"]): row_hash(dict(row))
+        for table in RECORD_TABLES
+        for row in ledger.database.stream(f"SELECT * FROM {table}")
+    }
+    unlogged = dict.fromkeys(hashes)
     number = 0
     previous: str | None = FIRST_HASH  # None after an entry that was changed.
-    for entry in log:
+    for entry in map(dict, ledger.database.stream("SELECT * FROM log ORDER BY id")):
+        claimed, place = entry.pop("hash"), (entry["record_table"], entry["record_id"])
+        intact = row_hash(entry) == claimed
+        unlogged.pop(place, None)
         if entry["id"] != number + 1:
             yield _missing(number + 1, entry["id"] - 1)
-        if not _intact(entry):
+        if not intact:
             yield f"Log entry {entry['id']} has been changed."
         elif entry["id"] == number + 1 and previous is not None and entry["previous"] != previous:
             yield f"Log entry {number} has been rewritten: entry {entry['id']} no longer follows from it."
-        number, previous = entry["id"], entry["hash"] if _intact(entry) else None
+        if intact and place not in hashes:
+            yield f"The record behind log entry {entry['id']} ({entry['summary']}) has been removed."
+        elif intact and hashes[place] != entry["record_hash"]:
+            name = _name(ledger, place)
+            yield f"The record of {name} has been changed since log entry {entry['id']} ({_row(place)})."
+        number, previous = entry["id"], claimed if intact else None
     if number < head[0]:
         yield _missing(number + 1, head[0])
     elif number > head[0] or previous not in (head[1], None):
         yield f"The log no longer ends where it was recorded to end: log entry {number} is rewritten or added."
-
-
-def _check_records(log: list[Record], records: dict[tuple[str, int], Record]) -> Iterator[str]:
-    for entry in filter(_intact, log):
-        place = entry["record_table"], entry["record_id"]
-        if place not in records:
-            yield f"The record behind log entry {entry['id']} ({entry['summary']}) has been removed."
-        elif row_hash(records[place]) != entry["record_hash"]:
-            name = _name(place[0], records[place], records)
-            yield f"The record of {name} has been changed since log entry {entry['id']} ({_row(*place)})."
-    logged = {(entry["record_table"], entry["record_id"]) for entry in log}
-    for place, record in records.items():
-        if place not in logged:
-            yield f"The record of {_name(place[0], record, records)} has no log entry ({_row(*place)})."
-
-
-def _intact(entry: Record) -> bool:
-    return row_hash({column: value for column, value in entry.items() if column != "hash"}) == entry["hash"]
+    for place in unlogged:
+        yield f"The record of {_name(ledger, place)} has no log entry ({_row(place)})."
 
 
 def _missing(first: int, last: int) -> str:
     return f"Log entry {first} is missing." if first >= last else f"Log entries {first} to {last} are missing."
 
 
-def _row(table: str, number: int) -> str:
-    return f"table {table}, row {number}"
+def _row(place: Place) -> str:
+    return f"table {place[0]}, row {place[1]}"
 
 
-def _title(exhibit: int, records: dict[tuple[str, int], Record]) -> str:
-    found = records.get(("exhibits", exhibit))
+def _record(ledger: Ledger, place: Place) -> dict[str, Any]:
+    """Empty if there is none."""
+    return next(map(dict, ledger.query(f"SELECT * FROM {place[0]} WHERE id = ?", [place[1]])), {})
+
+
+def _title(ledger: Ledger, exhibit: Any) -> str:
+    found = _record(ledger, ("exhibits", exhibit))
     return f"{found['label']} ({found['name']})" if found else "an unknown exhibit"
 
 
-def _name(table: str, record: Record, records: dict[tuple[str, int], Record]) -> str:
+def _name(ledger: Ledger, place: Place) -> str:
+    table, record = place[0], _record(ledger, place)
     if table == "exhibits":
-        return f"the intake of {_title(record['id'], records)}"
-    exhibit = _title(record["exhibit"], records)
+        return f"the intake of {_title(ledger, place[1])}"
+    exhibit = _title(ledger, record.get("exhibit"))
     if table == "revisions":
-        kind = kind_words(record["kind"])
-        return kind if record["exhibit"] is None else f"{kind} on {exhibit}"
+        kind = kind_words(record.get("kind", "record"))
+        return kind if record.get("exhibit") is None else f"{kind} on {exhibit}"
     if table == "runs":
-        return f"run {record['number']} of {exhibit}"
+        return f"run {record.get('number')} of {exhibit}"
     return f"the {'description' if table == 'descriptions' else 'start of a run'} of {exhibit}"

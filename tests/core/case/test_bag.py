@@ -85,6 +85,7 @@ def test_a_damaged_zip_is_named(packed, tmp_path):
         "{tmp}/out",
         "hand-over/..\\..\\out",
         "C:/out",
+        "hand-over/data/nul.jpg",
         "hand-over/data/case.sqlite-journal",
     ],
 )
@@ -102,3 +103,18 @@ def test_a_changed_original_stops_the_packing(case, tmp_path):
     with pytest.raises(Altered, match="The original of E1"):
         pack(case, tmp_path / "bag.zip")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["case", "photos"]
+
+
+def test_what_a_file_browser_leaves_and_a_long_path_do_not_stop_a_replay(bag, tmp_path):
+    deep = shutil.copytree(bag, tmp_path.joinpath(*["long " * 20 + "name"] * 6))
+    for name in (".DS_Store", "data/.DS_Store", "data/originals/Thumbs.db", "data/._case.sqlite", "data/desktop.ini"):
+        (deep / name).write_bytes(b"litter")
+    check = check_path(deep, with_replay=True)
+    assert (check.holds, check.integrity.remarks, len(check.replayed)) == (True, (), 2)
+
+
+def test_a_zipped_bag_is_replayed_without_writing_a_file(packed, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    written = set()
+    check = check_path(packed, with_replay=True, progress=lambda _: written.update(tmp_path.iterdir()))
+    assert (check.holds, len(check.replayed), written) == (True, 2, set())

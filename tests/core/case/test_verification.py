@@ -1,12 +1,14 @@
 import shutil
+from datetime import timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grainscope.case import Case, Note
+from grainscope.case import Case, Note, ledger
 from grainscope.case.checking import check_path
 from grainscope.case.schema import RECORD_TABLES
+from grainscope.case.verification import verify
 from grainscope.errors import GrainscopeError
 from grainscope_app.cli import main
 from tests.cases import contents, flip_a_byte, new_case, rectangle, scripted_run, tamper
@@ -71,7 +73,7 @@ def test_one_changed_byte_or_a_lost_file_is_named(intact, folder, capsys, patter
         ("UPDATE log SET hash = 'x' WHERE id = 9", "Log entry 9 has been changed"),
         ("DELETE FROM log WHERE id = 1", "Log entry 1 is missing"),
         ("DELETE FROM log WHERE id = 4", "Log entry 4 is missing"),
-        ("DELETE FROM log WHERE id >= 8", "Log entries 8 to 10 are missing"),
+        ("DELETE FROM log WHERE id >= 8", "Log entries 8 to 11 are missing"),
         ("DELETE FROM revisions WHERE kind = 'note'", "(Note on E2 added) has been removed"),
         ("INSERT INTO revisions VALUES (9, '', '', 1, 'note', 'k', '{}', NULL)", "has no log entry"),
         ("DELETE FROM head", "where the log ends"),
@@ -89,19 +91,50 @@ def test_one_byte_of_a_note_in_the_database_file_is_named(folder, capsys):
     assert "a note on E2 (two.png)" in failure(folder, capsys)
 
 
-def test_working_on_does_not_hide_a_dropped_entry(folder, capsys):
-    tamper(folder, "DELETE FROM log WHERE id = 10")
+def test_working_on_does_not_hide_a_dropped_entry(intact, folder, capsys):
+    last = intact.log.head()[0]
+    tamper(folder, f"DELETE FROM log WHERE id = {last}")
     with Case.open(folder) as case:
         case.notes.save(Note(1, text="later"))
-    assert "Log entry 10 is missing" in failure(folder, capsys)
+    assert f"Log entry {last} is missing" in failure(folder, capsys)
 
 
-def test_a_report_s_hash_exposes_a_log_that_was_cut_back_with_care(intact, folder, capsys):
-    tamper(folder, "DELETE FROM log WHERE id = 10")
-    tamper(folder, "DELETE FROM revisions WHERE kind = 'report'")
-    tamper(folder, "UPDATE head SET entries = 9, hash = (SELECT hash FROM log WHERE id = 9)")
-    assert main(["case", "verify", str(folder)]) == 0
+def cut_back(folder, kept):
+    """Remove the log's last entries with their records, as someone would who knows the format."""
+    for table in ("revisions", "runs", "starts"):
+        later = f"SELECT record_id FROM log WHERE id > {kept} AND record_table = '{table}'"
+        tamper(folder, f"DELETE FROM {table} WHERE id IN ({later})")
+    tamper(folder, f"DELETE FROM log WHERE id > {kept}")
+    tamper(folder, f"UPDATE head SET entries = {kept}, hash = (SELECT hash FROM log WHERE id = {kept})")
+
+
+def test_a_log_that_was_cut_back_with_care_is_not_called_unchanged(intact, folder, capsys):
+    kept = next(entry for entry in intact.log.entries() if entry.action == "start").id - 1
+    cut_back(folder, kept)
+    assert main(["case", "verify", str(folder), "--log-hash", intact.log.entries()[kept - 1].hash]) == 0
+    said = capsys.readouterr().out
+    run = intact.runs.current(1)
+    for name in (run.result_file, run.maps_file, intact.reporting.issued()[0].file):
+        assert f"No log entry explains the stored file {name}." in said
+    assert "Unchanged" not in said
+    assert f"vouches for entries 1 to {kept} " in said
     assert "has been rewritten" in failure(folder, capsys, "--log-hash", intact.log.head()[1])
+
+
+def test_an_earlier_hash_vouches_only_so_far(intact):
+    summary = verify(intact, log_hash=intact.log.entries()[3].hash).summary
+    assert "entries 1 to 4 " in summary
+    assert "Unchanged" not in summary
+
+
+def test_a_clock_that_ran_backwards_is_pointed_out(case, monkeypatch, capsys):
+    with monkeypatch.context() as patch:
+        patch.setattr(ledger, "utc", lambda now, utc=ledger.utc: utc(now - timedelta(days=3)))
+        case.notes.save(Note(1, text="Written earlier, it says"))
+    last = case.log.head()[0]
+    for command in ("verify", "log"):
+        assert main(["case", command, str(case.folder)]) == 0
+        assert f"Log entry {last} is dated 3 days before entry {last - 1}" in capsys.readouterr().out
 
 
 def test_no_change_to_the_database_file_alters_a_row_unnoticed(intact, folder):

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from grainscope_app.cli import options
-from grainscope_app.cli.case.arguments import Folder, chosen
+from grainscope_app.cli.case.arguments import As, Folder, chosen, worked_on
 from grainscope_app.cli.terminal import note, progress_bar, say
 
 PASSWORD_VARIABLE = "GRAINSCOPE_KEY_PASSWORD"
@@ -38,12 +38,13 @@ def report(
     gps: Annotated[bool, typer.Option("--gps", help="Print GPS positions.")] = False,
     accounts: Annotated[bool, typer.Option("--accounts", help="Print the computer accounts that were used.")] = False,
     stages: Annotated[bool, typer.Option("--stages", help="Print residual and pattern for every exhibit.")] = False,
+    person: As = "",
 ) -> None:
     """Write the report as PDF/A-3b, and keep a copy in the case."""
-    from grainscope.case import Case
+    from grainscope.case import open_items
     from grainscope.report import export_report, load_key
 
-    with Case.open(folder) as case:
+    with worked_on(folder, person) as case:
         saved = case.reporting.choices()
         choices = replace(
             saved,
@@ -57,16 +58,18 @@ def report(
         key = load_key(sign, _password(sign)) if sign else None
         with progress_bar("Writing the report") as progress:
             sha256 = export_report(case, out, choices, final=final, key=key, progress=progress)
+        for item in open_items(case) if final else ():
+            note(f"still open: {item.words}")
         if case.read_only:
             note(f"The report is a draft, and is not recorded in the case. {case.read_only}")
     say(f"{sha256}  {out}")
 
 
-def pack(folder: Folder, out: Annotated[Path, typer.Option(metavar="FILE.zip")]) -> None:
+def pack(folder: Folder, out: Annotated[Path, typer.Option(metavar="FILE.zip")], person: As = "") -> None:
     """Write the hand-over: the whole case, never redacted, as a zipped BagIt bag."""
-    from grainscope.case import Case, bag
+    from grainscope.case import bag
 
-    with Case.open(folder) as case, progress_bar("Packing") as progress:
+    with worked_on(folder, person) as case, progress_bar("Packing") as progress:
         say(f"{bag.pack(case, out, progress)}  {out}")
     note("The bag is not redacted: it holds every original, note and GPS position.")
 
@@ -83,8 +86,8 @@ def verify(
 
     with progress_bar("Verifying") as progress:
         check = check_path(path, replay, progress, jobs, log_hash)
-    for problem in check.integrity.problems:
-        say(problem)
+    for line in (*check.integrity.problems, *check.integrity.remarks):
+        say(line)
     say(check.integrity.summary)
     if check.replayed is not None:
         for each in check.replayed:
@@ -100,7 +103,10 @@ def log(folder: Folder) -> None:
     from grainscope.case import Case
 
     with Case.open(folder, read_only=True) as case:
+        clock_faults = case.log.clock_faults()
         for entry in case.log.entries():
+            if entry.id in clock_faults:
+                say(f"       {clock_faults[entry.id]}")
             say(f"{entry.id:>5}  {entry.time} (local {entry.utc_offset})  {entry.who}  {entry.summary}")
         say(f"The log ends in {case.log.head()[1]}")
 

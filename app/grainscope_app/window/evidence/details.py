@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
-from grainscope.case import Case, Details
+from grainscope.case import Case, Details, Role
 from grainscope_app.window.evidence.parts import Dialog, attempt
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
 
@@ -16,17 +16,19 @@ class DetailsDialog(Dialog):
         super().__init__(parent, "Case details", 480)
         self._case = case
         self.fields = {name: QLineEdit(text) for name, text in asdict(case.details()).items()}
+        reviewing = case.people.acting().role is Role.REVIEWER
+        locked = case.read_only or ("Only an examiner can change them." if reviewing else "")
         form = QFormLayout()
         for name, field in self.fields.items():
             field.setAccessibleName(TITLES[name])
-            field.setReadOnly(bool(case.read_only))
+            field.setReadOnly(bool(locked))
             form.addRow(TITLES[name], field)
         self.save = button("Save", self._save, primary=True)
         self.save.setDefault(True)
-        self.save.setEnabled(not case.read_only)
-        hint = "They appear on the report's cover. The log names this examiner for everything done from now on."
+        self.save.setEnabled(not locked)
+        hint = "They appear on the report's cover. The log names this examiner, unless you work under another name."
         buttons = row(STRETCH, button("Cancel", self.reject), self.save)
-        self.setLayout(column(form, Label(case.read_only or hint, "muted", wrap=True), buttons, margin=MARGIN))
+        self.setLayout(column(form, Label(locked or hint, "muted", wrap=True), buttons, margin=MARGIN))
 
     def _save(self) -> None:
         details = Details(**{name: field.text().strip() for name, field in self.fields.items()})

@@ -30,7 +30,9 @@ class LogDialog(Dialog):
         tabs.addTab(frame(column(self.filter, self.entries, margin=GAP)), "Log")
         tabs.addTab(self.custody, "Custody")
         footer = row(Label("Last hash", "muted"), self.head, STRETCH, button("Close", self.accept))
-        self.setLayout(column(tabs, footer, margin=MARGIN))
+        self.clock = Label(role="warning", wrap=True)
+        self.clock.hide()
+        self.setLayout(column(tabs, self.clock, footer, margin=MARGIN))
         timer = QTimer(self, interval=FOLLOW_INTERVAL)
         timer.timeout.connect(self._follow)
         timer.start()
@@ -39,9 +41,14 @@ class LogDialog(Dialog):
     def _follow(self) -> None:
         if not self._worker.busy:
             case, last = self._case, self._last
-            self._worker.request(lambda _: case.log.entries(last), self._append, self.head.setText)
+            self._worker.request(lambda _: _news(case, last), self._append, self.head.setText)
 
-    def _append(self, entries: list[LogEntry]) -> None:
+    def _append(self, news: tuple[list[LogEntry], list[str]]) -> None:
+        entries, clock_faults = news
+        if clock_faults:
+            more = f" It happened {len(clock_faults)} times in all." if clock_faults[1:] else ""
+            self.clock.setText(clock_faults[0] + more)
+            self.clock.show()
         if entries:
             self._last = entries[-1].id
             self.head.setText(entries[-1].hash)
@@ -56,6 +63,11 @@ class LogDialog(Dialog):
     def _list(self) -> None:
         wanted = self.filter.text().strip().casefold()
         self.entries.show_rows([each for each in self._all if not wanted or wanted in " ".join(each).casefold()])
+
+
+def _news(case: Case, last: int) -> tuple[list[LogEntry], list[str]]:
+    entries = case.log.entries(last)
+    return entries, list(case.log.clock_faults().values()) if entries else []
 
 
 def show_log(parent: QWidget, case: Case) -> LogDialog:

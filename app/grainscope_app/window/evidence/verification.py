@@ -46,15 +46,23 @@ class VerificationDialog(Dialog):
         )
 
     def _done(self, check: Check) -> None:
-        lines = [check.integrity.summary, *check.integrity.problems]
-        if check.integrity.problems:
+        integrity = check.integrity
+        lines = [integrity.summary, *integrity.problems, *integrity.remarks]
+        if check.replayed is not None:
+            differing_first = sorted(check.replayed, key=lambda each: (not each.contradicted, not each.differences))
+            lines += [replay_summary(check.replayed), *(each.statement for each in differing_first)]
+        if integrity.problems:
             verdict = "The case is not as it was recorded"
+        elif not check.holds:
+            verdict = "Some results were not reproduced"
+        elif integrity.unexplained:
+            verdict = "The case holds files that its log does not explain"
         elif check.replayed is None:
             verdict = "The case is as it was recorded"
+        elif any(each.differences for each in check.replayed):
+            verdict = "The case is as it was recorded; some results need another release"
         else:
-            verdict = "Every result was reproduced" if check.holds else "Some results were not reproduced"
-            differing_first = sorted(check.replayed, key=lambda each: not each.differences)
-            lines += [replay_summary(check.replayed), *(each.statement for each in differing_first)]
+            verdict = "Every result was reproduced"
         self._show(verdict, lines)
 
     def _show(self, verdict: str, lines: list[str]) -> None:
