@@ -11,6 +11,7 @@ from grainscope.case.case import Case
 from grainscope.case.errors import CaseError, writing_to
 from grainscope.case.output_kinds import LIST, REPORT
 from grainscope.case.reporting import IssuedReport
+from grainscope.case.sources import Sources
 from grainscope.case.triage import TriageRow, triage_csv, triage_json
 from grainscope.errors import GrainscopeError
 from grainscope.runtime.outputs import Output, check_file, whole_or_nothing
@@ -44,19 +45,27 @@ def check_destination(case: Case, path: Path, kind: Output = REPORT) -> None:
     """Refuse, before any long work, a place where the file cannot go or would replace something else."""
     target = Path(os.path.realpath(path))
     if target.is_file() and not target.is_relative_to(case.folder.resolve()):
-        exhibits, size = case.exhibits.all() + case.exhibits.references(), target.stat().st_size
-        # By content too, since a source may have been moved or renamed. An empty file holds nothing to lose.
-        sha256 = _hash(target) if size and any(exhibit.size == size for exhibit in exhibits) else ""
-        for exhibit in exhibits:
-            source = Path(exhibit.source)
-            if exhibit.sha256 == sha256 or (source.name == target.name and source.resolve() == target):
-                raise CaseError(f"{path} is the source of {exhibit.label}. Choose another place.")
+        _refuse_source(case, path, target)
     try:
         check_file(path, kind)
     except GrainscopeError as error:
         raise CaseError(str(error)) from None
     if not target.parent.is_dir():
         raise CaseError(f"The folder {path.parent} does not exist.")
+
+
+def _refuse_source(case: Case, path: Path, target: Path) -> None:
+    """Even a report or a bag is evidence once it has been taken in."""
+    sources = [
+        (each.label, each.source, each.size, each.sha256) for each in case.exhibits.all() + case.exhibits.references()
+    ]
+    sources += [("exhibits", each.source, each.size, each.sha256) for each in Sources(case.ledger).containers()]
+    size = target.stat().st_size
+    # By content too, since a source may have been moved or renamed. An empty file holds nothing to lose.
+    found = _hash(target) if size and any(own_size == size for _, _, own_size, _ in sources) else None
+    for label, source, _, sha256 in sources:
+        if sha256 == found or (Path(source).name == target.name and Path(os.path.realpath(source)) == target):
+            raise CaseError(f"{path} is the source of {label}. Choose another place.")
 
 
 def _hash(path: Path) -> str:

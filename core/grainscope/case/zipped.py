@@ -61,7 +61,7 @@ class ZippedStore(Store):
         self.bag = bag
 
     @contextmanager
-    def _opened(self, name: str, what: str) -> Iterator[Any]:
+    def opened(self, name: str, what: str) -> Iterator[Any]:
         hash_of(name)
         if f"{BAG_PAYLOAD}/{name}" not in self.bag.members:
             raise Altered(f"{what} is missing ({name}).")

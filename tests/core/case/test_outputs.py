@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from grainscope.case import CaseError, ReportChoices, export_triage
+from grainscope.case import CaseError, ReportChoices, add_files, export_triage
 from grainscope.case.bag import pack, unpack
 from grainscope.case.exporting import check_destination
 from grainscope.case.output_kinds import BAG, LIST, REPORT
@@ -90,3 +90,13 @@ def test_where_files_cannot_vanish_the_leftover_is_visible_and_the_next_attempt_
     with whole_or_nothing(tmp_path / "bag.zip") as file:
         file.write(b"whole")
     assert contents(tmp_path) == {tmp_path / "bag.zip": b"whole"}
+
+
+def test_a_bag_that_was_taken_in_as_evidence_is_not_replaced(case, tmp_path):
+    pack(case, tmp_path / "bag.zip")
+    with new_case(tmp_path / "second", names=()) as second:
+        add_files(second, [tmp_path / "bag.zip"])
+        with pytest.raises(CaseError, match="is the source of"):
+            pack(second, tmp_path / "bag.zip")
+    for checked, status in ((second, 0), (case, 1)):
+        assert main(["case", "verify", str(checked.folder), "--container", str(tmp_path / "bag.zip")]) == status

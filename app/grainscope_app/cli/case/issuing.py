@@ -78,6 +78,10 @@ def verify(
     path: Annotated[Path, typer.Argument(metavar="CASE|FILE.zip", show_default=False)],
     replay: Annotated[bool, typer.Option("--replay", help="Also compute each result again, and compare.")] = False,
     log_hash: Annotated[str, typer.Option(metavar="HASH", help="From a report: it must be in the log.")] = "",
+    container: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Also check the exhibits that came out of this archive, document or mail."),
+    ] = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Check originals, results, notes, reports and the log, and name whatever has changed."""
@@ -85,10 +89,13 @@ def verify(
     from grainscope.case.replay import replay_summary
 
     with progress_bar("Verifying") as progress:
-        check = check_path(path, replay, progress, jobs, log_hash)
+        check = check_path(path, replay, progress, jobs, log_hash, container or ())
     for line in (*check.integrity.problems, *check.integrity.remarks):
         say(line)
     say(check.integrity.summary)
+    for checked in check.containers:
+        for line in (*checked.problems, checked.statement):
+            say(line)
     if check.replayed is not None:
         for each in check.replayed:
             say(each.statement)

@@ -1,6 +1,8 @@
 """Verify the case, and compute its results again."""
 
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from grainscope.case import Case
 from grainscope.case.checking import Check, check_case
@@ -23,24 +25,30 @@ class VerificationDialog(Dialog):
         self.log_hash.setAccessibleName("Log hash from a report")
         self.again = button("Verify again", lambda: self._start(False))
         self.replay = button("Verify and replay", lambda: self._start(True), "play")
-        self.worker.busy_changed.connect(self.again.setDisabled)
-        self.worker.busy_changed.connect(self.replay.setDisabled)
+        self.container = button("Check against a container…", self._choose_container)
+        for each in (self.again, self.replay, self.container):
+            self.worker.busy_changed.connect(each.setDisabled)
         hint = Label(
             "Verifying checks the originals, results, notes, reports and the log against their hashes. Replaying also "
             "computes every result again, and takes as long as the analyses did. Neither changes the case.",
             "muted",
             wrap=True,
         )
-        buttons = row(self.again, self.replay, STRETCH, button("Close", self.accept))
+        buttons = row(self.again, self.replay, self.container, STRETCH, button("Close", self.accept))
         bar = progress_bar(self.worker)
         self.setLayout(column(self.verdict, hint, bar, self.lines, self.log_hash, buttons, margin=MARGIN))
         self._start(False)
 
-    def _start(self, with_replay: bool) -> None:
+    def _choose_container(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(self, "Choose the archive, document or mail that exhibits came out of")
+        if name:
+            self._start(False, Path(name))
+
+    def _start(self, with_replay: bool, *containers: Path) -> None:
         case, log_hash = self._case, self.log_hash.text().strip()
         self._show("Replaying…" if with_replay else "Verifying…", [])
         self.worker.request(
-            lambda progress: check_case(case, with_replay, progress, log_hash=log_hash),
+            lambda progress: check_case(case, with_replay, progress, log_hash=log_hash, containers=containers),
             self._done,
             lambda message: self._show("The check could not be completed", [message]),
         )
@@ -48,11 +56,14 @@ class VerificationDialog(Dialog):
     def _done(self, check: Check) -> None:
         integrity = check.integrity
         lines = [integrity.summary, *integrity.problems, *integrity.remarks]
+        lines += [line for each in check.containers for line in (each.statement, *each.problems)]
         if check.replayed is not None:
             differing_first = sorted(check.replayed, key=lambda each: (not each.contradicted, not each.differences))
             lines += [replay_summary(check.replayed), *(each.statement for each in differing_first)]
         if integrity.problems:
             verdict = "The case is not as it was recorded"
+        elif any(each.problems for each in check.containers):
+            verdict = "The container does not match the case"
         elif not check.holds:
             verdict = "Some results were not reproduced"
         elif integrity.unexplained:
