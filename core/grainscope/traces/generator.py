@@ -103,7 +103,19 @@ def measure(photo: Photo) -> Pattern | None:
         return None
     tiles = _Tiles(*map(np.concatenate, zip(*patches, strict=True)))
     powers = _shape_powers(tiles).clip(0)
-    return Pattern(float(powers[0]), float(powers[-1]), _grid_contrast(tiles.details.var(axis=0)))
+    return Pattern(float(powers[0]), float(powers[-1]), grid_contrast(tiles.details.var(axis=0)))
+
+
+def opponent(photo: Photo, window: tuple[slice, slice]) -> Floats:
+    """Brightness, red less green and blue less green, in 8-bit levels."""
+    return cv2.transform(photo.pixels[window].astype(np.float32), _OPPONENT * np.float32(255 / photo.white))
+
+
+def fine_detail(channels: Floats, side: int) -> Floats:
+    """The second difference both ways, over its size in a square of this side."""
+    detail = cv2.sepFilter2D(channels, -1, _SECOND_DIFFERENCE, _SECOND_DIFFERENCE)
+    detail /= np.sqrt(cv2.blur(np.square(detail), (side, side)).clip(0) + QUIET_VARIANCE / 3)
+    return detail
 
 
 def _not_testable(cause: str) -> WholePicture:
@@ -120,14 +132,12 @@ def _corners(shape: tuple[int, int]) -> list[tuple[int, int]]:
 def _folded(photo: Photo, top: int, left: int) -> _Tiles:
     """The usable tiles of one patch."""
     above, before = min(top, MARGIN), min(left, MARGIN)
-    pixels = photo.pixels[top - above : top + PATCH + MARGIN, left - before : left + PATCH + MARGIN]
-    channels = cv2.transform(pixels.astype(np.float32), _OPPONENT * np.float32(255 / photo.white))
+    channels = opponent(photo, np.s_[top - above : top + PATCH + MARGIN, left - before : left + PATCH + MARGIN])
     inner = np.s_[above : above + PATCH, before : before + PATCH]
 
     residual = cv2.Laplacian(channels, -1, scale=20**-0.5)
     variance = cv2.blur(np.square(residual), (PERIOD, PERIOD))
-    detail = cv2.sepFilter2D(channels, -1, _SECOND_DIFFERENCE, _SECOND_DIFFERENCE)
-    detail /= np.sqrt(cv2.blur(np.square(detail), (PERIOD, PERIOD)).clip(0) + QUIET_VARIANCE / 3)
+    detail = fine_detail(channels, PERIOD)
     # Lettering and icons repeat exactly, and lie on a ground without any noise.
     usable = _squares(variance[inner][None, ..., :1], TILE).min(axis=(1, 2, 3)) > BLANK_VARIANCE
     tiles = _squares((residual / (variance + QUIET_VARIANCE))[inner][None], TILE)[usable]
@@ -163,7 +173,7 @@ def _shape_powers(tiles: _Tiles) -> NDArray[np.float64]:
     return np.linalg.eigvalsh(total).astype(np.float64)
 
 
-def _grid_contrast(variances: Floats) -> float:
+def grid_contrast(variances: Floats) -> float:
     """In the channel where it is highest. Period 2 is left out: a mosaic has it, and so has the last upsampling."""
     relative = variances / (variances.mean(axis=(0, 1)) + 1e-9)
     profiles = np.stack([relative.mean(axis=0), relative.mean(axis=1)]).reshape(2, -1, 2, 3)
