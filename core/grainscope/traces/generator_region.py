@@ -28,7 +28,7 @@ ROUNDS = 6
 SMOOTHING = 2.0
 """In blocks: the deviation of the Gaussian window over which evidence is summed."""
 MAX_AMPLITUDE = 1.0
-"""A block is tested for a pattern of at most this many deviations of its noise, since busy parts of a fill show less."""
+"""Blocks are tested for a pattern of at most this many deviations of their noise: busy parts of a fill show less."""
 BORDER = 2.0
 """The summed log-likelihood ratio at which a place is as likely in the region as out of it."""
 
