@@ -4,6 +4,7 @@ import tempfile
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from grainscope.case.case import Case
@@ -31,20 +32,17 @@ def check_container(case: Case, path: Path, progress: Progress = unwatched) -> C
         sha256 = hash_file(path, part(progress, 0, 0.3))
     except Refused as refusal:
         return ContainerCheck(f"{path} was not checked.", (f"{path}: {refusal.reason.words}. {refusal.detail}",))
-    containers = {each.key: each for each in sources.containers()}
-    same = [each for each in containers.values() if each.sha256 == sha256]
+    containers = sources.containers()
+    same = [each for each in containers if each.sha256 == sha256]
     if not same:
-        namesakes = [each.hash_words for each in containers.values() if each.path.rpartition("/")[2] == path.name]
+        namesakes = [each.hash_words for each in containers if each.path.rpartition("/")[2] == path.name]
         recorded = f" The container of that name was recorded as: {namesakes[-1]}." if namesakes else ""
         problem = f"No exhibit came out of {path}, whose SHA-256 is {sha256}.{recorded}"
         return ContainerCheck(f"{path} is not a container of this case.", (problem,))
     expected: defaultdict[tuple[str, ...], list[Exhibit]] = defaultdict(list)
+    chains = cache(sources.chain)
     for exhibit, key in sources.members().items():
-        chain = []
-        while key in containers and key not in chain:
-            chain.append(key)
-            key = containers[key].outer
-        if top := next((containers[each] for each in chain if containers[each].sha256 == sha256), None):
+        if top := next((each for each in chains(key) if each.sha256 == sha256), None):
             found = case.exhibits.get(exhibit)
             expected[top.path.rpartition("/")[2], top.code_page, found.source[len(top.source) :]].append(found)
     total = sum(map(len, expected.values()))

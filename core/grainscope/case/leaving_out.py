@@ -4,10 +4,14 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from uuid import uuid4
 
+from grainscope.case.case import Case
+from grainscope.case.exporting import check_destination
 from grainscope.case.ledger import Ledger, storable
 from grainscope.case.sources import LEFT_OUT, Sources
+from grainscope.case.store import whole_or_nothing
 from grainscope.case.triage import csv_table
 from grainscope.intake.left_out import LeftOut
 from grainscope.runtime.text import counted
@@ -64,3 +68,13 @@ def left_out_json(files: Sequence[LeftOut]) -> str:
 
 def left_out_csv(files: Sequence[LeftOut]) -> str:
     return csv_table(_EXPORTED, ([getattr(each, name) for name in _EXPORTED] for each in files))
+
+
+def export_left_out(case: Case, path: Path) -> None:
+    """As CSV, with the mark by which spreadsheets know UTF-8."""
+    check_destination(case, path)
+    files = Sources(case.ledger).left_out()
+    with whole_or_nothing(path) as file:
+        file.write(left_out_csv(files).encode("utf-8-sig"))
+    if not case.read_only:
+        case.log.event("export", f"List of {counted(len(files), 'file')} left out exported as {path.name}")

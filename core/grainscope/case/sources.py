@@ -76,6 +76,11 @@ class Request:
     received_from: str
     code_page: str
 
+    @property
+    def warning(self) -> str:
+        more = f" and {len(self.sources) - 1:,} more" if self.sources[1:] else ""
+        return f"The intake of {self.sources[0]}{more} has not finished, so some files may be on no record yet."
+
 
 class Sources:
     def __init__(self, ledger: Ledger) -> None:
@@ -101,11 +106,7 @@ class Sources:
     def provenance(self, exhibit: int) -> Provenance:
         if not (body := self._ledger.latest(PROVENANCE, str(exhibit))):
             return Provenance(self.paths([exhibit]).get(exhibit, ""))
-        containers: dict[str, StoredContainer] = {}
-        key = body.get("container", "")
-        while key and key not in containers and (container := self.container(key)):
-            containers[key], key = container, container.outer
-        chain = tuple(reversed(containers.values()))
+        chain = self.chain(body.get("container", ""))
         return Provenance(body["path"], chain, body.get("member", ""), body.get("parent"), body.get("facts", {}))
 
     def provenance_rows(self, exhibit: int) -> list[tuple[str, str]]:
@@ -127,6 +128,13 @@ class Sources:
 
     def container(self, key: str) -> StoredContainer | None:
         return _container(key, body) if (body := self._ledger.latest(CONTAINER, key)) else None
+
+    def chain(self, key: str) -> tuple[StoredContainer, ...]:
+        """A container and those around it, outermost first."""
+        containers: dict[str, StoredContainer] = {}
+        while key and key not in containers and (container := self.container(key)):
+            containers[key], key = container, container.outer
+        return tuple(reversed(containers.values()))
 
     def containers(self) -> list[StoredContainer]:
         return [_container(row["key"], from_json(row["body"])) for row in self._ledger.in_force(CONTAINER)]

@@ -59,6 +59,10 @@ class LeftOut:
         return self.path.rpartition("/")[2]
 
     @property
+    def bytes_words(self) -> str:
+        return "" if self.size is None else f"{self.size:,}"
+
+    @property
     def statement(self) -> str:
         if self.reason is Reason.UNREADABLE:
             return self.detail

@@ -44,6 +44,10 @@ class Frame:
     damaged: bool = False
     """The decoder has filled in parts of it."""
 
+    @property
+    def clock(self) -> str:
+        return clock(self.seconds)
+
 
 @dataclass(frozen=True)
 class VideoFacts:

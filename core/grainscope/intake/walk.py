@@ -20,6 +20,7 @@ from grainscope.intake.found import Container, Found, Place
 from grainscope.intake.left_out import LeftOut, Reason, Refused, reading
 from grainscope.intake.limits import MAX_DEPTH, Allowance, LimitPassed
 from grainscope.intake.recognition import HEAD_BYTES, Nature, recognise
+from grainscope.photo.carried import Kind, carried
 from grainscope.photo.folders import files_under, is_folder
 from grainscope.photo.formats import MAX_BYTES
 from grainscope.runtime.work import Progress, unwatched
@@ -280,4 +281,17 @@ def _shows_pictures(content: Content) -> bool:
 
 
 def _clips(photo: Found) -> Iterator[Found]:
-    return iter(())
+    """The video of a motion photo."""
+    data, place = photo.content.data, photo.place
+    if data.find(b"ftyp", 8) < 0:
+        return
+    try:
+        clips = [each for each in carried(data) if each.kind is Kind.CLIP and each.span]
+    except Exception:  # The photo's description will say that its structure cannot be read.
+        return
+    for number, clip in enumerate(clips, 1):
+        name = f"{place.name.rsplit('.', 1)[0]} clip{f' {number}' if number > 1 else ''}{clip.suffix}"
+        facts = {"taken_as": "the video of a motion photo"}
+        yield Found(
+            Place(f"{place.source}/{name}", f"{place.path}/{name}", facts=facts), Content.of(clip.read()), True, photo
+        )

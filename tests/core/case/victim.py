@@ -6,7 +6,8 @@ from pathlib import Path
 
 import psutil
 
-from grainscope.case import queue
+from grainscope.case import intake, queue
+from grainscope.intake import walk
 from grainscope_app.cli import main
 
 
@@ -36,3 +37,9 @@ def killed_by_one_photo(arguments, sha256):
     analyze = queue.analyze
     queue.analyze = lambda photo, *more: psutil.Process().kill() if photo.sha256 == sha256 else analyze(photo, *more)
     sys.exit(main(arguments))
+
+
+def killed_during_intake(*arguments):
+    """As on a large extraction: many commits, and a container that is hashed while it is read."""
+    intake.COMMIT_FILES, walk.HASHED_FIRST = 3, 0
+    killed_while_writing(*arguments)

@@ -167,8 +167,7 @@ def list_exhibits(
         sources = Sources(case.ledger)
         rows, files = ([], sources.left_out()) if left_out else (case.triage(), [])
         for request in sources.unfinished():
-            more = f" and {len(request.sources) - 1:,} more" if request.sources[1:] else ""
-            note(f"The intake of {request.sources[0]}{more} has not finished, so files may be missing. Add it again.")
+            note(f"{request.warning} To carry on, add it again.")
     # Both forms spell out control characters themselves.
     if as_json:
         sys.stdout.buffer.write(f"{left_out_json(files) if left_out else triage_json(rows)}\n".encode())
@@ -181,17 +180,16 @@ def list_exhibits(
 
 
 def _left_out_table(files: "Sequence[LeftOut]") -> list[tuple[str, ...]]:
-    table: list[tuple[str, ...]] = [("Reason", "Bytes", "SHA-256", "Path")]
-    for each in files:
-        size = "" if each.size is None else f"{each.size:,}"
-        table.append((each.reason.words, size, each.sha256[:12], f"{each.path}  {each.detail}".rstrip()))
-    return table
+    rows = [(each.reason.words, each.bytes_words, each.sha256[:12], f"{each.path}  {each.detail}") for each in files]
+    return [("Reason", "Bytes", "SHA-256", "Path"), *rows]
 
 
 def _exhibit_table(rows: "Sequence[TriageRow]") -> list[tuple[str, ...]]:
-    table: list[tuple[str, ...]] = [("Exhibit", "Outcome", "Tests", "Condition", "SHA-256", "Name")]
+    table: list[tuple[str, ...]] = [("Exhibit", "Outcome", "Tests", "Leads", "Rarity", "Condition", "SHA-256", "Path")]
     for row in rows:
         tests = f"{row.tests_applied} of {row.tests_tried}" if row.tests_tried else ""
         condition = row.condition.words if row.condition else ""
-        table.append((row.label, row.outcome.words, tests, condition, row.sha256[:12], row.name))
+        outcome = row.outcome.words + " (method since corrected; run again)" * row.corrected
+        strongest = str(row.leads or ""), row.rarity.words if row.rarity else ""
+        table.append((row.label, outcome, tests, *strongest, condition, row.sha256[:12], row.path))
     return table

@@ -2,17 +2,29 @@
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from grainscope.case import Case, readable_time
+from grainscope.case import Case, Sources, readable_time
 from grainscope.runtime.text import visible
 from grainscope_app.window.evidence.custody import CustodyPanel
 from grainscope_app.window.evidence.parts import Dialog
-from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, button, column, row
+from grainscope_app.window.widgets.parts import (
+    MARGIN,
+    STRETCH,
+    ElidedLabel,
+    Label,
+    button,
+    column,
+    frame,
+    row,
+    scrolling,
+)
+
+MOST_ROWS = 16
 
 
 class IntakeDialog(Dialog):
     def __init__(self, parent: QWidget, case: Case, exhibit: int) -> None:
         found = case.exhibits.get(exhibit)
-        super().__init__(parent, f"Intake and custody of {found.label}", 780, 600)
+        super().__init__(parent, f"Intake and custody of {found.label}", 820, 640)
         twins = [each.label for each in case.exhibits.with_hash(found.sha256) if each.id != exhibit]
         facts = {
             "SHA-256": found.sha256,
@@ -25,14 +37,18 @@ class IntakeDialog(Dialog):
             "File created": readable_time(found.created),
             "Duplicates": ", ".join(twins) or "none",
         }
+        self.rows = [*facts.items(), *Sources(case.ledger).provenance_rows(exhibit)]
         form = QFormLayout()
-        for name, text in facts.items():
-            value = Label(visible(text), "mono" if name == "SHA-256" else "", wrap=True, selectable=True)
+        form.setContentsMargins(0, 0, 0, 0)
+        for name, text in self.rows:
+            value = Label(visible(text), "mono" if name.endswith("SHA-256") else "", wrap=True, selectable=True)
             form.addRow(Label(name, "muted"), value)
+        record = scrolling(frame(column(form, STRETCH)))
+        record.setMinimumHeight(min(len(self.rows), MOST_ROWS) * (self.fontMetrics().height() + form.spacing() + 2))
         self.custody = CustodyPanel(case, exhibit)
         closing = row(STRETCH, button("Close", self.accept))
         heading = ElidedLabel(f"{found.label}  {found.name}", "heading")
-        self.setLayout(column(heading, form, Label("Custody", "section"), self.custody, closing, margin=MARGIN))
+        self.setLayout(column(heading, record, Label("Custody", "section"), self.custody, closing, margin=MARGIN))
 
 
 def show_intake(parent: QWidget, case: Case, exhibit: int) -> IntakeDialog:

@@ -1,0 +1,132 @@
+"""What was taken out of what was received, and what was left out and why."""
+
+from collections import Counter
+from functools import cached_property
+
+from grainscope.case import LeftOut, Sources
+from grainscope.case.taking_out import FRAME, frames_taken, opened_video
+from grainscope.photo import UnreadablePhoto
+from grainscope.report import blocks
+from grainscope.report.blocks import Block
+from grainscope.report.easel import Easel, safe_to_decode
+from grainscope.report.topics import Topic
+from grainscope.runtime.text import capitalised, counted
+
+MOST_IN_SECTION = 20
+"""Of the containers, and of the files that could not be looked into. The appendix has them all."""
+
+
+class IntakeTopic(Topic):
+    order = 5
+
+    @cached_property
+    def _sources(self) -> Sources:
+        return Sources(self.case.ledger)
+
+    @cached_property
+    def _left_out(self) -> list[LeftOut]:
+        return self._sources.left_out()
+
+    def received(self) -> list[Block]:
+        parts = [
+            blocks.caution(
+                f"The intake of {each.sources[0].name}{' and others' * (len(each.sources) > 1)} was not finished. "
+                "Some of the files offered may be neither among the exhibits nor among those left out."
+            )
+            for each in self._sources.unfinished()
+        ]
+        return parts + self._containers() + self._files_left_out()
+
+    def provenance(self, exhibit: int) -> list[tuple[str, str]]:
+        return self._sources.provenance_rows(exhibit)
+
+    def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
+        """No frame is drawn, since only an exhibit of its own can be redacted."""
+        if not (self.case.exhibits.is_video(exhibit) and safe_to_decode(self.case, exhibit)):
+            return []
+        try:
+            with opened_video(self.case, exhibit) as video:
+                rows = [*video.describe(1)[0].rows(), ("Frames", f"{video.count():,}")]
+        except UnreadablePhoto:
+            return []
+        taken = [
+            f"{self.case.exhibits.get(each).label} (frame {number:,})"
+            for number, each in sorted(frames_taken(self.case, exhibit).items())
+        ]
+        frames = f"Frames made exhibits: {', '.join(taken)}." if taken else "No frame was made an exhibit."
+        return [
+            blocks.heading("The video"),
+            blocks.facts(rows),
+            blocks.paragraph(f"The video was not tested. {frames}"),
+        ]
+
+    def methods(self) -> list[Block]:
+        if not self.case.records.all(FRAME):
+            return []
+        text = (
+            "A frame is decoded with FFmpeg, converted to RGB, turned as a player shows it, and kept as a PNG with no "
+            "further loss. Frames are counted from 1 in the order in which they are shown. Most frames of a video are "
+            "predicted from their neighbours, which removes the traces that the tests read and can copy one area to "
+            "another. No error rate is claimed for a frame."
+        )
+        return [blocks.heading("Frames of a video"), blocks.paragraph(text)]
+
+    def glossary(self) -> dict[str, str]:
+        words = "A file that holds other files, such as an archive, a document or an e-mail."
+        return {"Container": words} if self._sources.containers() else {}
+
+    def appendix(self) -> list[Block]:
+        parts = []
+        if len(containers := self._sources.containers()) > len(self._outermost()[:MOST_IN_SECTION]):
+            entries = {(each.path, f"{each.format}, {each.size:,} bytes, {each.hash_words}"): 0 for each in containers}
+            parts += [blocks.heading("Containers"), blocks.register(list(entries))]
+        if self._left_out:
+            parts += [blocks.heading("Files left out"), blocks.register([_entry(each) for each in self._left_out])]
+        return parts
+
+    def _outermost(self) -> list[tuple[str, str]]:
+        containers, counts = {each.key: each for each in self._sources.containers()}, Counter[str]()
+        for key, count in Counter(self._sources.members().values()).items():
+            counts[self._sources.chain(key)[0].key] += count
+        same: Counter[tuple[str, str]] = Counter()
+        for each in containers.values():
+            if not each.outer:
+                supplier = f", from {each.received_from}" if each.received_from else ""
+                what = f"{each.path}: {each.format}, {each.size:,} bytes{supplier}"
+                same[what, each.hash_words] += counts[each.key]
+        return [(f"{what}; {counted(count, 'exhibit')}", f"SHA-256 {sha256}") for (what, sha256), count in same.items()]
+
+    def _containers(self) -> list[Block]:
+        if not (entries := self._outermost()):
+            return []
+        text = (
+            f"Pictures were taken out of {counted(len(entries), 'container')} received. The case holds those pictures, "
+            "and not the containers. Each picture can be checked against its container, if that is supplied."
+        )
+        more = " The first are listed here, and all in the appendix." * (len(entries) > MOST_IN_SECTION)
+        return [blocks.heading("Containers"), blocks.paragraph(text + more), blocks.register(entries[:MOST_IN_SECTION])]
+
+    def _files_left_out(self) -> list[Block]:
+        if not self._left_out:
+            return []
+        reasons = Counter(each.reason for each in self._left_out)
+        text = f"Offered, and not examined: {counted(len(self._left_out), 'file')}. The appendix lists them."
+        rows = [(capitalised(reason.words), f"{count:,}") for reason, count in reasons.most_common()]
+        parts = [
+            blocks.heading("Files left out"),
+            blocks.paragraph(text),
+            blocks.table(("Reason", "Files"), rows, (3, 1)),
+        ]
+        if hidden := [each for each in self._left_out if each.reason.may_hide_pictures]:
+            warning = (
+                f"{counted(len(hidden), 'file')} could not be looked into, or only in part, and may hold pictures "
+                "that were not examined."
+            )
+            parts += [blocks.caution(warning), blocks.register([_entry(each) for each in hidden[:MOST_IN_SECTION]])]
+        return parts
+
+
+def _entry(file: LeftOut) -> list[str]:
+    size = "" if file.size is None else f"{file.size:,} bytes"
+    facts = "; ".join(filter(None, (file.reason.words, size, file.sha256 or "no hash could be taken")))
+    return [file.path, facts, *filter(None, [file.detail])]

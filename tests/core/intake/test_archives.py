@@ -1,0 +1,161 @@
+import gzip
+import hashlib
+import io
+import struct
+import tarfile
+import zipfile
+import zlib
+
+import pytest
+
+from grainscope.intake import content, limits
+from tests.container_files import jpeg, mail, mbox_file, seven_zip_file, tar_file, zip_file
+
+A, B = jpeg(1), jpeg(2)
+PHOTOS = {"DCIM/Улика 证据 صورة.JPG": A, "cache/no extension": B}
+FILES = {**PHOTOS, "notes.txt": b"words", "__MACOSX/._a.JPG": b"\0\5\x16\7" + bytes(60), "empty": b""}
+ARCHIVES = {
+    "ZIP": zip_file,
+    "stored": lambda files: zip_file(files, zipfile.ZIP_STORED),
+    "streamed": lambda files: zip_file(files, streamed=True),
+    "ZIP bzip2": lambda files: zip_file(files, zipfile.ZIP_BZIP2),
+    "ZIP LZMA": lambda files: zip_file(files, zipfile.ZIP_LZMA),
+    "TAR": tar_file,
+    "tar.gz": lambda files: tar_file(files, "gz"),
+    "tar.bz2": lambda files: tar_file(files, "bz2"),
+    "tar.xz": lambda files: tar_file(files, "xz"),
+    "7z": seven_zip_file,
+}
+
+
+def flipped(data, at):
+    return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
+
+
+@pytest.mark.parametrize("kind", ARCHIVES)
+def test_pictures_come_out_with_their_own_bytes_and_all_else_is_named(walk, kind):
+    result = walk(ARCHIVES[kind](FILES))
+    assert result.found == PHOTOS
+    assert result.reasons == {"notes.txt": "not_an_image", "__MACOSX/._a.JPG": "litter", "empty": "not_an_image"}
+    assert (result.left["notes.txt"].sha256, result.left["notes.txt"].size) == (hashlib.sha256(b"words").hexdigest(), 5)
+
+
+def test_containers_are_opened_inside_each_other_whatever_they_are_called(walk, monkeypatch):
+    monkeypatch.setattr(content, "MAX_IN_MEMORY", 2000)  # So that they pass through scratch files.
+    inner = seven_zip_file({"box": mbox_file([mail({"x.jpg": zip_file({"a.jpg.gz": gzip.compress(A)})})])})
+    result = walk(zip_file({"backup": tar_file({"in": inner}, "gz")}), "phone.ufdr")
+    assert result.found == {"backup/in/box/message 1.eml/x.jpg/a.jpg.gz/a.jpg": A}
+    assert result.places[0].container.sha256(True) != hashlib.sha256(A).hexdigest()
+
+
+def test_a_zip64_archive_and_its_times_are_read(walk, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 10)
+    entry = zipfile.ZipInfo("a.jpg")
+    entry.extra = struct.pack("<HHBI", 0x5455, 5, 1, 1_600_000_000)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(entry, A)
+        archive.writestr(zipfile.ZipInfo("b.jpg", (2024, 5, 6, 7, 8, 10)), B)
+    assert b"PK\6\6" in file.getvalue()
+    result = walk(file.getvalue())
+    assert (result.found, result.left) == ({"a.jpg": A, "b.jpg": B}, {})
+    assert [(each.modified, each.facts) for each in result.places] == [
+        (1_600_000_000, {}),
+        (None, {"local_time": "2024-05-06 07:08:10"}),
+    ]
+
+
+def named_in_bytes(raw, extra=b""):
+    entry = zipfile.ZipInfo("#" * len(raw))
+    entry.extra = extra
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(entry, A)
+    return file.getvalue().replace(b"#" * len(raw), raw)
+
+
+@pytest.mark.parametrize(("name", "page"), [("Köln", "cp437"), ("Улика", "cp866"), ("表示", "cp932"), ("证据", "gbk")])
+def test_an_old_name_is_read_in_the_code_page_given_and_its_bytes_are_kept(walk, name, page):
+    raw = f"{name}\\1.jpg".encode(page)
+    result = walk(named_in_bytes(raw), code_page=page)
+    assert result.found == {f"{name}/1.jpg": A}
+    assert bytes.fromhex(result.places[0].facts["name_bytes"]) == raw
+
+
+def test_a_unicode_name_is_found_without_its_flag_and_in_the_extra_field(walk):
+    assert walk(named_in_bytes("写真.jpg".encode())).found == {"写真.jpg": A}
+    raw, name = "Улика.jpg".encode("cp866"), "Улика.jpg".encode()
+    extra = struct.pack("<HHBI", 0x7075, 5 + len(name), 1, zlib.crc32(raw)) + name
+    assert walk(named_in_bytes(raw, extra)).found == {"Улика.jpg": A}
+
+
+def test_an_encrypted_or_damaged_member_is_named_and_the_rest_goes_on(walk):
+    data = bytearray(zip_file({"secret.jpg": A, "bad.jpg": B, "good.jpg": A}, zipfile.ZIP_STORED))
+    data[data.index(b"PK\1\2") + 8] |= 1
+    result = walk(flipped(bytes(data), data.index(B) + 900))
+    assert (result.found, result.reasons) == ({"good.jpg": A}, {"secret.jpg": "encrypted", "bad.jpg": "damaged"})
+
+
+def test_an_encrypted_or_damaged_archive_is_named_with_its_hash_and_the_rest_goes_on(walk):
+    hidden = seven_zip_file({"a.jpg": A}, password="x", header_encryption=True)
+    files = {"hidden.7z": hidden, "locked.7z": seven_zip_file({"a.jpg": A, "b.jpg": B}, password="x")}
+    files |= {"cut.7z": seven_zip_file({"a.jpg": A})[:300], "noise.zip": b"noise", "old.rar": b"Rar!\x1a\x07\0"}
+    result = walk(zip_file({**files, "b.jpg": B}))
+    assert result.found == {"b.jpg": B}
+    assert result.reasons == {
+        **dict.fromkeys(("hidden.7z", "locked.7z/a.jpg", "locked.7z/b.jpg"), "encrypted"),
+        **dict.fromkeys(("cut.7z", "noise.zip"), "damaged"),
+        "old.rar": "unsupported",
+    }
+    assert result.left["hidden.7z"].sha256 == hashlib.sha256(hidden).hexdigest()
+
+
+@pytest.mark.parametrize("kind", ["ZIP", "stored", "streamed", "TAR", "tar.gz"])
+def test_an_archive_that_is_cut_off_gives_what_came_before_the_cut(walk, kind):
+    data = ARCHIVES[kind]({"a.jpg": A, "b.jpg": B, "c.jpg": jpeg(3, (600, 800))})
+    result = walk(data[: len(data) // 2])
+    assert result.found == {"a.jpg": A, "b.jpg": B}
+    assert result.reasons == {"c.jpg": "damaged", "": "damaged"}
+
+
+def test_a_tar_goes_on_after_a_damaged_header_and_names_its_links(walk):
+    link = tarfile.TarInfo("link.jpg")
+    link.type, link.linkname = tarfile.SYMTYPE, "a.jpg"
+    data = link.tobuf() + tar_file({"a.jpg": A, "lost.jpg": B, "c.jpg": B})
+    result = walk(flipped(data, data.index(b"lost.jpg")))
+    assert (result.found, result.reasons) == ({"a.jpg": A, "c.jpg": B}, {"link.jpg": "not_a_file", "": "damaged"})
+
+
+def test_an_archive_without_pictures_is_itself_on_record(walk):
+    assert walk(zip_file({"a.txt": b"x"})).reasons == {"a.txt": "not_an_image", "": "no_pictures"}
+
+
+def test_depth_is_limited(walk):
+    data = zip_file({"a.jpg": A})
+    for _ in range(limits.MAX_DEPTH - 1):
+        data = zip_file({"z": data})
+    assert list(walk(data).found.values()) == [A]
+    result = walk(zip_file({"z": data, "b.jpg": B}))
+    assert (result.found, list(result.reasons.values())) == ({"b.jpg": B}, ["over_limit"])
+
+
+@pytest.mark.parametrize("kind", ["ZIP", "tar.gz", "7z"])
+def test_too_many_members_end_only_their_own_container(walk, monkeypatch, kind):
+    monkeypatch.setattr(limits, "FREE_MEMBERS", 20)
+    monkeypatch.setattr(limits, "BYTES_A_MEMBER", 1000)
+    result = walk(
+        zip_file({"many": ARCHIVES[kind](dict.fromkeys(map(str, range(90)), b"x")), "a.jpg": jpeg(3, (400, 500))})
+    )
+    assert (list(result.found), result.reasons["many"]) == (["a.jpg"], "over_limit")
+    assert "members" in result.left["many"].detail
+
+
+@pytest.mark.parametrize("kind", ["ZIP", "ZIP bzip2", "tar.gz", "7z", "gzip"])
+def test_expansion_is_limited_and_the_rest_goes_on(walk, monkeypatch, kind):
+    monkeypatch.setattr(limits, "NESTED_FREE_BYTES", 1000)
+    bomb = gzip.compress(bytes(3_000_000)) if kind == "gzip" else ARCHIVES[kind]({"zeros": bytes(3_000_000)})
+    result = walk(zip_file({"bomb": bomb, "a.jpg": A}))
+    assert (result.found, set(result.reasons.values())) == ({"a.jpg": A}, {"over_limit"})
+
+
+def test_a_member_that_lies_about_its_size_is_not_read_further(walk):
+    data = zip_file({"zeros": bytes(3_000_000)})
+    assert walk(data.replace(struct.pack("<I", 3_000_000), struct.pack("<I", 10))).reasons == {"zeros": "damaged"}
