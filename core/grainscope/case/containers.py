@@ -43,21 +43,17 @@ def check_container(case: Case, path: Path, progress: Progress = unwatched) -> C
     chains = cache(sources.chain)
     for exhibit, key in sources.members().items():
         if top := next((each for each in chains(key) if each.sha256 == sha256), None):
-            found = case.exhibits.get(exhibit)
-            expected[top.path.rpartition("/")[2], top.code_page, found.source[len(top.source) :]].append(found)
+            taken = case.exhibits.get(exhibit)
+            expected[top.path.rpartition("/")[2], top.code_page, taken.source[len(top.source) :]].append(taken)
     total = sum(map(len, expected.values()))
     readings = list(dict.fromkeys(place[:2] for place in expected))
     for index, (name, code_page) in enumerate(readings):
         share = part(progress, 0.3 + 0.7 * index / len(readings), 0.3 + 0.7 * (index + 1) / len(readings))
-        with tempfile.TemporaryDirectory(prefix="grainscope-") as scratch:
-            walk = Walk(lambda: Path(scratch), code_page, share)
-            with closing(walk.through([Offered(path, name, True)])) as events:
-                for event in events:
-                    if isinstance(event, Found):
-                        inside = storable(event.place.source[len(str(path)) :])
-                        waiting = expected.get((name, code_page, inside), [])
-                        waiting[:] = [each for each in waiting if not _is_same(case, each, event)]
-                        event.content.discard()
+        with closing(Walk(tempfile.TemporaryFile, code_page, share).through([Offered(path, name, True)])) as events:
+            for found in (event for event in events if isinstance(event, Found)):
+                waiting = expected.get((name, code_page, storable(found.place.source[len(str(path)) :])), [])
+                waiting[:] = [each for each in waiting if not _is_same(case, each, found)]
+                found.content.discard()
     problems = tuple(
         f"{exhibit.title} is not in {path.name} at {place[2][1:]}, with the bytes that the case holds."
         for place, missing in expected.items()
@@ -77,8 +73,7 @@ def _is_same(case: Case, exhibit: Exhibit, found: Found) -> bool:
     if "rebuilt" not in found.place.facts:
         return False
     try:
-        with found.content.open() as file:
-            fresh, stored = decode_photo(file.read()).pixels, case.exhibits.photo(exhibit.id).pixels
+        fresh, stored = decode_photo(found.content.stream().read()).pixels, case.exhibits.photo(exhibit.id).pixels
     except UnreadablePhoto:
         return False
     return fresh.shape == stored.shape and bool((fresh == stored).all())

@@ -1,7 +1,8 @@
 """From an exhibit's file to its description and thumbnail. It writes nothing, and may run on any thread."""
 
+import io
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from grainscope.case.description import THUMBNAIL_SIDE, Description, thumbnail_file
 from grainscope.intake.content import Content
@@ -24,10 +25,10 @@ def describe(name: str, modified: str, source: Photo | UnreadablePhoto | Path | 
         if isinstance(source, Path):
             with opened(source) as file:
                 if video_format(file.read(HEAD_BYTES)):
-                    return _of_video(Content("", 0, file=source))
+                    return _of_video(file)
             source = read_file(source)
         elif isinstance(source, bytes) and video_format(source[:HEAD_BYTES]):
-            return _of_video(Content("", 0, source))
+            return _of_video(io.BytesIO(source))
         photo = source if isinstance(source, Photo) else decode_photo(source)
         return Described(Description.of(photo, name, modified), Content.of(thumbnail_file(photo)))
     except UnreadablePhoto as error:
@@ -42,11 +43,11 @@ def is_passing(error: UnreadablePhoto) -> bool:
     return isinstance(cause, MemoryError) or (isinstance(cause, OSError) and bool(cause.errno))
 
 
-def _of_video(content: Content) -> Described:
+def _of_video(file: IO[bytes]) -> Described:
     from grainscope.intake.video import Video
     from grainscope.photo.metadata.position import Position
 
-    with content.open() as file, Video(file) as video:
+    with Video(file) as video:
         facts, first = video.describe(THUMBNAIL_SIDE)
     description = Description(
         format=facts.format + VIDEO,

@@ -106,7 +106,7 @@ class _Taking:
 
     def run(self) -> Intake:
         walked: set[str] = set()
-        walk = Walk(self._case.ledger.store.incoming, self._request.code_page, self._advance)
+        walk = Walk(self._case.ledger.store.scratch, self._request.code_page, self._advance)
         try:
             with closing(walk.through(self._offered(walked))) as events:
                 for event in events:

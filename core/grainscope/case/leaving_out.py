@@ -8,15 +8,24 @@ from pathlib import Path
 from uuid import uuid4
 
 from grainscope.case.case import Case
-from grainscope.case.exporting import check_destination
+from grainscope.case.exporting import exported
 from grainscope.case.ledger import Ledger, storable
 from grainscope.case.sources import LEFT_OUT, Sources
-from grainscope.case.store import whole_or_nothing
 from grainscope.case.triage import csv_table
 from grainscope.intake.left_out import LeftOut
+from grainscope.runtime.outputs import Output
 from grainscope.runtime.text import counted
 
 _EXPORTED = ("name", "path", "source", "reason", "detail", "size", "sha256")
+_CSV_START = '"name","path","source","reason",'.encode("utf-8-sig")
+
+
+def _is_list(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_CSV_START)) == _CSV_START
+
+
+_LIST = Output("a list of files left out from Grainscope", _is_list)
 
 
 class LeftOutRecorder:
@@ -72,9 +81,8 @@ def left_out_csv(files: Sequence[LeftOut]) -> str:
 
 def export_left_out(case: Case, path: Path) -> None:
     """As CSV, with the mark by which spreadsheets know UTF-8."""
-    check_destination(case, path)
     files = Sources(case.ledger).left_out()
-    with whole_or_nothing(path) as file:
+    with exported(case, path, _LIST) as file:
         file.write(left_out_csv(files).encode("utf-8-sig"))
     if not case.read_only:
         case.log.event("export", f"List of {counted(len(files), 'file')} left out exported as {path.name}")

@@ -15,11 +15,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from grainscope.case.errors import Altered, writing_to
-from grainscope.case.schema import DATABASE
 from grainscope.intake.content import Content
+from grainscope.runtime.outputs import DATABASE, LOCK
 
 FOLDERS = ("originals", "thumbnails", "results", "camera", "reports")
-LOCK = "case.lock"
 INCOMING = ".incoming"
 """Holds files while they are written. Whatever a crash leaves there was never acknowledged."""
 CHUNK = 1 << 20
@@ -39,14 +38,14 @@ class Store:
     def put(self, kind: str, suffix: str, chunks: Iterable[bytes]) -> str:
         """Keep these bytes, safely on the disk, and return the name by which the database knows them."""
         with writing_to(self.folder):
-            return self.put_all(kind, [(suffix, Content.gather(chunks, self.incoming))])[0]
+            return self.put_all(kind, [(suffix, Content.gather(chunks, self.scratch))])[0]
 
     def put_all(self, kind: str, files: Sequence[tuple[str, Content]]) -> list[str]:
         """The same for many suffixes and contents, at far less cost for each. It removes their scratch files."""
         names = [_name(kind, content.sha256, suffix) for suffix, content in files]
         try:
             with self.lock, writing_to(self.folder):
-                folder, incoming = self._subfolder(kind), self.incoming()
+                folder, incoming = self._subfolder(kind), self._subfolder(INCOMING)
                 contents = dict(zip(names, (content for _, content in files), strict=True))
                 if len(contents) == 1:
                     self._keep(*contents.popitem(), incoming)
@@ -60,8 +59,8 @@ class Store:
                 content.discard()
         return names
 
-    def incoming(self) -> Path:
-        return self._subfolder(INCOMING)
+    def scratch(self) -> BinaryIO:
+        return (self._subfolder(INCOMING) / uuid.uuid4().hex).open("x+b")
 
     def holds(self, path: Path) -> bool:
         """Whether a file is one that the case made, and not one that someone put into its folder."""
@@ -100,7 +99,8 @@ class Store:
         temporary = incoming / uuid.uuid4().hex
         try:
             if content.file:  # A copy only if the case was saved to another disk meanwhile.
-                shutil.move(content.file, temporary)
+                content.file.close()
+                shutil.move(content.file.name, temporary)
             with temporary.open("ab") as file:
                 file.write(content.data)
                 _flush(file)

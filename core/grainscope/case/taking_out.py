@@ -64,9 +64,10 @@ def frames_taken(case: Case, video: int) -> dict[int, int]:
 def opened_video(case: Case, exhibit: int) -> Iterator["Video"]:
     from grainscope.intake.video import Video
 
+    found = case.exhibits.get(exhibit)
     if not case.exhibits.is_video(exhibit):
-        raise CaseError(f"{case.exhibits.get(exhibit).title} is not a video.")
-    with case.exhibits.path(exhibit).open("rb") as file, Video(file) as video:
+        raise CaseError(f"{found.title} is not a video.")
+    with case.ledger.store.opened(found.original_file, f"The original of {found.title}") as file, Video(file) as video:
         yield video
 
 

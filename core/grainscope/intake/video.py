@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, BinaryIO, Self
+from typing import IO, Any, Self
 
 import av
 import numpy as np
@@ -88,7 +88,7 @@ class VideoFacts:
 class Video:
     """For one thread at a time. Every method raises `UnreadableVideo` if the file does not allow it."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         file.seek(0)
         self._format = video_format(file.read(HEAD_BYTES))

@@ -15,7 +15,7 @@ from typing import BinaryIO, TypeVar
 from grainscope.errors import Cancelled
 from grainscope.intake.containers import reader
 from grainscope.intake.containers.member import CHUNK, Member, Opened, chunks_of
-from grainscope.intake.content import Content
+from grainscope.intake.content import Content, Scratch
 from grainscope.intake.found import Container, Found, Place
 from grainscope.intake.left_out import LeftOut, Reason, Refused, reading
 from grainscope.intake.limits import MAX_DEPTH, Allowance, LimitPassed
@@ -60,10 +60,8 @@ def offered(sources: Iterable[Path], walked: set[str] | None = None) -> list[Off
 
 
 class Walk:
-    def __init__(
-        self, scratch: Callable[[], Path], code_page: str = DEFAULT_CODE_PAGE, progress: Progress = unwatched
-    ) -> None:
-        """`scratch` gives the folder for files too large for memory. Nothing is written anywhere else."""
+    def __init__(self, scratch: Scratch, code_page: str = DEFAULT_CODE_PAGE, progress: Progress = unwatched) -> None:
+        """`scratch` holds what is too large for memory. Nothing else is written."""
         self._scratch, self._code_page, self._progress = scratch, code_page, progress
         self._start, self._span = 0.0, 1.0
         self._share: Callable[[], float] = float
@@ -179,8 +177,7 @@ class Walk:
                 content = Content.gather(chain([head], chunks), self._scratch)
                 inner = Container(place, format, content.size, lambda _: content.sha256)
                 try:
-                    with content.open() as file:
-                        yield from self._unfold(inner, file, Allowance(content.size, allowance), depth + 1)
+                    yield from self._unfold(inner, content.stream(), Allowance(content.size, allowance), depth + 1)
                 finally:
                     content.discard()
             elif nature is not Nature.OTHER or not member.structural:
@@ -274,7 +271,7 @@ def _shows_pictures(content: Content) -> bool:
     from grainscope.intake.video import UnreadableVideo, Video
 
     try:
-        with content.open() as file, Video(file) as video:
+        with Video(content.stream()) as video:
             return video.has_pictures
     except UnreadableVideo:
         return True  # A damaged video is an exhibit, like a damaged photo.

@@ -1,3 +1,4 @@
+import tempfile
 from types import SimpleNamespace
 
 import pytest
@@ -14,11 +15,11 @@ def walk(tmp_path_factory):
 
     def through(data, name="file", named=False, **options):
         (folder / "offered").write_bytes(data)
-        events = list(Walk(lambda: folder, **options).through([Offered(folder / "offered", name, named)]))
+        events = list(Walk(tempfile.TemporaryFile, **options).through([Offered(folder / "offered", name, named)]))
         found = [each for each in events if isinstance(each, Found)]
         left = {each.path[len(name) + 1 :]: each for each in events if isinstance(each, LeftOut)}
         return SimpleNamespace(
-            found={each.place.path[len(name) + 1 :]: each.content.data for each in found},
+            found={each.place.path[len(name) + 1 :]: each.content.stream().read() for each in found},
             places=[each.place for each in found],
             left=left,
             reasons={path: each.reason for path, each in left.items()},

@@ -41,7 +41,8 @@ class LeftOutDialog(Dialog):
         self.table = Table("Files left out", ("Reason", "Path", "Bytes", "SHA-256"), (170, 600, 110))
         self.detail = Label(wrap=True, selectable=True)
         self.detail.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
-        footer = row(button("Export as CSV…", self._export, "download"), STRETCH, button("Close", self.accept))
+        self.export = button("Export as CSV…", self._export, "download")
+        footer = row(self.export, STRETCH, button("Close", self.accept))
         parts = self.heading, self._notice, row(self.reason, self.filter), self.table, self.detail, footer
         self.setLayout(column(*parts, margin=MARGIN))
         self.reason.activated.connect(self._list)

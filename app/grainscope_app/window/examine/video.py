@@ -73,9 +73,10 @@ class VideoPanel(QWidget):
         self._taken: dict[int, int] = {}
         self.shown: Frame | None = None
         self.picture, self.strip = Screen(), FrameStrip()
-        self.slider, self.number = QSlider(Qt.Orientation.Horizontal), QSpinBox(keyboardTracking=False)
+        self.slider, self.number = QSlider(Qt.Orientation.Horizontal), QSpinBox()
         self.slider.setAccessibleName("Position in the video")
         self.number.setAccessibleName("Frame number")
+        self.number.setKeyboardTracking(False)
         self.number.setMinimumWidth(80)
         self.time, self.remark = Label(role="muted"), ElidedLabel(role="warning")
         self.take = button("Make exhibit", self._take, "image-plus", primary=True)
