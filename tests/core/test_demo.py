@@ -2,6 +2,7 @@ import pytest
 
 from grainscope import demo
 from grainscope.case import Case
+from grainscope.demo import photos
 from grainscope.errors import Cancelled
 from grainscope.evaluation.metrics import mcc
 from grainscope.model.outcome import Outcome
@@ -16,12 +17,14 @@ def test_the_demo_finds_its_edit_and_nothing_else(tmp_path, capsys):
     with Case.open(tmp_path / "demo-case-2") as case:
         rows = {row.name: row for row in case.triage()}
         assert "generated" in case.details().title
-        assert all("generated" in case.notes.of(row.id)[0].text for row in rows.values())
-        mask = case.runs.analysis(case.runs.current(rows[demo.EDITED].id)).mask() > 0
-    assert mcc(mask, demo.demo_samples()[demo.EDITED].mask) > 0.6
-    assert rows[demo.UNTOUCHED].outcome is Outcome.NOTHING_FOUND
-    assert rows[demo.RESIZED].outcome is Outcome.NOTHING_FOUND
-    assert rows[demo.RESIZED].tests_applied < rows[demo.RESIZED].tests_tried
+        assert all("Made for the demo" in case.notes.of(row.id)[0].text for row in rows.values())
+        mask = case.runs.analysis(case.runs.current(rows[photos.ROCKET_EDITED].id)).mask() > 0
+    assert mcc(mask, photos.demo_photos()[photos.ROCKET_EDITED].edited.mask) > 0.6
+    for name in (photos.ROCKET, photos.ROCKET_SENT, photos.CUP, photos.CUP_BACKDATED, photos.CAT):
+        assert rows[name].outcome in (Outcome.NOTHING_FOUND, Outcome.NOT_TESTABLE), name
+    assert rows[photos.ROCKET_SENT].tests_applied < rows[photos.ROCKET_SENT].tests_tried
+    assert {name for name, row in rows.items() if row.declared_generated} == {photos.CAT}
+    assert {name for name, row in rows.items() if "date_conflict" in row.observation_keys} == {photos.CUP_BACKDATED}
 
 
 def test_the_demo_can_be_cancelled():

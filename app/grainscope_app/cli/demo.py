@@ -23,9 +23,13 @@ def demo(
     from grainscope.demo import DETAILS, fill_demo_case
     from grainscope.report import export_report
     from grainscope.results.files import new_folder
+    from grainscope.runtime.outputs import check_folder
 
-    note("Generating three photos and analysing them. The first run also compiles the tests, which takes a while.")
-    folder = new_folder((out or Path(mkdtemp(prefix="grainscope-"))).absolute(), "demo-case")
+    note(
+        "Generating a small phone's photos and examining them. The first run also compiles the tests, which takes a while."
+    )
+    check_folder(place := (out or Path(mkdtemp(prefix="grainscope-"))).absolute())
+    folder = new_folder(place, "demo-case")
     report = folder.with_name(f"{folder.name}.pdf")
     with Case.create(folder, DETAILS) as case:
         with progress_bar("Demo") as progress:

@@ -72,6 +72,7 @@ class TriageRow:
     notes: int
     thumbnail: Path | None
     path: str
+    named_date: str
     kind: Kind
     rarity: Rarity | None = None
     leads: int = 0
@@ -87,6 +88,11 @@ class TriageRow:
     camera_compared: bool = False
     verdict: str = ""
     second_review: ReviewState | None = None
+
+    @property
+    def dated(self) -> str:
+        """The recorded date; or else that in its name, which is all that a messenger leaves."""
+        return self.date or self.named_date
 
     @property
     def declared_generated(self) -> bool:
@@ -181,6 +187,7 @@ def _triage_row(
         notes=row["notes"],
         thumbnail=store.path(row["thumbnail_file"]) if row["thumbnail_file"] else None,
         path=path,
+        named_date=dict(description.times).get("File name", ""),
         kind=kind_of(description.format, description.width, description.height, description.camera),
         rarity=tests.rarity,
         leads=len(tests.leads),

@@ -120,7 +120,7 @@ def test_every_menu_action_does_something(analysed, stand_in, choose_file, tmp_p
     until(lambda: window.session.case.read_only)
     close_dialogs()
     trigger("demo")
-    until(lambda: window.session.case.is_temporary and len(window.workspace.exhibits.rows) == 3)
+    until(lambda: window.session.case.is_temporary and len(window.workspace.exhibits.rows) == 7)
     window.commands.recent.aboutToShow.emit()
     *recent, _, forget = window.commands.recent.actions()
     recent[-1].trigger()
@@ -183,6 +183,10 @@ def test_the_self_test_shows_and_saves_its_record(window, monkeypatch, choose_fi
     window.commands["selftest"].trigger()
     sheet = dialog(selftest.SelftestSheet)
     until(sheet.save.isEnabled)
+    before = choose_file(write_photo(tmp_path / "evidence.png")).read_bytes()
+    sheet.save.click()
+    assert "left as it is" in dialog(QMessageBox).text()
+    assert (tmp_path / "evidence.png").read_bytes() == before
     path = choose_file(tmp_path / "record.txt")
     sheet.save.click()
     assert sheet.verdict.text() == verdict

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from grainscope.case import Case, CaseInUse, Details, Intake, is_case
-from grainscope.case.case import BAG_MARKER
 from grainscope.intake.kinds import CONTAINER_SUFFIXES, SUFFIXES
+from grainscope.runtime.outputs import BAG_MARKER
 from grainscope.runtime.text import counted, visible
 from grainscope.runtime.work import Progress
 from grainscope_app.window.controllers.batch import Batch
@@ -208,11 +208,7 @@ class CaseFiles(QObject):
                 raise
             return case
 
-        def done(case: Case) -> None:
-            self._adopt(case)
-            self.examine_wanted.emit()
-
-        self._tasks.run("Generating the demo's photos, and analysing them…", job, done)
+        self._tasks.run("Generating the demo's photos, and examining them…", job, self._adopt)
 
     def _list_recent(self) -> None:
         self._recent.clear()

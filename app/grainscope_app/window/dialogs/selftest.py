@@ -6,8 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import QProcess, QProcessEnvironment
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QProgressBar, QWidget
 
+from grainscope.errors import GrainscopeError
+from grainscope.runtime.outputs import Output, check_file, whole_or_nothing
 from grainscope_app.window.dialogs.help import Sheet
-from grainscope_app.window.widgets.parts import Label, button, column
+from grainscope_app.window.widgets.parts import Label, button, column, show_message
 
 _FROM_SOURCE = ("-P", "-c", "import sys; from grainscope_app.cli import main; sys.exit(main())")
 COMMAND = (sys.executable, *(() if getattr(sys, "frozen", False) else _FROM_SOURCE), "selftest")
@@ -51,4 +53,17 @@ class SelftestSheet(Sheet):
 
     def _save(self) -> None:
         if name := QFileDialog.getSaveFileName(self, "Save the record", "grainscope-selftest.txt", "Text (*.txt)")[0]:
-            Path(name).write_text(self.record.toPlainText(), encoding="utf-8")
+            try:
+                check_file(Path(name), _RECORD)
+                with whole_or_nothing(Path(name)) as file:
+                    file.write(self.record.toPlainText().encode())
+            except (GrainscopeError, OSError) as error:
+                show_message(self, "Self-test", str(error), error=True)
+
+
+def _is_record(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.readline(200).startswith(b"Grainscope validation record")
+
+
+_RECORD = Output("a record of the self-test", _is_record)

@@ -33,7 +33,8 @@ def marks(row: TriageRow) -> Line:
 
 def label(row: TriageRow) -> Line:
     notes = [Badge(str(row.notes), Tone.MUTED, "sticky-note")] if row.notes else []
-    return [Badge(row.label, Tone.MUTED), *marks(row), *notes, *(Badge(tag, Tone.FACT) for tag in row.tags)]
+    review = [_SECOND_REVIEWS[row.second_review]] if row.second_review in _SECOND_REVIEWS else []
+    return [Badge(row.label, Tone.MUTED), *review, *marks(row), *notes, *(Badge(tag, Tone.FACT) for tag in row.tags)]
 
 
 def folder(row: TriageRow) -> list[Line]:
@@ -116,8 +117,9 @@ def about_history(row: TriageRow) -> str:
 
 
 def date(row: TriageRow) -> list[Line]:
-    day, _, time = row.date.partition(" ")
-    return [[Badge(text, tone)] for text, tone in ((day, Tone.TEXT), (time[:8], Tone.MUTED)) if text]
+    day, _, time = row.dated.partition(" ")
+    below = time[:8] if row.date or not day else "in its name"
+    return [[Badge(text, tone)] for text, tone in ((day, Tone.TEXT), (below, Tone.MUTED)) if text]
 
 
 def camera(row: TriageRow) -> list[Line]:
@@ -136,8 +138,8 @@ def about_camera(row: TriageRow) -> str:
 
 
 def verdict(row: TriageRow) -> list[Line]:
-    review = [_SECOND_REVIEWS[row.second_review]] if row.second_review in _SECOND_REVIEWS else []
-    return [[Badge(row.verdict)] if row.verdict else [], review]
+    """It has both lines to itself: cut short, one level of a scale reads like its opposite."""
+    return [[Badge(row.verdict)]] if row.verdict else []
 
 
 def about_verdict(row: TriageRow) -> str:

@@ -41,13 +41,13 @@ class Entry:
     def of(cls, row: TriageRow) -> Self:
         choices = tuple((facet, value) for facet in FACETS for value in facet.values(row))
         texts = (value for facet, value in choices if facet.listed)
-        facts = row.label, row.path, row.name, row.sha256, row.format, row.software, row.date, row.strongest
+        facts = row.label, row.path, row.name, row.sha256, row.format, row.software, row.dated, row.strongest
         return cls(
             row,
             choices,
             visible(" ".join((*facts, *texts))).casefold(),
             tuple(column.order(row) for column in COLUMNS),
-            _seconds(row.date),
+            _seconds(row.dated),
         )
 
 

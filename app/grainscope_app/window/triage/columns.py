@@ -67,11 +67,11 @@ def _extra(
 COLUMNS = (
     Column(
         "Exhibit",
-        204,
+        214,
         lambda row: [[answers.name(row)], answers.label(row)],
         lambda row: row.id,
         answers.about,
-        "Its name, its number, and your flag, notes and tags.",
+        "Its name, its number, the second review, and your flag, notes and tags.",
         sorted_by="Exhibit number",
     ),
     Column(
@@ -84,7 +84,7 @@ COLUMNS = (
     ),
     Column(
         "Altered?",
-        162,
+        156,
         answers.altered,
         _rarest_first,
         answers.about_alteration,
@@ -94,7 +94,7 @@ COLUMNS = (
     ),
     Column(
         "Versions",
-        96,
+        92,
         answers.versions,
         _by_group,
         answers.about_versions,
@@ -123,9 +123,9 @@ COLUMNS = (
         "Date",
         86,
         answers.date,
-        lambda row: row.date or None,
-        lambda row: row.date,
-        "As the file records it. A clock can be wrong, and metadata can be changed.",
+        lambda row: row.dated or None,
+        lambda row: row.dated,
+        "As the file records it, or else as its name gives it. A clock can be wrong, and metadata can be changed.",
         sorted_by="Recorded date",
     ),
     Column(
@@ -142,7 +142,7 @@ COLUMNS = (
         answers.verdict,
         lambda row: row.verdict or None,
         answers.about_verdict,
-        "The examiner's verdict, and what a second person made of it.",
+        "The examiner's verdict. What a reviewer made of it is beside the exhibit's number.",
     ),
     _extra("Name", 180, lambda row: row.name, lambda row: natural(row.name)),
     _extra("Review", 100, lambda row: row.review.words.capitalize(), lambda row: _URGENCY[row.review]),

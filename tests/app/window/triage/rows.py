@@ -66,6 +66,7 @@ def made_up(number, thumbnails=(None,), often=0.03):
         notes=int(rarely()),
         thumbnail=chance.choice(thumbnails),
         path=f"phone.zip/{folder}/{name}",
+        named_date=f"{date:%Y-%m-%d}" if origin == "whatsapp" else "",
         kind=Kind.ICON if icon else Kind.VIDEO if rarely() else Kind.PHOTO,
         rarity=Rarity(as_strong, 1200) if tested else None,
         leads=leads,
@@ -77,5 +78,5 @@ def made_up(number, thumbnails=(None,), often=0.03):
         differs=differs,
         camera_matches=("Seized phone",) if origin == "camera" else (),
         camera_compared=rarely(5),
-        verdict="Altered" if findings and rarely(10) else "",
+        verdict="Strong support for alteration" if findings and rarely(10) else "",
     )

@@ -18,6 +18,7 @@ from tests.app.window.triage.rows import made_up
 ROWS = [made_up(number, often=0.2) for number in range(1, 61)]
 CHOICES = list(dict.fromkeys(choice for row in ROWS for choice in Entry.of(row).choices))
 PLAIN = replace(made_up(4, often=0), outcome=Outcome.NOTHING_FOUND, kind=Kind.PHOTO, camera_matches=(), rarity=None)
+PLAIN = replace(PLAIN, named_date="")
 
 
 def catalogue_of(rows, **wanted):
@@ -108,8 +109,9 @@ def test_a_folder_holds_what_is_below_it_and_not_its_namesakes():
 def test_a_period_goes_by_the_recorded_clock_and_nonsense_is_no_date():
     dates = "2024-05-31 23:59:59-08:00", "2024-06-01 00:00:00", "0000-00-00 00:00:00", "", "2024-05-01"
     may = np.datetime64("2024-05"), np.datetime64("2024-06")
-    catalogue = catalogue_of(variants(*({"date": date} for date in dates)), period=may)
-    assert (ids(catalogue.listed(EXHIBIT)), len(catalogue.dates())) == ([1, 5], 3)
+    rows = variants(*({"date": date} for date in dates), {"date": "", "named_date": "2024-05-06"})
+    catalogue = catalogue_of(rows, period=may)
+    assert (ids(catalogue.listed(EXHIBIT)), len(catalogue.dates())) == ([1, 5, 6], 4)
 
 
 @given(st.lists(st.datetimes(), min_size=1, max_size=20), st.integers(100, 400))

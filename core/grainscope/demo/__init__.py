@@ -1,0 +1,48 @@
+"""A sample case: a small generated phone, with an answer to each of the examiner's questions.
+
+Its photos are taken in and examined like any others.
+"""
+
+import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from grainscope.case import Case, Details, Exhibit, Note, RunQueue, add_files
+from grainscope.demo.photos import demo_photos
+from grainscope.runtime.work import Progress, part, unwatched
+
+DETAILS = Details("DEMO-1", "Demo with generated photos", examiner="Demo examiner")
+ORIGIN = "a simulated camera, which re-shot public-domain photos by SpaceX, Rachel Michetti and Stefan van der Walt"
+
+
+def fill_demo_case(case: Case, progress: Progress = unwatched) -> None:
+    """Add the photos to an empty case, each with a note of what was really done to it, and examine them."""
+    case.set_details(DETAILS)
+    exhibits = _take_in_phone(case, part(progress, 0, 0.2))
+    _analyse(case, exhibits, part(progress, 0.2, 1))
+    progress(1)
+
+
+def _take_in_phone(case: Case, progress: Progress) -> list[Exhibit]:
+    photos = demo_photos()
+    with TemporaryDirectory(prefix="grainscope-demo-") as scratch:
+        with zipfile.ZipFile(extraction := Path(scratch, "generated-phone.zip"), "w") as archive:
+            for name, photo in photos.items():
+                archive.writestr(f"{photo.folder}/{name}", photo.data)
+            archive.writestr("Download/readme.txt", "This file is no picture, so it is on record as left out.")
+        exhibits = add_files(case, [extraction], ORIGIN, progress=part(progress, 0.7, 1)).added
+    for exhibit in exhibits:
+        case.notes.save(Note(exhibit.id, text=f"Made for the demo. {photos[exhibit.name].truth}", in_report=True))
+    return exhibits
+
+
+def _analyse(case: Case, exhibits: list[Exhibit], progress: Progress) -> None:
+    shares = {exhibit.id: 0.0 for exhibit in exhibits}
+
+    def watch(exhibit: int, share: float) -> None:
+        shares[exhibit] = share
+        progress(sum(shares.values()) / len(shares))
+
+    queue = RunQueue(case)
+    queue.add(list(shares))
+    queue.work(watch)
