@@ -25,9 +25,7 @@ def demo(
     from grainscope.results.files import new_folder
     from grainscope.runtime.outputs import check_folder
 
-    note(
-        "Generating a small phone's photos and examining them. The first run also compiles the tests, which takes a while."
-    )
+    note("Generating photos and examining them. The first run also compiles the tests, which takes a while.")
     check_folder(place := (out or Path(mkdtemp(prefix="grainscope-"))).absolute())
     folder = new_folder(place, "demo-case")
     report = folder.with_name(f"{folder.name}.pdf")
