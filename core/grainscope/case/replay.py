@@ -132,7 +132,7 @@ def compare(title: str, stored: Analysis, fresh: Analysis) -> Replayed:
     differing, marked = _disagreement(stored.mask(), fresh.mask())
     if differing > MASK_TOLERANCE * marked or (differing and differences):
         differences.append(f"The masks differ in {_share(differing, marked)}.")
-    return Replayed(title, tuple(differences), other, differing, marked, made_by=made_by)
+    return Replayed(title, tuple(differences), other, differing, marked, bool(stored.width), made_by)
 
 
 def _replay(case: Case, run: Run, progress: Progress) -> Replayed:

@@ -6,14 +6,18 @@ import os
 import random
 import re
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
-from grainscope.case import Case, RunStatus
+from grainscope.case import Case, RunStatus, Subject
+from grainscope.case.bag import unpack
+from grainscope.case.checking import check_path
 from grainscope.case.verification import verify
 from grainscope_app.cli import main
-from tests.cases import write_photo
-from tests.core.case.victim import killed_by_one_photo, killed_while_writing
+from tests.cases import REVIEWER, as_reviewer, new_case, rectangle, scripted_run, write_photo
+from tests.core.case.victim import killed_by_one_photo, killed_while_packing, killed_while_writing
 
 MOMENTS = int(os.environ.get("GRAINSCOPE_KILL_MOMENTS", "3"))
 PHASES = ("add", "run", "report")
@@ -97,3 +101,60 @@ def test_a_photo_that_twice_ends_the_program_is_set_aside_until_retry(rehearsal,
         assert [row.outcome for row in case.triage()] == ["uncalibrated", "failed", "uncalibrated", "uncalibrated"]
     assert main([*run, "--retry"]) == 0
     assert "E2 (1.png): uncalibrated" in capsys.readouterr().out
+
+
+@pytest.fixture(scope="module")
+def casework(tmp_path_factory):
+    """For each later step: the case before it, its command, its number of writes, and the entries that it adds."""
+    root = tmp_path_factory.mktemp("casework")
+    with new_case(root) as case:
+        scripted_run(case, 1, rectangle(8, 8, 30, 30), linked=rectangle(60, 40, 30, 30))
+        case.verdicts.give(1, "1")
+        as_reviewer(case)
+    with Case.open(shutil.copytree(case.folder, root / "copy")) as copy:
+        as_reviewer(copy).reviews.give(Subject.verdict(1), False, "A reflection.")
+        copy.reviews.sign_off()
+    old = unpack(Path(__file__).parents[2] / "fixtures/case-format-1.zip", root / "old") / "data"
+    steps = []
+    for before, name, *options in (
+        (old, "verdict", "E1,E2", "1", "With the migration."),
+        (case.folder, "take-review", str(copy.folder)),
+        (case.folder, "adopt", "E1", "4,4,20,20", "No shadow."),
+        (case.folder, "swap", "E1", "A", "It covers the fence."),
+        (case.folder, "review", "E1", "agree", "--as", REVIEWER),
+        (case.folder, "sign-off", "--as", REVIEWER),
+    ):
+        trial = shutil.copytree(before, root / name)
+        assert in_a_process(killed_while_writing, ["case", name, str(trial), *options], root / "out", 0, 0) == 0
+        steps.append((before, name, options, int((root / "out").read_text().split()[-1]), actions(trial)))
+    return steps
+
+
+def actions(folder):
+    with Case.open(folder, read_only=True) as case:
+        return [entry.action for entry in case.log.entries()]
+
+
+@pytest.mark.parametrize("moment", range(max(6, MOMENTS)))
+def test_a_kill_leaves_a_judgement_or_a_review_whole_or_not_there(casework, tmp_path, moment):
+    before, name, options, steps, finished = casework[moment % len(casework)]
+    folder, chance = shutil.copytree(before, tmp_path / "case"), random.Random(moment)
+    arguments = ["case", name, str(folder), *options]
+    step, delay = chance.randint(steps - 1, steps), 10 ** chance.uniform(-4.5, -2)
+    assert in_a_process(killed_while_writing, arguments, tmp_path / "out", step, delay) not in (0, 1)
+    assert check_path(folder).holds
+    if actions(folder) != finished:
+        assert (actions(folder), (tmp_path / "out").read_text()) == (actions(before), "")
+        assert main(arguments) == 0
+        assert actions(folder) == finished
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no file that vanishes unless it is given a name.")
+def test_a_kill_while_packing_leaves_nothing_beside_the_bag(casework, tmp_path):
+    folder = shutil.copytree(casework[1][0], tmp_path / "case")
+    (out := tmp_path / "stick").mkdir()
+    assert in_a_process(killed_while_packing, ["case", "pack", str(folder), "--out", str(out / "bag.zip")]) not in (
+        0,
+        1,
+    )
+    assert list(out.iterdir()) == []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from grainscope.case import intake, queue
+from grainscope.case import bag, intake, queue
 from grainscope.intake import walk
 from grainscope_app.cli import main
 
@@ -43,3 +43,9 @@ def killed_during_intake(*arguments):
     """As on a large extraction: many commits, and a container that is hashed while it is read."""
     intake.COMMIT_FILES, walk.HASHED_FIRST = 3, 0
     killed_while_writing(*arguments)
+
+
+def killed_while_packing(arguments):
+    """When every original is in the bag, and its manifest is not."""
+    bag._manifest = lambda _: psutil.Process().kill()
+    sys.exit(main(arguments))

@@ -50,7 +50,7 @@ def judge(
     folder: Folder,
     exhibit: OneExhibit,
     region: Region,
-    decision: Annotated[Decision, typer.Argument(case_sensitive=False)],
+    decision: Annotated[Decision, typer.Argument(metavar="DECISION", case_sensitive=False)],
     reason: Reason = "",
     run: RunNumber = None,
     person: As = "",

@@ -51,7 +51,7 @@ def people(
 def review(
     folder: Folder,
     exhibits: Exhibits,
-    stance: Annotated[Stance, typer.Argument(case_sensitive=False)],
+    stance: Annotated[Stance, typer.Argument(metavar="STANCE", case_sensitive=False)],
     person: Reviewer,
     reason: Annotated[str, typer.Argument(metavar="REASON", help="Needed for a disagreement.")] = "",
     region: Annotated[
