@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from grainscope.case.case import Case
 from grainscope.case.exhibits import Exhibit
-from grainscope.case.ledger import storable, utc
+from grainscope.case.ledger import as_json, storable, utc
 from grainscope.case.sources import CONTAINER, PROVENANCE, Sources
 from grainscope.intake.found import Container, Found
 from grainscope.intake.recognition import suffix_of
@@ -43,6 +43,8 @@ class Entrance:
         """`parent` is the exhibit that they were taken out of, if the walk did not find them."""
         ledger = self._case.ledger
         with ledger.batch():
+            for container in dict.fromkeys(each.place.container for each in files if each.place.container):
+                self.note(container)
             peers = ledger.query("SELECT count(*) FROM exhibits WHERE (reference != '') = ?", [bool(self._reference)])
             return [
                 self._enter(found, name, f"{'R' if self._reference else 'E'}{number}", parent)
@@ -81,7 +83,7 @@ class Entrance:
 
     def _enter(self, found: Found, stored: str, label: str, parent: int | None) -> Exhibit:
         ledger, place = self._case.ledger, found.place
-        container = self.note(place.container) if place.container else ""
+        container = self.key(place.container) if place.container else ""
         first = ledger.query(
             "SELECT id, label FROM exhibits WHERE sha256 = ? ORDER BY id LIMIT 1", [found.content.sha256]
         )
@@ -106,7 +108,8 @@ class Entrance:
             parent = self._exhibits[found.parent] if found.parent else parent
             facts = {"path": place.path, "container": container, "member": place.member, "parent": parent}
             body = _stated({**facts, "facts": dict(place.facts)})
-            ledger.revise(PROVENANCE, str(exhibit), body, f"Provenance of {label} recorded", exhibit)
+            row = {"exhibit": exhibit, "kind": PROVENANCE, "key": str(exhibit), "body": as_json(body)}
+            ledger.append("revisions", {**row, "attached_file": None}, PROVENANCE, f"Provenance of {label} recorded")
         return self._case.exhibits.get(exhibit)
 
 

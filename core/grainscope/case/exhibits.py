@@ -1,7 +1,8 @@
 """The photos of a case, with their intake, custody and review."""
 
+import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from uuid import uuid4
@@ -9,7 +10,7 @@ from uuid import uuid4
 from grainscope.case.describing import Described, describe
 from grainscope.case.description import Description
 from grainscope.case.errors import CaseError
-from grainscope.case.ledger import Ledger, as_json, from_json, storable
+from grainscope.case.ledger import Ledger, from_json, storable
 from grainscope.intake.recognition import HEAD_BYTES, video_format
 from grainscope.photo import Photo, UnreadablePhoto, decode_photo
 
@@ -150,7 +151,11 @@ class Exhibits:
             for exhibit, (new, thumbnail) in descriptions:
                 file, before = next(files) if thumbnail else None, self.description(exhibit.id)
                 if before is None or (before.problem and before != new) or (before.outdated and not new.problem):
-                    values = {"exhibit": exhibit.id, "thumbnail_file": file, "body": as_json(asdict(new))}
+                    values = {
+                        "exhibit": exhibit.id,
+                        "thumbnail_file": file,
+                        "body": json.dumps(new, default=vars, ensure_ascii=False),
+                    }
                     read = f"read as {new.format}, {new.width} × {new.height}"
                     summary = f"{exhibit.label} {f'could not be read. {new.problem}' if new.problem else read}"
                     self._ledger.append("descriptions", values, "description", summary)
