@@ -5,9 +5,10 @@ import hashlib
 import json
 import re
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 from uuid import uuid4
@@ -18,11 +19,25 @@ from grainscope.case.schema import FORMAT, migration
 from grainscope.case.store import Store
 from grainscope.runtime.version import __version__
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=repr)
+
 
 @dataclass(frozen=True)
 class Change:
     kind: str
     exhibit: int | None
+
+
+@dataclass
+class _Batch:
+    """What a batch keeps, so that it need not be looked up for each row."""
+
+    changes: list[Change] = field(default_factory=list)
+    last_ids: dict[str, int] = field(default_factory=dict)
+    head: tuple[int, str] | None = None
+    stamp: tuple[dict[str, str], str] = ({}, "")
+    stamp_for: tuple[int, str] | None = None
+    """The second and the person that `stamp` holds for."""
 
 
 class Ledger:
@@ -36,7 +51,7 @@ class Ledger:
         """Held for a write. Hold it also around a read that decides what is written."""
         self.person = ""
         """Under whose name entries are made. If empty, the case's examiner's."""
-        self._changes: list[Change] | None = None
+        self._batch: _Batch | None = None
 
     def reread(self) -> "Ledger":
         """The case as the disk has it now, for reading."""
@@ -61,19 +76,21 @@ class Ledger:
         self.require_writable()
         with self.lock:
             self.require_writable()
-            if self._changes is not None:
+            if self._batch:
                 yield
                 return
-            changes = self._changes = []
+            batch = self._batch = _Batch()
             try:
                 yield
+                if batch.head:
+                    self.database.stage([("UPDATE head SET entries = ?, hash = ?", batch.head)])
                 self.database.commit()
             except BaseException:
                 self.database.roll_back()
                 raise
             finally:
-                self._changes = None
-        for change in dict.fromkeys(changes):
+                self._batch = None
+        for change in dict.fromkeys(batch.changes):
             self.announce(change.kind, change.exhibit)
 
     def announce(self, kind: str, exhibit: int | None = None) -> None:
@@ -86,11 +103,10 @@ class Ledger:
         Reports print the log, so `summary` quotes neither notes nor metadata.
         """
         with self.batch():
-            self._migrate()
-            now = datetime.now().astimezone()
-            offset = now.strftime("%z")
-            stamp = {"time": utc(now), "who": self._who()}
-            number = int(self.query(f"SELECT coalesce(max(id), 0) + 1 FROM {table}")[0][0])
+            batch = self._batch
+            assert batch is not None
+            stamp, offset = self._stamp(batch)
+            number = 1 + (batch.last_ids.get(table) or self.query(f"SELECT max(id) FROM {table}")[0][0] or 0)
             row = _storable({"id": number, **stamp, **values})
             exhibit = number if table == "exhibits" else row["exhibit"]
             entries, last_hash = self.head()
@@ -98,7 +114,7 @@ class Ledger:
                 {
                     "id": entries + 1,
                     **stamp,
-                    "utc_offset": f"{offset[:3]}:{offset[3:5]}",
+                    "utc_offset": offset,
                     "exhibit": exhibit,
                     "action": action or kind,
                     "summary": summary,
@@ -109,10 +125,11 @@ class Ledger:
                 }
             )
             entry["hash"] = row_hash(entry)
-            head = "UPDATE head SET entries = ?, hash = ?", (entry["id"], entry["hash"])
-            self.database.stage([_insert(table, row), _insert("log", entry), head])
-            assert self._changes is not None
-            self._changes.append(Change(kind, exhibit))
+            self.database.stage([_insert(table, row), _insert("log", entry)])
+            batch.last_ids[table], batch.head = number, (entry["id"], entry["hash"])
+            batch.changes.append(Change(kind, exhibit))
+            if kind == "details":
+                batch.stamp_for = None
         return number
 
     def revise(
@@ -146,6 +163,8 @@ class Ledger:
 
     def head(self) -> tuple[int, str]:
         """How many entries the log has, and the hash of the last."""
+        if (batch := self._batch) and batch.head:
+            return batch.head
         rows = self.query("SELECT entries, hash FROM head")
         if len(rows) != 1 or not isinstance(rows[0]["entries"], int):
             raise Altered("The record of where the log ends is missing or damaged.")
@@ -154,6 +173,16 @@ class Ledger:
     def acting(self) -> str:
         """The name under which entries are made now; empty if nobody is named."""
         return self.person or str(self.latest("details").get("examiner", ""))
+
+    def _stamp(self, batch: _Batch) -> tuple[dict[str, str], str]:
+        """A new row's time and author, and the UTC offset."""
+        if (moment := (int(time.time()), self.person)) != batch.stamp_for:
+            self._migrate()
+            now = datetime.now().astimezone()
+            offset = now.strftime("%z")
+            batch.stamp = {"time": utc(now), "who": self._who()}, f"{offset[:3]}:{offset[3:5]}"
+            batch.stamp_for = moment
+        return batch.stamp
 
     def _who(self) -> str:
         try:
@@ -184,7 +213,7 @@ def person_of(who: str) -> str:
 
 def row_hash(row: Mapping[str, Any]) -> str:
     """SHA-256 of a row as JSON in ASCII, with sorted keys and no spaces."""
-    return hashlib.sha256(json.dumps(row, sort_keys=True, separators=(",", ":"), default=repr).encode()).hexdigest()
+    return hashlib.sha256(_CANONICAL.encode(row).encode()).hexdigest()
 
 
 def utc(moment: datetime) -> str:
@@ -213,7 +242,10 @@ def storable(text: str) -> str:
 
 
 def _storable(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {column: storable(value) if isinstance(value, str) else value for column, value in row.items()}
+    return {
+        column: storable(value) if isinstance(value, str) and not value.isascii() else value
+        for column, value in row.items()
+    }
 
 
 def _insert(table: str, row: Mapping[str, Any]) -> Statement:
