@@ -15,6 +15,7 @@ class Nature(Enum):
     CONTAINER = "container"
     UNOPENED = "unopened"
     """It may hold pictures, in a format that is not read here."""
+    ENCRYPTED = "encrypted"
     LITTER = "litter"
     OTHER = "other"
 
@@ -64,6 +65,18 @@ _UNOPENED = _compiled(
         "an RTF document": rb"\{\\rtf",
     }
 )
+_ENCRYPTED = _compiled(
+    {
+        "S/MIME": rb"\x30.{1,5}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03",
+        "PGP": rb"\s*-----BEGIN PGP MESSAGE-----",
+    }
+)
+_SIGNATURES = {
+    Nature.VIDEO: _VIDEOS,
+    Nature.ENCRYPTED: _ENCRYPTED,
+    Nature.UNOPENED: _UNOPENED,
+    Nature.CONTAINER: _CONTAINERS,
+}
 _CACHE_NAME = re.compile(r"\.?thumbdata|thumbcache|thumbs\.db|imgcache|.*\.ithmb$|thumbnails\.data$", re.IGNORECASE)
 _BY_SUFFIX = {
     **dict.fromkeys(("zip", "ufdr", "docx", "xlsx", "pptx", "odt", "ods", "odp", "odg"), "ZIP"),
@@ -83,7 +96,7 @@ def recognise(name: str, head: bytes) -> tuple[Nature, str]:
         return Nature.PICTURE, found
     if is_litter(name, head):
         return Nature.LITTER, ""
-    for nature, signatures in ((Nature.VIDEO, _VIDEOS), (Nature.UNOPENED, _UNOPENED), (Nature.CONTAINER, _CONTAINERS)):
+    for nature, signatures in _SIGNATURES.items():
         if found := _first(signatures, head):
             return nature, found
     if is_image_name(name):

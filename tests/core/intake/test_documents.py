@@ -83,6 +83,8 @@ def test_a_document_lists_its_pictures_and_not_its_markup(walk, marker, folder):
 def test_encrypted_documents_are_named(walk):
     for data in (
         zip_file({"Pictures/1.jpg": b"noise", "META-INF/manifest.xml": b"<manifest:encryption-data/>"}),
+        b"-----BEGIN PGP MESSAGE-----\n",
+        bytes.fromhex("308006092a864886f70d010703"),
         compound_file({"EncryptedPackage": b"noise"}),
         compound_file({"WordDocument": bytes(10) + b"\0\1"}),
         compound_file({"Workbook": struct.pack("<HH", 0x2F, 0)}),

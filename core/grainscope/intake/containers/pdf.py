@@ -15,6 +15,7 @@ from grainscope.photo.formats import MAX_PIXELS
 
 _WHOLE_FILES = {"/DCTDecode": ".jpg", "/DCT": ".jpg", "/JPXDecode": ".jp2"}
 """A stream with one of these as its last filter is the file that was placed."""
+_END_BYTES = 1024
 _INLINE_IMAGE = re.compile(rb"(?<!\S)BI\s*/")
 
 pikepdf.settings.set_qpdf_limits(
@@ -26,6 +27,8 @@ pikepdf.settings.set_qpdf_limits(
 
 
 def members(opened: Opened) -> Iterator[Member]:
+    opened.file.seek(max(0, opened.allowance.size - _END_BYTES))
+    has_end = b"%%EOF" in opened.file.read()
     try:
         pdf = pikepdf.open(opened.file)
     except pikepdf.PasswordError as error:
@@ -48,8 +51,8 @@ def members(opened: Opened) -> Iterator[Member]:
             if place not in masks:
                 yield _picture(opened, f"other objects/object {place[0]}", image)
         yield from _attachments(pdf)
-    if repaired:
-        raise Refused(Reason.DAMAGED, "It is cut off, or its index is wrong. The pictures that were found are taken.")
+    if repaired and not has_end:  # A wrong index alone is common, and hides nothing once it is rebuilt.
+        raise Refused(Reason.DAMAGED, "It is cut off. The pictures that were found are taken.")
 
 
 def _placed(owner: pikepdf.Object, seen: set[tuple[int, int]]) -> Iterator[pikepdf.Object]:
