@@ -18,11 +18,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grainscope.camera import METHOD
-from grainscope.camera.correlation import THRESHOLD
 from grainscope.camera.enrolment import enrol
 from grainscope.camera.grouping import group_photos
 from grainscope.camera.matching import fitting_turns, search
 from grainscope.camera.noise import Plane, extract_noise
+from grainscope.camera.results import THRESHOLD
 from grainscope.camera.sources import Source
 from grainscope.errors import GrainscopeError
 from grainscope.photo import claimed_pixels, read_photo

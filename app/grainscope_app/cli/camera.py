@@ -24,10 +24,11 @@ def enrol(
 ) -> None:
     """Make a fingerprint from one camera's reference photos."""
     from grainscope.camera import enrolment
-    from grainscope.camera.fingerprint import check_destination, save_fingerprint
+    from grainscope.camera.fingerprint import FINGERPRINT, advice, save_fingerprint
     from grainscope.camera.sources import Source
+    from grainscope.runtime.outputs import check_file
 
-    check_destination(out)
+    check_file(out, FINGERPRINT)
     paths = photos_in(references)
     with progress_bar("Enrolling") as progress:
         made = enrolment.enrol([Source.of_file(path) for path in paths], progress)
@@ -35,8 +36,8 @@ def enrol(
     for index, reason in made.left_out.items():
         complain(f"{paths[index]} was left out: {reason}")
     say(f"{out}: a fingerprint of {made.fingerprint.size_words} pixels, from {counted(len(made.used), 'photo')}.")
-    if made.advice:
-        note(made.advice)
+    if words := advice(len(made.used)):
+        note(words)
     raise typer.Exit(1 if made.left_out else 0)
 
 
@@ -59,11 +60,11 @@ def match(
             step = part(progress, index / len(paths), (index + 1) / len(paths))
             try:
                 found = matching.match(read_photo(path), known, step)
-                outcome = found.words.replace(" ", "_")
             except UnreadablePhoto as error:
-                found, outcome = matching.Match(None, None, str(error)), "failed"
+                rows.append(_row(path, "failed", str(error)) | {"pce": None, "match": None})
+                continue
             pce = None if found.pce is None else round(found.pce, 1)
-            rows.append(_row(path, outcome, found.reason) | {"pce": pce, "match": found.matched})
+            rows.append(_row(path, found.words.replace(" ", "_"), found.reason) | {"pce": pce, "match": found.matched})
     if not as_json:
         for row in rows:
             say(f"{row['path']}: {row['outcome'].replace('_', ' ')}. {row['reason']}")

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from zlib import crc32
 
-from grainscope.decision.error_rates import Tally
+from grainscope.decision.error_rates import ALL, Tally
 from grainscope.model.analysis import Analysis
 from grainscope.model.outcome import Outcome
 from grainscope.photo import Photo
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.structure import estimate_quality, read_structure
-from grainscope.registry import detector
+from grainscope.registry import NAMES, detector
 
-ALL_TESTS = "Any test"
 VALUES_LISTED = 3
 CAVEAT = (
     "The references are taken to be untouched on the examiner's word. Flat, featureless references set off fewer tests "
@@ -27,8 +26,13 @@ Traits = dict[str, str]
 
 class Firing(NamedTuple):
     test: str
+    """Its name in the registry, or `ALL`."""
     tally: Tally
     """How many references it flagged, of those that it could test."""
+
+    @property
+    def title(self) -> str:
+        return "Any test" if self.test == ALL else detector(self.test).title if self.test in NAMES else self.test
 
     def __str__(self) -> str:
         if not self.tally.of:
@@ -54,8 +58,8 @@ def firings(references: Sequence[Analysis]) -> list[Firing]:
     for analysis in references:
         for name, result in analysis.detectors.items():
             if result.outcome is not Outcome.UNCALIBRATED:
-                outcomes.setdefault(detector(name).title, []).append(result.outcome)
-    outcomes[ALL_TESTS] = [analysis.outcome for analysis in references]
+                outcomes.setdefault(name, []).append(result.outcome)
+    outcomes[ALL] = [analysis.outcome for analysis in references]
     return [
         Firing(name, Tally(flagged := each.count(Outcome.INCONSISTENT), flagged + each.count(Outcome.NOTHING_FOUND)))
         for name, each in outcomes.items()

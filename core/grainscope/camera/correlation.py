@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from grainscope.camera.noise import Plane, fast_shape
+from grainscope.camera.results import THRESHOLD
 from grainscope.runtime.work import CORES
 
-THRESHOLD = 60.0
-"""The customary PCE for a match. Chance alone gives about 1 at one place, and about 32 as the best of every crop."""
 PEAK_RADIUS = 5
 CELL = 16
 """A JPEG's largest block. Noise is taken to be independent from one such square to the next, but not within one."""

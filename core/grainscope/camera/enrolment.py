@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from grainscope.camera.fingerprint import Fingerprint, Reference
-from grainscope.camera.grouping import group_photos
+from grainscope.camera.grouping import Grouping, group_photos
 from grainscope.camera.noise import extract_noise, without_shared_patterns
+from grainscope.camera.results import Cause
 from grainscope.camera.sources import Source
 from grainscope.errors import GrainscopeError
 from grainscope.photo import UnreadablePhoto
 from grainscope.runtime.work import Progress, part, unwatched
 
-ADVISED_REFERENCES = 20
 DIM = 32.0
 """Added to the sum of I^2 as if it were one more photo of this level, so that dark pixels do not magnify noise."""
 AGREEMENT = 25.0
@@ -29,17 +29,14 @@ class Enrolment:
     """Places in the list of sources."""
     left_out: dict[int, str]
     """With the reason. A second copy of a file is simply used once."""
-
-    @property
-    def advice(self) -> str:
-        if len(self.used) >= ADVISED_REFERENCES:
-            return ""
-        return f"{ADVISED_REFERENCES} or more bright, smooth photos, such as of a cloudy sky, give a stronger one."
+    causes: dict[int, Cause]
+    """The same reasons, as a case stores them."""
 
 
 def enrol(sources: Sequence[Source], progress: Progress = unwatched) -> Enrolment:
     """A fingerprint of two cameras would match both, so only references that share their noise are used."""
-    turns, left_out = _agreeing(sources, part(progress, 0, 0.4)) if len(sources) != 1 else ({0: 0}, {})
+    grouping = _agreeing(sources, part(progress, 0, 0.4)) if len(sources) != 1 else Grouping([[0]], turns={0: 0})
+    turns = {index: grouping.turns[index] for index in grouping.groups[0]}
     first = next(iter(turns.values()))
     references: dict[str, int] = {}
     products: Any = 0
@@ -55,16 +52,18 @@ def enrol(sources: Sequence[Source], progress: Progress = unwatched) -> Enrolmen
         step = part(progress, 0.4 + 0.55 * number / len(turns), 0.4 + 0.55 * (number + 1) / len(turns))
         noise = extract_noise(photo, progress=step)
         if obstacle := noise.obstacle():
-            raise GrainscopeError(f"{sources[index].name}: {obstacle}")
+            raise GrainscopeError(f"{sources[index].name}: {obstacle.words}")
         products = products + np.rot90(noise.residual * noise.intensity, turn - first)
         squares = squares + np.rot90(np.square(noise.intensity), turn - first)
     pattern = without_shared_patterns(np.ascontiguousarray(products / (squares + DIM**2))).astype(np.float16)
     used = tuple(Reference(sources[index].name, sha256) for sha256, index in references.items())
-    return Enrolment(Fingerprint(pattern, used), tuple(references.values()), left_out)
+    causes = {index: grouping.cause(index) for index in range(len(sources)) if index not in turns}
+    left_out = {index: grouping.reason(index) for index in causes}
+    return Enrolment(Fingerprint(pattern, used), tuple(references.values()), left_out, causes)
 
 
-def _agreeing(sources: Sequence[Source], progress: Progress) -> tuple[dict[int, int], dict[int, str]]:
-    """The quarter turns of the references to use, and why each other one is left out."""
+def _agreeing(sources: Sequence[Source], progress: Progress) -> Grouping:
+    """With exactly one group: the references to use."""
     if not sources:
         raise GrainscopeError("There are no reference photos to make a fingerprint from.")
     grouping = group_photos(sources, progress, AGREEMENT)
@@ -79,9 +78,7 @@ def _agreeing(sources: Sequence[Source], progress: Progress) -> tuple[dict[int, 
             "No two of the reference photos share a fingerprint. They must come from one camera, at one size, as it "
             f"wrote them. {sources[0].name}: {grouping.reason(0)}"
         )
-    (members,) = grouping.groups
-    left_out = {index: grouping.reason(index) for index in range(len(sources)) if index not in members}
-    return {index: grouping.turns[index] for index in members}, left_out
+    return grouping
 
 
 def _names(sources: Sequence[Source]) -> str:

@@ -11,12 +11,15 @@ from typing import IO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grainscope.camera.results import size_words
 from grainscope.errors import GrainscopeError
 from grainscope.photo.formats import MAX_PIXELS
+from grainscope.runtime.outputs import Output, check_file, whole_or_nothing
 from grainscope.runtime.version import __version__
 
 FORMAT, VERSION = "grainscope-fingerprint", 1
 SUFFIX = ".fingerprint"
+ADVISED_REFERENCES = 20
 MAX_DESCRIPTION_BYTES = 1 << 24
 _DESCRIPTION, _PATTERN, _SAMPLE = "fingerprint.json", "pattern.f16", np.dtype("<f2")
 
@@ -35,7 +38,7 @@ class Fingerprint:
 
     @property
     def size_words(self) -> str:
-        return f"{self.pattern.shape[1]} x {self.pattern.shape[0]}"
+        return size_words(self.pattern.shape)
 
     def to_bytes(self) -> bytes:
         """The same fingerprint always gives the same bytes."""
@@ -65,24 +68,21 @@ def load_fingerprint(path: Path) -> Fingerprint:
         return _read(stream, path.name)
 
 
-def check_destination(path: Path) -> None:
-    """A slip of the hand must not put a fingerprint in the place of a photo. An older fingerprint may be replaced."""
-    if path.exists():
-        try:
-            load_fingerprint(path)
-        except GrainscopeError as error:
-            raise GrainscopeError(f"{path} exists and is not a fingerprint, so it was left as it is.") from error
+FINGERPRINT = Output("a Grainscope fingerprint", lambda path: bool(load_fingerprint(path)))
 
 
 def save_fingerprint(fingerprint: Fingerprint, path: Path) -> None:
-    check_destination(path)
+    """An older fingerprint may be replaced, but a slip of the hand must not put one in the place of a photo."""
+    check_file(path, FINGERPRINT)
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f"{path.name}.unfinished")
-    try:
-        unfinished.write_bytes(fingerprint.to_bytes())
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    with whole_or_nothing(path) as file:
+        file.write(fingerprint.to_bytes())
+
+
+def advice(references: int) -> str:
+    if references >= ADVISED_REFERENCES:
+        return ""
+    return f"{ADVISED_REFERENCES} or more bright, smooth photos, such as of a cloudy sky, give a stronger one."
 
 
 def _read(stream: IO[bytes], name: str) -> Fingerprint:

@@ -1,15 +1,16 @@
 """Sort photos by likely sensor with no references, by the correlation of their noise (Caldelli et al. 2010)."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from math import isqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.camera.correlation import THRESHOLD, Correlator
+from grainscope.camera.correlation import Correlator
 from grainscope.camera.noise import extract_noise
+from grainscope.camera.results import THRESHOLD, Cause, grouped_words
 from grainscope.camera.sources import Source
 from grainscope.errors import GrainscopeError
 from grainscope.photo import Photo
@@ -29,7 +30,7 @@ class Grouping:
     """Of two photos or more, largest first."""
     alone: list[int] = field(default_factory=list)
     """Their noise is like no other photo's of their size. That does not show that the sensor is another."""
-    not_testable: dict[int, str] = field(default_factory=dict)
+    not_testable: dict[int, Cause] = field(default_factory=dict)
     failed: dict[int, str] = field(default_factory=dict)
     turns: dict[int, int] = field(default_factory=dict)
     """Quarter turns anticlockwise that bring a photo, as stored, into line with the rest of its group."""
@@ -39,14 +40,21 @@ class Grouping:
         return next((number for number, group in enumerate(self.groups, 1) if index in group), None)
 
     def outcome(self, index: int) -> str:
-        kinds = {"failed": self.failed, "not_testable": self.not_testable, "alone": self.alone}
+        kinds: dict[str, Container[int]] = {
+            "failed": self.failed,
+            "not_testable": self.not_testable,
+            "alone": self.alone,
+        }
         return next((name for name, members in kinds.items() if index in members), "grouped")
+
+    def cause(self, index: int) -> Cause:
+        """Why a photo is in no group."""
+        return Cause.UNREADABLE if index in self.failed else self.not_testable.get(index, Cause.UNLIKE_OTHERS)
 
     def reason(self, index: int) -> str:
         if number := self.group_of(index):
-            return f"It shares its sensor noise with the other photos of group {number}."
-        unlike = "Its noise is not close enough to any other photo's to tell."
-        return self.failed.get(index) or self.not_testable.get(index, unlike)
+            return grouped_words(number)
+        return self.failed.get(index) or self.cause(index).words
 
 
 @dataclass(eq=False)
@@ -92,7 +100,7 @@ def group_photos(sources: Sequence[Source], progress: Progress = unwatched, join
     for number, ((short, long), clusters) in enumerate(by_size.items()):
         if len(clusters) == 1:
             (index,) = clusters[0].turns
-            grouping.not_testable[index] = f"No other photo has its size, {long} x {short}."
+            grouping.not_testable[index] = Cause.ONLY_OF_ITS_SIZE
             continue
         step = part(progress, 0.8 + 0.2 * number / len(by_size), 0.8 + 0.2 * (number + 1) / len(by_size))
         for cluster in _merged(clusters, (0, 1, 2, 3) if short == long else (0, 2), joining, step):

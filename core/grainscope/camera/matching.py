@@ -1,81 +1,42 @@
 """Does a photo carry a fingerprint? It may have been turned, mirrored or cropped, but not resized."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from grainscope.camera.correlation import THRESHOLD, Correlator, Peak
+from grainscope.camera.correlation import Correlator, Peak
 from grainscope.camera.fingerprint import Fingerprint
 from grainscope.camera.localisation import missing_layer
 from grainscope.camera.noise import Plane, extract_noise
-from grainscope.model.layer import Layer
+from grainscope.camera.results import THRESHOLD, TURN_WORDS, Cause, Match
 from grainscope.model.orientation import as_stored, upright, upright_points, upright_shape
 from grainscope.photo import Photo
 from grainscope.runtime.work import Progress, part, unwatched
 
-TURN_WORDS = {
-    1: "",
-    6: "turned a quarter anticlockwise",
-    8: "turned a quarter clockwise",
-    3: "turned upside down",
-    2: "mirrored",
-    4: "mirrored",
-    5: "mirrored and turned",
-    7: "mirrored and turned",
-}
-"""What happened to a photo that this EXIF orientation brings back into line with the fingerprint; likeliest first."""
 MIN_PIXELS_TO_DENY = 256 * 256
 """In a smaller photo even the right fingerprint often stays under the threshold."""
 
 
-@dataclass(frozen=True, eq=False)
-class Match:
-    matched: bool | None
-    """None: not testable."""
-    pce: float | None
-    reason: str
-    turn: int = 1
-    """The EXIF orientation that brings the photo, as stored, into line with the fingerprint."""
-    corner: tuple[int, int] = (0, 0)
-    """Row and column of the fingerprint where the photo then begins; negative if the photo is the larger."""
-    layer: Layer | None = None
-    """Where the fingerprint is missing, upright. None unless asked for, matched, and strong enough to map."""
-
-    @property
-    def words(self) -> str:
-        return {True: "match", False: "no match", None: "not testable"}[self.matched]
-
-
 def match(photo: Photo, fingerprint: Fingerprint, progress: Progress = unwatched, localise: bool = False) -> Match:
-    sensor = fingerprint.pattern.shape
-    sizes = f"The photo has {photo.shape[1]} x {photo.shape[0]} pixels and the fingerprint {fingerprint.size_words}"
+    sensor = fingerprint.pattern.shape[0], fingerprint.pattern.shape[1]
     if not fitting_turns(photo.shape, sensor):
-        return Match(None, None, f"{sizes}. Neither fits inside the other, so they cannot be compared.")
+        return Match(Cause.NO_FIT, photo.shape, sensor)
     noise = extract_noise(photo, progress=part(progress, 0, 0.4))
     if obstacle := noise.obstacle():
-        return Match(None, None, obstacle)
+        return Match(obstacle, photo.shape, sensor)
     evidence, pattern = noise.evidence(), fingerprint.pattern.astype(np.float32)
-
     turn, peak = search(evidence, pattern, part(progress, 0.5, 0.9))
-
-    same_size = evidence.size == pattern.size
-    measured = f"PCE {round(peak.pce):,}; a match needs more than {THRESHOLD:.0f}"
     if peak.pce <= THRESHOLD:
-        if not same_size:
-            doubt = "It may have been resized, which hides a fingerprint, so it cannot be compared."
-            return Match(None, None, f"{sizes}, and no crop lines up (at best {measured}). {doubt}")
-        if np.count_nonzero(noise.intensity) < MIN_PIXELS_TO_DENY:
-            return Match(None, None, f"Too little of the photo is usable to tell ({measured}).")
-        return Match(False, peak.pce, f"The fingerprint was not found in the photo ({measured}).")
+        enough = np.count_nonzero(noise.intensity) >= MIN_PIXELS_TO_DENY
+        cause = Cause.NO_CROP if evidence.size != pattern.size else Cause.NOT_FOUND if enough else Cause.LITTLE_USABLE
+        return Match(cause, photo.shape, sensor, peak.pce)
 
-    corner = peak.row, peak.column
-    layer = None
+    corner, layer = (peak.row, peak.column), None
     if localise:
         expected = as_stored(_placed(pattern, upright_shape(photo.shape, turn), corner), turn)
         layer = missing_layer(photo, noise, evidence, expected, peak.pce)
-    reason = f"The photo carries the fingerprint ({measured}).{_history(photo, fingerprint, turn, corner)}"
-    return Match(True, peak.pce, reason, turn, corner, layer)
+    is_reference = any(reference.sha256 == photo.sha256 for reference in fingerprint.references)
+    return Match(Cause.FOUND, photo.shape, sensor, peak.pce, turn, corner, is_reference, layer)
 
 
 def fitting_turns(photo: tuple[int, int], sensor: tuple[int, int]) -> list[int]:
@@ -124,14 +85,3 @@ def _placed(pattern: Plane, shape: tuple[int, int], corner: tuple[int, int]) -> 
     placed = np.zeros(shape, np.float32)
     placed[-top : pattern.shape[0] - top, -left : pattern.shape[1] - left] = pattern
     return placed
-
-
-def _history(photo: Photo, fingerprint: Fingerprint, turn: int, corner: tuple[int, int]) -> str:
-    words = f" Its stored pixels are {TURN_WORDS[turn]}, compared with the references." if turn != 1 else ""
-    if photo.shape[0] * photo.shape[1] < fingerprint.pattern.size:
-        words += f" It is a crop that begins at x {corner[1]}, y {corner[0]} of the references' frame."
-    elif photo.shape[0] * photo.shape[1] > fingerprint.pattern.size:
-        words += " The references cover only part of it."
-    if any(reference.sha256 == photo.sha256 for reference in fingerprint.references):
-        words += " It is itself one of the references, so this match shows nothing."
-    return words

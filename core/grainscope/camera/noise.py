@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from grainscope.camera.results import MIN_SIDE, Cause
 from grainscope.photo import Photo
 from grainscope.runtime.work import CORES, Progress, bands, in_parallel, unwatched
 
@@ -24,7 +25,6 @@ PEAK_FACTOR = 3.0
 """A frequency with this many times the power of its surroundings is a periodic artefact."""
 WHITENING, WHITENING_FLOOR = 0.25, 0.1
 """Weak frequencies are lifted by this power of their weakness. Lifting them fully would magnify what JPEG emptied."""
-MIN_SIDE = 64
 MIN_USABLE_SHARE = 0.05
 
 Plane = NDArray[np.float32]
@@ -40,13 +40,13 @@ class Noise(NamedTuple):
     residual: Plane
     intensity: Plane
 
-    def obstacle(self) -> str:
-        """Why no fingerprint can be in this noise; empty if one can."""
+    def obstacle(self) -> Cause | None:
+        """Why no fingerprint can be in this noise; None if one can."""
         if min(self.residual.shape) < MIN_SIDE:
-            return f"The photo is too small: a fingerprint needs at least {MIN_SIDE} pixels each way."
+            return Cause.TOO_SMALL
         if np.count_nonzero(np.abs(self.residual[::3, ::3]) > 0.01) < MIN_USABLE_SHARE * self.residual.size / 9:
-            return "Nearly all of the photo is black, clipped, blank or missing, so it holds no sensor noise."
-        return ""
+            return Cause.BLANK
+        return None
 
     def evidence(self) -> Plane:
         """What to correlate with a fingerprint: W I, weighted down where the scene's own detail leaks into W."""

@@ -32,6 +32,10 @@ _PATTERN_WORDS = {True: "seen", False: "not seen", None: "not testable"}
 ReplayCheck = Callable[[Case, Record, Progress], Iterable[str]]
 """Computes a record's facts again, and gives a sentence for each difference beyond its tolerance."""
 REPLAY_CHECKS: dict[str, str] = {
+    "camera_enrolment": "grainscope.case.camera_work:replay_enrolment",
+    "camera_match": "grainscope.case.camera_work:replay_match",
+    "camera_grouping": "grainscope.case.camera_groups:replay_grouping",
+    "camera_control": "grainscope.case.camera_controls:replay_control",
     "frame": "grainscope.case.taking_out:replay_frame",
 }
 """For each kind of record that holds a computed result, its `ReplayCheck`, as `module:function`."""

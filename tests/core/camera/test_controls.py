@@ -18,7 +18,7 @@ def analysis(cfa=Outcome.NOTHING_FOUND, **measurements):
 
 def test_only_references_that_a_test_applied_to_are_counted():
     found = firings([analysis(Outcome.INCONSISTENT), analysis(), analysis(), analysis(Outcome.NOT_TESTABLE)])
-    assert {each.test: str(each).partition(" (")[0] for each in found} == {
+    assert {each.title: str(each).partition(" (")[0] for each in found} == {
         detector("cfa").title: "flagged 1 of 3",
         detector("jpeg").title: "applied to no reference",
         "Any test": "flagged 1 of 3",

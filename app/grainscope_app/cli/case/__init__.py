@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from grainscope_app.cli.case import examining, issuing, judging, reviewing, writing
+from grainscope_app.cli.case import cameras, examining, issuing, judging, reviewing, writing
 from grainscope_app.cli.options import summary_of
 
 app = typer.Typer(help="Keep photos in a case, analyse them, report, hand over and verify.", rich_markup_mode=None)
@@ -37,3 +37,4 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 }
 for _name, _command in _COMMANDS.items():
     app.command(_name, short_help=summary_of(_command))(_command)
+app.add_typer(cameras.app, name="camera")

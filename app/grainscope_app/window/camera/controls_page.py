@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from grainscope.camera.controls import CAVEAT
+from grainscope.case import camera_controls
 from grainscope.runtime.text import visible
-from grainscope_app.window.camera import casework
-from grainscope_app.window.camera.desk import Desk
+from grainscope_app.window.camera.controller import CameraController
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
 from grainscope_app.window.widgets.table import ROW_HEIGHT, Table
 
@@ -15,10 +15,10 @@ TESTS_IN_SIGHT = 5
 
 
 class ControlsPage(QWidget):
-    def __init__(self, desk: Desk, exhibit: int | None) -> None:
+    def __init__(self, controller: CameraController, exhibit: int | None) -> None:
         super().__init__()
-        self._desk = desk
-        self._exhibits = desk.case.exhibits.all()
+        self._controller = controller
+        self._exhibits = controller.case.exhibits.all()
         self.exhibit = QComboBox(minimumContentsLength=36)
         self.exhibit.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.exhibit.setAccessibleName("Exhibit")
@@ -26,24 +26,26 @@ class ControlsPage(QWidget):
         self.exhibit.setCurrentIndex(next((at for at, each in enumerate(self._exhibits) if each.id == exhibit), 0))
         self.exhibit.currentIndexChanged.connect(self.refresh)
         self.run = button("Run the controls", self._run, primary=True)
-        self.firings = Table("How often each test flags a reference", casework.FIRING_HEADINGS, (270,))
+        self.firings = Table("How often each test flags a reference", camera_controls.FIRING_HEADINGS, (270,))
         self.firings.setFixedHeight(ROW_HEIGHT * TESTS_IN_SIGHT + 40)
-        self.traits = Table("How the files are made", casework.TRAIT_HEADINGS, (160, 110, 300))
+        self.traits = Table("How the files are made", camera_controls.TRAIT_HEADINGS, (160, 110, 300))
         top = row(Label("Exhibit"), self.exhibit, STRETCH, self.run)
         self.setLayout(column(top, self.firings, self.traits, Label(CAVEAT, "muted", wrap=True), margin=MARGIN))
 
     def refresh(self) -> None:
-        desk = self._desk
-        result = casework.recorded(desk.case, casework.CONTROL, camera=desk.camera).get(self._chosen())
-        self.firings.show_rows(result.facts["firings"] if result else ())
-        self.traits.show_rows(result.facts["agreements"] if result else ())
-        has_references = bool(desk.camera and desk.case.exhibits.references(desk.camera))
-        self.run.setEnabled(desk.can_write and has_references and bool(self._exhibits))
+        controller = self._controller
+        chosen = self._chosen()
+        kept = camera_controls.controls_of(controller.case, chosen) if chosen else []
+        result = next((each for each in kept if each.camera == controller.camera), None)
+        self.firings.show_rows(result.firings if result else ())
+        self.traits.show_rows(result.agreements if result else ())
+        has_references = bool(controller.camera and controller.case.exhibits.references(controller.camera))
+        self.run.setEnabled(controller.can_write and has_references and bool(self._exhibits))
 
     def _chosen(self) -> int | None:
         return self._exhibits[self.exhibit.currentIndex()].id if self._exhibits else None
 
     def _run(self) -> None:
         if (exhibit := self._chosen()) is not None:
-            job = partial(casework.control, self._desk.case, self._desk.camera, exhibit)
-            self._desk.run("Analysing the references", job)
+            job = partial(camera_controls.control, self._controller.case, self._controller.camera, exhibit)
+            self._controller.run("Analysing the references", job)

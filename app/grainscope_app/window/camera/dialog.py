@@ -5,11 +5,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QProgressBar, QTabWidget, QWidget
 
-from grainscope.case import Case
+from grainscope.case import Case, camera_work
 from grainscope.runtime.text import visible
-from grainscope_app.window.camera import casework
+from grainscope_app.window.camera.controller import CameraController
 from grainscope_app.window.camera.controls_page import ControlsPage
-from grainscope_app.window.camera.desk import Desk
 from grainscope_app.window.camera.groups_page import GroupsPage
 from grainscope_app.window.camera.match_page import MatchPage
 from grainscope_app.window.camera.references_page import FINGERPRINT_FILES, ReferencesPage
@@ -26,22 +25,22 @@ class CameraDialog(QDialog):
         self.setWindowTitle("Cameras and fingerprints")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(980, 660)
-        self.desk = desk = Desk(case, self)
+        self.controller = controller = CameraController(case, self)
         self._names: list[str] = []
         self.camera = QComboBox(minimumContentsLength=28, placeholderText="None yet")
         self.camera.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.camera.setAccessibleName("Camera")
-        self.camera.activated.connect(lambda index: desk.choose(self._names[index]))
+        self.camera.activated.connect(lambda index: controller.choose(self._names[index]))
         self.new_camera = button("New camera…", self._ask_for_name, "plus")
         self.import_fingerprint = button("Import fingerprint…", self._ask_for_fingerprint, "folder-open")
 
-        self.references, self.matches = ReferencesPage(desk), MatchPage(desk, exhibit)
-        self.controls, self.groups = ControlsPage(desk, exhibit), GroupsPage(desk)
+        self.references, self.matches = ReferencesPage(controller), MatchPage(controller, exhibit)
+        self.controls, self.groups = ControlsPage(controller, exhibit), GroupsPage(controller)
         self._pages = self.references, self.matches, self.controls, self.groups
         self.tabs = QTabWidget()
         for page, title in zip(self._pages, ("References", "Match", "Controls", "Groups"), strict=True):
             self.tabs.addTab(page, title)
-        self.tabs.setCurrentWidget(self.matches if desk.fingerprint else self.references)
+        self.tabs.setCurrentWidget(self.matches if controller.fingerprint else self.references)
         self.tabs.currentChanged.connect(self._refresh)
         self.matches.layer_ready.connect(self._hand_over)
 
@@ -49,32 +48,32 @@ class CameraDialog(QDialog):
         self._activity, self._bar = Label(role="muted"), QProgressBar(textVisible=False, maximum=1000)
         self._bar.setAccessibleName("Progress")
         self._bar.setFixedWidth(220)
-        self.cancel = button("Cancel", desk.worker.cancel)
+        self.cancel = button("Cancel", controller.worker.cancel)
         top = row(Label("Camera"), self.camera, self.new_camera, self.import_fingerprint, STRETCH, margin=MARGIN)
         status = row(self._activity, self._bar, self.cancel, STRETCH, button("Close", self.close))
         bottom = column(self.problem, status)
         bottom.setContentsMargins(MARGIN, 0, MARGIN, MARGIN)
         self.setLayout(column(top, self.tabs, bottom, gap=0))
 
-        desk.changed.connect(self._refresh)
-        desk.worker.progressed.connect(self._advance)
-        self.finished.connect(desk.worker.cancel)
+        controller.changed.connect(self._refresh)
+        controller.worker.progressed.connect(self._advance)
+        self.finished.connect(controller.worker.cancel)
         self._refresh()
 
     def _refresh(self) -> None:
-        desk, busy = self.desk, self.desk.worker.busy
-        self._names = list(dict.fromkeys(filter(None, [*casework.cameras(desk.case), desk.camera])))
+        controller, busy = self.controller, self.controller.worker.busy
+        self._names = list(dict.fromkeys(filter(None, [*controller.case.cameras.names(), controller.camera])))
         self.camera.clear()
         self.camera.addItems([visible(name) for name in self._names])
-        self.camera.setCurrentIndex(self._names.index(desk.camera) if desk.camera else -1)
+        self.camera.setCurrentIndex(self._names.index(controller.camera) if controller.camera else -1)
         self.camera.setEnabled(bool(self._names))
-        self.new_camera.setEnabled(desk.can_write)
-        self.import_fingerprint.setEnabled(desk.can_write)
+        self.new_camera.setEnabled(controller.can_write)
+        self.import_fingerprint.setEnabled(controller.can_write)
         self._pages[self.tabs.currentIndex()].refresh()
-        self.problem.setText(desk.problem)
-        self.problem.setVisible(bool(desk.problem))
-        idle = desk.case.read_only or "Every result is kept in the case, and printed in its report."
-        self._activity.setText(f"{desk.activity}…" if busy else idle)
+        self.problem.setText(controller.problem)
+        self.problem.setVisible(bool(controller.problem))
+        idle = controller.case.read_only or "Every result is kept in the case, and printed in its report."
+        self._activity.setText(f"{controller.activity}…" if busy else idle)
         self._bar.setVisible(busy)
         self.cancel.setVisible(busy)
         if not busy:
@@ -89,15 +88,15 @@ class CameraDialog(QDialog):
 
     def _begin(self, camera: str) -> None:
         self.tabs.setCurrentWidget(self.references)
-        self.desk.choose(camera)
+        self.controller.choose(camera)
 
     def _ask_for_fingerprint(self) -> None:
-        desk = self.desk
+        controller = self.controller
         if name := QFileDialog.getOpenFileName(self, "Import a fingerprint", "", FINGERPRINT_FILES)[0]:
-            desk.run(
+            controller.run(
                 "Importing",
-                lambda _: casework.import_fingerprint(desk.case, Path(name)),
-                lambda stored: desk.choose(stored.camera),
+                lambda _: camera_work.import_fingerprint(controller.case, Path(name)),
+                lambda stored: controller.choose(stored.camera),
             )
 
     def _hand_over(self, sha256: str, layer: object) -> None:

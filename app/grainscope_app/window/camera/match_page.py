@@ -6,9 +6,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from grainscope.camera import CAVEAT
-from grainscope.case import Comparison
-from grainscope_app.window.camera import casework
-from grainscope_app.window.camera.desk import Desk
+from grainscope.case import camera_work
+from grainscope.case.cameras import StoredMatch
+from grainscope.runtime.text import capitalised
+from grainscope_app.window.camera.controller import CameraController
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
 from grainscope_app.window.widgets.table import Table
 
@@ -16,11 +17,11 @@ from grainscope_app.window.widgets.table import Table
 class MatchPage(QWidget):
     layer_ready = Signal(object, object)
 
-    def __init__(self, desk: Desk, exhibit: int | None) -> None:
+    def __init__(self, controller: CameraController, exhibit: int | None) -> None:
         super().__init__()
-        self._desk = desk
-        self._exhibits = desk.case.exhibits.all()
-        self._results: dict[int | None, Comparison] = {}
+        self._controller = controller
+        self._exhibits = controller.case.exhibits.all()
+        self._results: dict[int, StoredMatch] = {}
         self.table = Table("Matches", ("Exhibit", "Result", "PCE", "Why"), (270, 110, 70))
         self.detail = Label(wrap=True, selectable=True)
         self.show_layer = button("Show where it is missing", self._show_layer, "eye")
@@ -33,9 +34,9 @@ class MatchPage(QWidget):
         self.table.selectRow(next((at for at, each in enumerate(self._exhibits) if each.id == exhibit), 0))
 
     def refresh(self) -> None:
-        case, fingerprint = self._desk.case, self._desk.fingerprint
+        case, fingerprint = self._controller.case, self._controller.fingerprint
         self._exhibits = case.exhibits.all()
-        self._results = casework.recorded(case, casework.MATCH, fingerprint=fingerprint.key) if fingerprint else {}
+        self._results = case.cameras.matches_with(fingerprint) if fingerprint else {}
         self.table.show_rows([(each.title, *_cells(self._results.get(each.id))) for each in self._exhibits])
         self._follow_choice()
 
@@ -43,42 +44,48 @@ class MatchPage(QWidget):
         return [self._exhibits[at].id for at in self.table.chosen()]
 
     def _unmatched(self) -> list[int]:
-        return [each.id for each in self._exhibits if each.id not in self._results]
+        """With no result, or with one by a method that has since been corrected."""
+        return [each.id for each in self._exhibits if each.id not in self._results or self._results[each.id].corrected]
 
-    def _result(self) -> Comparison | None:
+    def _result(self) -> StoredMatch | None:
         chosen = self._chosen()
         return self._results.get(chosen[0]) if len(chosen) == 1 else None
 
     def _follow_choice(self) -> None:
-        result, ready = self._result(), self._desk.fingerprint is not None
-        mapped = result is not None and "layer" in result.facts
+        result, ready = self._result(), self._controller.fingerprint is not None
+        mapped = result is not None and result.layer is not None
         if result:
-            weak = result.facts["result"] == "match" and not mapped
-            self.detail.setText(result.statement + (" It is too weak to map where it is missing." if weak else ""))
+            weak = " It is too weak to map where it is missing." if result.matched and not mapped else ""
+            self.detail.setText(f"{capitalised(result.words)}. {result.reason}{weak}")
         else:
             self.detail.setText("" if ready else "Make or import a fingerprint first.")
-        self.show_layer.setEnabled(mapped and not self._desk.worker.busy)
-        self.match_chosen.setEnabled(ready and self._desk.can_write and not self._results.keys() >= {*self._chosen()})
-        self.match_rest.setEnabled(ready and self._desk.can_write and bool(self._unmatched()))
+        self.show_layer.setEnabled(mapped and not self._controller.worker.busy)
+        self.match_chosen.setEnabled(
+            ready and self._controller.can_write and bool({*self._unmatched()} & {*self._chosen()})
+        )
+        self.match_rest.setEnabled(ready and self._controller.can_write and bool(self._unmatched()))
 
     def _match(self, exhibits: list[int]) -> None:
-        if fingerprint := self._desk.fingerprint:
-            wanted = [each for each in exhibits if each not in self._results]
-            self._desk.run("Matching", partial(casework.match, self._desk.case, fingerprint, wanted))
+        if fingerprint := self._controller.fingerprint:
+            self._controller.run("Matching", partial(camera_work.match, self._controller.case, fingerprint, exhibits))
 
     def _show_layer(self) -> None:
-        if (result := self._result()) and result.exhibit is not None:
-            case = self._desk.case
+        if result := self._result():
+            case = self._controller.case
             sha256 = case.exhibits.get(result.exhibit).sha256
-            self._desk.run(
+            self._controller.run(
                 "Loading the layer",
                 lambda _: case.cameras.layer(result),
                 lambda layer: self.layer_ready.emit(sha256, layer),
             )
 
 
-def _cells(result: Comparison | None) -> tuple[str, str, str]:
+def _cells(result: StoredMatch | None) -> tuple[str, str, str]:
     if result is None:
         return "", "", ""
-    pce = result.facts["pce"]
-    return result.facts["result"].capitalize(), "" if pce is None else f"{round(pce):,}", result.statement
+    words, why = capitalised(result.words), result.reason
+    return (
+        ("Run again" if result.corrected else words),
+        "" if result.pce is None else f"{round(result.pce):,}",
+        (f"{words}. {why}" if result.corrected else why),
+    )

@@ -1,9 +1,9 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
-from grainscope.camera import CAVEAT
 from grainscope.camera.fingerprint import load_fingerprint, save_fingerprint
 from grainscope.case import Case, add_files
+from grainscope.case.camera_groups import latest_grouping
 from grainscope_app.window.camera.dialog import CameraDialog
 from grainscope_app.window.dialogs.form import TextDialog
 from tests.cases import DETAILS
@@ -28,10 +28,10 @@ def opened(case):
 
 def press(qtbot, dialog, button):
     assert button.isEnabled()
-    desk = dialog.desk
-    with qtbot.waitSignal(desk.worker.busy_changed, check_params_cb=lambda busy: not busy, timeout=180_000):
+    controller = dialog.controller
+    with qtbot.waitSignal(controller.worker.busy_changed, check_params_cb=lambda busy: not busy, timeout=180_000):
         button.click()
-    return desk.problem
+    return controller.problem
 
 
 def test_from_references_to_the_layer(qtbot, case, tmp_path, monkeypatch):
@@ -53,9 +53,11 @@ def test_from_references_to_the_layer(qtbot, case, tmp_path, monkeypatch):
     press(qtbot, dialog, dialog.matches.match_chosen)
     assert [row[1] for row in dialog.matches.table.rows] == ["Match", "", "", ""]
     press(qtbot, dialog, dialog.matches.match_rest)
-    assert [(each.exhibit, each.title, each.caveat) for each in case.cameras.comparisons()] == [
-        (exhibit, f"Fingerprint of Item <b>4</b>: {result}", CAVEAT)
-        for exhibit, result in enumerate(["match", "match", "no match", "not testable"], 1)
+    assert [(each.exhibit, each.matched) for each in case.cameras.matches()] == [
+        (1, True),
+        (2, True),
+        (3, False),
+        (4, None),
     ]
     dialog.close()
 
@@ -72,7 +74,7 @@ def test_mixed_references_are_refused_and_a_selection_is_not(qtbot, case, tmp_pa
     paths = [*write_shots(tmp_path, 1, range(2)), *write_shots(tmp_path, 2, range(2))]
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (list(map(str, paths)), ""))
     dialog = opened(case)
-    dialog.desk.choose("Mixed")
+    dialog.controller.choose("Mixed")
     press(qtbot, dialog, dialog.references.add_photos)
     press(qtbot, dialog, dialog.references.enrol)
     assert "2 groups" in dialog.problem.text()
@@ -103,8 +105,7 @@ def test_groups_need_no_references(qtbot, case):
     dialog = opened(case)
     dialog.tabs.setCurrentWidget(dialog.groups)
     press(qtbot, dialog, dialog.groups.run)
-    (result,) = case.cameras.comparisons()
-    assert result.rows == (("Group 1", "E1, E2"), ("In no group", "E3"), ("Not testable", "E4"))
+    assert latest_grouping(case).groups == {"Group 1": [1, 2]}
     assert [row[1] for row in dialog.groups.table.rows] == ["Group 1", "Group 1", "In no group", "Not testable"]
     dialog.close()
 

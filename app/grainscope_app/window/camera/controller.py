@@ -7,21 +7,20 @@ from PySide6.QtCore import QObject, Signal
 
 from grainscope.case import Case, StoredFingerprint
 from grainscope.runtime.work import Progress
-from grainscope_app.window.camera import casework
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.shell.libraries import load_libraries
 
 Answer = TypeVar("Answer")
 
 
-class Desk(QObject):
+class CameraController(QObject):
     changed = Signal()
     """The camera, the job in hand, or what the case holds."""
 
     def __init__(self, case: Case, parent: QObject) -> None:
         super().__init__(parent)
         self.case = case
-        self.camera = next(iter(casework.cameras(case)), "")
+        self.camera = next(iter(case.cameras.names()), "")
         self.activity = ""
         self.problem = ""
         self.worker = Worker(self)
@@ -30,7 +29,7 @@ class Desk(QObject):
 
     @property
     def fingerprint(self) -> StoredFingerprint | None:
-        return casework.newest_fingerprint(self.case, self.camera)
+        return self.case.cameras.newest_fingerprint(self.camera)
 
     @property
     def can_write(self) -> bool:
