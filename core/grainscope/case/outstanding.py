@@ -58,7 +58,7 @@ def _by_exhibit(case: Case) -> Iterator[tuple[str, str, Iterable[int]]]:
     generated = {each for each in stand if stand[each].generator_pattern}
     matters = flagged | generated | {each.exhibit for each in findings} | {each.exhibit for each in adopted}
     yield "no_verdict", "No verdict has been given", matters - verdicts.keys()
-    scale = case.verdicts.scale()
+    scale = case.verdicts.scale() if verdicts else ()
     off_scale = (each for each, verdict in verdicts.items() if verdict.level not in scale)
     yield "off_scale", "The verdict's level is no longer on the scale", off_scale
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from grainscope.case.errors import CaseError
-from grainscope.case.ledger import Ledger, from_json
+from grainscope.case.ledger import Ledger, from_json, storable
 
 
 class Role(StrEnum):
@@ -79,4 +79,4 @@ class People:
 
 
 def name_key(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return storable(" ".join(name.split())).casefold()

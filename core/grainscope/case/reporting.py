@@ -111,6 +111,7 @@ class Reporting:
     def set_redactions(self, exhibit: int, boxes: Iterable[Box]) -> None:
         found, boxes = self._exhibits.get(exhibit), tuple(boxes)
         if boxes != self.redactions(exhibit):
+            self._people.require(Role.EXAMINER)
             summary = f"{counted(len(boxes), 'area')} of {found.label} redacted in reports"
             self._ledger.revise("redaction", found.sha256, {"boxes": boxes}, summary, exhibit)
 

@@ -10,12 +10,16 @@ from grainscope.case.checking import opened_for_checking
 from grainscope.case.errors import Altered, CaseError
 from grainscope.case.ledger import as_json, from_json, person_of
 from grainscope.case.log import LogEntry
-from grainscope.case.own_findings import ADOPTION
+from grainscope.case.own_findings import ADOPTION, SIDES
 from grainscope.case.people import Role, name_key
 from grainscope.case.reviews import JUDGEMENT, OPINION, RETURNED, SIGN_OFF, substantive_entries
+from grainscope.case.verdicts import VERDICT
 from grainscope.case.verification import verify
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, unwatched
+
+_WRITTEN = {"details", "note", "write_up", "opinion", JUDGEMENT, VERDICT, ADOPTION, SIDES}
+"""What an examiner states. Results that were merely computed in the copy take nothing from a sign-off."""
 
 
 @dataclass(frozen=True)
@@ -102,9 +106,10 @@ class _Merger:
         if history and history[-1]["time"] > row["time"]:
             return "The case has a later version of it."
         if row["kind"] == SIGN_OFF and any(
-            each.id < entry.id and name_key(person_of(each.who)) not in self._reviewers for each in self._work
+            each.id < entry.id and each.action in _WRITTEN and name_key(person_of(each.who)) not in self._reviewers
+            for each in self._work
         ):
-            return "It covers changes that an examiner made in the copy, and that the case does not have."
+            return "It covers judgements or text that an examiner changed in the copy, and that the case does not have."
         return ""
 
     def _rests_on_shared_work(self, row: dict[str, Any], body: dict[str, Any]) -> bool:

@@ -122,7 +122,7 @@ class Reviews:
             (entries, last_hash), revision = self._ledger.head(), len(self._ledger.in_force("report"))
             body = {"statement": statement.strip(), "revision": revision, "log_entries": entries, "log_hash": last_hash}
             self._ledger.revise(SIGN_OFF, name_key(reviewer.name), body, f"Review signed off, up to entry {entries}")
-        return next(each for each in self.sign_offs() if person_of(each.who) == reviewer.name)
+        return next(each for each in self.sign_offs() if name_key(person_of(each.who)) == name_key(reviewer.name))
 
     def sign_offs(self) -> list[SignOff]:
         """Each reviewer's latest."""

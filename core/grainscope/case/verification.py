@@ -60,8 +60,8 @@ class Verification:
         ]
         if self.unexplained:
             sentences.append(
-                f"But no entry explains {counted(len(self.unexplained), 'other stored file')}: either the program was "
-                "stopped as it wrote, or entries have been removed from the end of the log."
+                f"But no entry explains {counted(len(self.unexplained), 'other stored file')}: a program is still "
+                "writing or was stopped as it wrote, or entries have been removed from the end of the log."
             )
         if self.vouched:
             number, time = self.vouched

@@ -70,6 +70,7 @@ def test_a_reviewer_changes_nothing_of_the_examiner_s(case):
         lambda: case.verdicts.withdraw(1),
         lambda: case.reporting.set_opinion(1, "Mine"),
         lambda: case.reporting.set_write_up(WriteUp("Mine")),
+        lambda: case.reporting.set_redactions(1, [(0, 0, 5, 5)]),
         lambda: case.notes.save(replace(note, removed=True)),
         lambda: case.set_details(replace(DETAILS, examiner=REVIEWER)),
     ):
@@ -151,8 +152,16 @@ def test_work_that_only_the_copy_has_is_named_and_not_mistaken_for_the_case_s(ca
     copy.reviews.sign_off()
     returned = take_in_review(case, copy.folder)
     assert (case.reviews.opinions(), case.reviews.sign_offs()) == ({}, [])
-    assert ["only the copy has" in returned.left[-2][1], "an examiner made" in returned.left[-1][1]] == [True, True]
+    assert ["only the copy has" in returned.left[-2][1], "an examiner changed" in returned.left[-1][1]] == [True, True]
     assert b"8.png" in case.records.read(case.records.all("returned_copy")[0], "entries.json")
+
+
+def test_a_run_in_the_copy_is_named_and_does_not_cost_the_sign_off(case, copy):
+    scripted_run(copy, 2)
+    review(copy)
+    returned = take_in_review(case, copy.folder)
+    assert [entry.action for entry, _ in returned.left] == ["run"]
+    assert case.reviews.sign_offs()[0].changes == ()
 
 
 def test_another_case_or_a_changed_copy_is_refused(case, copy, tmp_path):
