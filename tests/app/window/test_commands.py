@@ -32,7 +32,7 @@ from tests.app.window.driving import dialog, dialogs, examine, on_screen, pause,
 
 # What each command opens or changes. A command that is in none of these lists fails the test below.
 OPEN_A_DIALOG = (
-    "new export-layer tag add-from details intake camera log verify new-run detectors shortcuts selftest about"
+    "new export-layer tag left-out add-from details intake camera log verify new-run detectors shortcuts selftest about"
 )
 WRITE_A_FILE = {"export-report": "pdf", "export-list": "csv", "export-view": "png", "pack": "zip"}
 CHANGE_THE_PICTURE = (

@@ -228,7 +228,8 @@ class CaseFiles(QObject):
 
     def _report_intake(self, intake: Intake) -> None:
         """Only what may hide pictures is worth an interruption. Triage links to the list of all that was left out."""
-        self.told.emit(intake.summary)
+        guessed = f" {counted(intake.guessed_names, 'name')} in ZIP files state no code page, and may be misread."
+        self.told.emit(intake.summary + guessed * bool(intake.guessed_names))
         if problems := [visible(f"{each.path}: {each.statement}") for each in intake.problems]:
             heading = f"{intake.summary} {counted(len(problems), 'file')} could not be looked into:"
             more = [f"…and {len(problems) - MOST_LISTED:,} more."] if len(problems) > MOST_LISTED else []

@@ -4,9 +4,10 @@ from functools import partial
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from grainscope.case import Note, NoteKind
+from grainscope.intake.kinds import Kind
 from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope_app.window.controllers.batch import Batch
@@ -19,6 +20,7 @@ from grainscope_app.window.examine.findings_panel import FindingsPanel
 from grainscope_app.window.examine.layers_panel import LayersPanel
 from grainscope_app.window.examine.notes_panel import NotesPanel
 from grainscope_app.window.examine.pattern_panel import PatternPanel
+from grainscope_app.window.examine.video import VideoPanel
 from grainscope_app.window.examine.view import View, Viewing
 from grainscope_app.window.examine.zoom_bar import zoom_bar
 from grainscope_app.window.shell.commands import Actions
@@ -45,6 +47,8 @@ class ExaminePage(QSplitter):
         self.viewing = Viewing(self, Looks())
         self.examination = Examination(session, self.viewing.looks)
         self.canvas = Canvas(self.examination, self.viewing)
+        self.video = VideoPanel(session, batch)
+        self._exhibits = exhibits
         self.strip = Strip(exhibits, actions)
         self.navigator = Navigator(self.examination.stack, lambda: self.leading.pane)
         self.viewing.moved.connect(self.navigator.update)
@@ -58,10 +62,14 @@ class ExaminePage(QSplitter):
         panels = self.findings, self.layers, self.pattern, FileTab(self.examination), self.notes
         for title, panel in zip(("Findings", "Layers", "Pattern", "File", "Notes"), panels, strict=True):
             self.tabs.addTab(panel, title)
-        self.sides = frame(column(self.navigator, self.strip, gap=0)), self.tabs
-        self.sides[0].setMinimumWidth(180)
+        self._left = frame(column(self.navigator, self.strip, gap=0))
+        self._left.setMinimumWidth(180)
+        self._middle = QStackedWidget()
+        self._middle.addWidget(viewer := frame(column(self._tool_bar(), self.canvas, gap=0)))
+        self._middle.addWidget(self.video)
+        self._middle.setMinimumWidth(viewer.minimumSizeHint().width())
         self.tabs.setMinimumWidth(320)
-        for part in (self.sides[0], frame(column(self._tool_bar(), self.canvas, gap=0)), self.tabs):
+        for part in (self._left, self._middle, self.tabs):
             self.addWidget(part)
         self.setStretchFactor(1, 1)
         self.setSizes([236, 790, 340])
@@ -69,6 +77,7 @@ class ExaminePage(QSplitter):
         self._visited: Finding | None = None
         self._pending_view: Note | None = None
         session.exhibit_changed.connect(self._follow_exhibit)
+        exhibits.changed.connect(self._follow_kind)
         self.examination.marks_changed.connect(self._reveal_chosen)
         self.findings.picked.connect(self.go_to_finding)
         self.notes.picked.connect(self.go_to_note)
@@ -83,8 +92,16 @@ class ExaminePage(QSplitter):
     def leading(self) -> View:
         return self.canvas.leading
 
+    @property
+    def shows_video(self) -> bool:
+        return self._middle.currentWidget() is self.video
+
+    @property
+    def sides(self) -> tuple[QWidget, ...]:
+        return (self._left,) if self.shows_video else (self._left, self.tabs)
+
     def showEvent(self, event: QShowEvent) -> None:
-        self.examination.open(self._session.exhibit)
+        self._open()
 
     def go_to_finding(self, finding: Finding) -> None:
         self.examination.choose(finding)
@@ -128,8 +145,24 @@ class ExaminePage(QSplitter):
 
     def _follow_exhibit(self) -> None:
         self._pending_view = None
-        self.examination.open(self._session.exhibit if self.isVisible() else None)
+        self._open()
         self.viewing.viewpoint.fit()
+
+    def _follow_kind(self) -> None:
+        """An exhibit is known for a video only once it has been described."""
+        if self._is_video() != self.shows_video:
+            self._open()
+
+    def _is_video(self) -> bool:
+        in_hand = self._exhibits.rows.get(self._session.exhibit or 0)
+        return in_hand is not None and in_hand.kind is Kind.VIDEO
+
+    def _open(self) -> None:
+        """A video's panel takes the place of the viewer and its tabs."""
+        self._middle.setCurrentIndex(video := self._is_video())
+        self.navigator.setVisible(not video)
+        self.tabs.setVisible(not video and not self._actions["panels"].isChecked())
+        self.examination.open(self._session.exhibit if self.isVisible() and not video else None)
 
     def _reveal_chosen(self) -> None:
         """A finding is shown with the layer that decided it."""

@@ -108,6 +108,7 @@ MENUS: dict[str, tuple[Entry, ...]] = {
         Command("add-photos", "Add files…", ("Ctrl+I",), Need.WRITABLE, "image-plus"),
         Command("add-folder", "Add folder…", ("Ctrl+Shift+I",), Need.WRITABLE, "folder-plus"),
         Command("add-from", "Add, recording who supplied them…", (), Need.WRITABLE),
+        Command("left-out", "Files left out…", (), Need.CASE),
         SEPARATOR,
         Command("details", "Case details…", (), Need.WRITABLE),
         Command("intake", "Intake and custody of this exhibit…", (), Need.EXHIBIT),

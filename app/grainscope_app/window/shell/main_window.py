@@ -24,6 +24,7 @@ from grainscope_app.window.dialogs.help import DetectorHelp, about_sheet, shortc
 from grainscope_app.window.dialogs.run_settings import RunSettingsDialog
 from grainscope_app.window.dialogs.selftest import SelftestSheet
 from grainscope_app.window.dialogs.waiting import TaskRunner
+from grainscope_app.window.evidence.left_out import show_left_out
 from grainscope_app.window.shell import layout
 from grainscope_app.window.shell.commands import Actions, Need
 from grainscope_app.window.shell.drop_target import local_path
@@ -100,6 +101,7 @@ class MainWindow(QMainWindow):
             "tag": self._ask_for_tags,
             "details": lambda: evidence.edit_details(self, session.case),
             "intake": lambda: evidence.show_intake(self, session.case, workspace.selected()[0]),
+            "left-out": lambda: show_left_out(self, session.case, None if self.batch.busy else self.batch.take_in),
             "camera": self._show_cameras,
             "log": lambda: evidence.show_log(self, session.case),
             "verify": lambda: evidence.verify_case(self, session.case),

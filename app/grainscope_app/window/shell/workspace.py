@@ -103,7 +103,7 @@ class Workspace(QWidget):
             Need.TRIAGE: self.page == "triage",
             Need.FILTERED: self.exhibits.filtered,
             Need.VERSIONS: bool(in_hand and in_hand.version_group),
-            Need.EXAMINING: self.page == "examine",
+            Need.EXAMINING: self.page == "examine" and not self.examine.shows_video,
             Need.COMPARING: self.page == "compare",
             Need.PHOTO: viewing and self.viewer.leading.examination.photo is not None,
             Need.FINDINGS: bool(self.examine.examination.regions),

@@ -17,6 +17,7 @@ from grainscope_app.window.triage import gallery
 from grainscope_app.window.triage.chosen_filters import ChosenFilters
 from grainscope_app.window.triage.columns import COLUMNS
 from grainscope_app.window.triage.facets import GROUP, HAS_VERSIONS, VERSIONS
+from grainscope_app.window.triage.left_out_link import LeftOutLink
 from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.triage.side_panel import FacetTree, FolderTree
 from grainscope_app.window.triage.table import ExhibitTable
@@ -115,6 +116,7 @@ class TriagePage(QWidget):
 
     def _footer(self) -> QWidget:
         self.tally, self.expectation = Label(role="small"), ElidedLabel(role="muted")
+        self.left_out = LeftOutLink(self._session, self._actions)
         self.size_slider = QSlider(Qt.Orientation.Horizontal)
         self.size_slider.setRange(gallery.SMALLEST // 16, gallery.LARGEST // 16)
         self.size_slider.setValue(gallery.USUAL // 16)
@@ -123,7 +125,7 @@ class TriagePage(QWidget):
         self.size_slider.setAccessibleName("Size of the thumbnails")
         self.size_slider.setToolTip("Size of the thumbnails")
         self.size_slider.valueChanged.connect(lambda step: self.gallery.show_at(16 * step))
-        footer = row(self.tally, self.expectation, STRETCH, self.size_slider, gap=14)
+        footer = row(self.tally, self.left_out, self.expectation, STRETCH, self.size_slider, gap=14)
         footer.setContentsMargins(12, 0, 12, 0)
         made = frame(footer)
         made.setProperty("role", "footer")

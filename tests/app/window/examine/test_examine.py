@@ -17,6 +17,7 @@ from grainscope_app.window.examine.file_tab import FileTab
 from grainscope_app.window.triage import facets
 from grainscope_app.window.viewer import marks
 from tests.app.window.driving import GREENNESS, PATCH, dialog, drag, examine, hover, on_screen, pause, settle, until
+from tests.container_files import video_file
 
 
 @pytest.fixture
@@ -158,6 +159,21 @@ def test_a_lead_is_drawn_unlike_a_finding_and_shown_with_its_layer_only_when_cho
     analysed.commands["next-finding"].trigger()
     assert page.examination.chosen is page.examination.leads[0]
     assert GREENNESS.key in keys(page.leading)
+
+
+def test_a_video_takes_the_viewers_place_and_gives_it_back(analysed, page, tmp_path):
+    (tmp_path / "clip.mp4").write_bytes(video_file([np.full((48, 64, 3), 20 * step, np.uint8) for step in range(4)]))
+    analysed.open_paths([tmp_path / "clip.mp4"])
+    settle(analysed)
+    analysed.session.choose(max(analysed.workspace.exhibits.rows))
+    until(lambda: page.video.shown)
+    assert (page.tabs.isVisible(), page.examination.exhibit, analysed.commands["note"].isEnabled()) == (
+        False,
+        None,
+        False,
+    )
+    examine(analysed, "IMG_10.png")
+    assert (page.tabs.isVisible(), page.video.isVisible(), page.examination.problem) == (True, False, "")
 
 
 def test_an_aid_is_labelled_as_one(page):

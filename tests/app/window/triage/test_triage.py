@@ -186,6 +186,16 @@ def test_the_photo_in_hand_stays_when_its_row_is_filtered_out_and_next_goes_on_f
     assert analysed.workspace.exhibits.rows[analysed.session.exhibit].name == third
 
 
+def test_what_was_left_out_is_counted_below_the_list_even_if_nothing_came_in(empty_case, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "notes.txt").write_text("words", encoding="utf-8")
+    link = empty_case.workspace.triage.left_out
+    empty_case.open_paths([tmp_path / "in"])
+    until(lambda: link.isVisible() and link.text() == "1 file left out")
+    link.click()
+    assert dialog().windowTitle() == "Files left out"
+
+
 def test_reference_photos_are_not_listed(analysed, tmp_path):
     add_files(analysed.session.case, [write_photo(tmp_path / "flat.png", seed=9)], reference="the phone")
     analysed.open_paths([write_photo(tmp_path / "last.png", seed=10)])
