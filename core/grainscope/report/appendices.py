@@ -1,86 +1,78 @@
-"""The reference parts of a report: error rates, methods, versions and the log."""
+"""The reference parts of a report: methods, glossary, versions and the log."""
 
 import json
-from collections.abc import Collection, Sequence
 
-from grainscope.analysis import DEFAULTS
-from grainscope.case import Case, Run, TriageRow, readable_time
-from grainscope.decision import error_rates
-from grainscope.model.condition import Condition
+from grainscope.case import readable_time
 from grainscope.registry import NAMES, detector
-from grainscope.report.typesetting import Asset, Content
-from grainscope.report.wording import title_of
+from grainscope.report.blocks import Block, attachment, heading, paragraph, register
+from grainscope.report.dossier import Dossier
+from grainscope.report.typesetting import Content
 from grainscope.runtime.text import counted
 from grainscope.runtime.version import __version__
 
-LISTED_LABELS = 12
-"""More exhibits than this are counted, not named."""
+LONGEST_TABLE = 600
 
 
-def reliability(rows: Sequence[TriageRow]) -> Content:
-    conditions = []
-    sources: dict[tuple[str, str], None] = {}
-    for condition in Condition:
-        if not (labels := [row.label for row in rows if row.condition is condition]):
-            continue
-        table = []
-        for name in (None, *DEFAULTS.detectors):
-            if rate := error_rates.lookup(condition, name):
-                title = title_of(name) if name else "All tests together"
-                table.append((title, *_tally(rate.false_alarms), *_tally(rate.detections)))
-                sources[rate.corpus, rate.version] = None
-        exhibits = ", ".join(labels) if len(labels) <= LISTED_LABELS else counted(len(labels), "exhibit")
-        conditions.append({"words": condition.words, "exhibits": exhibits, "rows": table})
-    tested = [row.condition for row in rows if row.condition and row.tests_applied]
-    return {
-        "conditions": conditions,
-        "sources": [{"corpus": corpus, "version": version} for corpus, version in sources],
-        "expected": error_rates.expected_false_alarms(tested) if len(tested) > 1 else "",
-    }
+def methods(dossier: Dossier) -> list[Block]:
+    """Every test that was run on any exhibit, and every other method that was used."""
+    settings = dossier.case.ledger.query("SELECT DISTINCT json_extract(settings, '$.detectors') FROM starts")
+    used = {name for (names,) in settings for name in json.loads(names)}
+    blocks = []
+    for each in (detector(name) for name in NAMES if name in used):
+        uncalibrated = " This is a comparison method without a calibrated threshold. It never gives a finding."
+        blocks += [
+            heading(each.title),
+            paragraph(each.method),
+            paragraph(each.limits + ("" if each.calibrated else uncalibrated), "Limits."),
+            *(paragraph(reference, small=True) for reference in each.references),
+        ]
+    return blocks + [block for topic in dossier.topics for block in topic.methods()]
 
 
-def methods(runs: Sequence[Run]) -> list[Content]:
-    """Every test that was run on any exhibit."""
-    used = {name for run in runs for name in run.settings.detectors}
-    return [
-        {
-            "title": each.title,
-            "method": each.method,
-            "limits": each.limits,
-            "references": each.references,
-            "calibrated": each.calibrated,
-        }
-        for each in (detector(name) for name in NAMES if name in used)
-    ]
+def glossary(dossier: Dossier) -> dict[str, str]:
+    """The terms that are not in the template."""
+    return {term: meaning for topic in dossier.topics for term, meaning in topic.glossary().items()}
 
 
-def software(case: Case) -> Content:
+def software(dossier: Dossier) -> Content:
+    used = dossier.case.runs.versions()
     return {
         "report": __version__,
-        "analyses": [
-            {"runs": counted(runs, "run"), "versions": list(versions.items())}
-            for versions, runs in case.runs.versions()
+        "other_releases": sorted({versions.get("grainscope", "") for versions, _ in used} - {__version__}),
+        "analyses": [{"runs": counted(runs, "run"), "versions": list(versions.items())} for versions, runs in used],
+        "earlier": [
+            (str(each.revision), readable_time(each.time), "final" if each.final else "draft", each.sha256)
+            for each in dossier.case.reporting.issued()
         ],
     }
 
 
-def log(case: Case, detailed: Collection[int]) -> Content:
+def log(dossier: Dossier, preview: bool) -> Content:
     """Call it last, so that the hash it prints covers everything else that the report says."""
-    entries = case.log.entries()
-    printed = [entry for entry in entries if entry.exhibit is None or entry.exhibit in detailed]
+    entries, names = dossier.case.log.entries(), dossier.names
+    rows = [
+        (
+            str(each.id),
+            readable_time(each.time).removesuffix(" UTC"),
+            each.utc_offset,
+            names.name(each.who),
+            each.summary,
+        )
+        for each in entries
+        if each.exhibit is None or each.exhibit in dossier.in_full
+    ]
+    blocks = []
+    if len(rows) > LONGEST_TABLE:
+        blocks.append(
+            register([[f"{number}  {time} ({offset})  {who}: {what}"] for number, time, offset, who, what in rows])
+        )
+    if not preview:
+        text = ",\n".join(json.dumps(vars(each) | {"who": names.name(each.who)}) for each in entries)
+        blocks.append(attachment("log.json", "The whole log of the case, with its hashes", f"[{text}]"))
     return {
         "count": len(entries),
         "hash": entries[-1].hash if entries else "",
-        "complete": len(printed) == len(entries),
-        "entries": [
-            (str(entry.id), readable_time(entry.time).removesuffix(" UTC"), entry.utc_offset, entry.who, entry.summary)
-            for entry in printed
-        ],
-        "file": Asset(json.dumps([vars(entry) for entry in entries]).encode(), ".txt"),
+        "complete": len(rows) == len(entries),
+        "rows": rows if len(rows) <= LONGEST_TABLE else [],
+        "blocks": blocks,
     }
-
-
-def _tally(tally: error_rates.Tally) -> tuple[str, str]:
-    return (
-        (f"{tally.count} of {tally.of}", f"{tally.low:.0%} to {tally.high:.0%}") if tally.of else ("not measured", "")
-    )

@@ -1,8 +1,8 @@
 """The pieces from which a part of a report is written. `blocks.typ` sets them; their text is never read as markup."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from grainscope.report.typesetting import Content, Prose
+from grainscope.report.typesetting import Asset, Content, Prose
 
 Block = Content
 
@@ -26,8 +26,8 @@ def facts(pairs: Sequence[tuple[str, str]]) -> Block:
     return {"kind": "facts", "pairs": list(pairs)}
 
 
-def table(headings: Sequence[str], rows: Sequence[Sequence[str]], widths: Sequence[float] = ()) -> Block:
-    """`widths` are in proportion to one another. For more than a few hundred rows, use `register`."""
+def table(headings: Sequence[str], rows: Sequence[Sequence[str | Content]], widths: Sequence[float] = ()) -> Block:
+    """A cell is text or a `badge`. `widths` are in proportion to one another. For long lists, use `register`."""
     return {"kind": "table", "headings": list(headings), "rows": list(rows), "widths": widths or [1] * len(headings)}
 
 
@@ -46,13 +46,41 @@ def figure(panels: Sequence[Content], caption: str, columns: int = 0) -> Block:
     return {"kind": "figure", "panels": list(panels), "caption": caption, "columns": columns or max(2, len(panels))}
 
 
-def opinion(title: str, text: str, by: str = "", beside: Sequence[Content] = (), reviewer: bool = False) -> Block:
+def opinion(
+    title: str, text: str, by: str = "", beside: Sequence[Content] = (), reviewer: bool = False, lead_in: str = ""
+) -> Block:
     """A person's words, which look unlike the software's. `by` is their name and the time; `beside` holds a panel."""
     return {
         "kind": "opinion",
         "title": title,
+        "lead_in": lead_in,
         "text": Prose(text),
         "by": by,
         "panels": list(beside),
         "reviewer": reviewer,
     }
+
+
+def together(*blocks: Block) -> Block:
+    """Kept on one page, so they must fit on one."""
+    return {"kind": "together", "blocks": list(blocks)}
+
+
+def attachment(name: str, description: str, text: str) -> Block:
+    """A file inside the PDF."""
+    media = {"json": "application/json", "csv": "text/csv"}.get(name.rpartition(".")[2], "text/plain")
+    file = Asset(text.encode("utf-8", "backslashreplace"), ".txt")
+    return {"kind": "attachment", "name": name, "description": description, "media": media, "file": file}
+
+
+def every_block(content: object) -> Iterator[Block]:
+    """Those anywhere within some content."""
+    if isinstance(content, dict):
+        if "kind" in content:
+            yield content
+        for name, value in content.items():
+            if name not in ("entries", "rows"):
+                yield from every_block(value)
+    elif isinstance(content, list):
+        for each in content:
+            yield from every_block(each)

@@ -1,217 +1,186 @@
 """What a report says about one exhibit that it sets out in full."""
 
 import json
-from itertools import groupby
 from typing import Any
 
-from grainscope.analysis import DEFAULTS, Analysis
-from grainscope.case import (
-    Case,
-    Comparison,
-    Description,
-    Judgement,
-    Note,
-    ReportChoices,
-    Run,
-    TriageRow,
-    Verdict,
-    describe_settings,
-    readable_time,
+from grainscope.case import Description, Note, NoteKind, Run, readable_time
+from grainscope.case.presets import describe_settings
+from grainscope.decision.corrections import CORRECTED
+from grainscope.model.outcome import Outcome
+from grainscope.report.blocks import (
+    Block,
+    attachment,
+    caution,
+    facts,
+    figure,
+    heading,
+    opinion,
+    paragraph,
+    table,
+    together,
 )
-from grainscope.decision import error_rates
-from grainscope.model.finding import Finding
-from grainscope.model.outline import Outline
+from grainscope.report.dossier import Dossier
+from grainscope.report.easel import Easel
+from grainscope.report.examined import Examined
 from grainscope.report.plates import Plates
-from grainscope.report.typesetting import Asset, Content, Prose
-from grainscope.report.wording import badge, share, title_of
-from grainscope.runtime.text import counted
+from grainscope.report.regions import regions
+from grainscope.report.reliability import false_alarms
+from grainscope.report.summary import tests_in_brief
+from grainscope.report.typesetting import Content
+from grainscope.report.verdicts import verdict_on
+from grainscope.report.wording import badge, listed, title_of
+from grainscope.runtime.text import capitalised, counted
+from grainscope.runtime.work import Progress
+
+PATTERN_TEST = "cfa"
 
 
-def chapter(case: Case, row: TriageRow, choices: ReportChoices, plates: Plates | None) -> Content:
-    run = case.runs.get(row.run) if row.run else None
-    analysis = case.runs.analysis(run, maps=False) if run and run.has_result else None
-    description = case.exhibits.description(row.id) or Description()
-    redactions = case.reporting.redactions(row.id)
+def chapter(dossier: Dossier, exhibit: int, easel: Easel, progress: Progress) -> Content:
+    examined = Examined(dossier, exhibit)
+    plates, row = Plates(dossier, examined, easel, progress), examined.row
+    overview = plates.overview()
+    redacted = easel.redaction_words(exhibit) if overview else ""
+    corrections = examined.standing.corrections if examined.standing else ()
+    stages = plates.stages() if dossier.choices.stages or _has_pattern(examined) else []
     return {
         "label": row.label,
         "name": row.name,
+        "thumbnail": next(iter(plates.thumbnail()), None),
+        "verdict": verdict_on(dossier, exhibit),
         "outcome": badge(row.outcome),
-        "reason": row.reason,
-        "facts": _facts(row, description, analysis, choices),
-        "sha256": row.sha256,
-        "redacted": counted(len(redactions), "area") if redactions and plates else "",
-        "overview": plates.overview if plates else [],
-        "tests": [
-            {"title": title_of(name), "outcome": badge(result.outcome), "reason": result.reason}
-            for name, result in (analysis.detectors.items() if analysis else ())
+        "reason": tests_in_brief(dossier, row),
+        "has_stages": bool(stages),
+        "blocks": [
+            *([caution(f"{capitalised(CORRECTED)}. {' '.join(corrections)}")] if corrections else []),
+            figure(overview, _overview_caption(examined, redacted)),
+            facts(_facts(dossier, examined)),
+            *_tests(dossier, examined),
+            *regions(dossier, examined, plates),
+            *(block for topic in dossier.topics for block in topic.exhibit(exhibit, easel)),
+            *_notes(dossier, exhibit, plates),
+            *_stages(row.label, stages, bool(redacted)),
+            *_runs(dossier, examined),
+            *(
+                _result(dossier, examined, examined.runs[run], bool(redacted) or not overview)
+                for run in examined.analyses
+            ),
         ],
-        "not_run": [title_of(name) for name in DEFAULTS.detectors if run and name not in run.settings.detectors],
-        "rate": error_rates.sentence(analysis.condition) if analysis and analysis.tests_applied[0] else "",
-        "regions": _regions(case, run, analysis, plates) if run and analysis else [],
-        "stages": plates.stages if plates else [],
-        "history": analysis.history if analysis else (),
-        "observations": description.observations,
-        "credentials": description.credentials and (description.credentials, description.credentials_meaning),
-        "comparisons": [comparison_content(each, plates) for each in case.cameras.comparisons(row.id)],
-        "runs": _runs(case.runs.of(row.id), run),
-        "notes": [
-            {
-                "kind": note.kind.words,
-                "text": Prose(note.text),
-                "by": f"{note.who}, {readable_time(note.time)}",
-                "figure": plates.figures.get(note.key) if plates else None,
-            }
-            for note in reported_notes(case, row.id)
-        ],
-        "opinion": Prose(case.reporting.opinion(row.id)),
-        "attachment": _attachment(case, row, run, bool(redactions) or not choices.pictures)
-        if run and analysis
-        else None,
     }
 
 
-def reported_notes(case: Case, exhibit: int) -> list[Note]:
-    return [note for note in case.notes.of(exhibit) if note.in_report]
+def _overview_caption(examined: Examined, redacted: str) -> str:
+    undecided = any(each.finding.undecided for each in examined.regions)
+    doubt = " A dashed red outline means that any alteration may lie elsewhere instead." if undecided else ""
+    return f"Exhibit {examined.row.label}, upright, and compressed for this page.{doubt} {redacted}"
 
 
-def comparison_content(comparison: Comparison, plates: Plates | None = None) -> Content:
-    return {
-        "title": comparison.title,
-        "statement": comparison.statement,
-        "tables": [list(rows) for _, rows in groupby(comparison.rows, key=len)],
-        "headed": comparison.kind == "control",
-        "figure": plates.figures.get(comparison.key) if plates else None,
-        "caveat": comparison.caveat,
-        "time": readable_time(comparison.time),
-    }
-
-
-def _facts(
-    row: TriageRow, description: Description, analysis: Analysis | None, choices: ReportChoices
-) -> list[tuple[str, str]]:
-    facts = []
+def _facts(dossier: Dossier, examined: Examined) -> list[tuple[str, str]]:
+    row, analysis, pairs = examined.row, examined.analysis, []
+    description = dossier.case.exhibits.description(row.id) or Description()
     if description.width:
         size = f"{description.width:,} × {description.height:,} pixels"
-        facts.append(("File", f"{description.format}, {size}, {description.bit_depth} bits, {row.size:,} bytes"))
+        pairs.append(("File", f"{description.format}, {size}, {description.bit_depth} bits, {row.size:,} bytes"))
     if analysis and analysis.width:
-        facts.append(("Condition", analysis.condition.words))
-        facts += [("Reading", remark) for remark in analysis.remarks]
+        pairs.append(("Condition", " ".join([f"{capitalised(analysis.condition.words)}.", *analysis.history])))
+        pairs += [("Reading", remark) for remark in analysis.remarks]
     if description.width:
-        recorded = {
-            "the camera": description.camera,
-            "the software": description.software,
-            "the time": description.date,
-        }
-        stated = [f"{what} as {value}" for what, value in recorded.items() if value]
-        facts.append(
-            ("Metadata", f"Records {'; '.join(stated)}." if stated else "Records no camera, software or time.")
-        )
-        if choices.gps:
+        recorded = {"camera": description.camera, "software": description.software, "time": description.date}
+        stated = "; ".join(f"the {what} as {value}" for what, value in recorded.items() if value)
+        pairs.append(("Metadata", f"Records {stated}." if stated else "Records no camera, software or time."))
+        if dossier.choices.gps:
             position = description.position
-            facts.append(("Position", f"The metadata records it as {position}." if position else "None is recorded."))
+            pairs.append(("Position", f"The metadata records it as {position}." if position else "None is recorded."))
     if row.duplicate_of:
-        facts.append(("Duplicate", f"Byte for byte the same as {row.duplicate_of}."))
-    return facts
+        pairs.append(("Duplicate", f"Byte for byte the same as {row.duplicate_of}."))
+    return [*pairs, ("SHA-256", row.sha256)]
 
 
-def _regions(case: Case, run: Run, analysis: Analysis, plates: Plates | None) -> list[Content]:
-    verdicts = case.notes.verdicts(run.id)
-    captions = {
-        layer["key"]: f"{layer['title']}: {layer['caption']}"
-        for result in json.loads(case.runs.result_json(run)).get("detectors", {}).values()
-        for layer in result["layers"]
-    }
-    regions = []
-    for finding in analysis.findings:
-        others = [
-            other
-            for result in analysis.detectors.values()
-            for other in result.findings
-            if other.label == finding.label and other.detector != finding.detector
-        ]
-        causes = dict.fromkeys(cause for each in (finding, *others) for cause in each.innocent_causes)
-        regions.append(
-            {
-                "label": finding.label,
-                "trace": finding.trace,
-                "statement": finding.statement,
-                "undecided": _undecided(finding),
-                "facts": _region_facts(finding, others, analysis),
-                "panels": plates.regions[finding.label] if plates else [],
-                "caption": captions.get(finding.layer, ""),
-                "causes": list(causes),
-                "verdict": _verdict(verdicts.get(finding.label)),
-            }
-        )
-    return regions
+def _tests(dossier: Dossier, examined: Examined) -> list[Block]:
+    standing, shown, analysis = examined.standing, examined.shown, examined.analysis
+    if not (standing and shown and analysis and analysis.detectors):
+        return []
+    sources = dict.fromkeys(analysis.detectors, shown.id) | dict(standing.tests)
+    rows = []
+    for name, run in sources.items():
+        result = examined.analyses[run].detectors[name]
+        source = f" (run {examined.runs[run].number})" if len(examined.analyses) > 1 else ""
+        rows.append((title_of(name) + source, badge(result.outcome), result.reason))
+    blocks = [heading("Tests"), table(("Test", "Outcome", "Reason"), rows, (38, 29, 101))]
+    if left_out := [title_of(name) for name in shown.left_out if name not in sources]:
+        blocks.append(paragraph(f"{listed(left_out)}.", "Usual tests that were left out:"))
+    if standing.tests_applied:
+        blocks.append(paragraph(false_alarms(dossier.rates[shown.id], analysis.condition), small=True))
+    return blocks
 
 
-def _verdict(verdict: Verdict | None) -> Content | None:
-    if verdict is None or verdict.status is Judgement.OPEN:
-        return None
-    return {
-        "status": verdict.status.value,
-        "reason": Prose(verdict.reason),
-        "by": f"{verdict.who}, {readable_time(verdict.time)}",
-    }
+def _has_pattern(examined: Examined) -> bool:
+    results = [each.detectors[PATTERN_TEST] for each in examined.analyses.values() if PATTERN_TEST in each.detectors]
+    applied = any(result.outcome in (Outcome.INCONSISTENT, Outcome.NOTHING_FOUND) for result in results)
+    return applied or bool(examined.row.generator_pattern)
 
 
-def _undecided(finding: Finding) -> str:
-    if not finding.undecided:
-        return ""
-    other = f"the linked region {finding.label}′" if finding.linked else "the rest of the photo"
-    return f"The tests cannot tell whether any alteration lies in region {finding.label} or in {other}."
+def _stages(label: str, panels: list[Content], redacted: bool) -> list[Block]:
+    caption = (
+        f"The stages for exhibit {label}, each on a fixed scale and explained under Methods. Only the mask shows "
+        "findings: the mixture score splits every photo in two, untouched ones too. Light grey: nothing measured or "
+        f"marked.{' The first four are computed with the redacted areas blanked.' if redacted else ''}"
+    )
+    return [together(heading("Stages of the analysis"), figure(panels, caption, 3))] if panels else []
 
 
-def _region_facts(finding: Finding, others: list[Finding], analysis: Analysis) -> list[tuple[str, str]]:
-    def place(outline: Outline) -> str:
-        left, top, width, height = outline.box
-        area = f"{counted(outline.area, 'pixel')}, {share(outline.area, analysis.width * analysis.height)} of the photo"
-        return f"x {left:,} to {left + width - 1:,}, y {top:,} to {top + height - 1:,}; {area}"
+def _notes(dossier: Dossier, exhibit: int, plates: Plates) -> list[Block]:
+    adopted = {each.key for each in dossier.adopted.get(exhibit, ())}
+    notes = [note for note in dossier.case.notes.of(exhibit) if note.in_report and note.key not in adopted]
 
-    facts = [(f"Region {finding.label}", place(finding.outline))]
-    if finding.linked:
-        facts.append((f"Linked region {finding.label}′", place(finding.linked)))
-    facts.append(("Decided by", f"{title_of(finding.detector)}, at {finding.strength:.1f} times its threshold"))
-    facts += [("Also flagged by", f"{title_of(other.detector)}: {other.statement}") for other in others]
-    facts.append(("Error rate", error_rates.sentence(analysis.condition, finding.detector)))
-    return facts
+    def block(note: Note) -> Block:
+        reviewer = dossier.names.is_reviewer(note.who)
+        title = f"{'Reviewer' if reviewer else 'Examiner'}'s {note.kind.words.lower()}"
+        beside = [] if note.kind is NoteKind.TEXT else plates.note(note)
+        return opinion(title, note.text, dossier.names.signed(note.who, note.time), beside, reviewer)
+
+    return [heading("Notes"), *map(block, notes)] if notes else []
 
 
-def _runs(runs: list[Run], shown: Run | None) -> Content:
-    changed = any(run.settings != DEFAULTS for run in runs)
+def _runs(dossier: Dossier, examined: Examined) -> list[Block]:
+    runs, shown = list(examined.runs.values()), examined.shown
     if not runs:
-        sentence = "This exhibit has not been analysed."
-    else:
-        sentence = f"There {'was' if len(runs) == 1 else 'were'} {counted(len(runs), 'run')}. "
-        sentence += "Settings were changed, as listed." if changed else "No setting was changed from its default."
-        if shown and len(runs) > 1:
-            sentence += f" This report shows run {shown.number}."
-    return {
-        "sentence": sentence,
-        "settings": f"The result shown was made with: {describe_settings(shown.settings, in_full=True)}."
-        if shown
-        else "",
-        "rows": [
-            (
-                str(run.number),
-                readable_time(run.time),
-                describe_settings(run.settings),
-                (run.outcome or run.status).words,
-            )
-            for run in runs
-        ],
-    }
+        return []
+    sentences = [f"There {'was' if len(runs) == 1 else 'were'} {counted(len(runs), 'run')}."]
+    changed = any(run.settings_changed for run in runs)
+    sentences.append("Settings were changed, as listed." if changed else "No setting was changed from its default.")
+    if examined.analyses and len(runs) > 1:
+        numbers = [str(examined.runs[run].number) for run in examined.analyses]
+        several = f"combines each test's latest result, from runs {listed(numbers)}"
+        sentences.append(f"This report {several if numbers[1:] else f'shows run {numbers[0]}'}.")
+    if shown and shown.has_result:
+        sentences.append(f"Run {shown.number} was made with: {describe_settings(shown.settings, in_full=True)}.")
+    rows = [
+        (
+            str(run.number),
+            f"{readable_time(run.time)} by {dossier.names.name(run.who)}",
+            f"{capitalised(run.settings_words)}; Grainscope {run.versions.get('grainscope', 'of unknown version')}",
+            capitalised((run.outcome or run.status).words)
+            + (f" ({CORRECTED})" if dossier.case.runs.corrections(run) else ""),
+        )
+        for run in runs
+    ]
+    blocks = [
+        heading("Runs and settings"),
+        paragraph(" ".join(sentences)),
+        table(("Run", "Begun", "Settings", "Ended as"), rows, (1, 6.5, 6, 3.2)),
+    ]
+    return [together(*blocks)] if len(rows) <= 8 else blocks
 
 
-def _attachment(case: Case, row: TriageRow, run: Run, withhold_shapes: bool) -> Content:
+def _result(dossier: Dossier, examined: Examined, run: Run, withhold_shapes: bool) -> Block:
     """An outline can be a silhouette of what a redaction hides."""
-    data, name = case.runs.result_json(run), f"{row.label}-result.json"
-    description = f"The result of run {run.number} of {row.label}"
+    text, label = dossier.case.runs.result_json(run).decode(), examined.row.label
+    description = f"The result of run {run.number} of {label}"
     if withhold_shapes:
-        data = json.dumps(json.loads(data, object_hook=_without_shapes)).encode()
+        text = json.dumps(json.loads(text, object_hook=_without_shapes))
         description += ", without the outlines of its regions"
-    return {"name": name, "description": description, "file": Asset(data, ".txt")}
+    name = f"{label}-result.json" if run == examined.shown else f"{label}-run-{run.number}-result.json"
+    return attachment(name, description, text)
 
 
 def _without_shapes(record: dict[str, Any]) -> dict[str, Any]:

@@ -37,6 +37,9 @@ class Easel:
         self.drawn.add(key)
         return panels
 
+    def redaction_words(self, exhibit: int) -> str:
+        return self._redactions.words(exhibit)
+
     def _canvas(self, exhibit: int) -> Canvas:
         if exhibit not in self._canvases:
             self._canvases[exhibit] = Canvas(self._case.exhibits.photo(exhibit), self._redactions.of(exhibit))

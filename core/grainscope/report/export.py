@@ -9,7 +9,7 @@ from grainscope.case.exporting import check_destination
 from grainscope.case.store import whole_or_nothing
 from grainscope.case.verification import require_unchanged
 from grainscope.report.content import Edition, gather
-from grainscope.report.plates import PlateCache
+from grainscope.report.easel import FigureCache
 from grainscope.report.signing import SigningKey, sign
 from grainscope.report.typesetting import typeset
 from grainscope.runtime.work import Progress, part, unwatched
@@ -50,7 +50,7 @@ def export_report(
     return hashlib.sha256(pdf).hexdigest()
 
 
-def preview_report(case: Case, choices: ReportChoices, cache: PlateCache, progress: Progress = unwatched) -> bytes:
+def preview_report(case: Case, choices: ReportChoices, cache: FigureCache, progress: Progress = unwatched) -> bytes:
     """The pages as they would be, for the screen. It records nothing, and checks only the originals that it draws."""
     edition = Edition(_next_revision(case), datetime.now().astimezone(), preview=True)
     return typeset(gather(case, choices, edition, cache, part(progress, 0, 0.8)), edition.date)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from grainscope.model.analysis import MASK
 from grainscope.model.finding import Finding
-from grainscope.model.layer import LayerSpec
+from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outline import Outline
 from grainscope.render.colours import LINKED_COLOUR, colour_table
-from grainscope.report.canvas import Canvas, View, grid
+from grainscope.report.canvas import Canvas, View, compressed, grid, lossless
 from grainscope.report.typesetting import Asset, Content
 
 LEGEND_STOPS = 17
@@ -55,6 +55,13 @@ def panel(
         ],
         "legends": list(legends),
     }
+
+
+def whole_layer(canvas: Canvas, layer: Layer, side: int) -> Content:
+    view = View(canvas.whole, side)
+    picture = canvas.layer(layer, view)
+    asset = compressed(picture) if layer.spec.kind == "picture" else lossless(picture)
+    return panel(canvas, view, asset, layer.spec.title, legends=[legend(layer.spec)])
 
 
 def legend(spec: LayerSpec) -> Content:

@@ -1,12 +1,11 @@
 """All the figures of one exhibit."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from grainscope.analysis import Analysis
-from grainscope.case import Case, Note, NoteKind, Run
+from grainscope.case import Adopted, Judgement, Note
 from grainscope.methods.paper.stages import CORRELATION, MIXTURE_SCORE, PATTERN, RESIDUAL, Stages
 from grainscope.model.analysis import MASK, SCORE, UNTESTABLE
 from grainscope.model.blockmap import BlockMap
@@ -15,102 +14,148 @@ from grainscope.model.layer import Layer
 from grainscope.model.outline import Outline
 from grainscope.render.colours import EXAMINER_COLOUR, LINKED_COLOUR, colourise
 from grainscope.report.canvas import Canvas, View, compressed, lossless
+from grainscope.report.dossier import Dossier
+from grainscope.report.easel import Easel
+from grainscope.report.examined import Examined
 from grainscope.report.layers import ExhibitLayers
-from grainscope.report.panels import (
-    Mark,
-    legend,
-    marks_of,
-    panel,
-    scale_of,
-    swatch,
-)
-from grainscope.report.typesetting import Asset, Content
+from grainscope.report.panels import Mark, legend, marks_of, panel, scale_of, swatch, whole_layer
+from grainscope.report.typesetting import Content
 from grainscope.runtime.work import Progress
 
 # Pixels along the longer side. All give over 200 dots an inch on the page; more only makes the file larger.
-OVERVIEW, STAGE, CLOSE_UP, BOOKMARK, THUMBNAIL = 1100, 560, 480, 900, 200
+OVERVIEW, STAGE, CLOSE_UP, BOOKMARK, THUMBNAIL = 1100, 560, 480, 900, 260
 STAGES = RESIDUAL, PATTERN, CORRELATION, MIXTURE_SCORE, SCORE, MASK
 DETAIL = 160
 """The side of the enlargement in which single pixels can be seen."""
 TINT = 0.35
 """The opacity of a mask over the photo, which must stay readable."""
+DISMISSED_COLOUR = "#6b7480"
 
 
-@dataclass(frozen=True)
 class Plates:
-    thumbnail: Asset
-    overview: list[Content]
-    regions: dict[str, list[Content]]
-    """By the region's label."""
-    stages: list[Content]
-    figures: dict[str, Content]
-    """Those of notes and of comparisons, by their keys."""
+    """Each method gives a figure's panels, or none where the report has no picture of the exhibit."""
+
+    def __init__(self, dossier: Dossier, examined: Examined, easel: Easel, progress: Progress) -> None:
+        self._dossier, self._examined, self._easel, self._progress = dossier, examined, easel, progress
+        self._layers: ExhibitLayers | None = None
+        self._run = examined.shown.id if examined.shown and examined.shown.maps_file else None
+
+    def thumbnail(self) -> list[Content]:
+        def paint(canvas: Canvas, _: ExhibitLayers) -> list[Content]:
+            view = View(canvas.whole, THUMBNAIL)
+            return [panel(canvas, view, compressed(canvas.photo(view)), f"Exhibit {self._examined.row.label}")]
+
+        return self._draw("thumbnail", paint)
+
+    def overview(self) -> list[Content]:
+        """The photo, and beside it the same with all its regions."""
+        marks, key = self._marks()
+
+        def paint(canvas: Canvas, source: ExhibitLayers) -> list[Content]:
+            view = View(canvas.whole, OVERVIEW)
+            plain = picture = canvas.photo(view)
+            legends = [swatch(colour, words) for colour, words in key.items()]
+            for layer in self._tints(source):
+                picture = canvas.layer(layer, view, picture, TINT)
+                legends += [] if layer.spec == MASK else [legend(layer.spec)]
+            panels = [panel(canvas, view, compressed(plain), "The photo")]
+            if legends:
+                title = "With its regions marked" if marks else "With the areas that were not tested"
+                title = title if marks or self._examined.row.tests_tried else "With what the comparison methods mark"
+                panels.append(panel(canvas, view, compressed(picture), title, marks, legends))
+            return panels
+
+        return self._draw(("overview", self._run, _fingerprint(marks)), paint)
+
+    def close_ups(self, finding: Finding, run: int, own: bool = False) -> list[Content]:
+        """`own` is for a lead that the examiner adopted."""
+        marks = [replace(each, colour=EXAMINER_COLOUR) if own else each for each in marks_of([finding], labelled=False)]
+        return self._draw(
+            ("close-ups", run, finding.label, _fingerprint(marks)),
+            lambda canvas, source: _close_ups(canvas, finding, source.stored(run)[1].get(finding.layer), marks),
+        )
+
+    def drawn(self, outline: Outline, label: str) -> list[Content]:
+        marks = [Mark(outline, colour=EXAMINER_COLOUR)]
+
+        def paint(canvas: Canvas, _: ExhibitLayers) -> list[Content]:
+            view = View(canvas.around(outline.box), CLOSE_UP)
+            picture = lossless(canvas.photo(view))
+            titles = f"Region {label}, {scale_of(view)}", "The same, unmarked"
+            return [panel(canvas, view, picture, titles[0], marks), panel(canvas, view, picture, titles[1])]
+
+        return self._draw(("drawn", label, _fingerprint(marks)), paint)
+
+    def stages(self) -> list[Content]:
+        if (run := self._run) is None:
+            return []
+
+        def paint(canvas: Canvas, source: ExhibitLayers) -> list[Content]:
+            analysis, layers = source.stored(run)
+            return _stages(canvas, source.stages(analysis.settings), layers)
+
+        return self._draw(("stages", run), paint)
+
+    def note(self, note: Note) -> list[Content]:
+        key = "note", note.points, note.box, note.layers, note.run, repr(note.view)
+        return self._draw(key, lambda canvas, source: [_note(canvas, note, source)])
+
+    def adopted_lead(self, adopted: Adopted) -> Finding | None:
+        """With the sides that the examiner named, under the examiner's label. None for a drawn region."""
+        if adopted.run is None:
+            return None
+        case = self._dossier.case
+        analysis = case.own_findings.with_sides(adopted.run, case.runs.analysis(case.runs.get(adopted.run), maps=False))
+        return next(replace(lead, label=adopted.label) for lead in analysis.leads if lead.label == adopted.lead)
+
+    def _draw(self, key: Hashable, paint: Callable[[Canvas, ExhibitLayers], list[Content]]) -> list[Content]:
+        exhibit = self._examined.row.id
+
+        def with_layers(canvas: Canvas) -> list[Content]:
+            self._layers = self._layers or ExhibitLayers(self._dossier.case, exhibit, canvas.source, self._progress)
+            return paint(canvas, self._layers)
+
+        return self._easel.draw(key, with_layers, exhibit)
+
+    def _marks(self) -> tuple[list[Mark], dict[str, str]]:
+        """Every region's outline, and what each colour among them means."""
+        marks = []
+        for region in self._examined.regions:
+            dismissed = self._is_dismissed(region.run.id, region.label)
+            marks += [
+                replace(each, colour=DISMISSED_COLOUR) if dismissed else each for each in marks_of([region.finding])
+            ]
+        for adopted in self._dossier.adopted.get(self._examined.row.id, ()):
+            lead = self.adopted_lead(adopted)
+            own = marks_of([lead]) if lead else [Mark(self._dossier.case.own_findings.outline(adopted), adopted.label)]
+            marks += [replace(each, colour=EXAMINER_COLOUR) for each in own]
+        meanings = {
+            MASK.colours: "Flagged by the tests",
+            LINKED_COLOUR: "Linked region",
+            DISMISSED_COLOUR: "Flagged, and dismissed by the examiner",
+            EXAMINER_COLOUR: "The examiner's own finding",
+        }
+        return marks, {colour: words for colour, words in meanings.items() if colour in {each.colour for each in marks}}
+
+    def _is_dismissed(self, run: int, label: str) -> bool:
+        judgement = self._dossier.judgements.get((run, label))
+        return judgement is not None and judgement.status is Judgement.DISMISSED
+
+    def _tints(self, source: ExhibitLayers) -> list[Layer]:
+        if self._run is None or (self._examined.row.tests_tried and not self._examined.row.tests_applied):
+            return []
+        analysis, layers = source.stored(self._run)
+        kept = [each.finding for each in self._examined.regions if not self._is_dismissed(each.run.id, each.label)]
+        mask = Layer(layers[MASK.key].spec, BlockMap(replace(analysis, findings=tuple(kept)).mask() > 0))
+        return [layer for layer in (layers.get(UNTESTABLE.key), mask) if layer and layer.map.values.any()]
 
 
-PlateCache = dict[Hashable, Plates]
-"""Start with an empty one. It spares a preview from drawing again what has not changed."""
+def _fingerprint(marks: Sequence[Mark]) -> Hashable:
+    return tuple((each.label, each.colour, each.dashed, repr(each.outline.to_json())) for each in marks)
 
 
-def plates_of(
-    case: Case, exhibit: int, run: Run | None, notes: Sequence[Note], known: PlateCache, progress: Progress
-) -> tuple[Hashable, Plates]:
-    """The figures, and the key under which to cache them."""
-    drawn = [note for note in notes if note.kind is not NoteKind.TEXT]
-    geometry = tuple((note.key, note.points, note.box, note.layers, repr(note.view)) for note in drawn)
-    key = exhibit, run and run.id, case.reporting.redactions(exhibit), geometry, len(case.cameras.comparisons(exhibit))
-    return key, known.get(key) or _draw(case, exhibit, run, drawn, progress)
-
-
-def _draw(case: Case, exhibit: int, run: Run | None, notes: Sequence[Note], progress: Progress) -> Plates:
-    photo = case.exhibits.photo(exhibit)
-    canvas = Canvas(photo, case.reporting.redactions(exhibit))
-    source = ExhibitLayers(case, exhibit, photo, progress)
-    whole = View(canvas.whole, OVERVIEW)
-    overview = [panel(canvas, whole, compressed(canvas.photo(whole)), "The photo")]
-    regions: dict[str, list[Content]] = {}
-    stage_panels: list[Content] = []
-    if run and run.maps_file:
-        analysis, layers = source.stored(run.id)
-        overview.append(_overlay(canvas, analysis, layers))
-        regions = {each.label: _close_ups(canvas, each, layers.get(each.layer)) for each in analysis.findings}
-        stage_panels = _stages(canvas, source.stages(analysis.settings), layers)
-    figures = {note.key: _note(canvas, note, source) for note in notes}
-    for comparison in case.cameras.comparisons(exhibit):
-        if layer := case.cameras.layer(comparison):
-            figures[comparison.key] = _whole_layer(canvas, layer)
-    thumbnail = compressed(canvas.photo(View(canvas.whole, THUMBNAIL)))
-    return Plates(thumbnail, overview, regions, stage_panels, figures)
-
-
-def _whole_layer(canvas: Canvas, layer: Layer) -> Content:
-    view = View(canvas.whole, STAGE)
-    picture = canvas.layer(layer, view)
-    asset = compressed(picture) if layer.spec.kind == "picture" else lossless(picture)
-    return panel(canvas, view, asset, layer.spec.title, legends=[legend(layer.spec)])
-
-
-def _overlay(canvas: Canvas, analysis: Analysis, layers: dict[str, Layer]) -> Content:
-    view = View(canvas.whole, OVERVIEW)
-    picture, legends = canvas.photo(view), []
-    mask = layers[MASK.key]
-    if mask.map.values.any():
-        legends.append(swatch(mask.spec.colours, "Inconsistent" if analysis.findings else mask.spec.title))
-    if any(finding.linked and finding.linked not in finding.marked for finding in analysis.findings):
-        legends.append(swatch(LINKED_COLOUR, "Linked region"))
-    untestable = layers.get(UNTESTABLE.key)
-    if not analysis.tests_applied[0] and not legends:
-        untestable = Layer(UNTESTABLE, BlockMap(np.ones((1, 1), np.bool_)))
-    if untestable and untestable.map.values.any():
-        picture = canvas.layer(untestable, view, picture, TINT)
-        legends.append(legend(UNTESTABLE))
-    picture = canvas.layer(mask, view, picture, TINT)
-    title = "With the regions found" if analysis.findings else f"With the result: {analysis.outcome.words}"
-    return panel(canvas, view, compressed(picture), title, marks_of(analysis.findings), legends)
-
-
-def _close_ups(canvas: Canvas, finding: Finding, deciding: Layer | None) -> list[Content]:
+def _close_ups(canvas: Canvas, finding: Finding, deciding: Layer | None, marks: Sequence[Mark]) -> list[Content]:
     view = View(canvas.around(finding.outline.box), CLOSE_UP)
-    marks = marks_of([finding], labelled=False)
     panels = [panel(canvas, view, lossless(canvas.photo(view)), f"Region {finding.label}, {scale_of(view)}", marks)]
     if deciding:
         under = canvas.photo(view) if deciding.spec.kind == "mask" else None
@@ -140,7 +185,7 @@ def _on_the_border(canvas: Canvas, outline: Outline, room: int) -> tuple[int, in
 
 def _stages(canvas: Canvas, steps: Stages, layers: dict[str, Layer]) -> list[Content]:
     shown = [*steps.layers(), *(layers[key] for key in (SCORE.key, MASK.key) if key in layers)]
-    panels = [_whole_layer(canvas, layer) for layer in shown]
+    panels = [whole_layer(canvas, layer, STAGE) for layer in shown]
     pattern = steps.pattern
     tiles = [colourise(pattern.centred[..., channel], PATTERN)[..., :3] for channel in range(len(pattern.channels))]
     gap = np.full((steps.block_size, 1, 3), 255, np.uint8)

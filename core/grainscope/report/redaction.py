@@ -9,3 +9,6 @@ class Redactions:
 
     def of(self, exhibit: int) -> tuple[Box, ...]:
         return self._case.reporting.redactions(exhibit)
+
+    def words(self, exhibit: int) -> str:
+        return "Redacted areas are shown black in every figure." if self.of(exhibit) else ""

@@ -1,15 +1,18 @@
 """Phrases that several parts of a report share."""
 
-from grainscope.case import TriageRow
+from collections.abc import Iterable
+
 from grainscope.model.outcome import Outcome
-from grainscope.photo.observations import CUT_OFF
 from grainscope.registry import NAMES, detector
 from grainscope.report.typesetting import Content
-from grainscope.runtime.text import counted
 
 
 def badge(outcome: Outcome) -> Content:
-    return {"key": outcome.value, "words": "not analysed" if outcome is Outcome.PENDING else outcome.words}
+    return {"key": outcome.value, "words": outcome_words(outcome)}
+
+
+def outcome_words(outcome: Outcome) -> str:
+    return "not analysed" if outcome is Outcome.PENDING else outcome.words
 
 
 def title_of(name: str) -> str:
@@ -17,19 +20,22 @@ def title_of(name: str) -> str:
     return detector(name).title if name in NAMES else name
 
 
-def in_one_line(row: TriageRow) -> str:
-    applied = f"{row.tests_applied} of {counted(row.tests_tried, 'test')} applied."
-    if CUT_OFF in row.observations:
-        applied += " Part of the picture is missing, and was not tested."
-    match row.outcome:
-        case Outcome.INCONSISTENT:
-            return f"The tests flagged {counted(row.findings, 'region')}. {applied}"
-        case Outcome.NOTHING_FOUND:
-            return f"No sign of alteration was found. {applied}"
-        case Outcome.NOT_TESTABLE:
-            return "No test could be applied."
-    return row.reason
-
-
 def share(part: int, whole: int) -> str:
     return "under 0.1%" if part * 1000 < whole else f"{part / whole:.1%}"
+
+
+def listed(words: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *first, last = list(words) or [""]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def label_ranges(labels: Iterable[str]) -> str:
+    """`E1 to E4, E7`, from labels in the order of intake."""
+    stretches: list[list[str]] = []
+    for label in labels:
+        if stretches and label == f"{stretches[-1][-1][0]}{int(stretches[-1][-1][1:]) + 1}":
+            stretches[-1].append(label)
+        else:
+            stretches.append([label])
+    return ", ".join(f"{each[0]} to {each[-1]}" if len(each) > 2 else ", ".join(each) for each in stretches)

@@ -8,23 +8,41 @@
   let words = [#if it.lead_in != "" [*#breakable(it.lead_in)* ]#breakable(it.text)]
   par(if it.small { small(words) } else { words })
 } else if it.kind == "caution" {
-  block(width: 100%, stroke: 0.8pt + rgb("#b3123b"), inset: 8pt, strong(breakable(it.text)))
+  caution(it.text)
 } else if it.kind == "facts" {
-  facts(it.pairs, width: 34mm)
+  facts(it.pairs)
 } else if it.kind == "table" {
-  listing(it.widths.map(width => width * 1fr), it.headings, it.rows)
+  let cell(value) = if type(value) == dictionary { badge(value) } else { value }
+  listing(it.widths.map(width => width * 1fr), it.headings, it.rows.map(row => row.map(cell)))
 } else if it.kind == "register" {
-  small(it.entries.map(entry => entry.join("\n")).join("\n"))
+  // Plain lines, many to a paragraph: as a table they would need thirty times the memory.
+  set text(size: 6.8pt)
+  set par(leading: 0.5em, spacing: 0.5em)
+  for entries in it.entries.chunks(4) { par(entries.map(lines => lines.join("\n\u{2003}\u{2003}")).join("\n")) }
+  block(above: 10pt, text(size: 9.2pt, it.after.map(piece).join()))
 } else if it.kind == "bullets" {
-  block(width: 100%, fill: wash, inset: 8pt, breakable: false, {
+  block(width: 100%, fill: wash, inset: 8pt, breakable: it.items.len() > 12, {
     set text(size: 8.4pt)
-    block(below: 6pt, caps(it.title))
+    block(below: 6pt, sticky: true, caps(it.title))
     list(..it.items.map(sentence-case).map(breakable))
   })
 } else if it.kind == "figure" {
-  plate(it.panels, it.caption, columns: it.columns, tallest: if it.columns < 3 { 80mm } else { 62mm })
+  plate(it.panels, it.caption, columns: it.columns, tallest: if it.columns < 3 { 76mm } else { 56mm })
 } else if it.kind == "opinion" {
-  examiner(it.title, it.text, by: it.by, beside: if it.panels.len() > 0 { panels(it.panels, 1, 62mm) })
+  said(
+    it.title,
+    it.text,
+    by: it.by,
+    lead-in: it.lead_in,
+    voice: if it.reviewer { reviewer } else { examiner },
+    beside: if it.panels.len() > 0 { panels(it.panels, 1, 62mm) },
+  )
+} else if it.kind == "together" {
+  let above = if it.blocks.first().kind == "heading" { 15pt } else { 10pt }
+  block(width: 100%, breakable: false, above: above, it.blocks.map(piece).join())
+} else if it.kind == "attachment" {
+  let data = read(it.file, encoding: none)
+  pdf.attach(it.name, data, relationship: "data", mime-type: it.media, description: it.description)
 }
 
 #let blocks(all) = all.map(piece).join()

@@ -1,39 +1,58 @@
 // The report. All values come from content.json as text, and are never evaluated.
+// Only the cover ends a page by force, so that no page is left with a heading and a line.
 
 #import "style.typ": *
 #import "blocks.typ": blocks
-#import "exhibit.typ": chapter, comparison
+#import "summary.typ": summary
 #import "appendices.typ": appendices
 
 #let data = json("content.json")
-#let (edition, write_up) = data
+#let (edition, write_up, received, letterhead) = data
 #let given(value) = if value == "" { text(fill: muted)[not stated] } else { value }
+#let written(title, part) = if part.text != "" { said(title, part.text, by: part.by) } else {
+  par[*#title:* #text(fill: muted)[not written.]]
+}
 #show: report.with(data)
 
-#block(width: 100%, stroke: (bottom: 1.6pt + accent), inset: (bottom: 8pt), {
-  text(size: 12pt, weight: "bold", fill: accent, breakable(data.case.organisation))
-})
-#v(1.1fr)
+#block(width: 100%, stroke: (bottom: 1.6pt + accent), inset: (bottom: 9pt), grid(
+  columns: (1fr, auto),
+  align: (left + bottom, right + bottom),
+  {
+    par(text(size: 12pt, weight: "bold", fill: accent, breakable(data.case.organisation)))
+    if letterhead.text != "" { text(size: 8.4pt, fill: muted, paragraphs(letterhead.text)) }
+  },
+  if letterhead.logo != none { box(width: 55mm, align(right, layout(space => {
+    let logo = image.with(letterhead.logo, alt: "The laboratory's logo")
+    if measure(logo(height: 20mm)).width > space.width { logo(width: 100%) } else { logo(height: 20mm) }
+  }))) },
+))
+#v(1fr)
 #text(size: 28pt, weight: "bold", fill: accent)[Image examination report]
 #v(-12pt)
 #text(size: 14pt, fill: muted, breakable(data.case.title))
-#v(14mm)
+#v(8mm)
 #facts(
   (
     ("Case number", given(data.case.number)),
     ("Organisation", given(data.case.organisation)),
     ("Examiner", given(data.case.examiner)),
+    ("Second review", if data.reviewers.len() == 0 [None signed off] else { data.reviewers.join(", ") + " (see the summary)" }),
     ("Date", edition.date),
     ("Revision", str(edition.revision)),
-    ("Status", if edition.final [*Final*] else [#text(fill: rgb("#b3123b"))[*Draft.*] The examiner has not finalised it.]),
-    ("Covers", data.summary.total + ", of which " + str(data.chapters.len()) + " set out in full"),
+    ("Status", if edition.final [*Final*] else [#text(fill: alarm)[*Draft.*] The examiner has not finalised it.]),
+    ("Covers", received.total + "; " + str(data.chapters.len()) + " set out in full"),
     ("Digital signature", if edition.signature == none [None] else { edition.signature.subject }),
   ),
   width: 38mm,
   size: 10.5pt,
-  gap: 11pt,
+  gap: 9pt,
 )
-#v(2fr)
+#v(1fr)
+#{
+  set outline.entry(fill: text(fill: muted, repeat(gap: 3pt)[.]))
+  outline(title: none, depth: 1)
+}
+#v(0.6fr)
 #block(width: 100%, fill: wash, inset: 10pt)[
   #caps[Last hash of the case log, at entry #data.log.count]
   #v(-2pt)
@@ -46,180 +65,89 @@
 ]
 #pagebreak()
 
-#show outline.entry.where(level: 1): set block(above: 11pt)
-#show outline.entry.where(level: 1): set text(weight: "bold")
-#set outline.entry(fill: text(weight: "regular", fill: muted, repeat(gap: 3pt)[.]))
-#outline(depth: 2, indent: 14pt)
-
-#heading(numbering: none, outlined: false)[How to read this report]
-The software measures traces that cameras and file formats leave in a picture, and reports where they are
-inconsistent. Its observations are set in this plain type. It does not say who made a change, or why.
-
-#examiner("Examiner's words", "Only the examiner states an opinion. The examiner's words are always set like this.")
-
-#facts(
-  (
-    (badge((key: "inconsistent", words: "inconsistent")), [
-      A region passed a test's threshold. That can have innocent causes, and tests sometimes raise false alarms.
-    ]),
-    (badge((key: "nothing_found", words: "nothing found")), [
-      The tests listed found no sign of alteration. That does not show that there was none.
-    ]),
-    (badge((key: "not_testable", words: "not testable")), [
-      The traces are absent, as they often are after ordinary sharing. It says nothing either way.
-    ]),
-    (badge((key: "failed", words: "failed")), [The file could not be read, or a test could not be completed.]),
-  ),
-  width: 30mm,
-  size: 9.2pt,
-  gap: 8pt,
-)
-#pagebreak()
-
 = Summary
 
-#if data.summary.lines.len() == 0 [The case holds no exhibits.] else [
-  The case holds #data.summary.total:
-  #data.summary.counts.map(each => [#each.count #each.outcome.words]).join(", ").
-  #if data.summary.counts.any(each => each.outcome.key == "nothing_found") [
-    Where the tests found no sign of alteration, that does not show that there was none.
-  ]
-  #data.reliability.expected
-
-  #listing(
-    (13mm, 1fr, 29mm, 1.45fr, 10mm),
-    ("Exhibit", "File name", "Outcome", "Observation", "Page"),
-    data.summary.lines.map(line => (
-      strong(line.label),
-      line.name,
-      badge(line.outcome),
-      {
-        breakable(line.line)
-        if line.examiner != "" {
-          text(font: "Noto Serif", fill: examiner-ink)[ \ Examiner: #line.examiner.]
-        }
-      },
-      if line.detailed {
-        let target = label("exhibit-" + line.label)
-        context link(target, str(locate(target).page()))
-      } else [–],
-    )),
-  )
-  #if data.summary.unlisted > 0 [*The exported report lists #data.summary.unlisted more, here and in @exhibits.* \ ]
-  #if data.chapters.len() < data.summary.lines.len() {
-    small[An exhibit without a page is listed here and in @exhibits, but is not set out in full.]
-  }
-]
-
-#examiner("Examiner's conclusions", write_up.conclusions)
+#written("Examiner's conclusions", write_up.conclusions)
+#par(strong(breakable(data.summary.review)))
+#summary(data.summary)
 
 = The examiner and the request
 
-#examiner("Examiner's qualifications", write_up.qualifications)
-#examiner("Who asked for what", write_up.request)
-#examiner("The rival propositions", write_up.propositions)
+#written("Examiner's qualifications", write_up.qualifications)
+#{
+  let stated = data.examiners.filter(((name, qualifications)) => name != data.case.examiner or qualifications != "")
+  if stated.len() > 0 { facts(stated.map(((name, words)) => (name, [Examiner. Qualifications: #given(breakable(words))])), width: 38mm) }
+}
+#written("Who asked for what", write_up.request)
+#written("The rival propositions", write_up.propositions)
 
-#let register(entries) = for entry in entries {
+= What was received <received>
+
+The case holds #received.total. Each file was copied in byte for byte, and its SHA-256 hash was measured then and again
+for this report#if received.checked [: all are unchanged since intake]. Equal hashes say nothing about what happened to
+a file before it was taken in. Paths start at the file or folder that was added.
+#if received.listed_later [Below are the exhibits that are set out in full. @lists lists all.]
+
+#for entry in received.entries {
   block(breakable: false, width: 100%, stroke: (top: hairline), inset: (top: 6pt), spacing: 7pt, grid(
-    columns: (13mm, 1fr, if entry.thumbnail == none { 0mm } else { 22mm }),
+    columns: (14mm, 1fr),
     text(size: 8.6pt, strong(entry.label)),
     {
       block(below: 5pt, text(size: 8.6pt)[*#breakable(entry.name)* #h(4pt) #entry.facts])
-      facts(
-        (
-          ("Source", entry.source),
-          ("File modified", entry.modified),
-          ("Taken in", entry.intake),
-          ("SHA-256 at intake", mono(entry.sha256, size: 6.9pt)),
-          ("SHA-256 at export", if entry.measured == none [Measured when the report is exported.] else [
-            #mono(entry.measured, size: 6.9pt) \ Unchanged since intake on #entry.since.
-          ]),
-        ),
-        width: 24mm,
-        size: 7.4pt,
-        gap: 4.6pt,
-      )
-    },
-    if entry.thumbnail != none {
-      align(right, image(entry.thumbnail, width: 20mm, height: 17mm, fit: "contain", alt: "Thumbnail"))
+      let now = if entry.measured == none [Measured when the report is exported.] else { entry.measured }
+      let hashes = (("SHA-256 at intake", entry.sha256), ("SHA-256 at export", now))
+      facts(entry.pairs + hashes, width: 27mm, size: 7.4pt, gap: 4.6pt)
     },
   ))
 }
+#blocks(received.blocks)
 
-= Exhibits <exhibits>
+=== Custody
+#blocks(received.custody)
 
-Each file was copied into the case byte for byte, and its SHA-256 hash was measured then and again for this report.
-Equal hashes show that a file has not changed since intake. They say nothing about what happened to it before.
-
-#register(data.exhibits)
-
-#if data.references.len() > 0 [
-  == Reference photos
-  #register(data.references)
-]
-
-== Custody
-
-#if data.custody.len() == 0 [No hand-over has been recorded, besides the intake above.] else {
-  listing((20mm, 32mm, 1fr, 1fr, 1.2fr), ("Item", "When", "Released by", "Received by", "Purpose"), data.custody)
-}
-
-#pagebreak(weak: true)
 = Examination
 
-#if data.chapters.len() == 0 [No exhibit is set out in full.] else [
-  Positions are in pixels of the upright photo, from its top left corner.
+#block(sticky: true, if data.chapters.len() == 0 [No exhibit is set out in full.] else [
+  Positions are in pixels of the upright photo, from its top left corner. @reliability gives the error rates.
   #if not edition.pictures [All pictures have been left out of this report.]
   #if not edition.gps [GPS positions are not printed.]
-]
+])
 
-#for (index, entry) in data.chapters.enumerate() {
-  if index > 0 { if entry.overview.len() > 0 { pagebreak(weak: true) } else { v(10pt) } }
-  chapter(entry)
+#for entry in data.chapters {
+  block(width: 100%, stroke: (top: 1.2pt + accent), inset: (top: 9pt), above: 24pt, sticky: true)[
+    #heading(level: 2)[Exhibit #entry.label: #breakable(entry.name)] #label("exhibit-" + entry.label)
+    #current-exhibit.update(entry.label)
+  ]
+  blocks(entry.verdict)
+  block(width: 100%, fill: wash, inset: 9pt, sticky: true, breakable: false, grid(
+    columns: (auto, 1fr),
+    column-gutter: 10pt,
+    badge(entry.outcome), breakable(entry.reason),
+  ))
+  blocks(entry.blocks)
+  current-exhibit.update(none)
 }
 
-#if data.comparisons.len() + data.other_comparisons.len() > 0 [
-  == Further camera and file comparisons
-  #data.comparisons.map(comparison).join()
-
-  #if data.other_comparisons.len() > 0 {
-    listing((13mm, 40mm, 1fr), ("Photo", "Comparison", "Result"), data.other_comparisons)
-    small(data.caveats.join(" "))
-  }
+#if data.whole_case.len() > 0 [
+  == Further comparisons
+  #blocks(data.whole_case)
 ]
 
-#blocks(data.blocks)
-
-#pagebreak(weak: true)
 = Reliability <reliability>
 
-How often a test is wrong depends on what a photo has been through, so the rates are given for each condition met in
-this case. A “false alarm” is a finding in a photo known to be untouched. A “detection” is an edit that was found in
-a photo known to be edited. Counts are of source photos, not of copies derived from them. The rates hold for the
-default settings, and none of them is the probability that an exhibit was altered. An untouched photo that a
-test could not be applied to is left out of its false alarms; an edited one counts as missed.
-
-#if data.reliability.conditions.len() == 0 [No exhibit has been analysed, so no rate applies.]
-#for condition in data.reliability.conditions {
-  block(breakable: false, above: 14pt, width: 100%, {
-    heading(level: 3)[#sentence-case(condition.words) #h(4pt) #small(text(weight: "regular", condition.exhibits))]
-    if condition.rows.len() == 0 [No error rate has been measured for photos in this condition.] else {
-      listing(
-        (1.7fr, 1fr, 1fr, 1fr, 1fr),
-        ("Test", "False alarms", "95% interval", "Detections", "95% interval"),
-        condition.rows,
-      )
-    }
-  })
-}
-#for source in data.reliability.sources [
-  === What the rates were measured on
-  #source.corpus They were measured with Grainscope #source.version.
+#block(sticky: true)[
+  How often a test is wrong depends on what a photo has been through, so the rates are given for each condition met in
+  this case, as they stood when the runs were made. A “false alarm” is a finding in a photo known to be untouched.
+  “Edits found” are among photos known to be edited. Counts are of source photos, not of copies derived from them. The
+  rates hold for the default settings, and none of them is the probability that an exhibit was altered. An untouched
+  photo that a test could not be applied to is left out of its false alarms; an edited one counts as missed.
 ]
+#blocks(data.reliability)
 
-= Opinion, limitations and declaration
+= Opinion, review and declaration <opinion>
 
-#examiner("Examiner's opinion and reasons", write_up.opinion)
+#written("Examiner's opinion and reasons", write_up.opinion)
+#blocks(data.verdicts)
 
 == Limitations
 
@@ -232,17 +160,16 @@ test could not be applied to is left out of its false alarms; an edited one coun
 - Metadata records what a device or program wrote. It can be wrong, and is easily changed.
 - Error rates measured on other photos may not hold for these cameras, scenes or kinds of edit.
 
-#if write_up.limitations != "" { examiner("Examiner's further limitations", write_up.limitations) }
+#if write_up.limitations.text != "" { written("Examiner's further limitations", write_up.limitations) }
 
 == Review by a second examiner
 
-#if write_up.review == "" [No review by a second examiner has been recorded.] else {
-  examiner("Review, as stated by the examiner", write_up.review)
-}
+#blocks(data.review)
+#if write_up.review.text != "" { written("Examiner's account of a review, or answer to it", write_up.review) }
 
 == Declaration
 
-#examiner("Examiner's declaration", write_up.declaration)
+#block(sticky: true, written("Examiner's declaration", write_up.declaration))
 #block(breakable: false, above: 14mm, {
   grid(
     columns: (1.2fr, 1.2fr, 0.7fr),
@@ -259,5 +186,4 @@ test could not be applied to is left out of its false alarms; an edited one coun
   }
 })
 
-#pagebreak(weak: true)
 #appendices(data)

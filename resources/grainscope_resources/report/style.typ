@@ -5,13 +5,17 @@
 #let muted = rgb("#586373")
 #let hairline = 0.4pt + rgb("#c3cad4")
 #let wash = rgb("#f1f4f8")
-#let examiner-ink = rgb("#7a5200")
+#let alarm = rgb("#b3123b")
+// The two voices differ in their rule as well as their colour, so they survive a photocopier.
+#let examiner = (ink: rgb("#7a5200"), fill: rgb("#fdf8ec"), rule: rgb("#c8921a"), dash: "solid")
+#let reviewer = (ink: rgb("#14594a"), fill: rgb("#e9f5f0"), rule: rgb("#2f8f78"), dash: "densely-dotted")
 
 #let other-scripts = (
   "Noto Sans Arabic", "Noto Sans Hebrew", "Noto Sans Devanagari", "Noto Sans Thai", "Droid Sans Fallback",
   "Noto Emoji",
 )
 #let sans = ("Noto Sans", ..other-scripts, "Noto Sans Mono", "Noto Serif")
+#let serif = ("Noto Serif", ..sans)
 
 #let small(body) = text(size: 7.6pt, fill: muted, body)
 #let caps(body, fill: muted) = text(size: 6.8pt, weight: "bold", tracking: 0.06em, fill: fill, upper(body))
@@ -30,7 +34,7 @@
 
 // An outcome has a shape and a word as well as a colour, so it survives a photocopier.
 #let badge(outcome) = {
-  let colour = (inconsistent: rgb("#b3123b"), failed: rgb("#8a4b00"), nothing_found: accent).at(outcome.key, default: muted)
+  let colour = (inconsistent: alarm, failed: rgb("#8a4b00"), nothing_found: accent).at(outcome.key, default: muted)
   let shape = if outcome.key == "inconsistent" {
     polygon(fill: colour, (0em, 0.68em), (0.38em, 0em), (0.76em, 0.68em))
   } else if outcome.key == "nothing_found" {
@@ -43,25 +47,27 @@
   box(text(fill: colour, weight: "bold")[#box(width: 1.1em, shape)#sentence-case(outcome.words)])
 }
 
-// The examiner's words. Nothing that the software wrote is ever set this way.
-#let examiner(title, words, by: none, missing: "The examiner has not written this part.", beside: none) = block(
+#let paragraphs(words) = for paragraph in words.split(regex("\n\s*\n")) { par(breakable(paragraph)) }
+
+// A person's words. Nothing that the software wrote is ever set this way.
+#let said(title, words, by: "", lead-in: "", voice: examiner, beside: none) = block(
   width: 100%,
-  fill: rgb("#fdf8ec"),
-  stroke: (left: 2.2pt + rgb("#c8921a")),
+  fill: voice.fill,
+  stroke: (left: (paint: voice.rule, thickness: 2.2pt, dash: voice.dash)),
   inset: (x: 10pt, y: 8pt),
   breakable: words.len() > 600 or words.matches("\n").len() > 10,
   {
-    block(sticky: true, below: 7pt, caps(title, fill: examiner-ink))
-    let said = {
-      if words == "" { small(missing) } else {
-        set text(font: ("Noto Serif", ..sans), size: 9.8pt)
-        for paragraph in words.split(regex("\n\s*\n")) { par(breakable(paragraph)) }
-      }
-      if by != none { block(above: 7pt, small(breakable(by))) }
+    block(sticky: true, below: 7pt, text(size: 7.8pt, weight: "bold", fill: voice.ink, breakable(title)))
+    let body = {
+      if lead-in != "" { block(sticky: true, text(font: serif, size: 11.5pt, weight: "bold", breakable(lead-in))) }
+      if words != "" { text(font: serif, size: 9.8pt, paragraphs(words)) }
+      if by != "" { block(above: 7pt, small(breakable(by))) }
     }
-    if beside == none { said } else { grid(columns: (1.25fr, 1fr), column-gutter: 10pt, beside, said) }
+    if beside == none { body } else { grid(columns: (1.25fr, 1fr), column-gutter: 10pt, beside, body) }
   },
 )
+
+#let caution(words) = block(width: 100%, stroke: 0.8pt + alarm, inset: 8pt, sticky: true, strong(breakable(words)))
 
 #let listing(columns, headings, rows, size: 8.2pt, inset: 4.5pt) = {
   set text(size: size)
@@ -74,15 +80,17 @@
   )
 }
 
-#let facts(pairs, width: 26mm, size: 8.4pt, gap: 6pt) = {
+#let fact(value) = if type(value) != str { value } else if value.match(regex("^[0-9a-f]{64}$")) == none {
+  breakable(value)
+} else { mono(value, size: 0.9em) }
+
+#let facts(pairs, width: 30mm, size: 8.4pt, gap: 6pt) = {
   set text(size: size)
   grid(
     columns: (width, 1fr),
     row-gutter: gap,
     column-gutter: 6pt,
-    ..pairs
-      .map(((name, value)) => (text(fill: muted, name), if type(value) == str { breakable(value) } else { value }))
-      .flatten(),
+    ..pairs.map(((name, value)) => (text(fill: muted, name), fact(value))).flatten(),
   )
 }
 
@@ -142,6 +150,8 @@
   figure(kind: image, caption: caption, gap: 7pt, align(left, panels(all, columns, tallest)))
 }
 
+#let current-exhibit = state("exhibit")
+
 #let report(data, body) = {
   let reference = if data.case.number == "" { "Image examination report" } else { "Case " + data.case.number }
   let status = if data.edition.final { "Final" } else { "Draft" }
@@ -156,8 +166,11 @@
         columns: (1fr, auto),
         inset: (bottom: 5pt),
         stroke: (bottom: hairline),
-        small(if reference.clusters().len() > 70 { reference.clusters().slice(0, 70).join() + "…" } else { reference }),
-        small[Revision #data.edition.revision #h(6pt) #caps(status, fill: if data.edition.final { accent } else { rgb("#b3123b") })],
+        small[
+          #if reference.clusters().len() > 70 { reference.clusters().slice(0, 70).join() + "…" } else { reference }
+          #if current-exhibit.get() != none [· Exhibit #current-exhibit.get(), continued]
+        ],
+        small[Revision #data.edition.revision #h(6pt) #caps(status, fill: if data.edition.final { accent } else { alarm })],
       )
     },
     footer: context grid(

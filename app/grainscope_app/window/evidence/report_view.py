@@ -30,7 +30,7 @@ from grainscope_app.window.widgets.parts import (
 )
 
 if TYPE_CHECKING:
-    from grainscope.report.plates import PlateCache
+    from grainscope.report.easel import FigureCache
 
 SETTLE = 400
 """Milliseconds that the preview waits, so that several quick changes are typeset once."""
@@ -77,7 +77,7 @@ class ReportEditor(QSplitter):
     def __init__(self, case: Case) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self._case = case
-        self._plates: PlateCache = {}
+        self._plates: FigureCache = {}
         self._shown: object = None
         self.previewer, self.exporter = Worker(self), Worker(self)
         self._settle = QTimer(self, singleShot=True, interval=SETTLE)

@@ -1,0 +1,123 @@
+"""What was received: each file with its source and its hashes, and who had custody."""
+
+from collections.abc import Mapping, Sequence
+
+from grainscope.case import Custody, Exhibit, readable_time
+from grainscope.case.triage import csv_table
+from grainscope.report.blocks import Block, attachment, heading, paragraph, register, table
+from grainscope.report.dossier import Dossier
+from grainscope.report.typesetting import Content
+from grainscope.report.wording import outcome_words
+from grainscope.runtime.text import counted
+from grainscope.runtime.work import Progress
+
+MOST_ENTRIES = 40
+"""A larger case gives a whole entry only to the exhibits that it sets out in full, and lists all in an appendix."""
+
+
+def measure_hashes(dossier: Dossier, exhibits: Sequence[Exhibit], progress: Progress) -> dict[int, str]:
+    """Raises `Altered` unless each original still has its hash of intake."""
+    measured = {}
+    for index, each in enumerate(exhibits):
+        progress(index / len(exhibits))
+        measured[each.id] = dossier.case.ledger.store.check(each.original_file, f"The original of {each.title}")
+    return measured
+
+
+def received(dossier: Dossier, exhibits: Sequence[Exhibit], measured: Mapping[int, str]) -> Content:
+    """`exhibits` include the reference photos. `measured` is empty in a preview."""
+    labels = {each.id: each.label for each in exhibits}
+    few = len(exhibits) <= MOST_ENTRIES
+    entered = [each for each in exhibits if few or each.id in dossier.in_full]
+    references = sum(bool(each.reference) for each in exhibits)
+    custody = [_custody(each, labels) for each in dossier.case.exhibits.custody()]
+    return {
+        "total": counted(len(dossier.rows), "exhibit")
+        + (f" and {counted(references, 'reference photo')}" if references else ""),
+        "checked": bool(measured),
+        "entries": [_entry(dossier, each, measured.get(each.id), labels) for each in entered],
+        "listed_later": not few,
+        "blocks": [block for topic in dossier.topics for block in topic.received()],
+        "custody": [
+            table(("Item", "When", "Released by", "Received by", "Purpose"), custody, (2, 3, 3, 3, 4))
+            if custody
+            else paragraph("No hand-over has been recorded, besides the intake above.")
+        ],
+    }
+
+
+def list_of_exhibits(dossier: Dossier, exhibits: Sequence[Exhibit], measured: Mapping[int, str]) -> list[Block]:
+    """Every exhibit as an attached table and, where they have no whole entries, in print."""
+    rows = [
+        (
+            each.label,
+            dossier.paths[each.id],
+            each.size,
+            _standing(dossier, each),
+            verdict.level if (verdict := dossier.verdicts.get(each.id)) else "",
+            each.modified,
+            each.time,
+            dossier.names.name(each.who),
+            each.received_from,
+            each.sha256,
+            measured.get(each.id, ""),
+        )
+        for each in exhibits
+    ]
+    headings = "label", "path", "size", "outcome", "verdict", "modified", "taken_in", "taken_in_by", "received_from"
+    csv = csv_table((*headings, "sha256", "sha256_at_export"), rows)
+    blocks = [attachment("exhibits.csv", "Every exhibit, with its source and hashes", csv)]
+    if len(exhibits) > MOST_ENTRIES:
+        entries, folder = [], ""
+        for label, path, size, standing, *_, sha256, _ in rows:
+            own, _, name = path.rpartition("/")
+            if own != folder:
+                entries.append([f"In {own}/:" if own else "Added singly:"])
+                folder = own
+            entries.append([f"{label}  {name}; {size:,} bytes; {standing}", sha256])
+        words = (
+            "Each with the outcome of the tests, and its SHA-256. The attached file exhibits.csv also gives the "
+            "times of each, who took it in, and the hash that was measured for this report."
+        )
+        blocks += [heading("Every exhibit"), paragraph(words), register(entries)]
+    return blocks
+
+
+def _standing(dossier: Dossier, exhibit: Exhibit) -> str:
+    if exhibit.reference:
+        return f"reference for {exhibit.reference}"
+    row = dossier.rows[exhibit.id]
+    return outcome_words(row.outcome) + (" (by a method since corrected)" if row.corrected else "")
+
+
+def _entry(dossier: Dossier, exhibit: Exhibit, measured: str | None, labels: Mapping[int, str]) -> Content:
+    description = dossier.case.exhibits.description(exhibit.id)
+    facts = [f"{exhibit.size:,} bytes"]
+    if description and description.width:
+        facts.insert(0, f"{description.format}, {description.width:,} × {description.height:,} pixels")
+    elif description:
+        facts.insert(0, "Not readable as a photo")
+    if exhibit.reference:
+        facts.append(f"reference for {exhibit.reference}")
+    if exhibit.duplicate_of:
+        facts.append(f"duplicate of {labels[exhibit.duplicate_of]}")
+    supplier = f", from {exhibit.received_from}" if exhibit.received_from else ""
+    return {
+        "label": exhibit.label,
+        "name": exhibit.name,
+        "facts": "; ".join(facts),
+        "pairs": [
+            ("Source", dossier.paths[exhibit.id]),
+            *(pair for topic in dossier.topics for pair in topic.provenance(exhibit.id)),
+            ("File modified", readable_time(exhibit.modified)),
+            ("Taken in", f"{readable_time(exhibit.time)} by {dossier.names.name(exhibit.who)}{supplier}"),
+        ],
+        "since": exhibit.time[:10],
+        "sha256": exhibit.sha256,
+        "measured": measured,
+    }
+
+
+def _custody(custody: Custody, labels: Mapping[int, str]) -> tuple[str, ...]:
+    item = "Whole case" if custody.exhibit is None else labels[custody.exhibit]
+    return item, custody.when, custody.released_by, custody.received_by, custody.purpose

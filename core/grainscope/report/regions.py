@@ -1,0 +1,138 @@
+"""An exhibit's regions: those that the tests flagged, and those that the examiner adopted."""
+
+import json
+
+from grainscope.case import Adopted, Subject
+from grainscope.model.finding import Finding
+from grainscope.model.outline import Outline
+from grainscope.report.blocks import Block, bullets, facts, figure, heading, opinion, paragraph, together
+from grainscope.report.dossier import Dossier
+from grainscope.report.examined import Examined, Region
+from grainscope.report.plates import Plates
+from grainscope.report.reliability import false_alarms
+from grainscope.report.review import subject_words
+from grainscope.report.wording import share, title_of
+from grainscope.runtime.text import counted
+
+INNOCENT = "Innocent explanations to rule out"
+
+
+def regions(dossier: Dossier, examined: Examined, plates: Plates) -> list[Block]:
+    blocks = [block for region in examined.regions for block in _flagged(dossier, examined, region, plates)]
+    for adopted in dossier.adopted.get(examined.row.id, ()):
+        blocks += _adopted(dossier, examined, adopted, plates)
+    standing = set(dossier.findings(examined.row.id))
+    superseded = [key for key in dossier.judgements if key[0] in examined.runs and key not in standing]
+    if superseded:
+        blocks.append(heading("Judgements of regions from earlier runs"))
+    return blocks + [block for run, label in superseded for block in _judgement(dossier, examined.row.id, run, label)]
+
+
+def _flagged(dossier: Dossier, examined: Examined, region: Region, plates: Plates) -> list[Block]:
+    finding, run, analysis = region.finding, region.run, examined.analyses[region.run.id]
+    others = [
+        other
+        for result in analysis.detectors.values()
+        for other in result.findings
+        if other.label == region.label and other.detector != finding.detector
+    ]
+    pairs = _places(finding, examined)
+    pairs.append(("Decided by", f"{title_of(finding.detector)}, at {finding.strength:.1f} times its threshold"))
+    pairs += [("Also flagged by", f"{title_of(other.detector)}: {other.statement}") for other in others]
+    pairs += _rarity(finding)
+    pairs.append(("Error rate", false_alarms(dossier.rates[run.id], analysis.condition, finding.detector)))
+    causes = list(dict.fromkeys(cause for each in (finding, *others) for cause in each.innocent_causes))
+    caption = f"Region {finding.label} with the layer that decided it, stored without loss. "
+    panels = plates.close_ups(finding, run.id)
+    return [
+        together(
+            heading(f"Region {finding.label}: {finding.trace}"),
+            paragraph(f"{finding.statement} {_undecided(finding)}"),
+            figure(panels, caption + _layer_caption(dossier, region), max(3, len(panels))),
+        ),
+        together(facts(pairs), *([bullets(INNOCENT, causes)] if causes else [])),
+        *_sides(dossier, run.id, region.label),
+        *_judgement(dossier, examined.row.id, run.id, region.label),
+    ]
+
+
+def _adopted(dossier: Dossier, examined: Examined, adopted: Adopted, plates: Plates) -> list[Block]:
+    names, lead = dossier.names, plates.adopted_lead(adopted)
+    if lead and adopted.run:
+        origin = (
+            f"The examiner adopted this from a lead of run {examined.runs[adopted.run].number}: a sign too weak for "
+            f"the tests to flag, and common in untouched photos. {lead.statement} {_undecided(lead)}"
+        )
+        panels, pairs = plates.close_ups(lead, adopted.run, own=True), [*_places(lead, examined), *_rarity(lead)]
+        more = [*([bullets(INNOCENT, lead.innocent_causes)] if lead.innocent_causes else [])]
+        more += _sides(dossier, adopted.run, adopted.lead)
+    else:
+        note, outline = dossier.case.notes.get(adopted.key), dossier.case.own_findings.outline(adopted)
+        origin = "The examiner drew this region. It rests on no test, so no error rate applies to it."
+        panels, pairs = plates.drawn(outline, adopted.label), [(f"Region {adopted.label}", _place(outline, examined))]
+        noted = note.in_report and note.text
+        more = [opinion("Note on the region", note.text, names.signed(note.who, note.time))] if noted else []
+    return [
+        together(
+            heading(f"Region {adopted.label}: the examiner's own finding"),
+            paragraph(origin),
+            figure(panels, f"Region {adopted.label}, stored without loss.", max(3, len(panels))),
+        ),
+        facts(pairs),
+        *more,
+        opinion(
+            f"Examiner's reason for finding {adopted.label}", adopted.reason, names.signed(adopted.who, adopted.time)
+        ),
+        *names.second_opinions(dossier.second_opinions.get(Subject.adopted(adopted), ()), f"finding {adopted.label}"),
+    ]
+
+
+def _judgement(dossier: Dossier, exhibit: int, run: int, label: str) -> list[Block]:
+    names, subject, blocks = dossier.names, Subject.finding(exhibit, run, label), []
+    if judgement := dossier.judgements.get((run, label)):
+        title = (
+            f"Region {dossier.region_name(exhibit, run, label)}: {judgement.status} by {names.person(judgement.who)}"
+        )
+        blocks.append(opinion(title, judgement.reason, names.signed(judgement.who, judgement.time)))
+    return blocks + names.second_opinions(dossier.second_opinions.get(subject, ()), subject_words(dossier, subject))
+
+
+def _sides(dossier: Dossier, run: int, label: str) -> list[Block]:
+    if not (sides := dossier.case.own_findings.sides(run).get(label)):
+        return []
+    return [
+        opinion(
+            "Examiner's reason for which side is the copy", sides.reason, dossier.names.signed(sides.who, sides.time)
+        )
+    ]
+
+
+def _rarity(finding: Finding) -> list[tuple[str, str]]:
+    caveat = "That is a count, and not the probability that this photo was altered."
+    return [("Rarity", f"{finding.rarity.sentence} {caveat}")] if finding.rarity else []
+
+
+def _undecided(finding: Finding) -> str:
+    if not finding.undecided:
+        return ""
+    other = f"the linked region {finding.label}′" if finding.linked else "the rest of the photo"
+    return f"The tests cannot tell whether any alteration lies in region {finding.label} or in {other}."
+
+
+def _places(finding: Finding, examined: Examined) -> list[tuple[str, str]]:
+    linked = [(f"Linked region {finding.label}′", _place(finding.linked, examined))] if finding.linked else []
+    return [(f"Region {finding.label}", _place(finding.outline, examined)), *linked]
+
+
+def _place(outline: Outline, examined: Examined) -> str:
+    left, top, width, height = outline.box
+    area = counted(outline.area, "pixel")
+    if whole := examined.row.width * examined.row.height:
+        area += f", {share(outline.area, whole)} of the photo"
+    return f"x {left:,} to {left + width - 1:,}, y {top:,} to {top + height - 1:,}; {area}"
+
+
+def _layer_caption(dossier: Dossier, region: Region) -> str:
+    results = json.loads(dossier.case.runs.result_json(region.run)).get("detectors", {}).values()
+    layers = (layer for result in results for layer in result["layers"] if layer["key"] == region.finding.layer)
+    return next((f"{layer['title']}: {layer['caption']}" for layer in layers), "")

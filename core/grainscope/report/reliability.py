@@ -1,0 +1,99 @@
+"""How often the tests were wrong, by the rates that stood when each run was made."""
+
+from collections import defaultdict
+
+from grainscope.case.rates import Rates
+from grainscope.decision.error_rates import Tally
+from grainscope.model.condition import Condition
+from grainscope.report.blocks import Block, heading, paragraph, table, together
+from grainscope.report.dossier import Dossier
+from grainscope.report.wording import label_ranges, title_of
+from grainscope.runtime.text import counted
+
+LONGEST_LIST = 160
+"""Characters. More exhibits than fit in this are counted, not named."""
+
+
+def reliability(dossier: Dossier) -> list[Block]:
+    blocks = []
+    corpora: dict[tuple[str, str], None] = {}
+    for (rates, condition), exhibits in _tested(dossier).items():
+        labels = label_ranges(dossier.rows[each].label for each in exhibits)
+        rows = []
+        for test in (None, *rates.tests(condition)):
+            if rate := rates.lookup(condition, test):
+                title = title_of(test) if test else "All tests together"
+                rows.append((title, *_cells(rate.false_alarms), *_cells(rate.detections)))
+                corpora[rate.corpus, rate.version] = None
+        headings = "Test", "False alarms", "95% interval", "Edits found", "95% interval"
+        blocks.append(
+            together(
+                heading(f"Condition: {condition.words}"),
+                paragraph(f"For {labels if len(labels) <= LONGEST_LIST else counted(len(exhibits), 'exhibit')}."),
+                table(headings, rows, (1.8, 1, 1.1, 1, 1.1)) if rows else paragraph(_no_rate(rates, condition)),
+            )
+        )
+    for corpus, version in corpora:
+        blocks += [
+            heading("What the rates were measured on"),
+            paragraph(f"{corpus} They were measured with Grainscope {version}."),
+        ]
+    return blocks or [paragraph("No test applied to any exhibit, so no rate is given for them.")]
+
+
+def false_alarms(rates: Rates, condition: Condition, test: str | None = None) -> str:
+    if (rate := rates.lookup(condition, test)) is None:
+        return _no_rate(rates, condition)
+    alarms = rate.false_alarms
+    return (
+        f"{'This test' if test else 'The tests together'} flagged {alarms.count:,} of "
+        f"{counted(alarms.of, 'untouched photo')} in this condition ({condition.words}; {alarms.interval})."
+    )
+
+
+def edits_found(rates: Rates, condition: Condition) -> str:
+    """What “nothing found” is worth."""
+    if (rate := rates.lookup(condition)) is None or not (found := rate.detections).of:
+        return "The share of edits that they find in photos like it is not known."
+    return (
+        f"In trials on photos like it they found {found.count:,} of {found.of:,} edits ({found.count / found.of:.0%})."
+    )
+
+
+def expected_false_alarms(dossier: Dossier) -> str:
+    """What to expect of so many photos, if none of them had been altered."""
+    tallies = [
+        (len(exhibits), rate.false_alarms)
+        for (rates, condition), exhibits in _tested(dossier).items()
+        if (rate := rates.lookup(condition))
+    ]
+    if (photos := sum(count for count, _ in tallies)) < 2:
+        return ""
+    least, most = sum(count * each.low for count, each in tallies), sum(count * each.high for count, each in tallies)
+    if most < 1:
+        return f"If all {photos:,} with a measured rate were untouched, fewer than one would be expected to be flagged."
+    return (
+        f"If all {photos:,} with a measured rate were untouched, between {int(least):,} and {round(most):,} would "
+        "still be expected to be flagged."
+    )
+
+
+def _tested(dossier: Dossier) -> dict[tuple[Rates, Condition], list[int]]:
+    groups = defaultdict(list)
+    for exhibit, standing in dossier.standings.items():
+        if standing.tests_applied and standing.condition and exhibit in dossier.rows:
+            for rates in dict.fromkeys(dossier.rates[run] for run in standing.tests.values()):
+                groups[rates, standing.condition].append(exhibit)
+    return dict(sorted(groups.items(), key=lambda group: list(Condition).index(group[0][1])))
+
+
+def _no_rate(rates: Rates, condition: Condition) -> str:
+    if rates.table is None:
+        return f"The run was made by Grainscope {rates.release}, and its error rates were not kept with it."
+    return f"No error rate has been measured for photos in this condition ({condition.words})."
+
+
+def _cells(tally: Tally) -> tuple[str, str]:
+    if not tally.of:
+        return "not measured", ""
+    return f"{tally.count:,} of {tally.of:,}", f"{tally.low:.1%} to {tally.high:.1%}"

@@ -1,0 +1,146 @@
+"""The answer first: for each exhibit that matters, the examiner's verdict beside what was observed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from grainscope.case import ReviewState, Subject, TriageRow, review_state
+from grainscope.decision.corrections import CORRECTED
+from grainscope.model.outcome import Outcome
+from grainscope.photo.observations import CUT_OFF
+from grainscope.report.dossier import Dossier
+from grainscope.report.reliability import edits_found, expected_false_alarms
+from grainscope.report.review import review_in_brief
+from grainscope.report.typesetting import Content, Prose
+from grainscope.report.wording import badge, label_ranges, listed, outcome_words
+from grainscope.runtime.text import capitalised, counted
+
+MOST_LINES = 60
+"""Beyond this many, the exhibits that are not set out in full are grouped by what was observed."""
+LONGEST_WORDS = 500
+"""Characters. A longer opinion is never cut: the summary says where it stands."""
+
+
+def summary(dossier: Dossier, thumbnails: Mapping[int, Content]) -> Content:
+    matter = [row for row in dossier.rows.values() if row.id in dossier.in_full or _headlines(dossier, row)]
+    lined = matter if len(matter) <= MOST_LINES else list(dossier.in_full.values())
+    groups = defaultdict(list)
+    for row in matter if lined is not matter else ():
+        for headline in () if row.id in dossier.in_full else _headlines(dossier, row):
+            groups[headline].append(row.label)
+    mentioned = {row.id for row in matter}
+    lined = sorted(lined, key=lambda row: (not dossier.is_judged(row.id), not _headlines(dossier, row)))
+    rest = [row for row in dossier.rows.values() if row.id not in mentioned]
+    return {
+        "review": review_in_brief(dossier),
+        "tally": f"The case holds {_tally(list(dossier.rows.values()))}" if dossier.rows else "",
+        "expected": expected_false_alarms(dossier),
+        "lines": [_line(dossier, row) | {"thumbnail": thumbnails.get(row.id)} for row in lined],
+        "groups": [(headline, f"{len(labels):,}", label_ranges(labels)) for headline, labels in groups.items()],
+        "rest": f"Not shown above, with no verdict or finding: {_tally(rest)}" if rest else "",
+        "outcomes": [each.value for each in {row.outcome for row in dossier.rows.values()}],
+    }
+
+
+def _tally(rows: list[TriageRow]) -> str:
+    counts = Counter(row.outcome for row in rows)
+    outcomes = (f"{counts[each]:,} “{outcome_words(each)}”" for each in Outcome if counts[each])
+    return f"{counted(len(rows), 'exhibit')}. The outcomes of the tests were {listed(outcomes)}."
+
+
+def _headlines(dossier: Dossier, row: TriageRow) -> list[str]:
+    """Why the exhibit matters; empty if it does not."""
+    headlines = []
+    if verdict := dossier.verdicts.get(row.id):
+        headlines.append(f"Verdict of {dossier.names.person(verdict.who)}: {verdict.level}")
+    elif dossier.is_judged(row.id):
+        headlines.append("The examiner has an opinion or a finding, and gave no verdict")
+    if row.outcome is Outcome.INCONSISTENT:
+        headlines.append("The tests flagged a region" + (f" ({CORRECTED})" if row.corrected else ""))
+    elif row.id in dossier.ever_inconsistent:
+        headlines.append("An earlier run flagged a region")
+    return list(dict.fromkeys([*headlines, *(each.headline for each in dossier.observations.get(row.id, ()))]))
+
+
+def _line(dossier: Dossier, row: TriageRow) -> Content:
+    names, verdict, reasons = dossier.names, dossier.verdicts.get(row.id), dossier.reasons.get(row.id)
+    words = verdict.words if verdict else reasons.facts["text"] if reasons else ""
+    author = verdict or reasons
+    return {
+        "label": row.label,
+        "name": row.name,
+        "in_full": row.id in dossier.in_full,
+        "level": verdict.level if verdict else "",
+        "words": Prose(words if len(words) <= LONGEST_WORDS else ""),
+        "withheld": len(words) > LONGEST_WORDS,
+        "by": names.person(author.who) if author else "",
+        "judgements": _judgements(dossier, row.id),
+        "reviews": _reviews(dossier, row.id),
+        "outcome": badge(row.outcome),
+        "tests": tests_in_brief(dossier, row),
+        "caution": f"{capitalised(CORRECTED)}." if row.corrected else "",
+        "observations": [(each.headline, each.sentence) for each in dossier.observations.get(row.id, ())],
+    }
+
+
+def tests_in_brief(dossier: Dossier, row: TriageRow) -> str:
+    standing = dossier.standings.get(row.id)
+    if standing is None or not standing.tests:
+        return "" if row.outcome is Outcome.PENDING else row.reason
+    applied = f"{row.tests_applied} of {counted(row.tests_tried, 'test')} applied"
+    sentences = []
+    if row.outcome is Outcome.INCONSISTENT:
+        sentences.append(f"The tests flagged {counted(row.findings, 'region')} ({applied}).")
+        sentences += [standing.rarity.sentence] if standing.rarity else []
+    elif row.outcome is Outcome.NOTHING_FOUND and standing.condition:
+        sentences.append(f"{applied}, and flagged no region. That does not show that there was no alteration.")
+        if not _tests_left_out(dossier, standing.run, set(standing.tests)):
+            sentences.append(edits_found(dossier.rates[standing.run], standing.condition))
+        else:
+            sentences.append("Some of the usual tests were left out.")
+    else:
+        sentences.append("No test could be applied." if row.outcome is Outcome.NOT_TESTABLE else row.reason)
+    if CUT_OFF in row.observations:
+        sentences.append("Part of the picture is missing, and was not tested.")
+    if row.outcome is not Outcome.INCONSISTENT and row.id in dossier.ever_inconsistent:
+        sentences.append("An earlier run of this exhibit did flag a region.")
+    return " ".join(sentences)
+
+
+def _tests_left_out(dossier: Dossier, run: int, tests: set[str]) -> bool:
+    return bool(set(dossier.case.runs.get(run).left_out) - tests)
+
+
+def _judgements(dossier: Dossier, exhibit: int) -> list[str]:
+    regions = defaultdict(list)
+    for run, label in dossier.findings(exhibit):
+        judgement = dossier.judgements.get((run, label))
+        act = f"{judgement.status} by {dossier.names.person(judgement.who)}" if judgement else "not judged"
+        regions[act].append(dossier.region_name(exhibit, run, label))
+    for each in dossier.adopted.get(exhibit, ()):
+        regions[f"found by {dossier.names.person(each.who)}, not flagged by the tests"].append(each.label)
+    return [f"Region{'s' if labels[1:] else ''} {listed(labels)}: {act}." for act, labels in regions.items()]
+
+
+def _reviews(dossier: Dossier, exhibit: int) -> list[Content]:
+    subjects = dossier.subjects(exhibit)
+    stances: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    reasons = {}
+    for subject, what in subjects.items():
+        for each in dossier.second_opinions.get(subject, ()):
+            if not each.outdated:
+                stances[dossier.names.person(each.who), each.agrees].append(what)
+                if subject == Subject.verdict(exhibit) and not each.agrees and len(each.reason) <= LONGEST_WORDS:
+                    reasons[dossier.names.person(each.who), False] = each.reason
+    lines = [
+        {
+            "text": f"{name}, the reviewer, {'agrees' if agrees else 'disagrees'} with {listed(what)}.",
+            "reason": Prose(reasons.get((name, agrees), "")),
+            "strong": not agrees,
+        }
+        for (name, agrees), what in sorted(stances.items(), key=lambda each: each[0][1])
+    ]
+    for state, words in (ReviewState.CHANGED, "Changed since the review"), (ReviewState.UNREVIEWED, "Not reviewed"):
+        left = [what for each, what in subjects.items() if review_state(dossier.second_opinions.get(each, ())) is state]
+        if left and dossier.second_opinions:  # Where nobody reviewed anything, the summary has said so once.
+            lines.append({"text": f"{words}: {listed(left)}.", "reason": Prose(""), "strong": False})
+    return lines

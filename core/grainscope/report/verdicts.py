@@ -1,0 +1,41 @@
+"""The examiner's verdicts, each with its reasons and the reviewer's opinion."""
+
+from grainscope.case import Subject
+from grainscope.report.blocks import Block, heading, opinion, paragraph, register
+from grainscope.report.dossier import Dossier
+from grainscope.report.wording import listed
+
+MOST_PANELS = 200
+
+
+def verdict_on(dossier: Dossier, exhibit: int) -> list[Block]:
+    names, label, blocks = dossier.names, dossier.rows[exhibit].label, []
+    if verdict := dossier.verdicts.get(exhibit):
+        by = names.signed(verdict.who, verdict.time)
+        blocks.append(opinion(f"Examiner's verdict on {label}", verdict.words, by, lead_in=verdict.level))
+    if reasons := dossier.reasons.get(exhibit):
+        title = f"Examiner's {'reasons' if verdict else f'opinion on {label}'}"
+        blocks.append(opinion(title, reasons.facts["text"], names.signed(reasons.who, reasons.time)))
+    if verdict:
+        blocks += names.second_opinions(dossier.second_opinions.get(Subject.verdict(exhibit), ()), "the verdict")
+    return blocks
+
+
+def other_verdicts(dossier: Dossier) -> list[Block]:
+    """The scale, and what the examiner said of exhibits that are not set out in full."""
+    blocks = []
+    if dossier.verdicts:
+        levels = listed(f"“{level}”" for level in dossier.case.verdicts.scale())
+        words = f"Its levels are {levels}. They express the examiner's opinion, and are not measured probabilities."
+        blocks.append(paragraph(words, "Verdicts are given on the laboratory's scale."))
+    others = [each for each in sorted({*dossier.verdicts, *dossier.reasons}) if each not in dossier.in_full]
+    if others:
+        blocks.append(heading("Verdicts on exhibits that are not set out in full"))
+    if len(others) <= MOST_PANELS:
+        return blocks + [block for exhibit in others for block in verdict_on(dossier, exhibit)]
+    entries = [
+        [f"{dossier.rows[exhibit].label}  {each['title']} ({each['by']})", f"{each['lead_in']} {each['text'].text}"]
+        for exhibit in others
+        for each in verdict_on(dossier, exhibit)
+    ]
+    return [*blocks, register(entries)]
