@@ -8,8 +8,8 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from grainscope.case.errors import CaseError, writing_to
-from grainscope.case.store import whole_or_nothing
 from grainscope.runtime.laboratory import laboratory_folder
+from grainscope.runtime.outputs import whole_or_nothing
 
 LOGO_SIDE = 900
 """Pixels: over 300 dots an inch at the size at which the cover prints it."""
@@ -97,5 +97,5 @@ def _read(name: str) -> bytes:
 def _write(name: str, data: bytes) -> None:
     with writing_to(laboratory_folder()):
         laboratory_folder().mkdir(parents=True, exist_ok=True)
-    with whole_or_nothing(laboratory_folder() / name) as file:
-        file.write(data)
+        with whole_or_nothing(laboratory_folder() / name) as file:
+            file.write(data)

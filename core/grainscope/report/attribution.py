@@ -34,16 +34,15 @@ class Names:
     def second_opinions(self, opinions: Sequence[SecondOpinion], subject: str) -> list[Block]:
         """`subject` is what they are about, such as `the verdict`."""
         return [
-            opinion(
-                f"Reviewer {'agrees' if each.agrees else 'disagrees'} with {subject}"
-                if not each.outdated
-                else f"Unreviewed: the reviewer {'agreed' if each.agrees else 'disagreed'} with an earlier form of {subject}",
-                each.reason,
-                self.signed(each.who, each.time),
-                reviewer=True,
-            )
+            opinion(_stance(each, subject), each.reason, self.signed(each.who, each.time), reviewer=True)
             for each in opinions
         ]
+
+
+def _stance(given: SecondOpinion, subject: str) -> str:
+    if given.outdated:
+        return f"Unreviewed: the reviewer {'agreed' if given.agrees else 'disagreed'} with an earlier form of {subject}"
+    return f"Reviewer {'agrees' if given.agrees else 'disagrees'} with {subject}"
 
 
 def _without_account(who: str) -> str:

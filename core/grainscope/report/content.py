@@ -36,6 +36,8 @@ class Edition:
     key: SigningKey | None = None
     recorded: bool = True
     preview: bool = False
+    remarks: tuple[str, ...] = ()
+    """What verification had to say of the case, short of a failure."""
 
 
 def gather(case: Case, choices: ReportChoices, edition: Edition, cache: FigureCache, progress: Progress) -> Content:
@@ -92,6 +94,7 @@ def _edition(edition: Edition, choices: ReportChoices) -> Content:
         "pictures": choices.pictures,
         "gps": choices.gps,
         "accounts": choices.accounts,
+        "remarks": edition.remarks,
     }
 
 
@@ -105,7 +108,7 @@ def _letterhead(case: Case) -> Content:
 def _chapters(dossier: Dossier, cache: FigureCache, progress: Progress) -> dict[int, Content]:
     """The cache is left holding only what this report used."""
     case, exhibits = dossier.case, list(dossier.in_full)
-    redactions = Redactions(case)
+    redactions = Redactions(case, cache)
     shares = [0.0] * len(exhibits)
     used: set[Hashable] = set()
 
@@ -122,6 +125,6 @@ def _chapters(dossier: Dossier, cache: FigureCache, progress: Progress) -> dict[
         return written
 
     written = dict(for_each_photo([case.exhibits.path(each) for each in exhibits], write, progress=watch))
-    for key in cache.keys() - used:
+    for key in cache.keys() - used - redactions.used:
         del cache[key]
     return {exhibit: written[index] for index, exhibit in enumerate(exhibits)}

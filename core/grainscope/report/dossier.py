@@ -23,7 +23,7 @@ class Dossier:
         self.standings = standings(case.ledger)
         self.ever_inconsistent = case.runs.ever_inconsistent()
         self.verdicts = case.verdicts.all()
-        self.reasons = {each.exhibit: each for each in case.records.all("opinion") if each.facts["text"].strip()}
+        self.reasons = {int(each.key): each for each in case.records.all("opinion") if each.facts["text"].strip()}
         """The examiner's longer opinion on an exhibit."""
         self.second_opinions = case.reviews.opinions()
         self.sign_offs = case.reviews.sign_offs()
@@ -56,7 +56,7 @@ class Dossier:
         return {exhibit: row for exhibit, row in self.rows.items() if exhibit in chosen}
 
     def by_default(self) -> list[int]:
-        """All in a small case; else those that the examiner wrote on, or in which any run or comparison found something."""
+        """All in a small case; else those that the examiner wrote on, or in which anything was ever found."""
         return [
             exhibit
             for exhibit, row in self.rows.items()

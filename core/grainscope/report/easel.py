@@ -1,14 +1,15 @@
 """Where a report's figures are drawn: from redacted pixels only, and not again while nothing has changed."""
 
 from collections.abc import Callable, Hashable
+from typing import Any
 
-from grainscope.case import Case, RunStatus
+from grainscope.case import Case
 from grainscope.photo import UnreadablePhoto
 from grainscope.report.canvas import Canvas
-from grainscope.report.redaction import Redactions
+from grainscope.report.redaction import Redactions, safe_to_decode
 from grainscope.report.typesetting import Content
 
-FigureCache = dict[Hashable, list[Content]]
+FigureCache = dict[Hashable, Any]
 """Start with an empty one. It spares a preview from drawing again what has not changed."""
 
 
@@ -44,9 +45,3 @@ class Easel:
         if exhibit not in self._canvases:
             self._canvases[exhibit] = Canvas(self._case.exhibits.photo(exhibit), self._redactions.of(exhibit))
         return self._canvases[exhibit]
-
-
-def safe_to_decode(case: Case, exhibit: int) -> bool:
-    """A photo that has taken the program down must not take the report with it."""
-    run = case.runs.current(exhibit)
-    return not (run and run.status is RunStatus.SET_ASIDE)

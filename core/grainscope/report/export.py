@@ -5,8 +5,8 @@ from datetime import datetime
 from pathlib import Path
 
 from grainscope.case import Case, CaseError, ReportChoices
-from grainscope.case.exporting import check_destination
-from grainscope.case.store import whole_or_nothing
+from grainscope.case.exporting import check_destination, exported
+from grainscope.case.output_kinds import REPORT
 from grainscope.case.verification import require_unchanged
 from grainscope.report.content import Edition, gather
 from grainscope.report.easel import FigureCache
@@ -29,19 +29,20 @@ def export_report(
     a report, so it gives only unsigned drafts.
     """
     out = Path(out)
-    check_destination(case, out)
+    check_destination(case, out, REPORT)
     if final or key:
         case.ledger.require_writable()
     if final and not case.details().examiner.strip():
         raise CaseError("A final report needs the examiner's name. Enter it in the case details.")
-    require_unchanged(case, files=False)
-    edition = Edition(_next_revision(case), datetime.now().astimezone(), final, key, recorded=not case.read_only)
-    content = gather(case, choices or case.reporting.choices(), edition, {}, part(progress, 0, 0.8))
+    remarks = require_unchanged(case, part(progress, 0, 0.05), files=False).remarks
+    now = datetime.now().astimezone()
+    edition = Edition(_next_revision(case), now, final, key, recorded=not case.read_only, remarks=remarks)
+    content = gather(case, choices or case.reporting.choices(), edition, {}, part(progress, 0.05, 0.8))
     pdf = typeset(content, edition.date)
     if key:
         pdf = sign(pdf, key)
     progress(0.99)
-    with whole_or_nothing(out) as file:
+    with exported(case, out, REPORT) as file:
         file.write(pdf)
         file.flush()
         if edition.recorded:  # Before the file gets its name: no report may exist that the case does not know.

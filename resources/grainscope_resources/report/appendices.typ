@@ -90,6 +90,7 @@
     ]
   ]
 
+  #for remark in data.edition.remarks { caution(remark) }
   #if data.log.rows.len() > 0 {
     let headings = ("No.", "Time (UTC)", "Local", "Who", "What")
     listing((12mm, 28mm, 12mm, 33mm, 1fr), headings, data.log.rows, size: 7pt, inset: 3.2pt)

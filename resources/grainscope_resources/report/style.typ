@@ -59,7 +59,7 @@
   {
     block(sticky: true, below: 7pt, text(size: 7.8pt, weight: "bold", fill: voice.ink, breakable(title)))
     let body = {
-      if lead-in != "" { block(sticky: true, text(font: serif, size: 11.5pt, weight: "bold", breakable(lead-in))) }
+      if lead-in != "" { block(sticky: true, text(size: 11pt, weight: "bold", breakable(lead-in))) }
       if words != "" { text(font: serif, size: 9.8pt, paragraphs(words)) }
       if by != "" { block(above: 7pt, small(breakable(by))) }
     }

@@ -23,7 +23,7 @@
 
 #let verdict-cell(line) = {
   if line.by == "" { par(small[No verdict was given.]) } else {
-    if line.level != "" { par(text(font: serif, size: 9.8pt, weight: "bold", breakable(line.level))) }
+    if line.level != "" { par(text(size: 9.4pt, weight: "bold", breakable(line.level))) }
     if line.words != "" { text(font: serif, size: 8.6pt, paragraphs(line.words)) }
     if line.withheld { par(small[The examiner's words are on page #page-of(if line.in_full { "exhibit-" + line.label } else { "opinion" }).]) }
     par(text(size: 7.6pt, fill: examiner.ink, breakable(line.by)))

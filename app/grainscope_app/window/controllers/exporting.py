@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
 from grainscope.case import Case, export_triage
-from grainscope.case.exporting import check_destination
-from grainscope.case.store import whole_or_nothing
+from grainscope.case.exporting import check_destination, exported
+from grainscope.case.output_kinds import LIST, PICTURE, SOFTWARE
 from grainscope.errors import GrainscopeError
 from grainscope.model.layer import LayerSpec
 from grainscope.runtime.work import Progress, bands, part
@@ -92,7 +92,7 @@ class Exporter(QObject):
             path = path.with_name(path.name + kinds.get(kind, suggested.suffix))
             if path.exists():  # The dialog asked about another name, if any.
                 raise GrainscopeError(f"{path} exists. To replace it, give its whole name.")
-        check_destination(self._session.case, path)
+        check_destination(self._session.case, path, LIST if kinds is LISTS else PICTURE)
         remember("export folder", str(path.parent))
         return path
 
@@ -132,9 +132,10 @@ def _legend(shown: LayerSpec) -> str:
 
 def _write(case: Case, picture: Image.Image, path: Path, summary: str, exhibit: int | None, legend: str = "") -> Path:
     words = PngImagePlugin.PngInfo()
+    words.add_text("Software", SOFTWARE)
     if legend:
         words.add_itxt("Description", legend)
-    with whole_or_nothing(path) as file:
+    with exported(case, path, PICTURE) as file:
         picture.save(file, "PNG", pnginfo=words, compress_level=3)
     case.log.event("export", summary, exhibit)
     return path
