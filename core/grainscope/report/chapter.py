@@ -70,7 +70,7 @@ def chapter(dossier: Dossier, exhibit: int, easel: Easel, progress: Progress) ->
 
 def _overview_caption(examined: Examined, redacted: str) -> str:
     undecided = any(each.finding.undecided for each in examined.regions)
-    doubt = " A dashed red outline means that any alteration may lie elsewhere instead." if undecided else ""
+    doubt = " Where a region's own outline is dashed, any alteration may lie elsewhere instead." if undecided else ""
     return f"Exhibit {examined.row.label}, upright, and compressed for this page.{doubt} {redacted}"
 
 
@@ -142,34 +142,34 @@ def _notes(dossier: Dossier, exhibit: int, plates: Plates) -> list[Block]:
 
 
 def _runs(dossier: Dossier, examined: Examined) -> list[Block]:
-    runs, shown = list(examined.runs.values()), examined.shown
+    runs = list(examined.runs.values())
     if not runs:
         return []
-    sentences = [f"There {'was' if len(runs) == 1 else 'were'} {counted(len(runs), 'run')}."]
+    in_full = [
+        paragraph(f"Run {run.number} in full: {describe_settings(run.settings, in_full=True)}.", small=True)
+        for run in map(examined.runs.__getitem__, examined.analyses)
+    ]
+    rows = [_run_row(dossier, run) for run in runs]
     changed = any(run.settings_changed for run in runs)
+    sentences = [f"There {'was' if len(runs) == 1 else 'were'} {counted(len(runs), 'run')}."]
     sentences.append("Settings were changed, as listed." if changed else "No setting was changed from its default.")
     if examined.analyses and len(runs) > 1:
         numbers = [str(examined.runs[run].number) for run in examined.analyses]
         several = f"combines each test's latest result, from runs {listed(numbers)}"
         sentences.append(f"This report {several if numbers[1:] else f'shows run {numbers[0]}'}.")
-    if shown and shown.has_result:
-        sentences.append(f"Run {shown.number} was made with: {describe_settings(shown.settings, in_full=True)}.")
-    rows = [
-        (
-            str(run.number),
-            f"{readable_time(run.time)} by {dossier.names.name(run.who)}",
-            f"{capitalised(run.settings_words)}; Grainscope {run.versions.get('grainscope', 'of unknown version')}",
-            capitalised((run.outcome or run.status).words)
-            + (f" ({CORRECTED})" if dossier.case.runs.corrections(run) else ""),
-        )
-        for run in runs
-    ]
-    blocks = [
-        heading("Runs and settings"),
-        paragraph(" ".join(sentences)),
-        table(("Run", "Begun", "Settings", "Ended as"), rows, (1, 6.5, 6, 3.2)),
-    ]
+    listing = table(("Run", "Begun", "Settings", "Ended as"), rows, (1, 6.5, 6, 3.2))
+    blocks = [heading("Runs and settings"), paragraph(" ".join(sentences)), listing, *in_full]
     return [together(*blocks)] if len(rows) <= 8 else blocks
+
+
+def _run_row(dossier: Dossier, run: Run) -> tuple[str, ...]:
+    ending = capitalised((run.outcome or run.status).words)
+    return (
+        str(run.number),
+        f"{readable_time(run.time)} by {dossier.names.name(run.who)}",
+        f"{capitalised(run.settings_words)}; Grainscope {run.versions.get('grainscope', 'of unknown version')}",
+        f"{ending} ({CORRECTED})" if dossier.case.runs.corrections(run) else ending,
+    )
 
 
 def _result(dossier: Dossier, examined: Examined, run: Run, withhold_shapes: bool) -> Block:

@@ -16,8 +16,8 @@ from grainscope.versions.picture import Picture
 SEARCH_SIDE = 1600
 MIN_LIKENESS = 0.85
 """The correlation of fine detail at which two areas show the same thing. A feathered, re-saved copy reaches it."""
-MIN_DETAIL = 1.0
-"""8-bit levels. An area with less has nothing to recognise, and would match any wall."""
+MIN_DETAIL, MOST_DETAIL = 0.8, 3.0
+"""8-bit levels. An area with less would match any wall; and one strong edge, unless clipped, any skyline."""
 MAX_LOOKALIKES = 8
 MARGIN = 3
 """Pixels of the coarser of two pictures, over which resizing and compression spread an edge."""
@@ -65,7 +65,7 @@ def in_linked_regions(boxes: Sequence[Box], pairs: Iterable[tuple[Box, Box]]) ->
 def lookalikes(photo: Reduced, boxes: Sequence[Box]) -> list[Box]:
     """Plain and mirrored copies of the areas, which may be too small for any test to have reported."""
     grey = photo.picture.grey.astype(np.float32)
-    detail = cv2.GaussianBlur(grey, (0, 0), 1) - cv2.GaussianBlur(grey, (0, 0), 3)
+    detail = (cv2.GaussianBlur(grey, (0, 0), 1) - cv2.GaussianBlur(grey, (0, 0), 2)).clip(-MOST_DETAIL, MOST_DETAIL)
     found = []
     for box in boxes:
         left, top, width, height = within(_moved(box, photo.reduction), photo.picture.shape) or (0, 0, 0, 0)

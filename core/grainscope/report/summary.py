@@ -34,7 +34,7 @@ def summary(dossier: Dossier, thumbnails: Mapping[int, Content]) -> Content:
         "review": review_in_brief(dossier),
         "tally": f"The case holds {_tally(list(dossier.rows.values()))}" if dossier.rows else "",
         "expected": expected_false_alarms(dossier),
-        "lines": [_line(dossier, row) | {"thumbnail": thumbnails.get(row.id)} for row in lined],
+        "lines": [_line(dossier, row, thumbnails.get(row.id) if _headlines(dossier, row) else None) for row in lined],
         "groups": [(headline, f"{len(labels):,}", label_ranges(labels)) for headline, labels in groups.items()],
         "rest": f"Not shown above, with no verdict or finding: {_tally(rest)}" if rest else "",
         "outcomes": [each.value for each in {row.outcome for row in dossier.rows.values()}],
@@ -44,7 +44,7 @@ def summary(dossier: Dossier, thumbnails: Mapping[int, Content]) -> Content:
 def _tally(rows: list[TriageRow]) -> str:
     counts = Counter(row.outcome for row in rows)
     outcomes = (f"{counts[each]:,} “{outcome_words(each)}”" for each in Outcome if counts[each])
-    return f"{counted(len(rows), 'exhibit')}. The outcomes of the tests were {listed(outcomes)}."
+    return f"{counted(len(rows), 'exhibit')}. Outcomes of the tests: {listed(outcomes)}."
 
 
 def _headlines(dossier: Dossier, row: TriageRow) -> list[str]:
@@ -61,13 +61,14 @@ def _headlines(dossier: Dossier, row: TriageRow) -> list[str]:
     return list(dict.fromkeys([*headlines, *(each.headline for each in dossier.observations.get(row.id, ()))]))
 
 
-def _line(dossier: Dossier, row: TriageRow) -> Content:
+def _line(dossier: Dossier, row: TriageRow, thumbnail: Content | None) -> Content:
     names, verdict, reasons = dossier.names, dossier.verdicts.get(row.id), dossier.reasons.get(row.id)
     words = verdict.words if verdict else reasons.facts["text"] if reasons else ""
     author = verdict or reasons
     return {
         "label": row.label,
         "name": row.name,
+        "thumbnail": thumbnail,
         "in_full": row.id in dossier.in_full,
         "level": verdict.level if verdict else "",
         "words": Prose(words if len(words) <= LONGEST_WORDS else ""),
@@ -133,7 +134,7 @@ def _reviews(dossier: Dossier, exhibit: int) -> list[Content]:
                     reasons[dossier.names.person(each.who), False] = each.reason
     lines = [
         {
-            "text": f"{name}, the reviewer, {'agrees' if agrees else 'disagrees'} with {listed(what)}.",
+            "text": f"Second review: {name} {'agrees' if agrees else 'disagrees'} with {listed(what)}.",
             "reason": Prose(reasons.get((name, agrees), "")),
             "strong": not agrees,
         }

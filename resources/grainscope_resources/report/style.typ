@@ -151,6 +151,9 @@
 }
 
 #let current-exhibit = state("exhibit")
+#let opens-with-a-heading() = query(heading.where(level: 1).or(heading.where(level: 2))).any(each => (
+  each.location().page() == here().page() and each.location().position().y < 32mm
+))
 
 #let report(data, body) = {
   let reference = if data.case.number == "" { "Image examination report" } else { "Case " + data.case.number }
@@ -168,7 +171,7 @@
         stroke: (bottom: hairline),
         small[
           #if reference.clusters().len() > 70 { reference.clusters().slice(0, 70).join() + "…" } else { reference }
-          #if current-exhibit.get() != none [· Exhibit #current-exhibit.get(), continued]
+          #if current-exhibit.get() != none and not opens-with-a-heading() [· Exhibit #current-exhibit.get(), continued]
         ],
         small[Revision #data.edition.revision #h(6pt) #caps(status, fill: if data.edition.final { accent } else { alarm })],
       )

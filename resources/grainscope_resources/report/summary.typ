@@ -52,7 +52,7 @@
       columns: (31mm, 1fr, 1.08fr),
       stroke: (_, y) => (bottom: if y == 0 { 0.8pt + accent } else { hairline }),
       inset: (x: 6pt, y: 6.5pt),
-      table.header(caps[Exhibit], caps(fill: examiner.ink)[The examiner's verdict], caps[What the software observed]),
+      table.header(table.cell(inset: (left: 0pt), caps[Exhibit]), caps(fill: examiner.ink)[The examiner's verdict], caps[What the software observed]),
       ..data
         .lines
         .map(line => (
