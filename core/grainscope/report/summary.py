@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from grainscope.case import ReviewState, Subject, TriageRow, review_state
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.outcome import Outcome
-from grainscope.photo.observations import CUT_OFF
 from grainscope.report.dossier import Dossier
 from grainscope.report.reliability import edits_found, expected_false_alarms
 from grainscope.report.review import review_in_brief
@@ -14,6 +13,7 @@ from grainscope.report.typesetting import Content, Prose
 from grainscope.report.wording import badge, label_ranges, listed, outcome_words
 from grainscope.runtime.text import capitalised, counted
 
+CUT_OFF = "Part of the picture is missing, and was not tested."
 MOST_LINES = 60
 """Beyond this many, the exhibits that are not set out in full are grouped by what was observed."""
 LONGEST_WORDS = 500
@@ -58,6 +58,8 @@ def _headlines(dossier: Dossier, row: TriageRow) -> list[str]:
         headlines.append("The tests flagged a region" + (f" ({CORRECTED})" if row.corrected else ""))
     elif row.id in dossier.ever_inconsistent:
         headlines.append("An earlier run flagged a region")
+    if "cut_off" in row.observation_keys:
+        headlines.append(CUT_OFF.removesuffix("."))
     return list(dict.fromkeys([*headlines, *(each.headline for each in dossier.observations.get(row.id, ()))]))
 
 
@@ -100,8 +102,8 @@ def tests_in_brief(dossier: Dossier, row: TriageRow) -> str:
             sentences.append("Some of the usual tests were left out.")
     else:
         sentences.append("No test could be applied." if row.outcome is Outcome.NOT_TESTABLE else row.reason)
-    if CUT_OFF in row.observations:
-        sentences.append("Part of the picture is missing, and was not tested.")
+    if "cut_off" in row.observation_keys:
+        sentences.append(CUT_OFF)
     if row.outcome is not Outcome.INCONSISTENT and row.id in dossier.ever_inconsistent:
         sentences.append("An earlier run of this exhibit did flag a region.")
     return " ".join(sentences)

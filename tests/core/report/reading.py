@@ -30,3 +30,14 @@ def attachments_of(pdf):
     folder.mkdir()
     tool("pdfdetach", "-saveall", "-o", folder, pdf)
     return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def pages_of(pdf):
+    """The lines of each page, without its header and footer."""
+    pages = tool("pdftotext", "-layout", pdf, "-").split("\f")[:-1]
+    return [[line.strip() for line in page.splitlines() if line.strip()][1:-1] for page in pages]
+
+
+def between(text, start, end):
+    """The last stretch that has this start: the first is in the table of contents."""
+    return text.rpartition(start)[2].partition(end)[0]

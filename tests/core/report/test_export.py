@@ -14,7 +14,6 @@ from grainscope.case import (
     Altered,
     Case,
     CaseError,
-    Comparison,
     Custody,
     Details,
     Judgement,
@@ -24,10 +23,10 @@ from grainscope.case import (
     WriteUp,
     add_files,
 )
-from grainscope.case.selection import default_exhibits
 from grainscope.decision import error_rates
 from grainscope.errors import GrainscopeError
 from grainscope.report import export_report, load_key, preview_report
+from grainscope.report.dossier import Dossier
 from tests.cases import contents, flip_a_byte, new_case, rectangle, scripted_run, tamper, write_key, write_photo
 from tests.core.report.reading import attachments_of, needs_poppler, pictures_in, text_of, tool
 
@@ -55,7 +54,6 @@ def full(tmp_path_factory):
             )
         )
         case.exhibits.add_custody(None, Custody("Monday", "Evidence store", "Demo examiner"))
-        case.cameras.record(Comparison("match", 1, "Fingerprint", "It is present.", (("PCE", "312"), ("x",))))
         case.reporting.set_write_up(WriteUp(conclusions="First.\n\nSecond."))
         case.reporting.set_choices(ReportChoices(exhibits=(1, 2, 3)))
         export_report(case, folder / "draft.pdf")
@@ -81,7 +79,6 @@ def test_the_report_says_what_was_done_and_by_whom(full):
         "The photo has no JPEG past.",
         "That does not show that there was none.",
         "Monday Evidence store",
-        "PCE 312",
         "0.125 Scripted statistic (score) 0.875",
         "Error level at 20%; the layer gone cannot be drawn",
         "No review by a second examiner",
@@ -176,13 +173,16 @@ def test_a_position_appears_only_when_asked_for(case, tmp_path):
 
 
 @needs_poppler
-def test_measured_rates_are_quoted_with_their_counts_and_corpus(case, tmp_path, monkeypatch):
+def test_rates_are_quoted_as_they_stood_with_their_counts_and_corpus(case, tmp_path, monkeypatch):
     rate = error_rates.Rate(error_rates.Tally(1, 50), error_rates.Tally(30, 40), "Scripted edits.", "0.1.0")
-    monkeypatch.setattr(error_rates, "lookup", lambda *_: rate)
-    scripted_run(case, 1, rectangle(8, 8, 30, 30))
+    with monkeypatch.context() as then:
+        then.setattr(error_rates, "lookup", lambda *_: rate)
+        scripted_run(case, 1, rectangle(8, 8, 30, 30))
+        scripted_run(case, 2)
     export_report(case, tmp_path / "report.pdf", TEXT_ONLY)
     text = text_of(tmp_path / "report.pdf")
-    assert "All tests together 1 of 50 0% to 11% 30 of 40 59% to 87%" in text
+    assert "All tests together 1 of 50 0.1% to 10.6% 30 of 40 58.8% to 87.3%" in text
+    assert "In trials on photos like it they found 30 of 40 edits (75%)." in text
     assert "This test flagged 1 of 50 untouched photos" in text
     assert "Scripted edits. They were measured with Grainscope 0.1.0." in text
 
@@ -209,13 +209,14 @@ def test_an_empty_case_gives_a_draft_but_no_final_report(tmp_path):
 
 def test_a_large_case_sets_out_those_with_findings_or_notes(tmp_path):
     with new_case(tmp_path, [f"{number}.png" for number in range(20)], (16, 16)) as case:
-        assert len(default_exhibits(case)) == 20
+        assert len(Dossier(case, ReportChoices()).in_full) == 20
         add_files(case, [write_photo(tmp_path / "21.png", 21)])
         scripted_run(case, 3, rectangle(2, 2, 8, 8))
         scripted_run(case, 3)
         scripted_run(case, 4)
         case.notes.save(Note(9, text="Look again"))
-        assert default_exhibits(case) == [3, 9]
+        case.verdicts.give(12, "1")
+        assert list(Dossier(case, ReportChoices()).in_full) == [3, 9, 12]
 
 
 @needs_poppler

@@ -2,19 +2,23 @@ import json
 import re
 import shutil
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-from grainscope.case import Case, Note, NoteKind, add_files
+from grainscope.analysis import Settings
+from grainscope.case import Case, Note, NoteKind, ReportChoices, add_files
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.layer import Layer
 from grainscope.model.orientation import as_stored
 from grainscope.photo import Photo
 from grainscope.report import export_report
 from grainscope.report.canvas import Canvas, View
+from grainscope.report.redaction import Redactions
 from tests.cases import DECIDING, new_case, rectangle, scripted_run
 from tests.core.report.reading import attachments_of, needs_poppler, pictures_in, text_of
+from tests.generated_pictures import landscape
 
 SECRET = 60, 40, 50, 30
 
@@ -66,7 +70,7 @@ def test_the_pixels_are_in_no_figure_thumbnail_or_attachment_even_of_a_duplicate
     assert green(tmp_path / "open.pdf") >= 5
     assert green(tmp_path / "redacted.pdf") == 0
     attached = attachments_of(tmp_path / "redacted.pdf")
-    assert sorted(attached) == ["E1-result.json", "E2-result.json", "log.json"]
+    assert sorted(attached) == ["E1-result.json", "E2-result.json", "exhibits.csv", "log.json"]
     assert b'"outline"' not in attached["E2-result.json"]
     assert json.loads(attached["E2-result.json"])["findings"][0]["box"] == [50, 30, 80, 60]
 
@@ -81,3 +85,79 @@ def test_the_detail_of_an_edge_avoids_redacted_areas(tmp_path, redacted, shown):
     lefts = [int(left) for left in re.findall(r"Edge of A, from x (\d+)", text_of(tmp_path / "report.pdf"))]
     assert bool(lefts) == shown
     assert all(left >= 200 for left in lefts)
+
+
+def scene(digits):
+    """A landscape with a green plate in it."""
+    pixels = landscape(3, (360, 480))
+    pixels[60:100, 50:150] = 0, 255, 0
+    return cv2.putText(pixels, digits, (54, 92), cv2.FONT_HERSHEY_SIMPLEX, 1, (0, 0, 0), 2)
+
+
+def green_in(picture):
+    return int(((picture[..., 1] > 215) & (picture[..., ::2].max(axis=2) < 60)).sum())
+
+
+def case_of(folder, *pictures):
+    case = Case.create(folder / "case")
+    for number, picture in enumerate(pictures):
+        Image.fromarray(np.ascontiguousarray(picture)).save(folder / f"{number}.png")
+        add_files(case, [folder / f"{number}.png"])
+    return case
+
+
+def shown(case, exhibit):
+    return Canvas(case.exhibits.photo(exhibit), Redactions(case).of(exhibit)).pixels
+
+
+PLATE = 46, 56, 108, 48
+
+
+@needs_poppler
+def test_no_picture_in_the_report_depends_on_what_is_redacted_not_even_the_pattern(tmp_path):
+    def pictures(digits):
+        (folder := tmp_path / digits).mkdir()
+        with case_of(folder, scene(digits)) as case:
+            run = scripted_run(case, 1, rectangle(40, 40, 140, 90), settings=Settings(block_size=128))
+            layers = ("paper-pattern", 1), ("aid-error-level", 0.5)
+            case.notes.save(Note(1, NoteKind.VIEW, box=(200, 150, 200, 200), layers=layers, run=run.id, in_report=True))
+            case.reporting.set_redactions(1, [PLATE])
+            export_report(case, folder / "report.pdf")
+        assert "Pattern, 128 × 128" in text_of(folder / "report.pdf")
+        return pictures_in(folder / "report.pdf")
+
+    for one, other in zip(pictures("1234"), pictures("8765"), strict=True):
+        assert np.array_equal(one, other)
+
+
+@pytest.mark.parametrize("redacted", [PLATE, (296, 196, 48, 108)])
+def test_redaction_follows_a_turned_copy_from_either_side(tmp_path, redacted):
+    pixels = scene("1234")
+    pixels[200:300, 300:340] = np.rot90(pixels[60:100, 50:150])
+    with case_of(tmp_path, pixels) as case:
+        scripted_run(case, 1, rectangle(56, 63, 88, 34), linked=rectangle(303, 206, 34, 88))
+        case.reporting.set_redactions(1, [redacted])
+        assert green_in(shown(case, 1)) == 0
+        assert shown(case, 1).any(axis=2).mean() > 0.85
+
+
+def test_redaction_follows_a_copy_that_no_test_reported(tmp_path):
+    pixels = scene("1234")
+    pixels[250:290, 300:400] = pixels[60:100, 50:150]
+    with case_of(tmp_path, pixels) as case:
+        scripted_run(case, 1)
+        case.reporting.set_redactions(1, [PLATE])
+        assert green_in(shown(case, 1)) == 0
+
+
+@needs_poppler
+def test_redaction_follows_versions_and_spares_other_pictures(tmp_path):
+    pixels = scene("1234")
+    small = cv2.resize(pixels, None, fx=0.45, fy=0.45, interpolation=cv2.INTER_AREA)
+    with case_of(tmp_path, pixels, small, np.rot90(pixels[30:300, 20:400, :])[::-1], landscape(9, (360, 480))) as case:
+        assert all(green_in(shown(case, each)) for each in (1, 2, 3))
+        case.reporting.set_redactions(2, [(20, 25, 50, 22)])
+        export_report(case, tmp_path / "report.pdf", ReportChoices(exhibits=(1, 3, 4)))
+        assert Redactions(case).of(4) == ()
+    assert not any(map(green_in, pictures_in(tmp_path / "report.pdf")))
+    assert text_of(tmp_path / "report.pdf").count("Areas that may show what was redacted in E2 are black.") == 2
