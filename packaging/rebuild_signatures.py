@@ -7,6 +7,7 @@ darktable, rawtherapee, graphicsmagick and libvips-tools must be installed.
 """
 
 import io
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -34,7 +35,7 @@ ROUTES = {
 }
 CAMERAS = ("phones", "phone-sensors", "more-cameras")
 FROM_ANYWHERE = ("web", "casia1", "imd2020", "generated", "documents", "composites", "inpaint-objects")
-EDITED_COPY = "~"
+EDITED_COPY = re.compile(r"-WA\d{4}[~_]\d")
 """Android's galleries mark an edited copy so. It was saved again after the messenger wrote it."""
 PLAIN = ("JFIF", "JFIF Exif", "IHDR IDAT IEND", "IHDR pHYs IDAT IEND")
 
@@ -69,7 +70,7 @@ def corpus_samples(corpus: Path, data: Path) -> Iterator[tuple[Path, Sample]]:
     ]
     for folder, origin in folders:
         for path in sorted(folder.rglob("*.*")):
-            if not (origin == "whatsapp" and EDITED_COPY in path.name) and "masks" not in path.parts:
+            if not (origin == "whatsapp" and EDITED_COPY.search(path.name)) and "masks" not in path.parts:
                 yield path, sample_of(path.read_bytes(), origin, kind_of(origin) or Kind.LIBRARY)
 
 

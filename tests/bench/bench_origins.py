@@ -2,7 +2,8 @@
 
 usage: python -m tests.bench.bench_origins CORPUS DATA [--verbose]
 
-No pixels are decoded, so the embedded thumbnail is not judged. Origins are found under a neutral name.
+No pixels are decoded, so the embedded thumbnail is not judged. A file's name has no say in its origins; it
+is given for the date that it may hold.
 """
 
 import csv
@@ -28,13 +29,13 @@ BUILDER = runpy.run_path(str(Path(__file__).parents[2] / "packaging/rebuild_sign
 
 def main(corpus, data, verbose):
     with (data / "corpus.tsv").open(encoding="utf-8") as listing:
-        sources = {corpus / row["path"]: row["source"] for row in csv.DictReader(listing, delimiter="\t")}
+        rows = {corpus / row["path"]: row for row in csv.DictReader(listing, delimiter="\t")}
     samples = list(BUILDER["corpus_samples"](corpus, data))
     learnt = learn(sample for _, sample in samples)
     programs = [each for each in known_signatures() if each not in learnt]
 
     def source(path):
-        return sources.get(path) or path.relative_to(data).parts[0]
+        return rows[path]["source"] if path in rows else path.relative_to(data).parts[0]
 
     @cache
     def without(left_out):
@@ -42,7 +43,8 @@ def main(corpus, data, verbose):
 
     def examined(path):
         content = path.read_bytes()
-        evidence = read_evidence(content, path.name, signatures=without(source(path)))
+        first_name = Path(rows[path]["source_path"]).name if path in rows else path.name
+        evidence = read_evidence(content, first_name, signatures=without(source(path)))
         name = format_of(content)
         blank = np.broadcast_to(np.uint8(0), (*claimed_shape(io.BytesIO(content), name), 3))
         return [each.key for each in evidence.origins], observe(

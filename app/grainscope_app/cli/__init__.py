@@ -9,7 +9,19 @@ import typer
 
 from grainscope import __version__
 from grainscope.errors import GrainscopeError, SettingsError
-from grainscope_app.cli import analyze, camera, case, demo, error_rates, evaluate, select_denoiser, selftest, window
+from grainscope_app.cli import (
+    analyze,
+    camera,
+    case,
+    demo,
+    error_rates,
+    evaluate,
+    inspect,
+    select_denoiser,
+    selftest,
+    versions,
+    window,
+)
 from grainscope_app.cli.options import summary_of
 from grainscope_app.cli.terminal import complain, say, write_utf8
 from grainscope_app.cli.wildcards import expanded
@@ -26,6 +38,10 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "window": window.window,
     "demo": demo.demo,
     "analyze": analyze.analyze,
+    "inspect": inspect.inspect,
+    "compare": versions.compare,
+    "versions": versions.versions,
+    "learn-origin": inspect.learn_origin,
     "evaluate": evaluate.evaluate,
     "error-rates": error_rates.error_rates,
     "select-denoiser": select_denoiser.select_denoiser,

@@ -42,7 +42,7 @@ def expiry_words(data: bytes, signature: Mapping[str, str]) -> str:
             first, last = certificate.not_valid_before_utc, certificate.not_valid_after_utc
             period = f"The signer's certificate was for {first:%Y-%m-%d} to {last:%Y-%m-%d}"
             if not signature.get("time"):
-                return f"{period}, and has expired or not begun. The signature has no time stamp."
+                return f"{period}, and is not valid now. The signature has no time stamp to show that it was then."
             if first <= datetime.fromisoformat(signature["time"]) <= last:
                 return f"{period}. It was valid at the time stamp of the signature, and has since expired."
             return f"{period}, and was not valid at the time stamp of the signature."

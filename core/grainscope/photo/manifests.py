@@ -21,7 +21,7 @@ def actions(unread: dict[str, Any], label: str) -> Iterator[str]:
     """Oldest first."""
     manifest = unread.pop(label, {})
     for ingredient in manifest.get("ingredients", ()):
-        prefix = "" if ingredient.get("relationship") == "parentOf" else "an ingredient: "
+        prefix = "" if _is_parent(manifest, ingredient) else "an ingredient: "
         yield from (prefix + each for each in actions(unread, ingredient.get("active_manifest", "")))
     for action in _own_actions(manifest):
         words = str(action.get("action", "")).removeprefix("c2pa.").replace("_", " ")
@@ -42,7 +42,13 @@ def generated_sources(unread: dict[str, Any], label: str) -> Iterator[tuple[str,
     for ingredient in manifest.get("ingredients", ()):
         stated = generative_source(str(ingredient.get("digitalSourceType") or ingredient.get("digital_source_type")))
         for term, whole in (*filter(None, [stated]), *generated_sources(unread, ingredient.get("active_manifest", ""))):
-            yield term, whole and ingredient.get("relationship") == "parentOf"
+            yield term, whole and _is_parent(manifest, ingredient)
+
+
+def _is_parent(manifest: Mapping[str, Any], ingredient: Mapping[str, Any]) -> bool:
+    """A service that signs a picture again may list it as its only component, and declare no action at all."""
+    alone = len(manifest["ingredients"]) == 1 and not any(_own_actions(manifest))
+    return alone or ingredient.get("relationship") == "parentOf"
 
 
 def _own_actions(manifest: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

@@ -14,6 +14,9 @@ from grainscope.photo.model import Photo
 from grainscope.photo.programs import editors, quoted
 
 CUT_OFF = "Cut off or damaged"
+CHANGED = "Changed since signing"
+DATES_CONFLICT = "Dates conflict"
+DECLARES = "Declares itself"
 CONFLICTS_STATED = 3
 
 TOPICS = {
@@ -21,7 +24,7 @@ TOPICS = {
     "generated": "Declared AI-generated",
     "thumbnail": "Thumbnail differs",
     "credentials": "Credentials invalid",
-    "date_conflict": "Dates conflict",
+    "date_conflict": DATES_CONFLICT,
     "editor": "Saved by an editor",
     "structure": "Not built as its camera builds",
     "cropped": "Shown cropped",
@@ -36,9 +39,9 @@ TOPICS = {
 SUGGESTS_EDIT = frozenset({"generated", "thumbnail", "credentials", "editor", "structure", "cropped", "size", "dates"})
 
 _DECLARED = {
-    Extent.WHOLLY: "Declares itself AI-generated",
-    Extent.PARTLY: "Declares itself partly AI-generated",
-    Extent.POSSIBLY: "Declares itself possibly AI-generated",
+    Extent.WHOLLY: f"{DECLARES} AI-generated",
+    Extent.PARTLY: f"{DECLARES} partly AI-generated",
+    Extent.POSSIBLY: f"{DECLARES} possibly AI-generated",
 }
 
 
@@ -108,7 +111,7 @@ def _of_declarations(photo: Photo, evidence: FileEvidence) -> Iterator[Observati
             f"The file {declared.evidence}. This is the file's own declaration, which can be added or removed at will.",
         )
     if credentials.state is CredentialState.INVALID:
-        title = "Changed since signing" if credentials.changed else "Content Credentials cannot be checked"
+        title = CHANGED if credentials.changed else "Content Credentials cannot be checked"
         yield Observation("credentials", title, credentials.meaning)
     elif credentials.state is CredentialState.CERTIFICATE:
         statement = f"{credentials.meaning} {credentials.problems[0]}"
@@ -151,7 +154,7 @@ def _of_dates(evidence: FileEvidence) -> Iterator[Observation]:
     if found := list(conflicts(evidence.times, metadata)):
         yield Observation(
             "date_conflict",
-            "Dates conflict",
+            DATES_CONFLICT,
             f"{' '.join(found[:CONFLICTS_STATED])} No time zone explains this. A clock that was set wrongly does, "
             "as does a date that was changed afterwards.",
         )

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from grainscope.errors import GrainscopeError
 from grainscope.photo.credentials import Credentials, CredentialState
 from grainscope.photo.dates.times import Time
 from grainscope.photo.evidence import FileEvidence, read_evidence
@@ -95,6 +94,5 @@ def summarise(photo: Photo, trust_list: str = "", name: str = "", modified: str 
     try:
         return describe(photo, trust_list, name, modified).summary
     except Exception as error:
-        cause = str(error).rstrip(".") if isinstance(error, GrainscopeError) else type(error).__name__
-        statement = f"The file's metadata and structure could not be read ({cause})."
+        statement = f"The file's metadata and structure could not be read ({type(error).__name__})."
         return FileSummary(observations=(Observation("broken", "Metadata could not be read", statement),))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from grainscope_app.cli.case import cameras, examining, issuing, judging, reviewing, writing
+from grainscope_app.cli.case import cameras, describing, examining, issuing, judging, reviewing, writing
 from grainscope_app.cli.options import summary_of
 
 app = typer.Typer(help="Keep photos in a case, analyse them, report, hand over and verify.", rich_markup_mode=None)
@@ -12,6 +12,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "new": examining.new,
     "add": examining.add,
     "frame": examining.frame,
+    "take-out": describing.take_out,
+    "describe": describing.describe,
     "run": examining.run,
     "list": examining.list_exhibits,
     "report": issuing.report,

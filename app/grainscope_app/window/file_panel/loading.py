@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from grainscope.errors import GrainscopeError
 from grainscope.model.layer import LayerSpec
-from grainscope.photo import JpegCoding, Photo
+from grainscope.photo import JpegCoding, Photo, decode_photo, thumbnail
+from grainscope.photo.carried import Carried
 from grainscope.photo.certificates import read_trust_list
 from grainscope.photo.metadata.fields import Field
 from grainscope.photo.structure import estimate_quality
 from grainscope.photo.summary import FileDetails, describe
 from grainscope.render.colours import colourise
 
+SMALL_SIDE = 280
 DIFFERENCE_LIMIT = 64
 """Levels. Fixed, since a stretched map would give every thumbnail a hot spot."""
 
@@ -35,7 +37,7 @@ class Shown:
     trust_problem: str = ""
 
 
-def load(photo: Photo, trust_list: Path | None) -> Shown:
+def load(photo: Photo, trust_list: Path | None, file_name: str = "", modified: str = "") -> Shown:
     certificates = name = sha256 = problem = ""
     if trust_list:
         try:
@@ -43,7 +45,7 @@ def load(photo: Photo, trust_list: Path | None) -> Shown:
             name, sha256 = trust_list.name, hashlib.sha256(trust_list.read_bytes()).hexdigest()
         except GrainscopeError as error:
             problem = str(error)
-    details = describe(photo, certificates)
+    details = describe(photo, certificates, file_name, modified)
     return Shown(
         details, details.metadata.fields(), _facts(photo), photo.jpeg, _coloured(details), name, sha256, problem
     )
@@ -69,3 +71,10 @@ def _coloured(details: FileDetails) -> NDArray[np.uint8] | None:
         return None
     spec = LayerSpec("thumbnail-difference", "Difference", "", "levels", (0, DIFFERENCE_LIMIT), "inferno")
     return colourise(details.thumbnail.difference, spec)[..., :3]
+
+
+def small_picture(inside: Carried) -> tuple[NDArray[np.uint8], str]:
+    """Upright, with its full size in words. Raises `UnreadablePhoto`."""
+    photo = decode_photo(inside.read())
+    height, width = photo.upright_shape
+    return thumbnail(photo, SMALL_SIDE), f"{width:,} × {height:,} pixels"

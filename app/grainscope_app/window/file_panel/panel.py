@@ -10,6 +10,7 @@ from grainscope.case import Comparison
 from grainscope.photo import Photo
 from grainscope.photo.credentials import CredentialState
 from grainscope_app.window.controllers.worker import Worker
+from grainscope_app.window.file_panel.inside import Inside
 from grainscope_app.window.file_panel.listing import Listing
 from grainscope_app.window.file_panel.loading import Shown, load
 from grainscope_app.window.file_panel.overview import credential_facts, overview
@@ -23,41 +24,51 @@ TRUST_LIST = "trust_list"
 class FilePanel(QWidget):
     trust_checked = Signal(object)
     """A `Comparison` with no exhibit yet: the examiner wants a check against a trust list kept in the case."""
+    taken_out = Signal(str)
+    """The key of a carried picture that is to become an exhibit."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._photo: Photo | None = None
+        self._known_as = "", ""
+        self.can_take_out = True
         self.shown: Shown | None = None
         self._worker = Worker(self)
         self._worker.failed.connect(self._tell)
-        self.overview, self.listing, self.structure = scrolling(), Listing(), scrolling()
+        self.overview, self.listing, self.structure, self.inside = scrolling(), Listing(), scrolling(), scrolling()
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("About the file")
         self.tabs.addTab(self.overview, "Overview")
         self.tabs.addTab(self.listing, "Metadata")
         self.tabs.addTab(self.structure, "Structure")
+        self.tabs.addTab(self.inside, "Inside")
+        self.tabs.setUsesScrollButtons(False)
         self.setLayout(column(self.tabs))
         self.show_photo(None)
 
-    def show_photo(self, photo: Photo | None) -> None:
+    def show_photo(self, photo: Photo | None, name: str = "", modified: str = "") -> None:
         """The last photo's details go at once, so they are never seen beside another."""
-        self._photo = photo
+        self._photo, self._known_as = photo, (name, modified)
         self._worker.cancel()
         self._tell("No photo is open." if photo is None else "Reading…")
         if photo is not None:
             stored = json.loads(recall(TRUST_LIST, '""'))
-            self._worker.request(lambda _: load(photo, Path(stored) if stored else None), self._take)
+            self._worker.request(lambda _: load(photo, Path(stored) if stored else None, name, modified), self._take)
 
     def _tell(self, message: str) -> None:
         self.shown = None
         self.listing.show_fields([])
-        for page in (self.overview, self.structure):
+        for page in (self.overview, self.structure, self.inside):
             _replace(page, frame(column(Label(message, "muted", wrap=True), STRETCH, margin=MARGIN)))
 
     def _take(self, shown: Shown) -> None:
         self.shown = shown
         buttons = []
-        if shown.details.credentials.state in (CredentialState.UNKNOWN_SIGNER, CredentialState.TRUSTED):
+        if shown.details.credentials.state not in (
+            CredentialState.NONE,
+            CredentialState.REMOTE,
+            CredentialState.INVALID,
+        ):
             buttons.append(button("Trust list…", self._choose_trust_list))
             if shown.trust_list or shown.trust_problem:
                 buttons.append(button("Forget", lambda: self._use_trust_list("")))
@@ -67,6 +78,9 @@ class FilePanel(QWidget):
                 buttons.append(keep)
         _replace(self.overview, overview(shown, buttons))
         _replace(self.structure, structure_page(shown))
+        inside = Inside(shown.details.evidence.carried, self.can_take_out)
+        inside.taken_out.connect(self.taken_out)
+        _replace(self.inside, inside)
         self.listing.show_fields(shown.fields)
 
     def _choose_trust_list(self) -> None:
@@ -76,7 +90,7 @@ class FilePanel(QWidget):
 
     def _use_trust_list(self, name: str) -> None:
         remember(TRUST_LIST, json.dumps(name))
-        self.show_photo(self._photo)
+        self.show_photo(self._photo, *self._known_as)
 
 
 def _replace(page: QScrollArea, content: QWidget) -> None:
@@ -89,13 +103,13 @@ def _replace(page: QScrollArea, content: QWidget) -> None:
 
 
 def _check(shown: Shown) -> Comparison:
-    state = shown.details.credentials.state
+    credentials = shown.details.credentials
     rows = [(name, value) for name, value in (*credential_facts(shown), ("Its SHA-256", shown.trust_sha256)) if value]
     return Comparison(
         "credentials",
         None,
-        f"Content Credentials against the examiner's trust list: {state.words}",
-        state.meaning,
+        f"Content Credentials against the examiner's trust list: {credentials.words}",
+        credentials.meaning,
         tuple(rows),
-        facts={"state": state.value},
+        facts={"state": credentials.state.value},
     )

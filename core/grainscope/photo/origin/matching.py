@@ -75,9 +75,11 @@ def origins(
 
 def foreign_writer(traits: Traits, maker: str, signatures: Sequence[Signature]) -> str:
     """The name of a program that builds files so, if the maker that is named is known not to. Else nothing."""
+    if traits["format"] != "JPEG" or not maker:
+        return ""
     makers = _makers_alike(traits, signatures)
     own = [each for each in signatures if each.kind is Kind.CAMERA and each.label == maker]
-    if traits["format"] != "JPEG" or not maker or not own or maker in makers:
+    if not own or maker in makers:
         return ""
     if len(makers) >= SEVERAL_MAKERS and not _has_fixed_habits(own):
         return ""
@@ -103,6 +105,8 @@ def _makers_alike(traits: Traits, signatures: Sequence[Signature], *only: str) -
 def _camera(traits: Traits, maker: str, fits_a_program: bool, signatures: Sequence[Signature]) -> Origin | None:
     if traits["format"] == "RAW":
         return Origin("camera", "as a camera writes", "The file holds a sensor's data.")
+    if not maker:
+        return None
     makers = _makers_alike(traits, signatures, *(() if fits_a_program else ("format", "layout", "camera")))
     if maker in makers:
         basis = f"It is built like {counted(makers[maker], 'original')} of that maker."
@@ -115,6 +119,7 @@ def _camera(traits: Traits, maker: str, fits_a_program: bool, signatures: Sequen
 
 def _program_fits(traits: Traits, signatures: Sequence[Signature]) -> list[_Fit]:
     programs = (each for each in signatures if each.kind is not Kind.CAMERA and each.origin != UNKNOWN)
+    programs = (each for each in programs if each.traits.get("layout") in (None, traits.get("layout")))
     background = [each for each in signatures if each.origin == UNKNOWN]
     fits = [fit for signature in programs for fit in _fit(traits, signature, background)]
     return sorted(fits, key=lambda fit: fit.rank, reverse=True)
@@ -129,11 +134,14 @@ def _fit(traits: Traits, signature: Signature, background: Sequence[Signature]) 
     if differing and signature.kind is not Kind.MESSENGER and not by_tables:
         return
     fit = _Fit(signature, differing, int(traits.get(SIZE, 0)) in signature.sizes)
-    agreeing = [name for name in signature.traits if name not in differing]
-    as_well = sum(each.files for each in background if all(each.traits.get(name) == traits[name] for name in agreeing))
-    common = as_well > UNCOMMON * sum(each.files for each in background)
-    if not common or by_tables or fit.is_library or fit.is_distinctive or signature.own:
+    if by_tables or fit.is_library or fit.is_distinctive or signature.own or not _is_common(fit, background):
         yield fit
+
+
+def _is_common(fit: _Fit, background: Sequence[Signature]) -> bool:
+    agreeing = {name: value for name, value in fit.signature.traits.items() if name not in fit.differing}.items()
+    as_well = sum(each.files for each in background if agreeing <= each.traits.items())
+    return as_well > UNCOMMON * sum(each.files for each in background)
 
 
 def _has_own_tables(traits: Mapping[str, str]) -> bool:
@@ -150,6 +158,6 @@ def _words(fit: _Fit, fits_a_library: bool) -> str:
 def _basis(fit: _Fit) -> str:
     signature = fit.signature
     if signature.kind is Kind.LIBRARY and not signature.own:
-        return "It is built as this library builds files, for whichever of many programs calls it."
+        return "Many programs use that library."
     samples = counted(signature.files, "sample") + (" of the laboratory's" if signature.own else "")
     return f"It is built like {samples}" + (f", except in: {', '.join(fit.differing)}." if fit.differing else ".")

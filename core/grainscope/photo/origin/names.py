@@ -44,7 +44,7 @@ _NAMES = {
         "libvips": "libvips",
         "ffmpeg": "FFmpeg",
         "apple": "Apple's image library",
-        "skia": "Android's and Chrome's image library",
+        "skia": "Skia (Android, Chrome)",
     },
 }
 

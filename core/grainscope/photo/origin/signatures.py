@@ -1,6 +1,7 @@
 """Signatures: the traits of files whose origin is known. They are learnt from samples, and kept as JSON."""
 
 import json
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -9,7 +10,6 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-from grainscope.errors import GrainscopeError
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.origin.names import Kind
 from grainscope.photo.origin.traits import BUILD, SIZE, Traits, read_traits
@@ -113,7 +113,7 @@ def own_folder() -> Path:
 
 
 def known_signatures() -> tuple[Signature, ...]:
-    """Those that come with Grainscope, and the laboratory's. Raises `GrainscopeError` if one of its files is faulty."""
+    """Those that come with Grainscope, and the laboratory's."""
     own = (each for path in sorted(own_folder().glob("*.json")) for each in _own(path, path.stat().st_mtime_ns))
     return (*_shipped(), *own)
 
@@ -128,4 +128,5 @@ def _own(path: Path, _changed: int) -> tuple[Signature, ...]:
     try:
         return tuple(replace(each, own=True) for each in from_json(path.read_text("utf-8-sig")))
     except (OSError, ValueError, TypeError, KeyError) as error:
-        raise GrainscopeError(f"The laboratory's signatures in {path.name} cannot be read ({error}).") from error
+        logging.getLogger(__name__).warning("The signatures in %s cannot be read, and are not used: %r", path, error)
+        return ()

@@ -1,0 +1,108 @@
+"""`grainscope inspect` and `grainscope learn-origin`."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from grainscope.errors import GrainscopeError, SettingsError
+from grainscope_app.cli import options
+from grainscope_app.cli.terminal import complain, say
+
+NAME_WIDTH = 14
+
+
+def inspect(
+    sources: options.Photos,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a list of objects.")] = False,
+    gps: Annotated[bool, typer.Option("--gps", help="Include the recorded position.")] = False,
+    trust_list: Annotated[
+        Path | None, typer.Option(metavar="PEM", help="Root certificates to check Content Credentials against.")
+    ] = None,
+    jobs: options.Jobs = None,
+) -> None:
+    """Tell what happened to each file: its origin, dates, declarations and Content Credentials."""
+    from grainscope.batch import for_each_photo
+    from grainscope.photo.certificates import read_trust_list
+    from grainscope.photo.inspection import inspect_file
+
+    certificates = read_trust_list(trust_list) if trust_list else ""
+    paths = options.photos_in(sources)
+    records: dict[int, dict[str, Any]] = {}
+    printed = 0
+    for index, record in for_each_photo(paths, lambda at, _: inspect_file(paths[at], gps, certificates), jobs):
+        records[index] = record
+        while printed in records:
+            if problem := records[printed]["problem"]:
+                complain(f"{paths[printed]}: {problem}")
+            elif not as_json:
+                _print(records[printed])
+            printed += 1
+    if as_json:
+        print(json.dumps([records[index] for index in range(len(paths))], indent=2))
+    raise typer.Exit(int(any(record["problem"] for record in records.values())))
+
+
+def _print(record: dict[str, Any]) -> None:
+    say(record["path"])
+    for name, lines in _rows(record):
+        for number, line in enumerate(filter(None, lines)):
+            say(f"  {'' if number else name:{NAME_WIDTH}}{line}")
+    say("")
+
+
+def _rows(record: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
+    from grainscope.photo.metadata.position import Position
+
+    yield "File", [f"{record['format']}, {record['width']} × {record['height']}", *record["remarks"]]
+    yield "Camera", [record["camera"]]
+    yield "Software", [record["software"]]
+    if "position" in record:
+        yield "Position", [str(Position(**record["position"])) if record["position"] else "none recorded"]
+    origins = [f"{each['words']}. {each['basis']}" for each in record["origin_details"]]
+    yield "Built", origins or ["like no writer that is known"]
+    yield "Name", [record["name_suggests"]]
+    width = max((len(each["time"]) for each in record["times"]), default=0)
+    yield "Times", [f"{each['time']:{width}}  {each['source']}" for each in record["times"]]
+    yield "Carries", record["carried"]
+    details = record["credential_details"]
+    signed = details["signer"] and f"signed by {details['signer']} {details['signed']}".strip()
+    yield "Credentials", [details["words"], *details["problems"], signed, *details["actions"], details["address"]]
+    yield "Observations", [f"{each['title']}. {each['statement']}" for each in record["observations"]] or ["none"]
+
+
+def learn_origin(
+    key: Annotated[str, typer.Argument(metavar="KEY", help="Such as whatsapp, camera, or a new one.")],
+    sources: options.Photos,
+    kind: Annotated[
+        Literal["messenger", "screenshot", "editor"], typer.Option(help="What a new origin is.")
+    ] = "messenger",
+    name: Annotated[str, typer.Option(metavar="TEXT", help="What a new origin is called in reports.")] = "",
+) -> None:
+    """Learn the laboratory's own signatures of an origin, from files that are known to have it.
+
+    They replace those learnt under this key before.
+    """
+    from grainscope.photo import UnreadablePhoto
+    from grainscope.photo.origin.names import Kind, kind_of
+    from grainscope.photo.origin.signatures import as_json, learn, own_folder, sample_of
+    from grainscope.photo.reading import read_file
+    from grainscope.runtime.text import counted
+
+    if not re.fullmatch(r"[a-z][a-z0-9_]{1,39}", key):
+        raise SettingsError("A key has 2 to 40 small letters, digits or underscores, and starts with a letter.")
+    samples = []
+    for path in options.photos_in(sources):
+        try:
+            samples.append(sample_of(read_file(path), key, kind_of(key) or Kind(kind), name))
+        except UnreadablePhoto as error:
+            raise GrainscopeError(f"{path}: {error}") from error
+        if "layout" not in samples[-1].traits:
+            raise GrainscopeError(f"{path}: a {samples[-1].traits['format']} file has no structure to learn.")
+    signatures, target = learn(samples), own_folder() / f"origin-{key}.json"
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_text(as_json(signatures), "utf-8")
+    say(f"Learnt {counted(len(signatures), 'signature')} from {counted(len(samples), 'file')}: {target}")

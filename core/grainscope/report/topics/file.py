@@ -1,0 +1,98 @@
+"""What happened to each file: its observations, origin, dates, Content Credentials and the pictures it carries."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from grainscope.case import Description
+from grainscope.case.file_history import descriptions_of
+from grainscope.case.ledger import from_json
+from grainscope.case.schema import LATEST_DESCRIPTION
+from grainscope.photo.credentials import CredentialState
+from grainscope.photo.observations import CHANGED, DATES_CONFLICT, DECLARES
+from grainscope.photo.origin.rates import RATES
+from grainscope.report.blocks import Block, caution, facts, heading, paragraph
+from grainscope.report.easel import Easel
+from grainscope.report.topics import Observation, Topic
+from grainscope.runtime.text import capitalised
+
+MAX_LINES = 12
+_FOR_THE_SUMMARY = (DECLARES, DATES_CONFLICT, CHANGED)
+_OUTDATED = (
+    "An earlier version of Grainscope described this file. It misread some kinds of metadata, and called Content "
+    "Credentials invalid when only the certificate had lapsed. Describe the exhibit anew before relying on this."
+)
+
+
+class FileHistory(Topic):
+    order = 20
+
+    def summary(self) -> Mapping[int, Sequence[Observation]]:
+        sql = f"""SELECT exhibits.id, body FROM exhibits JOIN descriptions ON descriptions.id = ({LATEST_DESCRIPTION})
+            WHERE exhibits.reference = '' AND ({" OR ".join("instr(body, ?)" for _ in _FOR_THE_SUMMARY)})"""
+        found = {}
+        for exhibit, body in self.case.ledger.query(sql, _FOR_THE_SUMMARY):
+            observed = Description.from_json(from_json(body)).observed
+            if kept := [each for each in observed if each.title.startswith(_FOR_THE_SUMMARY)]:
+                found[exhibit] = [Observation(each.title, each.statement) for each in kept]
+        return found
+
+    def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
+        *earlier, description = descriptions_of(self.case, exhibit) or [Description()]
+        if not description.credentials:  # It is a video, or could not be read.
+            return []
+        blocks = [heading("The file"), *([caution(_OUTDATED)] if description.outdated else [])]
+        blocks += [paragraph(each.statement, f"{each.title}.") for each in description.observed]
+        blocks.append(facts([(name, text) for name, text in _facts(description) if text]))
+        if earlier:
+            blocks.append(paragraph(_earlier_words(earlier[-1], description), small=True))
+        return blocks
+
+    def reliability(self) -> list[Block]:
+        return [heading("What happened to the file"), paragraph(RATES)]
+
+    def methods(self) -> list[Block]:
+        return [
+            heading("What happened to the file"),
+            paragraph(
+                "A file's metadata is reported as recorded: anyone can write or remove it. Programs differ in how they "
+                "order a file's parts and set its compression, so the file's structure is compared with that of files "
+                "of known origin. This tells of the last program to write the "
+                "file, not of earlier ones, and programs that share a library cannot be told apart. Recorded times "
+                "conflict when they are further apart than any two time zones. Content Credentials are checked "
+                "without a network and without a list of trusted signers. None of this is a finding, and none of it "
+                "changes an exhibit's outcome."
+            ),
+        ]
+
+    def glossary(self) -> Mapping[str, str]:
+        return {
+            "Metadata": "Notes that a camera or program stores in a file, such as the time. EXIF, XMP and IPTC are "
+            "its usual forms.",
+            "Content Credentials": "A digitally signed record in a file of who made it and how (the C2PA standard). "
+            "The signature shows whether the file has changed since, not whether the scene was real.",
+        }
+
+
+def _facts(description: Description) -> Iterator[tuple[str, str]]:
+    if not description.outdated:
+        origins = [f"{capitalised(each.words)}. {each.basis}" for each in description.origins]
+        yield "How it is built", _lines(origins) or "Like no writer that Grainscope knows."
+    yield "Its name", description.name_suggests and f"It is {description.name_suggests}. Anyone can rename a file."
+    yield "Recorded times", _lines([f"{time} ({source})" for source, time in description.times])
+    yield "It also carries", _lines([capitalised(each) for each in description.carried])
+    if description.credentials_state == CredentialState.NONE:
+        yield "Content Credentials", description.credentials_meaning
+    else:
+        yield "Content Credentials", f"{capitalised(description.credentials)}. {description.credentials_meaning}"
+    yield from ((name, _lines(text.splitlines())) for name, text in description.credential_facts)
+
+
+def _lines(lines: Sequence[str]) -> str:
+    more = [f"and {len(lines) - MAX_LINES:,} more"] if len(lines) > MAX_LINES else []
+    return "\n".join([*lines[:MAX_LINES], *more])
+
+
+def _earlier_words(before: Description, now: Description) -> str:
+    dropped = [each.title for each in before.observed if each.key not in now.keys]
+    said = "it could not be read" if before.problem else "; ".join(f"“{title}”" for title in dropped)
+    words = "The file was described anew after intake; the case keeps each description."
+    return f"{words} The earlier one also said: {said}." if said else words
