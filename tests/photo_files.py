@@ -1,6 +1,7 @@
 """Small image files for tests of reading and metadata, and damage to do to them."""
 
 import io
+import struct
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
@@ -12,7 +13,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, PngImagePlugin
 from PIL.ExifTags import GPS, IFD, Base
 
 
@@ -84,6 +85,46 @@ def with_segment(jpeg, marker, body):
     return jpeg[:2] + bytes([0xFF, marker]) + (len(body) + 2).to_bytes(2) + body + jpeg[2:]
 
 
+def with_mpf(jpeg, *pictures):
+    """The JPEG, then each picture, listed under its type in a Multi-Picture index."""
+    index = b"MPF\0II*\0\x08\0\0\0" + struct.pack("<HHHIII", 1, 0xB002, 7, 16 * (1 + len(pictures)), 26, 0)
+    end = len(jpeg) + 4 + len(index) + 16 * (1 + len(pictures))
+    index += struct.pack("<III4x", 0x030000, end, 0)
+    for kind, data in pictures:
+        index, end = index + struct.pack("<III4x", kind, len(data), end - 10), end + len(data)
+    return with_segment(jpeg, 0xE2, index) + b"".join(data for _, data in pictures)
+
+
+def samsung_trailer(**contents):
+    records = [struct.pack("<HHI", 0, 1, len(name)) + name.encode() + content for name, content in contents.items()]
+    index = b"SEFH" + struct.pack("<II", 107, len(records))
+    for number, record in enumerate(records):
+        index += struct.pack("<HHII", 0, 1, sum(map(len, records[number:])), len(record))
+    return b"".join(records) + index + struct.pack("<I", len(index)) + b"SEFT"
+
+
+def box(name, body):
+    return (len(body) + 8).to_bytes(4) + name + body
+
+
+CLIP = box(b"ftyp", b"mp42\0\0\0\0") + box(b"moov", b"") + box(b"mdat", np.random.default_rng(0).bytes(3000))
+
+
+def png_with(pixels, **texts):
+    info = PngImagePlugin.PngInfo()
+    for keyword, text in texts.items():
+        info.add_text(keyword, text, zip=True)
+    return encoded(pixels, "PNG", pnginfo=info)
+
+
+def observed(data, **known):
+    """A file's observations, by key."""
+    from grainscope.photo import decode_photo
+    from grainscope.photo.summary import describe
+
+    return {each.key: each for each in describe(decode_photo(data), **known).summary.observations}
+
+
 @st.composite
 def mutations(draw, data, reach=None):
     """`data` with a few bytes changed within `reach`, and perhaps cut short."""
@@ -94,14 +135,14 @@ def mutations(draw, data, reach=None):
     return bytes(changed[: draw(st.sampled_from([None, None, draw(st.integers(0, len(data)))]))])
 
 
-def _certificate(subject, key, issuer, issuer_key, extensions):
+def _certificate(subject, key, issuer, issuer_key, extensions, life=timedelta(days=1)):
     def name(text):
         return x509.Name(
             [x509.NameAttribute(oid, text) for oid in (x509.NameOID.ORGANIZATION_NAME, x509.NameOID.COMMON_NAME)]
         )
 
     now, day = datetime.now(UTC), timedelta(days=1)
-    builder = x509.CertificateBuilder(name(issuer), name(subject), key.public_key(), 7, now - day, now + day)
+    builder = x509.CertificateBuilder(name(issuer), name(subject), key.public_key(), 7, now - day, now + life)
     identifiers = [
         x509.SubjectKeyIdentifier.from_public_key(key.public_key()),
         x509.AuthorityKeyIdentifier.from_issuer_public_key(issuer_key.public_key()),
@@ -119,8 +160,15 @@ def authority(name="Test authority"):
     return _certificate(name, key, name, key, [x509.BasicConstraints(True, None), usage]), key
 
 
-def signed(data, media_type="image/jpeg", source="digitalCapture", remote_only_at=None, ocsp_at=None):
-    """The file with Content Credentials from a signer under `authority()`."""
+def source_type(term):
+    return {"digitalSourceType": f"http://cv.iptc.org/newscodes/digitalsourcetype/{term}"}
+
+
+def signed(data, media_type="image/jpeg", source="digitalCapture", remote_only_at=None, ocsp_at=None, **more):
+    """The file with Content Credentials from a signer under `authority()`.
+
+    `more` may hold the certificate's `life`, the `actions` assertion, and an `ingredient` as relationship and JPEG.
+    """
     import c2pa
 
     from grainscope.photo.credentials import OFFLINE
@@ -134,11 +182,13 @@ def signed(data, media_type="image/jpeg", source="digitalCapture", remote_only_a
     if ocsp_at:
         responder = x509.AuthorityInformationAccessOID.OCSP, x509.UniformResourceIdentifier(ocsp_at)
         extensions.append(x509.AuthorityInformationAccess([x509.AccessDescription(*responder)]))
-    chain = _certificate("Test signer", key, "Test authority", authority()[1], extensions)
-    action = {"action": "c2pa.created", "digitalSourceType": f"http://cv.iptc.org/newscodes/digitalsourcetype/{source}"}
+    chain = _certificate(
+        "Test signer", key, "Test authority", authority()[1], extensions, more.get("life", timedelta(1))
+    )
+    actions = more.get("actions", {"actions": [{"action": "c2pa.created", **source_type(source)}]})
     manifest = {
         "claim_generator_info": [{"name": "Test camera", "version": "1"}],
-        "assertions": [{"label": "c2pa.actions", "data": {"actions": [action]}}],
+        "assertions": [{"label": "c2pa.actions", "data": actions}],
     }
     out = io.BytesIO()
     with (
@@ -148,6 +198,11 @@ def signed(data, media_type="image/jpeg", source="digitalCapture", remote_only_a
             lambda message: key.sign(message, ec.ECDSA(hashes.SHA256())), c2pa.C2paSigningAlg.ES256, chain
         ) as signer,
     ):
+        if "ingredient" in more:
+            relationship, ingredient = more["ingredient"]
+            builder.add_ingredient(
+                {"title": "part", "relationship": relationship}, "image/jpeg", io.BytesIO(ingredient)
+            )
         if remote_only_at:
             builder.set_no_embed()
             builder.set_remote_url(remote_only_at)

@@ -22,7 +22,7 @@ from grainscope.photo.formats import format_of
 from grainscope.photo.header import claimed_shape
 from grainscope.photo.observations import SUGGESTS_EDIT, observe
 from grainscope.photo.origin.names import Kind, kind_of
-from grainscope.photo.origin.signatures import UNKNOWN, known_signatures, learn
+from grainscope.photo.origin.signatures import UNKNOWN, Catalogue, known_signatures, learn
 
 BUILDER = runpy.run_path(str(Path(__file__).parents[2] / "packaging/rebuild_signatures.py"))
 
@@ -32,14 +32,14 @@ def main(corpus, data, verbose):
         rows = {corpus / row["path"]: row for row in csv.DictReader(listing, delimiter="\t")}
     samples = list(BUILDER["corpus_samples"](corpus, data))
     learnt = learn(sample for _, sample in samples)
-    programs = [each for each in known_signatures() if each not in learnt]
+    programs = [each for each in known_signatures().signatures if each not in learnt]
 
     def source(path):
         return rows[path]["source"] if path in rows else path.relative_to(data).parts[0]
 
     @cache
     def without(left_out):
-        return [*programs, *learn(sample for path, sample in samples if source(path) != left_out)]
+        return Catalogue([*programs, *learn(sample for path, sample in samples if source(path) != left_out)])
 
     def examined(path):
         content = path.read_bytes()

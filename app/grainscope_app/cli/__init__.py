@@ -3,12 +3,14 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
 
 from grainscope import __version__
 from grainscope.errors import GrainscopeError, SettingsError
+from grainscope.runtime.outputs import tidy_endings
 from grainscope_app.cli import (
     analyze,
     camera,
@@ -71,7 +73,8 @@ def main(arguments: list[str] | None = None) -> int:
     if not arguments or arguments[0] not in {*_COMMANDS, *_GROUPS, "-h", "--help", "--version"}:
         arguments = ["window", *arguments]
     try:
-        return int(app(arguments, prog_name="grainscope", standalone_mode=False) or 0)
+        with nullcontext() if arguments[0] == "window" else tidy_endings():
+            return int(app(arguments, prog_name="grainscope", standalone_mode=False) or 0)
     except SystemExit as ending:  # The reader of a pipe has gone.
         return int(ending.code or 0)
     except typer.TyperException as error:

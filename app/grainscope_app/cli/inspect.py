@@ -90,6 +90,7 @@ def learn_origin(
     from grainscope.photo.origin.names import Kind, kind_of
     from grainscope.photo.origin.signatures import as_json, learn, own_folder, sample_of
     from grainscope.photo.reading import read_file
+    from grainscope.runtime.outputs import whole_or_nothing
     from grainscope.runtime.text import counted
 
     if not re.fullmatch(r"[a-z][a-z0-9_]{1,39}", key):
@@ -104,5 +105,6 @@ def learn_origin(
             raise GrainscopeError(f"{path}: a {samples[-1].traits['format']} file has no structure to learn.")
     signatures, target = learn(samples), own_folder() / f"origin-{key}.json"
     target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_text(as_json(signatures), "utf-8")
+    with whole_or_nothing(target) as file:
+        file.write(as_json(signatures).encode())
     say(f"Learnt {counted(len(signatures), 'signature')} from {counted(len(samples), 'file')}: {target}")

@@ -4,7 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any, Self
 
-from grainscope.photo import Photo, thumbnail
+import numpy as np
+
+from grainscope.model.orientation import upright
+from grainscope.photo import Photo
 from grainscope.photo.observations import Observation
 from grainscope.photo.origin.matching import Origin
 from grainscope.photo.summary import summarise
@@ -134,5 +137,13 @@ def thumbnail_file(photo: Photo) -> bytes:
     """A small upright JPEG."""
     import cv2
 
-    picture = cv2.cvtColor(thumbnail(photo, THUMBNAIL_SIDE), cv2.COLOR_RGB2BGR)
+    rows, columns = photo.shape
+    scale = min(1, THUMBNAIL_SIDE / max(rows, columns))
+    size = max(1, round(columns * scale)), max(1, round(rows * scale))
+    small = photo.pixels
+    if scale < 0.5:  # Each small pixel is then the mean of sixteen, which is enough against aliasing.
+        small = cv2.resize(small, (2 * size[0], 2 * size[1]))
+    small = upright(cv2.resize(small, size), photo.orientation)
+    levels = (small >> 8).astype(np.uint8) if small.dtype == np.uint16 else small
+    picture = levels if levels.ndim == 2 else cv2.cvtColor(levels, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, 82))[1].tobytes()

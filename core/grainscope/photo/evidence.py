@@ -1,6 +1,5 @@
 """Everything that a file tells without its pixels being decoded."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grainscope.photo.carried import Carried, carried
@@ -8,12 +7,10 @@ from grainscope.photo.credentials import Credentials, read_credentials
 from grainscope.photo.dates.times import Time, gather_times
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.origin.file_names import name_habit
-from grainscope.photo.origin.marks import marks
-from grainscope.photo.origin.matching import Origin, foreign_writer, origins
+from grainscope.photo.origin.matching import Origin, match_origins
 from grainscope.photo.origin.names import label
-from grainscope.photo.origin.signatures import Signature, known_signatures, maker
+from grainscope.photo.origin.signatures import Catalogue, known_signatures
 from grainscope.photo.origin.traits import Traits, read_traits
-from grainscope.photo.programs import editors
 from grainscope.photo.structure import Structure, read_structure
 from grainscope.photo.trailer import Trailer, read_trailer
 
@@ -38,14 +35,13 @@ def read_evidence(
     name: str = "",
     modified: str = "",
     trust_list: str = "",
-    signatures: Sequence[Signature] | None = None,
+    signatures: Catalogue | None = None,
     raw: bool = False,
 ) -> FileEvidence:
     """`modified` is the file system's time, in ISO form. `raw` tells that a TIFF file is a RAW one."""
-    signatures = known_signatures() if signatures is None else signatures
     metadata, structure = Metadata(data), read_structure(data)
     credentials = read_credentials(data, metadata.provenance, trust_list)
-    inside = carried(data, metadata)
+    inside = carried(data, metadata, structure)
     traits = read_traits(data, metadata, structure) | ({"format": "RAW"} if raw else {})
     habit = name_habit(name)
     return FileEvidence(
@@ -56,7 +52,6 @@ def read_evidence(
         read_trailer(data, structure.end, inside),
         gather_times(data, metadata, credentials, name, modified),
         traits,
-        origins(traits, maker(metadata), list(marks(metadata)), bool(editors(metadata)), signatures),
-        foreign_writer(traits, maker(metadata), signatures),
+        *match_origins(traits, metadata, signatures or known_signatures()),
         habit and f"named as {label(habit)} names files",
     )

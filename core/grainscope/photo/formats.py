@@ -35,6 +35,8 @@ EXTENSIONS = {
     "TIFF": (".tif", ".tiff"),
     "AVIF": (".avif",),
     "HEIC": (".heic", ".heif", ".hif"),
+    "JPEG XL": (".jxl",),
+    "JPEG 2000": (".jp2", ".j2k", ".jpx", ".jpf"),
     "GIF": (".gif",),
     "BMP": (".bmp",),
 }

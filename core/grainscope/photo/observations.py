@@ -17,7 +17,6 @@ CUT_OFF = "Cut off or damaged"
 CHANGED = "Changed since signing"
 DATES_CONFLICT = "Dates conflict"
 DECLARES = "Declares itself"
-CONFLICTS_STATED = 3
 
 TOPICS = {
     "cut_off": CUT_OFF,
@@ -155,7 +154,7 @@ def _of_dates(evidence: FileEvidence) -> Iterator[Observation]:
         yield Observation(
             "date_conflict",
             DATES_CONFLICT,
-            f"{' '.join(found[:CONFLICTS_STATED])} No time zone explains this. A clock that was set wrongly does, "
+            f"{' '.join(found)} No time zone explains this. A clock that was set wrongly does, "
             "as does a date that was changed afterwards.",
         )
     if changed_later(metadata.taken, metadata.modified):

@@ -56,7 +56,9 @@ def read_structure(data: bytes) -> Structure:
         case "JPEG":
             parts = tuple(_jpeg_parts(data))
             closed = bool(parts) and parts[-1].name == "EOI"
-            if any(part.name == "SOS" for part in parts) and (end := unclosed_end(data, jpeg.read_header(data))):
+            scanned = any(part.name == "SOS" for part in parts)
+            whole = closed and parts[-1].start + 2 == len(data)
+            if scanned and not whole and (end := unclosed_end(data, jpeg.read_header(data))):
                 parts, closed = tuple(_jpeg_parts(data[:end])), True
         case "PNG":
             parts = tuple(_merged(png_chunks(data)))

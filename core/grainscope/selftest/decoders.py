@@ -37,6 +37,12 @@ def _png() -> bytes:
     return bytes(png_encode(_DEEP_CARD))
 
 
+def _jpeg_xl() -> bytes:
+    from imagecodecs import jpegxl_encode
+
+    return bytes(jpegxl_encode(_DEEP_CARD, lossless=True, effort=1))
+
+
 def _tiff() -> bytes:
     import tifffile
 
@@ -60,6 +66,8 @@ KNOWN = {
     "WebP": _Known(partial(untouched(_CARD).encoded, 95, format="WEBP"), _CARD, 8, LOSSY),
     "AVIF": _Known(partial(untouched(_CARD).encoded, 95, format="AVIF"), _CARD, 8, LOSSY),
     "HEIC": _Known(_heic, _CARD, 8, LOSSY),
+    "JPEG XL": _Known(_jpeg_xl, _DEEP_CARD, 16),
+    "JPEG 2000": _Known(partial(untouched(_CARD).encoded, format="JPEG2000"), _CARD, 8),
     "RAW": _Known(partial(raw_file, _LIGHT), _DEVELOPED_LIGHT, 14, LOSSY),
     "GIF": _Known(partial(untouched(_FEW_COLOURS).encoded, format="GIF"), _FEW_COLOURS, 8),
     "BMP": _Known(partial(untouched(_CARD).encoded, format="BMP"), _CARD, 8),

@@ -1,13 +1,17 @@
 import socket
+import time
+from datetime import timedelta
 
 import pytest
 
 from grainscope.errors import GrainscopeError
 from grainscope.photo import decode_photo
+from grainscope.photo.carried import Kind, carried
 from grainscope.photo.certificates import read_trust_list
 from grainscope.photo.credentials import CredentialState
+from grainscope.photo.manifests import generated_sources
 from grainscope.photo.summary import describe
-from tests.photo_files import authority, encoded, picture, signed
+from tests.photo_files import authority, encoded, observed, picture, signed, source_type
 
 PLAIN = encoded(picture())
 
@@ -77,3 +81,67 @@ def test_a_trust_list_must_hold_certificates(tmp_path):
         read_trust_list(path)
     path.write_text(f"# A comment\n{authority()[0]}")
     assert read_trust_list(path) == authority()[0]
+
+
+def test_an_expired_certificate_is_not_a_change():
+    data = signed(PLAIN, life=timedelta(seconds=3))
+    found = credentials(data)
+    for _ in range(50):
+        if found.state is not CredentialState.UNKNOWN_SIGNER:
+            break
+        time.sleep(0.2)
+        found = credentials(data)
+    assert (found.state, found.changed) == (CredentialState.CERTIFICATE, False)
+    assert "is unchanged since it was signed" in found.meaning
+    assert "is not valid now" in dict(found.facts)["Reason"]
+    assert "credentials" not in observed(data)
+
+    altered = bytearray(data)
+    altered[altered.rindex(b"\xff\xdb") + 9] += 1
+    assert observed(bytes(altered))["credentials"].title == "Changed since signing"
+
+
+def test_a_manifest_that_cannot_be_read_is_not_called_a_change():
+    found = credentials(signed(PLAIN).replace(b"c2pa.claim", b"c2pa.xxxxx"))
+    assert found.state is CredentialState.INVALID
+    assert (found.changed, "was changed since" in found.meaning) == (False, False)
+
+
+CAPTURED = {"action": "c2pa.created", **source_type("digitalCapture")}
+EDITED = {"action": "c2pa.edited"}
+
+
+@pytest.mark.parametrize(
+    "actions",
+    [
+        {"actions": [CAPTURED, EDITED | source_type("trainedAlgorithmicMedia")]},
+        {"actions": [CAPTURED, EDITED], "templates": [EDITED | source_type("compositeSynthetic")]},
+        {"actions": [CAPTURED, EDITED], "templates": [{"action": "*"} | source_type("trainedAlgorithmicMedia")]},
+    ],
+    ids=["action", "template", "template for all"],
+)
+def test_a_generative_edit_of_a_photo_is_partial(actions):
+    assert "partly" in observed(signed(PLAIN, actions=actions))["generated"].title
+
+
+def test_a_generated_ingredient_is_partial_and_its_thumbnail_is_carried():
+    data = signed(PLAIN, ingredient=("componentOf", signed(PLAIN, source="trainedAlgorithmicMedia")))
+    assert "partly" in observed(data)["generated"].title
+    pictures = carried(data)
+    assert {each.kind for each in pictures} == {Kind.THUMBNAIL, Kind.INGREDIENT}
+    assert all(decode_photo(each.read()).missing is None for each in pictures)
+
+
+@pytest.mark.parametrize(
+    ("relationship", "own", "whole"),
+    [("parentOf", [EDITED], True), ("componentOf", [], True), ("componentOf", [CAPTURED], False)],
+)
+def test_only_a_generated_parent_makes_the_whole_generated(relationship, own, whole):
+    def manifest(actions, *ingredients):
+        return {"assertions": [{"label": "c2pa.actions", "data": {"actions": actions}}], "ingredients": ingredients}
+
+    manifests = {
+        "own": manifest(own, {"relationship": relationship, "active_manifest": "part"}),
+        "part": manifest([CAPTURED | source_type("trainedAlgorithmicMedia")], {"active_manifest": "own"}),
+    }
+    assert list(generated_sources(manifests, "own")) == [("trainedAlgorithmicMedia", whole)]

@@ -17,7 +17,7 @@ from grainscope.photo.metadata.position import Position
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.structure import estimate_quality, read_structure
 from grainscope.photo.summary import describe, summarise
-from tests.photo_files import CAMERA_EXIF, encoded, exif, mutations, picture, with_segment, xmp
+from tests.photo_files import CAMERA_EXIF, encoded, exif, mutations, observed, picture, png_with, with_segment, xmp
 
 PIXELS = picture(shape=(32, 48))
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
@@ -25,13 +25,6 @@ HISTORY = (
     '<a:History><rdf:Seq><rdf:li a:softwareAgent="Scanner"/><rdf:li a:softwareAgent="GIMP 2"/></rdf:Seq></a:History>'
 )
 IPTC = b"Photoshop 3.0\0" + b"8BIM\x04\x04\0\0\0\0\0\x0b" + b"\x1c\x02\x5a\0\x06" + "Łódz".encode()
-
-
-def png_with(**texts):
-    info = PngImagePlugin.PngInfo()
-    for keyword, text in texts.items():
-        info.add_text(keyword, text, zip=True)
-    return encoded(PIXELS, "PNG", pnginfo=info)
 
 
 def rich(name):
@@ -51,10 +44,6 @@ def crw():
 
 
 FILES = {name: rich(name) for name in ("JPEG", "PNG", "WebP", "AVIF", "TIFF")}
-
-
-def observed(data):
-    return {each.key: each for each in describe(decode_photo(data)).summary.observations}
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -100,8 +89,8 @@ def test_a_camera_file_has_nothing_to_remark():
         (encoded(PIXELS, exif=exif(photo={"ExifImageWidth": 96, "ExifImageHeight": 64})), "size", "96 × 64"),
         (encoded(PIXELS, xmp=xmp('a:DigitalSourceType="x/trainedAlgorithmicMedia"')), "generated", "itself AI"),
         (encoded(PIXELS, xmp=xmp('a:DigitalSourceType="compositeWithTrainedAlgorithmicMedia"')), "generated", "partly"),
-        (png_with(parameters="a cat\nSteps: 20, Sampler: Euler"), "generated", "settings"),
-        (png_with(Software="NovelAI"), "generated", "NovelAI"),
+        (png_with(PIXELS, parameters="a cat\nSteps: 20, Sampler: Euler"), "generated", "settings"),
+        (png_with(PIXELS, Software="NovelAI"), "generated", "NovelAI"),
         (encoded(PIXELS) + b"PK\x03\x04 and more", "trailer", "ZIP"),
         (encoded(PIXELS, "PNG") + b"hidden", "trailer", "6 bytes"),
         (

@@ -22,8 +22,9 @@ class Inside(QWidget):
     taken_out = Signal(str)
     """The key of a picture that is to become an exhibit."""
 
-    def __init__(self, carried: Sequence[Carried], can_take_out: bool) -> None:
+    def __init__(self, carried: Sequence[Carried], orientation: int, can_take_out: bool) -> None:
         super().__init__()
+        self._orientation = orientation
         self._worker = Worker(self)
         self._undecoded: list[tuple[Carried, QLabel, Label]] = []
         cards = [self._card(each, can_take_out) for each in carried]
@@ -32,7 +33,8 @@ class Inside(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         for inside, picture, size in self._undecoded:
-            self._worker.enqueue(partial(_decode, inside), partial(_show, inside, picture, size), size.setText)
+            job = partial(_decode, inside, self._orientation)
+            self._worker.enqueue(job, partial(_show, inside, picture, size), size.setText)
         self._undecoded.clear()
 
     def _card(self, inside: Carried, can_take_out: bool) -> QWidget:
@@ -50,8 +52,8 @@ class Inside(QWidget):
         return frame(row(words, margin=8) if inside.kind is Kind.CLIP else row(picture, words, margin=8), "card")
 
 
-def _decode(inside: Carried, _: Progress) -> tuple[NDArray[np.uint8], str]:
-    return small_picture(inside)
+def _decode(inside: Carried, orientation: int, _: Progress) -> tuple[NDArray[np.uint8], str]:
+    return small_picture(inside, orientation)
 
 
 def _show(inside: Carried, picture: QLabel, size: Label, decoded: tuple[NDArray[np.uint8], str]) -> None:

@@ -1,7 +1,7 @@
 """Everything that the File panel shows, gathered off the GUI thread."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +35,7 @@ class Shown:
     """Its name; empty if none was used."""
     trust_sha256: str = ""
     trust_problem: str = ""
+    orientation: int = 1
 
 
 def load(photo: Photo, trust_list: Path | None, file_name: str = "", modified: str = "") -> Shown:
@@ -46,9 +47,8 @@ def load(photo: Photo, trust_list: Path | None, file_name: str = "", modified: s
         except GrainscopeError as error:
             problem = str(error)
     details = describe(photo, certificates, file_name, modified)
-    return Shown(
-        details, details.metadata.fields(), _facts(photo), photo.jpeg, _coloured(details), name, sha256, problem
-    )
+    facts, fields = _facts(photo), details.metadata.fields()
+    return Shown(details, fields, facts, photo.jpeg, _coloured(details), name, sha256, problem, photo.orientation)
 
 
 def _facts(photo: Photo) -> list[tuple[str, str]]:
@@ -73,8 +73,10 @@ def _coloured(details: FileDetails) -> NDArray[np.uint8] | None:
     return colourise(details.thumbnail.difference, spec)[..., :3]
 
 
-def small_picture(inside: Carried) -> tuple[NDArray[np.uint8], str]:
+def small_picture(inside: Carried, orientation: int) -> tuple[NDArray[np.uint8], str]:
     """Upright, with its full size in words. Raises `UnreadablePhoto`."""
     photo = decode_photo(inside.read())
+    if inside.lies_as_the_photo and photo.orientation == 1:
+        photo = replace(photo, orientation=orientation)
     height, width = photo.upright_shape
     return thumbnail(photo, SMALL_SIDE), f"{width:,} × {height:,} pixels"

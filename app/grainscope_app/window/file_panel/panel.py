@@ -78,7 +78,7 @@ class FilePanel(QWidget):
                 buttons.append(keep)
         _replace(self.overview, overview(shown, buttons))
         _replace(self.structure, structure_page(shown))
-        inside = Inside(shown.details.evidence.carried, self.can_take_out)
+        inside = Inside(shown.details.evidence.carried, shown.orientation, self.can_take_out)
         inside.taken_out.connect(self.taken_out)
         _replace(self.inside, inside)
         self.listing.show_fields(shown.fields)

@@ -10,7 +10,6 @@ from grainscope.photo.containers.samsung import samsung_records
 from grainscope.photo.containers.trailers import files_within
 from grainscope.photo.formats import format_of
 from grainscope.photo.metadata.record import Metadata
-from grainscope.photo.structure import read_structure
 
 HEAD_BYTES = 4096
 _MPF_KINDS = {1: Kind.PREVIEW, 2: Kind.VIEW, 4: Kind.ORIGINAL, 5: Kind.GAIN_MAP}  # By the type's first byte.
@@ -25,10 +24,10 @@ _MAPS = {
 _ROLES = _MAPS | {"original": Kind.ORIGINAL, "dualshot_1": Kind.ORIGINAL}
 
 
-def found(data: bytes, metadata: Metadata) -> Iterator[Carried]:
+def found(data: bytes, metadata: Metadata, image_end: int) -> Iterator[Carried]:
     entries = further_pictures(read_header(data)) if format_of(data) == "JPEG" else []
     directory, records = _container_directory(metadata, len(data)), samsung_records(data)
-    for start, end, suffix in files_within(data, read_structure(data).end, len(data)):
+    for start, end, suffix in files_within(data, image_end, len(data)):
         # An editor that rewrites the first picture leaves the index's offsets stale, and its sizes right.
         entry = next((each for each in entries if each.start == start or each.size == end - start), None)
         roles = [role for role, at, size in directory if at == start or size == end - start]

@@ -61,6 +61,11 @@ class Carried:
     def words(self) -> str:
         return f"{self.kind.words}, {self.place}"
 
+    @property
+    def lies_as_the_photo(self) -> bool:
+        """Whether it is stored turned as the photo is stored, unless it has an orientation of its own."""
+        return self.exact and self.kind is not Kind.UNLISTED and not self.key.startswith("c2pa:")
+
     def read(self) -> bytes:
         """A file of its own. Raises `UnreadablePhoto`."""
         try:

@@ -16,6 +16,7 @@ STALE_FIX = timedelta(days=2)
 """A phone indoors goes on writing its last fix."""
 BEFORE_ANNOUNCEMENT = timedelta(days=183)
 """Makers and testers use cameras and programs before they are announced."""
+CONFLICTS_STATED = 2
 GPS_ROLLOVER = timedelta(weeks=1024)
 UNSET_BEFORE = datetime(1981, 1, 1)
 """A clock that was never set reads 1970 or 1980."""
@@ -36,24 +37,26 @@ def changed_later(taken: str, modified: str) -> bool:
 
 
 def conflicts(times: Sequence[Time], metadata: Metadata) -> Iterator[str]:
-    """A sentence for each, against the time of taking that the file gives first."""
-    dated = [(time, _clock(time.moment)) for time in times if time.moment]
-    dated = [(time, clock) for time, clock in dated if clock != PLACEHOLDER]
+    """In sentences. Each time is set against the time of taking that the file gives first."""
+    dated = [(time, _clock(time.moment)) for time in times if time.moment and _clock(time.moment) != PLACEHOLDER]
     own = [(time, clock) for time, clock in dated if not time.source.startswith("File")]
     taken = next((each for event in (Event.TAKEN, Event.DIGITISED) for each in own if each[0].event is event), None)
     if taken:
-        for time, clock in dated:
-            if clock >= UNSET_BEFORE and _conflict(taken[0], time, clock - taken[1], bool(metadata.model)):
-                relation = f"{_span(abs(clock - taken[1]))} {'after' if clock > taken[1] else 'before'}"
-                yield f"{_quoted(time)} is {relation} {_quoted(taken[0])}."
+        against = [
+            f"{_span(abs(clock - taken[1]))} {'before' if clock > taken[1] else 'after'} {_quoted(time)}"
+            for time, clock in dated
+            if clock >= UNSET_BEFORE and _conflict(taken[0], time, clock - taken[1], bool(metadata.model))
+        ][:CONFLICTS_STATED]
         if (release := model_release(metadata.model)) and taken[1] < release - BEFORE_ANNOUNCEMENT:
-            yield f"{_quoted(taken[0])} is before the {metadata.model} existed; it dates from {release.year}."
+            against.append(f"before the {metadata.model} came out in {release.year}")
+        if against:
+            yield f"The photo is dated {_quoted(taken[0])}. That is {', and '.join(against)}."
     last = max(own, key=lambda each: each[1], default=None)
     release = software_release(metadata.make, metadata.software)
     if last and release and last[1] < release - BEFORE_ANNOUNCEMENT:
         yield (
-            f"The file's latest time, {_quoted(last[0])}, is before its software, “{metadata.software[:80]}”, "
-            f"existed; that dates from {release.year} or later."
+            f"The latest time in the file is {_quoted(last[0])}, but its software, “{metadata.software[:80]}”, "
+            f"did not exist before {release.year}."
         )
 
 

@@ -23,6 +23,7 @@ _TIFF_XMP, _TIFF_IPTC, _TIFF_ICC = 700, 33723, 34675
 _PHOTOSHOP_IPTC = 0x0404
 _PHOTOSHOP_LABEL = b"Photoshop 3.0\0"
 _XMP_LABEL = b"http://ns.adobe.com/xap/1.0/\0"
+_XMP_START = re.compile(rb"http://ns.adobe.com/xap/1.0/.|XMP\0[^<]{0,40}")  # Some programs garble the label.
 _CR3_METADATA = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 _XMP_UUID = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _CR3_DIRECTORIES = {"CMT2": "Photo", "CMT4": "GPS"}
@@ -69,19 +70,19 @@ def read_blocks(data: bytes) -> Blocks:
 
 
 def _of_jpeg(header: jpeg.Header) -> Blocks:
+    packets = [body[found.end() :] for body in header.payloads(jpeg.APP1, b"") if (found := _XMP_START.match(body))]
     return Blocks(
         header.exif(),
-        [*header.payloads(jpeg.APP1, _XMP_LABEL), *_extended_xmp(header)],
+        [*packets, *_extended_xmp(header, b"".join(packets))],
         _iptc_in_resources(b"".join(header.payloads(jpeg.APP13, _PHOTOSHOP_LABEL))),
         b"".join(part[2:] for part in sorted(header.payloads(jpeg.APP2, b"ICC_PROFILE\0"))),
         [("Comment", unlabelled_text(body)) for body in header.payloads(jpeg.COM, b"")[:MAX_TEXTS]],
     )
 
 
-def _extended_xmp(header: jpeg.Header) -> Iterator[bytes]:
+def _extended_xmp(header: jpeg.Header, standard: bytes) -> Iterator[bytes]:
     """Each part starts with its packet's digest, that packet's length and its own offset (XMP part 3, 1.1.3.1)."""
     parts = sorted(set(header.payloads(jpeg.APP1, b"http://ns.adobe.com/xmp/extension/\0")))
-    standard = b"".join(header.payloads(jpeg.APP1, _XMP_LABEL))
     digests = dict.fromkeys(part[:32] for part in parts)
     for digest in [each for each in digests if each in standard]:
         yield b"".join(part[40:] for part in parts if part.startswith(digest))

@@ -24,7 +24,7 @@ _PROGRAMS = {
 _ANDROID_BUILD = re.compile(r"Android [A-Z\d]{4}\.\d{6}")
 
 
-def marks(metadata: Metadata) -> Iterator[tuple[str, str]]:
+def marks_in(metadata: Metadata) -> Iterator[tuple[str, str]]:
     """Each origin's key, and what shows it. Only the program that saved last counts, not the file's history."""
     comments = [field.value for field in metadata.texts if field.name == "Comment"]
     saved_by = [each for each in comments if re.match(r"Created with GIMP|Lavc\d", each)]

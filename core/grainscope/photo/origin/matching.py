@@ -3,12 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
+from grainscope.photo.metadata.record import Metadata
+from grainscope.photo.origin.marks import marks_in
 from grainscope.photo.origin.names import Kind, label
-from grainscope.photo.origin.signatures import UNKNOWN, Signature, as_a_camera_writes
+from grainscope.photo.origin.signatures import UNKNOWN, Catalogue, Signature, as_a_camera_writes, maker_of
 from grainscope.photo.origin.traits import BUILD, SIZE, Traits
+from grainscope.photo.programs import editors
 from grainscope.runtime.text import counted
+
+Pairs = tuple[tuple[str, str], ...]
 
 UNCOMMON = 0.01
 """A program is not named if more than this share of files from anywhere fit its signature as well."""
@@ -49,8 +55,26 @@ class _Fit(NamedTuple):
         return grade, len(self.signature.traits) - len(self.differing) + self.usual_size, self.signature.files
 
 
-def origins(
-    traits: Traits, maker: str, marks: Sequence[tuple[str, str]], edited: bool, signatures: Sequence[Signature]
+class Match(NamedTuple):
+    origins: tuple[Origin, ...]
+    foreign_writer: str
+    """A program that builds files like this one, if the camera that it names does not."""
+
+
+def match_origins(traits: Traits, metadata: Metadata, catalogue: Catalogue) -> Match:
+    """The files of one phone have few builds between them, so each build is matched once."""
+    kept = tuple((name, value) for name, value in traits.items() if name != SIZE or value in catalogue.sizes)
+    return _match(kept, maker_of(metadata), tuple(marks_in(metadata)), bool(editors(metadata)), catalogue)
+
+
+@lru_cache(maxsize=1024)
+def _match(kept: Pairs, maker: str, marks: Pairs, edited: bool, catalogue: Catalogue) -> Match:
+    traits, signatures = dict(kept), catalogue.signatures
+    return Match(_origins(traits, maker, marks, edited, signatures), _foreign_writer(traits, maker, signatures))
+
+
+def _origins(
+    traits: Traits, maker: str, marks: Pairs, edited: bool, signatures: Sequence[Signature]
 ) -> tuple[Origin, ...]:
     """Likeliest first: what the metadata marks, a camera, then the programs by how closely they fit.
 
@@ -73,7 +97,7 @@ def origins(
     return tuple(found.values())
 
 
-def foreign_writer(traits: Traits, maker: str, signatures: Sequence[Signature]) -> str:
+def _foreign_writer(traits: Traits, maker: str, signatures: Sequence[Signature]) -> str:
     """The name of a program that builds files so, if the maker that is named is known not to. Else nothing."""
     if traits["format"] != "JPEG" or not maker:
         return ""
@@ -111,7 +135,7 @@ def _camera(traits: Traits, maker: str, fits_a_program: bool, signatures: Sequen
     if maker in makers:
         basis = f"It is built like {counted(makers[maker], 'original')} of that maker."
         return Origin("camera", f"as {maker} cameras write", basis)
-    if len(makers) >= (SEVERAL_MAKERS if fits_a_program else 1) and not foreign_writer(traits, maker, signatures):
+    if len(makers) >= (SEVERAL_MAKERS if fits_a_program else 1) and not _foreign_writer(traits, maker, signatures):
         basis = f"It is built like originals of {counted(len(makers), 'other maker')}."
         return Origin("camera", "as a camera writes", basis)
     return None

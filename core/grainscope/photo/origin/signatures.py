@@ -5,7 +5,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cache
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -49,7 +49,7 @@ class Sample(NamedTuple):
     model: str = ""
 
 
-def maker(metadata: Metadata) -> str:
+def maker_of(metadata: Metadata) -> str:
     """One word, since `NIKON` and `NIKON CORPORATION` are one maker."""
     return next(iter((metadata.make or metadata.model).split()), "").strip(",").capitalize()
 
@@ -58,7 +58,7 @@ def sample_of(data: bytes, origin: str, kind: Kind, label: str = "") -> Sample:
     metadata = Metadata(data)
     traits = read_traits(data, metadata, read_structure(data))
     if kind is Kind.CAMERA:
-        return Sample("camera", kind, traits, maker(metadata), metadata.model)
+        return Sample("camera", kind, traits, maker_of(metadata), metadata.model)
     return Sample(origin, kind, traits, label)
 
 
@@ -112,19 +112,31 @@ def own_folder() -> Path:
     return laboratory_folder() / "signatures"
 
 
-def known_signatures() -> tuple[Signature, ...]:
-    """Those that come with Grainscope, and the laboratory's."""
-    own = (each for path in sorted(own_folder().glob("*.json")) for each in _own(path, path.stat().st_mtime_ns))
-    return (*_shipped(), *own)
+class Catalogue:
+    """Signatures to match files with. It is equal only to itself, so it is quick to use as a key."""
+
+    def __init__(self, signatures: Iterable[Signature]) -> None:
+        self.signatures = tuple(signatures)
+        self.sizes = {str(size) for each in self.signatures for size in each.sizes}
 
 
-@cache
+def known_signatures() -> Catalogue:
+    """Those that come with Grainscope, and the laboratory's as they are now."""
+    folder = own_folder()
+    own = sorted(folder.glob("*.json")) if folder.is_dir() else ()
+    return _catalogue(tuple((path, path.stat().st_mtime_ns) for path in own))
+
+
+@lru_cache(maxsize=1)
+def _catalogue(own: tuple[tuple[Path, int], ...]) -> Catalogue:
+    return Catalogue([*_shipped(), *(each for path, _ in own for each in _own(path))])
+
+
 def _shipped() -> tuple[Signature, ...]:
     return from_json((files("grainscope_resources") / "signatures.json").read_text("utf-8"))
 
 
-@cache
-def _own(path: Path, _changed: int) -> tuple[Signature, ...]:
+def _own(path: Path) -> tuple[Signature, ...]:
     try:
         return tuple(replace(each, own=True) for each in from_json(path.read_text("utf-8-sig")))
     except (OSError, ValueError, TypeError, KeyError) as error:

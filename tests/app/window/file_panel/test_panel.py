@@ -3,7 +3,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
 from grainscope.photo import decode_photo
+from grainscope_app.window.examine.file_tab import FileTab
 from grainscope_app.window.file_panel.panel import FilePanel
+from tests.app.window.driving import examine, listed, settle, until
 from tests.photo_files import CAMERA_EXIF, authority, encoded, exif, exif_with_thumbnail, picture, signed
 
 
@@ -87,3 +89,24 @@ def test_a_trust_list_is_chosen_recorded_and_forgotten(qtbot, panel, tmp_path, m
     assert ("Trust list", "list.pem") in signal.args[0].rows
     press(panel, "Forget")
     assert "Valid, unknown signer" in shown(qtbot, panel)
+
+
+def test_origin_and_times_are_shown_with_the_name_apart(qtbot, panel):
+    panel.show_photo(decode_photo(encoded(picture(), exif=CAMERA_EXIF)), "IMG-20240526-WA0005.jpg")
+    text = shown(qtbot, panel)
+    for expected in ("As libjpeg writes", "Apart from that, it is named as WhatsApp", "2020-05-06 07:08:09+02:00"):
+        assert expected in text
+
+
+def test_a_carried_picture_is_shown_and_becomes_an_exhibit(empty_case, tmp_path):
+    (tmp_path / "a.jpg").write_bytes(encoded(picture(1)) + encoded(picture(2, (40, 60))))
+    empty_case.open_paths([tmp_path / "a.jpg"])
+    settle(empty_case)
+    page = examine(empty_case, "a.jpg")
+    page.tabs.setCurrentWidget(tab := page.findChild(FileTab))
+    until(lambda: tab.panel.shown)
+    tab.panel.tabs.setCurrentWidget(inside := tab.panel.inside)
+    until(lambda: "60 × 40 pixels" in [each.text() for each in inside.widget().findChildren(QLabel)])
+    assert inside.widget().minimumSizeHint().width() <= 310
+    inside.widget().findChild(QPushButton).click()
+    until(lambda: "a unlisted.jpg" in listed(empty_case))
