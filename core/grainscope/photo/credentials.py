@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Any
 
 from grainscope.photo.certificates import expiry_words
+from grainscope.photo.containers.jpeg import APP11, read_header
 from grainscope.photo.formats import format_of
 from grainscope.photo.manifests import actions, generated_sources, generator
 
@@ -17,7 +18,7 @@ OFFLINE = {
     "core": {"decode_identity_assertions": False, "allowed_network_hosts": []},
 }
 """By default the library fetches whatever address a file names, which would tell its author of the examination."""
-MANIFEST_STORE = b"jumdc2pa"
+_MANIFEST_STORE = b"jumdc2pa"
 _UNTRUSTED = "signingCredential.untrusted"
 _EXPIRED = "signingCredential.expired"
 _CHANGED = re.compile(r"(assertion\.(\w+Hash|hashedURI)|hashedURI|claimSignature|ingredient\.\w+)\.mismatch")
@@ -122,9 +123,19 @@ class Credentials:
         return tuple((name, "\n".join(lines)) for name, lines in rows.items() if any(lines))
 
 
+def manifest_bytes(data: bytes) -> bytes:
+    """Bytes in which the file's manifests lie in one piece; empty if it has none."""
+    if _MANIFEST_STORE not in data:
+        return b""
+    if format_of(data) != "JPEG":
+        return data
+    # Each segment repeats the box's number, length and type before its share of the content.
+    return b"".join(part[14:] for part in read_header(data).payloads(APP11, b"JP"))
+
+
 def read_credentials(data: bytes, address: str = "", trust_list: str = "") -> Credentials:
     """`address` is the provenance link of the file's XMP. The library is loaded only for a file with a manifest."""
-    if MANIFEST_STORE not in data:
+    if _MANIFEST_STORE not in data:
         remote = bool(address) and not address.startswith("self#")
         return Credentials(CredentialState.REMOTE, address=address) if remote else Credentials(CredentialState.NONE)
     import c2pa
@@ -137,7 +148,7 @@ def read_credentials(data: bytes, address: str = "", trust_list: str = "") -> Cr
             c2pa.Context.from_dict(settings) as context,
             c2pa.Reader(media_type, io.BytesIO(data), context=context) as reader,
         ):
-            return _from_store(json.loads(reader.json()), data)
+            return _from_store(json.loads(reader.json()), manifest_bytes(data))
     except c2pa.C2paError as error:
         if isinstance(error, c2pa.C2paError.ManifestNotFound):  # It belongs to a picture embedded in this one.
             return Credentials(CredentialState.NONE)

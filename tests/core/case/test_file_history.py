@@ -29,4 +29,4 @@ def test_an_old_description_has_keys_and_is_kept_when_it_is_made_anew(old_case):
     assert (first, second.outdated, second.width) == (before, False, before.width)
     assert outdated(old_case) == describe_anew(old_case, [exhibit]) == []
     assert "described anew" in topic.exhibit(exhibit, None)[-1]["text"]
-    assert verify(old_case).holds
+    assert verify(old_case).problems == ()

@@ -102,7 +102,7 @@ def test_an_expired_certificate_is_not_a_change():
 
 
 def test_a_manifest_that_cannot_be_read_is_not_called_a_change():
-    found = credentials(signed(PLAIN).replace(b"c2pa.claim", b"c2pa.xxxxx"))
+    found = credentials(signed(PLAIN).replace(b"jumdc2cl", b"jumdxxxx"))
     assert found.state is CredentialState.INVALID
     assert (found.changed, "was changed since" in found.meaning) == (False, False)
 

@@ -10,7 +10,7 @@ from PIL.ExifTags import Base
 from grainscope.photo.carried.model import Carried, Kind, stored_at
 from grainscope.photo.containers import jpeg
 from grainscope.photo.containers.trailers import files_within
-from grainscope.photo.credentials import MANIFEST_STORE
+from grainscope.photo.credentials import manifest_bytes
 from grainscope.photo.formats import EXTENSIONS, format_of
 from grainscope.photo.metadata.record import Metadata
 
@@ -33,15 +33,10 @@ def found(data: bytes, metadata: Metadata) -> Iterator[Carried]:
         thumbnail = metadata.blocks.exif[start : start + length]
     if format_of(thumbnail) == "JPEG":
         yield Carried("exif", Kind.THUMBNAIL, "in the EXIF block", ".jpg", lambda: thumbnail)
-    store = data
     if format_of(data) == "JPEG":
-        header = jpeg.read_header(data)
-        yield from _in_segments(data, header, thumbnail)
-        # Each segment repeats the box's number, length and type before its share of the content.
-        store = b"".join(part[14:] for part in header.payloads(jpeg.APP11, b"JP"))
+        yield from _in_segments(data, jpeg.read_header(data), thumbnail)
     yield from _in_xmp(metadata)
-    if MANIFEST_STORE in store:
-        yield from _in_credentials(store)
+    yield from _in_credentials(manifest_bytes(data))
 
 
 def _in_segments(data: bytes, header: jpeg.Header, exif_thumbnail: bytes) -> Iterator[Carried]:
