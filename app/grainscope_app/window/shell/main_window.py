@@ -74,6 +74,7 @@ class MainWindow(QMainWindow):
         self.start.chosen.connect(self.files.open_case)
         self.files.saved.connect(self._name_case)
         self.files.saved.connect(self._refresh)
+        self.files.saved.connect(workspace.exhibits.reread)
         self.files.saved.connect(self.start.refresh)
         self.files.told.connect(self.status.tell)
         self.files.examine_wanted.connect(partial(workspace.show_page, "examine"))

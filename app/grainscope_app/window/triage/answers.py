@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 
 from grainscope.case import Review, ReviewState, TriageRow
+from grainscope.decision.corrections import CORRECTED
 from grainscope.intake.kinds import Kind
 from grainscope.model.outcome import Outcome
 from grainscope.photo.origin.names import label as origin_label
@@ -113,7 +114,11 @@ def history(row: TriageRow) -> list[Line]:
 
 def about_history(row: TriageRow) -> str:
     origins = " or ".join(map(origin_label, row.origins))
-    return _sentences(f"The file is built as {origins} writes." if origins else "", *row.observations)
+    return _sentences(
+        f"The file is built as {origins} writes." if origins else "",
+        *row.observations,
+        f"It records the date {row.date}." if row.date else "",
+    )
 
 
 def date(row: TriageRow) -> list[Line]:
@@ -146,6 +151,31 @@ def about_verdict(row: TriageRow) -> str:
     return _sentences(f"Verdict: {row.verdict}" if row.verdict else "", wording.second_review(row))
 
 
+def altered_in_brief(row: TriageRow) -> Line:
+    return [badge for line in altered(row) for badge in line if badge.tone is not Tone.MUTED] or [outcome(row)]
+
+
+def versions_in_brief(row: TriageRow) -> Line:
+    if row.differs:
+        return [_DIFFERS._replace(text=f"Differs from {row.compared_with or 'its own preview'}")]
+    words = {"source": "Source of versions", "same": f"Same as {row.compared_with}"}.get(row.version, "Has versions")
+    return [Badge(words, Tone.FACT, "layers")] if row.version_group else []
+
+
+def generated_in_brief(row: TriageRow) -> Line:
+    declared, pattern = _DECLARED._replace(text="Declared as generated"), _PATTERN._replace(text="Generator pattern")
+    return [declared] * row.declared_generated + [pattern] * bool(row.generator_pattern)
+
+
+def history_in_brief(row: TriageRow) -> Line:
+    origins, remarks = history(row)
+    return [*remarks[:2], *origins[:1], *([Badge(row.date[:10], Tone.MUTED)] if row.date else [])]
+
+
+def camera_in_brief(row: TriageRow) -> Line:
+    return _matches(row) or [Badge("No camera match", Tone.FACT)] * row.camera_compared
+
+
 def headlines(row: TriageRow) -> Line:
     """For one line under a thumbnail: what stands out, or else the outcome."""
     signs = [_DIFFERS] * row.differs
@@ -167,7 +197,9 @@ def _leads(row: TriageRow) -> list[Badge]:
 
 
 def _matches(row: TriageRow) -> list[Badge]:
-    return [Badge(each, Tone.MATCH, "camera") for each in row.camera_matches]
+    """A match by a method that proved wrong must not pass for one."""
+    outdated = Badge("Match again", Tone.NOTICE, "refresh-cw")
+    return [outdated if CORRECTED in each else Badge(each, Tone.MATCH, "camera") for each in row.camera_matches]
 
 
 def _sentences(*sentences: str) -> str:

@@ -61,15 +61,19 @@ def paint_line(painter: QPainter, area: QRect, line: Line, on_picture: bool = Fa
         left += width + _GAP
 
 
+def line_width(line: Line) -> int:
+    return sum(_width(badge) + _GAP for badge in line) - _GAP
+
+
 @lru_cache(4096)
 def fitted(line: tuple[Badge, ...], room: int) -> list[tuple[Badge, int]]:
     """What is shown of a line, with the width of each part."""
     badges = [badge._replace(text=visible(badge.text)) for badge in line]
     kept = len(badges)
-    while kept > 1 and sum(_width(each) + _GAP for each in badges) - _GAP > room:
+    while kept > 1 and line_width(badges) > room:
         kept -= 1
         badges[kept:] = [Badge(f"+{len(line) - kept}", Tone.MUTED)]
-    if badges and (excess := sum(_width(each) + _GAP for each in badges) - _GAP - room) > 0:
+    if badges and (excess := line_width(badges) - room) > 0:
         first, metrics = badges[0], _metrics(badges[0].tone)
         width = metrics.horizontalAdvance(first.text) - excess
         badges[0] = first._replace(text=metrics.elidedText(first.text, first.elide, width))

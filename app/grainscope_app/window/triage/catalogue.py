@@ -63,7 +63,6 @@ class Filter:
 
 class Catalogue:
     def __init__(self) -> None:
-        self.identity = object()
         self.dated = False
         """Whether any exhibit records a date."""
         self.entries: list[Entry] = []

@@ -24,7 +24,8 @@ class Feed(QObject):
         self._session = session
         self._stale: dict[int, None] = {}
         self._worker = Worker(self)
-        self._worker.failed.connect(session.problem)
+        self._complained = False
+        self._worker.failed.connect(self._complain)
         self._worker.busy_changed.connect(self._read_page)
         self._soon = QTimer(self, singleShot=True, interval=GATHERING)
         self._soon.timeout.connect(self._read_page)
@@ -39,16 +40,25 @@ class Feed(QObject):
         """The first rows of a case that has just been opened. The rest follow through `read`."""
         self._worker.cancel()
         self._stale.clear()
+        self._complained = False
         if self._session.opened is None:
             return []
         exhibits = listed_exhibits(self._session.case.ledger)
         self._want(exhibits[FIRST_PAGE:])
         return _entries(self._session.case, exhibits[:FIRST_PAGE])
 
-    def _note(self, change: Change) -> None:
-        case = self._session.case
-        if change.kind in CASE_WIDE_CHANGES:
+    def read_all(self) -> None:
+        if (case := self._session.opened) is not None:
             self._worker.enqueue(lambda _: listed_exhibits(case.ledger), self._want)
+
+    def _complain(self, message: str) -> None:
+        if not self._complained:
+            self._complained = True
+            self._session.problem.emit(f"Some exhibits cannot be listed. {message}")
+
+    def _note(self, change: Change) -> None:
+        if change.kind in CASE_WIDE_CHANGES:
+            self.read_all()
         elif change.exhibit is not None:
             self._want([change.exhibit])
 

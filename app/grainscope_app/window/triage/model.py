@@ -145,6 +145,10 @@ class Exhibits(QObject):
         self.stacked = stacked
         self._show()
 
+    def reread(self) -> None:
+        """A case that was saved has moved, and its thumbnails with it."""
+        self._feed.read_all()
+
     def step(self, by: int) -> None:
         """Choose the exhibit that is listed after or before the one in hand."""
         here = self._places.get(self._session.exhibit or 0)

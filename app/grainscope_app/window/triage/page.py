@@ -139,6 +139,7 @@ class TriagePage(QWidget):
     def _refresh(self) -> None:
         exhibits, catalogue = self._exhibits, self._exhibits.catalogue
         self._faces.setCurrentIndex(bool(exhibits.rows))
+        self.folders.setVisible(bool(catalogue.subfolders))
         self._none.setVisible(not exhibits.grid.rows)
         self.timeline.setVisible(catalogue.dated and not self._actions["timeline"].isChecked())
         self._clear.setVisible(exhibits.filtered)

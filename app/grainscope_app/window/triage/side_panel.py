@@ -1,6 +1,7 @@
 """Triage's side panel: the folders, and the facets. Each line says how many exhibits it would list."""
 
 from collections.abc import Iterator
+from weakref import ref
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
@@ -25,8 +26,8 @@ class _Line(QTreeWidgetItem):
         self.value = value
         self.lines: dict[str, _Line] = {}
         self.rest: QTreeWidgetItem | None = None
-        self.known: object = None
-        """What `lines` were made from."""
+        self.offered = 0
+        """How many values it was last given for its `lines`."""
         self._count: int | None = None
         self.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setForeground(1, QColor(NEUTRAL))
@@ -75,7 +76,7 @@ class _CountingTree(QTreeWidget):
 
     def _list(self, parent: _Line, values: list[str]) -> None:
         """Give a line these lines below it. Those that it has stay, with what is unfolded in them."""
-        shown = values[:MOST_LINES]
+        shown, parent.offered = values[:MOST_LINES], len(values)
         for gone in parent.lines.keys() - shown:
             parent.removeChild(parent.lines.pop(gone))
         for place, value in enumerate(shown):
@@ -155,12 +156,16 @@ class FolderTree(_CountingTree):
 
     def __init__(self, exhibits: Exhibits) -> None:
         super().__init__(exhibits, "Folders")
-        self.root = _Line("", "All folders")
-        self.addTopLevelItem(self.root)
-        self.root.setExpanded(True)
+        self._begin(exhibits.catalogue)
         self.setRootIsDecorated(False)
         self.itemExpanded.connect(self.refresh)
         self.itemSelectionChanged.connect(self._choose)
+
+    def _begin(self, catalogue: Catalogue) -> None:
+        self.clear()
+        self._of, self.root = ref(catalogue), _Line("", "All folders")
+        self.addTopLevelItem(self.root)
+        self.root.setExpanded(True)
 
     def _choose(self) -> None:
         if not self._refreshing and (lines := [each for each in self.selectedItems() if isinstance(each, _Line)]):
@@ -173,6 +178,8 @@ class FolderTree(_CountingTree):
         return line
 
     def _fill(self, catalogue: Catalogue) -> None:
+        if self._of() is not catalogue:
+            self._begin(catalogue)
         chosen = next((value for facet, value in self._exhibits.filter.choices if facet is FOLDER), "")
         lines = {line.value: line for line in self._unfolded(catalogue, self.root)}
         for value, count in catalogue.counts(FOLDER, lines).items():
@@ -187,8 +194,7 @@ class FolderTree(_CountingTree):
             line.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
         if line.isExpanded():
             new = not line.lines
-            if line.known != (catalogue.identity, len(below)):
-                line.known = catalogue.identity, len(below)
+            if line.offered != len(below):  # Folders are only ever added.
                 self._list(line, sorted(below, key=natural))
             for each in line.lines.values():
                 if new and len(below) == 1:  # A folder that is alone is no choice.
