@@ -27,8 +27,9 @@ SEED_CELL, SEED_SHARE = 3, 0.15
 ROUNDS = 6
 SMOOTHING = 2.0
 """In blocks: the deviation of the Gaussian window over which evidence is summed."""
-MAX_AMPLITUDE = 1.0
-"""Blocks are tested for a pattern of at most this many deviations of their noise: busy parts of a fill show less."""
+MAX_AMPLITUDE, EXTENT_AMPLITUDE = 1.0, 0.65
+"""In deviations of a block's noise. The pattern is learnt where it is this strong, and then followed into the busy
+parts of the fill, which show less of it."""
 BORDER = 2.0
 """The summed log-likelihood ratio at which a place is as likely in the region as out of it."""
 
@@ -40,6 +41,8 @@ class PatternedRegion(NamedTuple):
     """For each block, the log-likelihood ratio for the pattern, summed over its surroundings. `BORDER` divides it."""
     signal: float
     """By how many standard errors the region's blocks follow the pattern more closely than the others do."""
+    elsewhere: float
+    """The pattern's amplitude outside the region, as a share of that inside."""
     weakest: float
     """The power of the weakest of the pattern's three colour shapes, over chance: see `generator.Pattern`."""
     strongest: float
@@ -47,14 +50,27 @@ class PatternedRegion(NamedTuple):
     """How much the region's noise varies with the place in a block. A JPEG's own bias comes with about 0.4."""
 
 
+def usable_blocks(photo: Photo) -> NDArray[np.bool_]:
+    """Ask through `Photo.shared`. Lettering repeats too, and lies on a ground without any noise."""
+    return cv2.dilate(photo.shared(planes.drawn).view(np.uint8), np.ones((3, 3), np.uint8)) == 0
+
+
+def obstacle(photo: Photo) -> str:
+    """Why no region can be looked for; empty if one can."""
+    if photo.lossy or photo.jpeg:
+        return f"{photo.format} compression erases a generator's pattern."
+    if min(photo.shape) < MIN_BLOCKS * PERIOD:
+        return f"The photo has fewer than {MIN_BLOCKS * PERIOD} pixels on one side."
+    if photo.pixels.shape[2] == 1 or photo.shared(planes.colourless):
+        return "A generator's pattern lies in the colours, and the photo has next to none."
+    if photo.shared(usable_blocks).mean() < MIN_USABLE_SHARE:
+        return "Much of the picture is blank or lettering, as on a screen or a page."
+    return ""
+
+
 def patterned_region(photo: Photo) -> PatternedRegion | None:
-    """Ask through `Photo.shared`. None if the file is compressed, grey, small or blank, or no region holds together."""
-    if photo.lossy or photo.jpeg or photo.pixels.shape[2] == 1 or min(photo.shape) < MIN_BLOCKS * PERIOD:
-        return None
-    # Lettering repeats too, and lies on a ground without any noise.
-    usable = cv2.dilate(photo.shared(planes.drawn).view(np.uint8), np.ones((3, 3), np.uint8)) == 0
-    if usable.mean() < MIN_USABLE_SHARE:
-        return None
+    """Of a photo with no `obstacle`. None if no region holds together, or if the whole photo has the pattern."""
+    usable = photo.shared(usable_blocks)
     details = _details(photo)
     details[~usable] = 0
     blocks = _whitened(details)
@@ -65,18 +81,28 @@ def patterned_region(photo: Photo) -> PatternedRegion | None:
         if not 1 < weights.sum() < 0.98 * usable.sum():
             return None
         inside, outside = (float(np.average(fits, weights=each)) for each in (weights, usable - weights))
-        if (contrast := min(inside - max(outside, 0), MAX_AMPLITUDE)) <= 0:
+        if (contrast := min(inside, MAX_AMPLITUDE)) <= 0:
             return None
-        ratios = contrast * (fits - max(outside, 0) - contrast / 2)
-        evidence = cv2.GaussianBlur(ratios, (0, 0), SMOOTHING, borderType=cv2.BORDER_CONSTANT)
-        evidence *= np.float32(4 * np.pi * SMOOTHING**2)  # The window's middle then weighs 2
+        evidence, own = _evidence(fits, contrast)
         # A block has no say in its own weight, or chance would feed on itself until noise showed a pattern.
-        weights = expit((evidence - 2 * ratios - BORDER) / 2) * usable
+        weights = expit((evidence - own - BORDER) / 2) * usable
     region = weights > 0.5
     if np.count_nonzero(region) < MIN_BLOCKS:
         return None
     signal = (inside - outside) * float(np.sqrt(weights.sum() * (1 - weights.sum() / usable.sum())))
-    return PatternedRegion(BlockMap(evidence, PERIOD), signal, *_shapes(details[region]))
+    return PatternedRegion(
+        BlockMap(_evidence(fits, min(inside, EXTENT_AMPLITUDE))[0], PERIOD),
+        signal,
+        outside / inside,
+        *_shapes(details[region]),
+    )
+
+
+def _evidence(fits: Floats, amplitude: float) -> tuple[Floats, Floats]:
+    """The log-likelihood ratios for a pattern of this amplitude, summed around each block; and the block's own part."""
+    own = 2 * amplitude * (fits - amplitude / 2)
+    mean = cv2.GaussianBlur(own, (0, 0), SMOOTHING, borderType=cv2.BORDER_CONSTANT)
+    return mean * np.float32(2 * np.pi * SMOOTHING**2), own
 
 
 def _details(photo: Photo) -> NDArray[np.float16]:
