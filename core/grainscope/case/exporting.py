@@ -41,7 +41,7 @@ def exported(case: Case, path: Path, kind: Output) -> Iterator[BinaryIO]:
         yield file
 
 
-def check_destination(case: Case, path: Path, kind: Output = REPORT) -> None:
+def check_destination(case: Case, path: Path, kind: Output) -> None:
     """Refuse, before any long work, a place where the file cannot go or would replace something else."""
     target = Path(os.path.realpath(path))
     if target.is_file() and not target.is_relative_to(case.folder.resolve()):

@@ -1,7 +1,5 @@
 """The database of a case. Rows are only ever added, and each has one entry in the log that holds its hash."""
 
-from grainscope.runtime.outputs import DATABASE as DATABASE
-
 APPLICATION_ID = int.from_bytes(b"GRSC")
 
 FIRST_HASH = "0" * 64

@@ -144,20 +144,6 @@ def hash_of(name: str) -> str:
     return match[1]
 
 
-@contextmanager
-def whole_or_nothing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file that appears under its name only once it is complete."""
-    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
-    with writing_to(path):
-        try:
-            with temporary.open("xb") as file:
-                yield file
-                _flush(file)
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
-
-
 def flush_folder(folder: Path) -> None:
     """Make a new name in a folder survive a power cut. Windows cannot open a folder, and journals names itself."""
     if os.name == "posix":
