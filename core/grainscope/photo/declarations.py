@@ -109,7 +109,7 @@ def _traces(data: bytes, metadata: Metadata, credentials: Credentials, texts: li
         if any(re.search(pattern, text, re.DOTALL) for text in texts):
             yield Declaration(extent, f"holds settings in the form of {name}")
     for text in texts:
-        if all(re.search(rf'(?:{word})\w*\\?"\s*:', text, re.IGNORECASE) for word in _USUAL_SETTINGS):
+        if all(re.search(rf'(?:{word})\w{{0,30}}\\?"\s*:', text, re.IGNORECASE) for word in _USUAL_SETTINGS):
             yield Declaration(extent, "holds the settings of an image generator")
     signed = _GROK_SIGNATURE.match(metadata.exif.text(Base.ImageDescription) or metadata.user_comment)
     if signed and _UUID.fullmatch(metadata.exif.text(Base.Artist)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from grainscope.photo.carried.model import Carried, Kind, as_png, stored_at
 from grainscope.photo.containers.heif import Heif, Item, boxes
@@ -9,6 +10,7 @@ from grainscope.photo.containers.jxl import jxl_boxes
 from grainscope.photo.containers.trailers import files_within
 from grainscope.photo.reading import decode_photo
 
+MAX_ITEMS = 2000  # A panorama has a few hundred tiles.
 CODING_MARGIN = 16
 """HEVC codes whole blocks, and at least 64 pixels each way. Cropping that padding hides nothing."""
 _PICTURES = ("hvc1", "av01", "grid", "jpeg")
@@ -31,7 +33,7 @@ def of_heif(data: bytes) -> Iterator[Carried]:
     tiles = {target for kind, targets in derived if kind != "tmap" for target in targets}
     kinds = {each.source: Kind.THUMBNAIL for each in references if each.kind == "thmb"}
     kinds |= {targets[-1]: Kind.GAIN_MAP for kind, targets in derived if kind == "tmap"}
-    for item in items.values():
+    for item in islice(items.values(), MAX_ITEMS):
         if item.kind not in _PICTURES or item.number in tiles:
             continue
         read, key = partial(_decoded, layout, item), f"item:{item.number}"

@@ -15,7 +15,8 @@ _PHONES = {
     r"SM-G90[0-9]\w*": (2014, 2), r"SM-G92[05]\w*": (2015, 3), r"SM-G93[05]\w*": (2016, 2),
     r"SM-G95[05]\w*": (2017, 3), r"SM-G96[05]\w*": (2018, 2), r"SM-G97[0357]\w*": (2019, 2),
     r"SM-G98[01568]\w*": (2020, 2), r"SM-G99[168]\w*": (2021, 1),
-    **{rf"SM-S9{number}[168]\w*": (2022 + number, 1) for number in range(4)},
+    # With an L, the same numbers were given to a phone of 2015.
+    **{rf"SM-S9{number}[168](?!L)\w*": (2022 + number, 1) for number in range(4)},
     **{rf"Galaxy S{number}\+?": (2000 + number, 1) for number in range(20, 26)},
 }  # fmt: skip
 _CAMERAS = {

@@ -17,7 +17,7 @@ from grainscope.photo.exif import EXIF_LABEL
 from grainscope.photo.formats import format_of
 from grainscope.photo.metadata.tags import unlabelled_text
 
-MAX_TEXT_BYTES = 1 << 22  # A compressed PNG text can expand a thousandfold.
+MAX_TEXT_BYTES = 1 << 24  # In all. A compressed PNG text can expand a thousandfold.
 MAX_TEXTS = 200
 _TIFF_XMP, _TIFF_IPTC, _TIFF_ICC = 700, 33723, 34675
 _PHOTOSHOP_IPTC = 0x0404
@@ -107,8 +107,9 @@ def _of_png(data: bytes) -> Blocks:
 
 
 def _png_texts(data: bytes) -> Iterator[tuple[str, bytes]]:
+    allowance = MAX_TEXT_BYTES
     for chunk in png_chunks(data):
-        if chunk.name in ("tEXt", "zTXt", "iTXt", "iCCP"):
+        if chunk.name in ("tEXt", "zTXt", "iTXt", "iCCP") and allowance > 0:
             keyword, _, body = bytes(chunk.body).partition(b"\0")
             if chunk.name == "iTXt":
                 compressed, body = body[:1] == b"\1", body[2:].split(b"\0", 2)[-1]
@@ -116,14 +117,15 @@ def _png_texts(data: bytes) -> Iterator[tuple[str, bytes]]:
                 compressed = chunk.name != "tEXt"
                 body = body[1:] if compressed else body
             with suppress(zlib.error):
-                body = zlib.decompressobj().decompress(body, MAX_TEXT_BYTES) if compressed else body
+                body = zlib.decompressobj().decompress(body, allowance) if compressed else body
+                allowance -= len(body)
                 yield "iCCP" if chunk.name == "iCCP" else keyword.decode("latin-1"), body
 
 
 def _take_raw_profile(blocks: Blocks, kind: str, text: bytes) -> None:
     """ImageMagick, GIMP and Exiv2 write a name, a length, and then a JPEG's block in hexadecimal."""
-    found = re.match(rb"\s*\D.*?\s+\d+\s+([0-9a-fA-F\s]*)", text)
-    digits = b"".join(found[1].split()).decode() if found else ""
+    head = re.match(rb"\s*\D.*?\s+\d+\s+", text[:200])
+    digits = re.sub(rb"[^0-9a-fA-F]", b"", text[head.end() :]).decode() if head else ""
     block = bytes.fromhex(digits[: len(digits) // 2 * 2])
     if kind == "xmp" or block.startswith(_XMP_LABEL):
         blocks.xmp.append(block.removeprefix(_XMP_LABEL))
