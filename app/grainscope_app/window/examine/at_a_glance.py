@@ -63,6 +63,11 @@ class AtAGlance(QFrame):
         session.exhibit_changed.connect(self._refresh)
         exhibits.changed.connect(self._refresh)
 
+    def lead_to(self, *details: Callable[[], object]) -> None:
+        """What a click on each answer does, in the order of the questions."""
+        for answer, show in zip(self.answers, details, strict=True):
+            answer.clicked.connect(lambda _=False, show=show: show())
+
     def _refresh(self) -> None:
         in_hand = self._exhibits.rows.get(self._session.exhibit or 0)
         for answer, (line, details) in zip(self.answers, _QUESTIONS.values(), strict=True):

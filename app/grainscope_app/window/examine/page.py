@@ -13,6 +13,7 @@ from grainscope.model.layer import Layer, LayerSpec
 from grainscope_app.window.controllers.batch import Batch
 from grainscope_app.window.controllers.notebook import Notebook
 from grainscope_app.window.controllers.session import Session
+from grainscope_app.window.examine.at_a_glance import AtAGlance
 from grainscope_app.window.examine.canvas import Canvas
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.file_tab import FileTab
@@ -54,18 +55,19 @@ class ExaminePage(QSplitter):
         self.viewing.moved.connect(self.navigator.update)
         self.findings = FindingsPanel(self.examination, batch, notebook)
         self.layers = LayersPanel(self.viewing, [self.examination])
+        self.file, self.glance = FileTab(self.examination), AtAGlance(session, exhibits)
         self.pattern = PatternPanel(self.examination, actions)
         self.notes = NotesPanel(self.examination, notebook, actions)
         self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)
         self.tabs.setAccessibleName("About this photo")
         self.tabs.tabBar().setExpanding(True)
-        panels = self.findings, self.layers, self.pattern, FileTab(self.examination), self.notes
+        panels = self.findings, self.layers, self.pattern, self.file, self.notes
         for title, panel in zip(("Findings", "Layers", "Pattern", "File", "Notes"), panels, strict=True):
             self.tabs.addTab(panel, title)
         self._left = frame(column(self.navigator, self.strip, gap=0))
         self._left.setMinimumWidth(180)
         self._middle = QStackedWidget()
-        self._middle.addWidget(viewer := frame(column(self._tool_bar(), self.canvas, gap=0)))
+        self._middle.addWidget(viewer := frame(column(self._tool_bar(), self.glance, self.canvas, gap=0)))
         self._middle.addWidget(self.video)
         self._middle.setMinimumWidth(viewer.minimumSizeHint().width())
         self.tabs.setMinimumWidth(320)
@@ -79,6 +81,10 @@ class ExaminePage(QSplitter):
         session.exhibit_changed.connect(self._follow_exhibit)
         exhibits.changed.connect(self._follow_kind)
         self.examination.marks_changed.connect(self._reveal_chosen)
+        self.file.made.connect(lambda made: batch.analyse([made]))
+        self.file.made.connect(session.choose)
+        findings, file = (partial(self.tabs.setCurrentWidget, panel) for panel in (self.findings, self.file))
+        self.glance.lead_to(findings, actions["compare"].trigger, findings, file, actions["camera"].trigger)
         self.findings.picked.connect(self.go_to_finding)
         self.notes.picked.connect(self.go_to_note)
         self.canvas.drawn.connect(self._take_drawing)

@@ -176,6 +176,18 @@ def test_a_video_takes_the_viewers_place_and_gives_it_back(analysed, page, tmp_p
     assert (page.tabs.isVisible(), page.video.isVisible(), page.examination.problem) == (True, False, "")
 
 
+def test_the_answers_above_the_photo_follow_it_and_lead_to_their_details(analysed, page):
+    altered, versions, generated, *_ = page.glance.answers
+    assert [badge.text for badge in altered.line] == ["Inconsistent"]
+    assert versions.isHidden()
+    assert generated.isHidden()
+    page.tabs.setCurrentWidget(page.notes)
+    altered.click()
+    assert page.tabs.currentWidget() is page.findings
+    examine(analysed, "IMG_9.png")
+    assert altered.line[0].text.startswith("Nothing found (1 of")
+
+
 def test_an_aid_is_labelled_as_one(page):
     page.tabs.setCurrentWidget(page.layers)
     page.layers.rows["aid-error-level"].tick.click()
