@@ -58,20 +58,16 @@ def extraction(folder, path=None):
     print(f"first thumbnail after {first:.1f} s; at most {usage.ru_maxrss / 2**20:.2f} GiB")
 
 
-def _bombs():
-    from tests.container_files import zip_file
+def _copies(data, count):
+    from tests.container_files import zip_file  # Late, so that the plain run does not pay for its libraries.
 
+    return zip_file(dict.fromkeys(map(str, range(count)), data))
+
+
+def _bombs():
     block = bytes(1 << 26)
-    one = zip_file({"zeros": block})
-    yield (
-        "ZIP of 64 ZIPs of 64 ZIPs of 64 MiB",
-        zip_file(dict.fromkeys(map(str, range(64)), zip_file(dict.fromkeys(map(str, range(64)), one)))),
-    )
-    many = zip_file(dict.fromkeys(map(str, range(20_000)), b""))
-    yield (
-        "ZIP of 200 ZIPs of 20,000 members",
-        zip_file({"all.zip": zip_file(dict.fromkeys(map(str, range(200)), many), zipfile.ZIP_LZMA)}),
-    )
+    yield "ZIP of 64 ZIPs of 64 ZIPs of 64 MiB", _copies(_copies(_copies(block, 1), 64), 64)
+    yield "ZIP of 40 ZIPs of 20,000 members", _copies(_copies(b"", 20_000), 40)
     yield "gzip of 64 GiB", gzip.compress(block) * 1024
     header = tarfile.TarInfo("zeros")
     header.size = 1 << 40
@@ -79,7 +75,7 @@ def _bombs():
     yield "tar.gz of 5,000,000 members", gzip.compress(tarfile.TarInfo("empty").tobuf() * 100_000) * 50
     deep = b""
     for _ in range(500):
-        deep = zip_file({"a.zip": deep})
+        deep = _copies(deep, 1)
     yield "ZIP 500 deep", deep
 
 

@@ -41,7 +41,7 @@ class Allowance:
         if self.members + members > self.most_members:
             raise self.too_many()
         if self.expanded + size > self.most_bytes:
-            raise LimitPassed(self, f"It expands to over {self.most_bytes:,} bytes, the limit for its size.")
+            raise LimitPassed(self, f"It expands more than {MAX_RATIO}-fold, which is past the limit.")
 
     def spend(self, members: int = 0, size: int = 0) -> None:
         self.expect(members, size)

@@ -10,6 +10,7 @@ from typing import IO, Any, Self, cast
 
 from grainscope.intake.containers.member import CHUNK, Member, Opened, chunks_of
 from grainscope.intake.left_out import Reason, Refused
+from grainscope.intake.limits import MAX_RATIO
 from grainscope.intake.recognition import HEAD_BYTES, is_tar
 
 _DECOMPRESSORS: dict[str, Any] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
@@ -51,7 +52,14 @@ def members(opened: Opened) -> Iterator[Member]:
         if holds_archive:
             yield from _archived(stream, opened)
         else:
-            yield Member(opened.name.rpartition(".")[0] or opened.name, chunks_of(stream))
+            yield Member(opened.name.rpartition(".")[0] or opened.name, _single(stream, opened))
+
+
+def _single(stream: IO[bytes], opened: Opened) -> Iterator[bytes]:
+    """Nothing announces its size and nothing follows it, so it is held to the limit for the part read so far."""
+    for chunk in chunks_of(stream):
+        opened.allowance.expect(size=MAX_RATIO * (opened.allowance.size - opened.file.tell()))
+        yield chunk
 
 
 def _archived(stream: IO[bytes], opened: Opened) -> Iterator[Member]:
