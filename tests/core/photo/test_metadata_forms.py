@@ -44,6 +44,11 @@ def test_exif_in_a_png_text(kind, block):
     assert (metadata.model, metadata.position) == ("Acme One", Position(-33.86, -70.5))
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-be", "utf-16-le", "utf-16"])
+def test_xmp_in_utf16(encoding):
+    assert Metadata(encoded(PIXELS, xmp=xmp('a:Model="Één"').decode().encode(encoding))).model == "Één"
+
+
 def test_extended_xmp_in_any_order():
     packet, digest = xmp('a:CreatorTool="Adobe Photoshop 26.0"'), b"A" * 32
     data = encoded(PIXELS, xmp=xmp(f'a:HasExtendedXMP="{digest.decode()}"'))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from grainscope.photo.carried.model import Carried, Kind, as_png, stored_at
 from grainscope.photo.containers.jpeg import read_header
 from grainscope.photo.containers.trailers import files_within
+from grainscope.photo.formats import format_of
 
 if TYPE_CHECKING:
     from tifffile import TiffFile, TiffPage
@@ -39,7 +40,7 @@ def _pages(data: bytes) -> tuple[list[Carried], set[int]]:
     pages, pieces = [], set()
     with TiffFile(io.BytesIO(data)) as file:
         every = _every_page(file)
-        raw = is_raw(file.pages.first, data)
+        raw = format_of(data) == "RAW" or is_raw(file.pages.first, data)
         main = None if raw else next((page for page in every if not page.is_reduced), every[0])
         for number, page in enumerate(every):
             kind = _KINDS.get(page.photometric, Kind.PREVIEW if raw or page.is_reduced else Kind.VIEW)

@@ -21,6 +21,8 @@ def xmp_properties(packet: bytes) -> list[Property]:
     """Raises if the XML is broken or defines entities."""
     from defusedxml.ElementTree import fromstring
 
+    if b"x\0" in packet[:16]:  # The standard allows UTF-16 too.
+        packet = packet.decode("utf-16-be" if packet.startswith((b"\0", b"\xfe")) else "utf-16-le", "ignore").encode()
     return list(_properties(fromstring(packet[packet.find(b"<") : packet.rfind(b">") + 1]), "", "", 0))
 
 
