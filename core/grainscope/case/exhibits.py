@@ -14,7 +14,7 @@ from grainscope.case.ledger import Ledger, from_json, storable
 from grainscope.intake.recognition import HEAD_BYTES, video_format
 from grainscope.photo import Photo, UnreadablePhoto, decode_photo
 
-IS_A_VIDEO = "It is a video. To test a frame, make it an exhibit."
+IS_A_VIDEO = "It is a video. Only frames that are made exhibits are tested."
 
 
 class Review(StrEnum):

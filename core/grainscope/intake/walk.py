@@ -128,7 +128,7 @@ class Walk:
         reason, detail = {
             Nature.PICTURE: (Reason.OVER_LIMIT, f"A picture may have {MAX_BYTES >> 30} GiB."),
             Nature.VIDEO: (Reason.NOT_AN_IMAGE, "It holds only sound."),
-            Nature.UNOPENED: (Reason.UNSUPPORTED, f"It is {format}. Export its pictures with another program."),
+            Nature.UNOPENED: (Reason.UNSUPPORTED, f"It is {format}, which Grainscope does not open."),
             Nature.ENCRYPTED: (Reason.ENCRYPTED, f"It is a message encrypted with {format}."),
             Nature.LITTER: (Reason.LITTER, ""),
             Nature.OTHER: (Reason.NOT_AN_IMAGE, ""),

@@ -1,12 +1,13 @@
 """How one exhibit came into the case, and who has held it."""
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QTabWidget, QWidget
 
 from grainscope.case import Case, Sources, readable_time
 from grainscope.runtime.text import visible
 from grainscope_app.window.evidence.custody import CustodyPanel
 from grainscope_app.window.evidence.parts import Dialog
 from grainscope_app.window.widgets.parts import (
+    GAP,
     MARGIN,
     STRETCH,
     ElidedLabel,
@@ -17,8 +18,6 @@ from grainscope_app.window.widgets.parts import (
     row,
     scrolling,
 )
-
-MOST_ROWS = 16
 
 
 class IntakeDialog(Dialog):
@@ -43,12 +42,13 @@ class IntakeDialog(Dialog):
         for name, text in self.rows:
             value = Label(visible(text), "mono" if name.endswith("SHA-256") else "", wrap=True, selectable=True)
             form.addRow(Label(name, "muted"), value)
-        record = scrolling(frame(column(form, STRETCH)))
-        record.setMinimumHeight(min(len(self.rows), MOST_ROWS) * (self.fontMetrics().height() + form.spacing() + 2))
-        self.custody = CustodyPanel(case, exhibit)
+        self.custody = CustodyPanel(case, exhibit, GAP)
+        tabs = QTabWidget()
+        tabs.addTab(scrolling(frame(column(form, STRETCH, margin=GAP))), "Intake")
+        tabs.addTab(self.custody, "Custody")
         closing = row(STRETCH, button("Close", self.accept))
         heading = ElidedLabel(f"{found.label}  {found.name}", "heading")
-        self.setLayout(column(heading, record, Label("Custody", "section"), self.custody, closing, margin=MARGIN))
+        self.setLayout(column(heading, tabs, closing, margin=MARGIN))
 
 
 def show_intake(parent: QWidget, case: Case, exhibit: int) -> IntakeDialog:

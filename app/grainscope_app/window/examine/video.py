@@ -1,7 +1,7 @@
 """A video in place of the photo: its frames one at a time, a strip of them, and its metadata."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, TypeVar
 
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 SHOWN_SIDE, STRIP_SIDE, STRIP_FRAMES = 2560, 200, 10
-SIDE_WIDTH = 320
+SIDE_WIDTH, MOST_TAGS = 320, 100
 
 
 class _Reader:
@@ -124,7 +124,7 @@ class VideoPanel(QWidget):
         for reader in self._readers:
             reader.close()
         self._exhibit, self._readers, self.shown = exhibit, [], None
-        self._list([])
+        self._list([], ())
         self._set_length(0)
         self.strip.show_frames([])
         self.time.clear()
@@ -140,7 +140,7 @@ class VideoPanel(QWidget):
 
     def _begin(self, answer: tuple["VideoFacts", int]) -> None:
         facts, count = answer
-        self._list([*facts.rows(), ("Frames", f"{count:,}"), *facts.tags])
+        self._list([*facts.rows(), ("Frames", f"{count:,}")], facts.tags)
         self._set_length(count)
         self._go()
         strip = self._readers[1].job(lambda video, progress: video.strip(STRIP_FRAMES, STRIP_SIDE, progress))
@@ -156,13 +156,15 @@ class VideoPanel(QWidget):
         self.slider.setEnabled(count > 0)
         self._controls.setEnabled(count > 0)
 
-    def _list(self, rows: list[tuple[str, str]]) -> None:
+    def _list(self, rows: Sequence[tuple[str, str]], tags: Sequence[tuple[str, str]]) -> None:
         while self.facts.rowCount():
             self.facts.removeRow(0)
         for name, value in rows:
-            heading = ElidedLabel(name, "muted", Qt.TextElideMode.ElideLeft)
-            heading.setFixedWidth(SIDE_WIDTH // 3)
-            self.facts.addRow(heading, Label(value[:300], wrap=True, selectable=True))
+            self.facts.addRow(Label(name, "muted"), Label(value, wrap=True, selectable=True))
+        if tags:
+            self.facts.addRow(Label("\nMetadata, as recorded", "section"))
+        for name, value in tags[:MOST_TAGS]:
+            self.facts.addRow(frame(column(ElidedLabel(name, "small"), ElidedLabel(value[:1000]), gap=0)))
 
     def _go(self) -> None:
         """While the slider is dragged, each frame that is begun is also shown."""

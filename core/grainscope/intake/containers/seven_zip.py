@@ -105,4 +105,4 @@ class _Block:
         except py7zr.PasswordRequired as error:
             raise Refused(Reason.ENCRYPTED, "It needs a password.") from error
         except py7zr.UnsupportedCompressionMethodError as error:
-            raise Refused(Reason.UNSUPPORTED, "Its compression method is not read here. Unpack it first.") from error
+            raise Refused(Reason.UNSUPPORTED, "Its compression method is not one that Grainscope reads.") from error

@@ -63,7 +63,7 @@ def _member(opened: Opened, entry: Entry, is_document: bool, too_large: bool) ->
 
 def _unpacked(file: BinaryIO, entry: Entry) -> Iterator[bytes]:
     if entry.method not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
-        raise Refused(Reason.UNSUPPORTED, f"It is packed with ZIP method {entry.method}. Unpack it first.")
+        raise Refused(Reason.UNSUPPORTED, f"It is packed with ZIP method {entry.method}, which is not read.")
     length = file.seek(0, io.SEEK_END)
     if local_entry(file, entry.offset) is None:
         raise Refused(Reason.DAMAGED, "It is not where the archive's directory says.")

@@ -8,7 +8,8 @@ from grainscope.case.taking_out import FRAME, frames_taken, opened_video
 from grainscope.photo import UnreadablePhoto
 from grainscope.report import blocks
 from grainscope.report.blocks import Block
-from grainscope.report.easel import Easel, safe_to_decode
+from grainscope.report.easel import Easel
+from grainscope.report.redaction import safe_to_decode
 from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised, counted
 
