@@ -87,8 +87,8 @@ class Notes:
     def save(self, note: Note) -> Note:
         body = {name: value for name, value in asdict(note).items() if name not in ("exhibit", "key", "time", "who")}
         history = self.history(note.key)
-        if history:
-            self._require_right_to_change(history[-1])
+        if history and not self.may_change(history[-1]):
+            raise CaseError(f"That note is by {person_of(history[-1].who) or 'the examiner'}. Add one of your own.")
         change = "removed" if note.removed else "revised" if history else "added"
         summary = f"{NoteKind(note.kind).words} on {self._exhibits.get(note.exhibit).label} {change}"
         return _note(self._ledger.revise("note", note.key or uuid4().hex, body, summary, note.exhibit))
@@ -118,11 +118,10 @@ class Notes:
         summary = f"Region {label} in run {found.number} of {self._exhibits.get(found.exhibit).label} {change}"
         self._ledger.revise("verdict", f"{run}/{label}", body, summary, found.exhibit)
 
-    def _require_right_to_change(self, note: Note) -> None:
+    def may_change(self, note: Note) -> bool:
         """Examiners share their notes. A reviewer's are their own, and they change nobody else's."""
         acting, author = self._people.acting(), self._people.named(person_of(note.who))
-        if acting != author and Role.REVIEWER in (acting.role, author and author.role):
-            raise CaseError(f"That note is by {author.name if author else 'the examiner'}. Add one of your own.")
+        return acting == author or Role.REVIEWER not in (acting.role, author and author.role)
 
 
 def _note(row: Row) -> Note:
