@@ -57,7 +57,7 @@ _STEALTH_LABELS = (b"stealth_pnginfo", b"stealth_pngcomp")
 
 def declaration(data: bytes, metadata: Metadata, credentials: Credentials) -> Declaration | None:
     """A formal label says how much was generated, so it comes before a program's name or its settings."""
-    texts = _texts(metadata)
+    texts = [text for text in _texts(metadata) if text]
     for found in (_labels(metadata, credentials, texts), _traces(data, metadata, credentials, texts)):
         if declarations := list(found):
             return max(declarations, key=lambda each: each.extent)

@@ -24,6 +24,7 @@ _SIGNATURES = {
     "GIF": rb"GIF8[79]a",
     "BMP": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0",
 }
+_ANY_SIGNATURE = re.compile(b"|".join(b"(?P<f%d>%b)" % each for each in enumerate(_SIGNATURES.values())), re.DOTALL)
 EXTENSIONS = {
     "JPEG": (".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".thm"),
     "PNG": (".png", ".apng"),
@@ -50,8 +51,8 @@ class UnreadablePhoto(GrainscopeError):
 
 
 def format_of(data: bytes) -> str | None:
-    head = data[:SIGNATURE_BYTES]
-    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, head, re.DOTALL)), None)
+    found = _ANY_SIGNATURE.match(data, 0, SIGNATURE_BYTES)
+    return list(_SIGNATURES)[int(found.lastgroup[1:])] if found and found.lastgroup else None
 
 
 def require_format(data: bytes) -> str:

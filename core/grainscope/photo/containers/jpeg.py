@@ -22,6 +22,7 @@ OPEN_HEIGHTS = (0, 0xFFFF)  # What a scanner writes before it knows the length o
 _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 _NAMES = {SOI: "SOI", EOI: "EOI", SOS: "SOS", DQT: "DQT", DHT: "DHT", DRI: "DRI", COM: "COM", 0xCC: "DAC", DNL: "DNL"}
 _ZIGZAG = sorted(range(64), key=lambda at: (at // 8 + at % 8, at // 8 if (at // 8 + at % 8) % 2 else at % 8))
+_NATURAL_PLACES = np.array(_ZIGZAG)
 
 
 class Segment(NamedTuple):
@@ -178,6 +179,6 @@ def _quantisation_tables(body: bytes) -> Iterator[tuple[int, NDArray[np.int32]]]
         if len(body) <= 64 * width:
             return
         table = np.empty(64, np.int32)
-        table[_ZIGZAG] = np.frombuffer(body, f">u{width}", 64, 1)
+        table[_NATURAL_PLACES] = np.frombuffer(body, f">u{width}", 64, 1)
         yield body[0] & 15, table.reshape(8, 8)
         body = body[1 + 64 * width :]

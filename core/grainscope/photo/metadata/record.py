@@ -36,6 +36,7 @@ class Metadata:
         self.properties = [each for packet in self.blocks.xmp for each in self._parsed("XMP", xmp_properties, packet)]
         """Of XMP, with their values in full."""
         self.xmp = [Field("XMP", name, shortened(value)) for _, name, value in self.properties]
+        self._by_name = {field.name: field.value for field in reversed(self.xmp)}
         self.iptc = self._parsed("IPTC", iptc_fields, self.blocks.iptc)
         self.icc = self._parsed("ICC profile", icc_fields, self.blocks.icc)
         self.texts = [Field("Text", name, shortened(text.strip("\0"))) for name, text in self.blocks.texts]
@@ -101,7 +102,7 @@ class Metadata:
         return exif_position(self.exif.directories.get("GPS", {})) or xmp_position(self.in_xmp)
 
     def in_xmp(self, name: str) -> str:
-        return next((field.value for field in self.xmp if field.name == name), "")
+        return self._by_name.get(name, "")
 
     def in_text(self, keyword: str) -> str:
         return next((field.value for field in self.texts if field.name == keyword), "")
