@@ -25,8 +25,9 @@ CHUNK = 1 << 20
 # A case may come from the other side, so a name from its database is never trusted to stay inside the folder.
 _NAME = re.compile(rf"(?:{'|'.join(FOLDERS)})/([0-9a-f]{{64}})(?:\.[a-z0-9]{{1,8}})?")
 _OWN_NAME = re.compile(r"[0-9a-f]{32}|[0-9a-f]{64}(?:\.[a-z0-9]{1,8})?")
-_writers = ThreadPoolExecutor(16, "store")
+WRITERS = 8
 """They only wait for the disk, which confirms many files at once about as quickly as one."""
+_writers = ThreadPoolExecutor(WRITERS, "store")
 
 
 class Store:
@@ -45,14 +46,16 @@ class Store:
         names = [_name(kind, content.sha256, suffix) for suffix, content in files]
         try:
             with self.lock, writing_to(self.folder):
-                folder, incoming = self._subfolder(kind), self._subfolder(INCOMING)
-                contents = dict(zip(names, (content for _, content in files), strict=True))
-                if len(contents) == 1:
-                    self._keep(*contents.popitem(), incoming)
-                else:
-                    writes = [_writers.submit(self._keep, *each, incoming) for each in contents.items()]
-                    for write in wait(writes).done:
-                        write.result()
+                folder, incoming = self._subfolder(kind), str(self._subfolder(INCOMING))
+                contents = list(dict(zip(names, (content for _, content in files), strict=True)).items())
+                shares = [contents[start::WRITERS] for start in range(min(WRITERS, len(contents)))]
+                writes = [_writers.submit(self._keep, share, incoming) for share in shares[1:]]
+                try:
+                    self._keep(contents[::WRITERS], incoming)
+                finally:
+                    wait(writes)
+                for write in writes:
+                    write.result()
                 flush_folder(folder)
         finally:
             for _, content in files:
@@ -91,24 +94,23 @@ class Store:
     def sweep(self) -> None:
         shutil.rmtree(self.folder / INCOMING, ignore_errors=True)
 
-    def _keep(self, name: str, content: Content, incoming: Path) -> None:
-        target = self.folder / name
-        if target.exists():
-            self.check(name, "A file that the case already holds")
-            return
-        temporary = incoming / uuid.uuid4().hex
-        try:
-            if content.file:  # A copy only if the case was saved to another disk meanwhile.
-                content.file.close()
-                shutil.move(content.file.name, temporary)
-            with temporary.open("ab") as file:
-                file.write(content.data)
-                _flush(file)
-            temporary.replace(target)
-        except BaseException:
-            temporary.unlink(missing_ok=True)
-            raise
-        target.chmod(stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH)
+    def _keep(self, files: Sequence[tuple[str, Content]], incoming: str) -> None:
+        """With bare system calls: for the small files of a phone, `Path` and buffered files would double the cost."""
+        for name, content in files:
+            target, temporary = f"{self.folder}/{name}", f"{incoming}/{name.rpartition('/')[2]}"
+            if os.access(target, os.F_OK):
+                self.check(name, "A file that the case already holds")
+                continue
+            try:
+                if content.file:  # A copy only if the case was saved to another disk meanwhile.
+                    content.file.close()
+                    shutil.move(content.file.name, temporary)
+                _write(temporary, content.data, 0 if content.file else os.O_EXCL)
+                os.replace(temporary, target)  # noqa: PTH105
+            except BaseException:
+                Path(temporary).unlink(missing_ok=True)
+                raise
+            os.chmod(target, stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH)  # noqa: PTH101
 
     @contextmanager
     def opened(self, name: str, what: str) -> Iterator[BufferedReader]:
@@ -154,9 +156,15 @@ def flush_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def _flush(file: BinaryIO) -> None:
-    file.flush()
-    os.fsync(file.fileno())
+def _write(path: str, data: bytes, flags: int) -> None:
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0) | flags, 0o666)
+    try:
+        left = memoryview(data)
+        while left:
+            left = left[os.write(descriptor, left) :]
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _compare(name: str, what: str, found: str) -> None:
