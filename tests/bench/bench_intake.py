@@ -43,7 +43,7 @@ def extraction(folder, path=None):
         path = folder / "extraction.zip"
         subprocess.run([sys.executable, "-m", "tests.bench.extraction", path], check=True)
     code = "import sys; from tests.bench.bench_intake import plainly; plainly(sys.argv[1], int(sys.argv[2]))"
-    plain = measure(sys.executable, "-c", code, path, os.cpu_count())
+    serial, plain = (measure(sys.executable, "-c", code, path, threads) for threads in (1, os.cpu_count()))
     subprocess.run([GRAINSCOPE, "case", "new", folder / "case"], check=True, stdout=subprocess.DEVNULL)
     start = time.perf_counter()
     command = [GRAINSCOPE, "case", "add", folder / "case", path]
@@ -53,8 +53,8 @@ def extraction(folder, path=None):
     exhibits = 1 + sum(1 for _ in process.stdout)
     usage = os.wait4(process.pid, 0)[2]
     seconds = time.perf_counter() - start
-    print(f"unzipping, hashing and decoding, on all cores: {plain.seconds:.1f} s")
-    print(f"intake of {exhibits:,} exhibits: {seconds:.1f} s, {seconds / plain.seconds:.2f} times as long")
+    print(f"unzipping, hashing and decoding, on one core: {serial.seconds:.1f} s; on all: {plain.seconds:.1f} s")
+    print(f"intake of {exhibits:,} exhibits: {seconds:.1f} s, {seconds / plain.seconds:.2f} times the latter")
     print(f"first thumbnail after {first:.1f} s; at most {usage.ru_maxrss / 2**20:.2f} GiB")
 
 

@@ -44,14 +44,6 @@ class Intake:
     """How many names in ZIP files are in a code page that the file does not state."""
 
     @property
-    def failed(self) -> list[tuple[Path, str]]:
-        return [(Path(each.source), each.statement) for each in self.problems]
-
-    @property
-    def skipped(self) -> list[Path]:
-        return [Path(each.source) for each in self.passed_over]
-
-    @property
     def summary(self) -> str:
         counts = [f"{counted(len(self.added), 'exhibit')} added"]
         counts += [f"{len(self.known):,} already in the case"] if self.known else []

@@ -46,12 +46,12 @@ class Store:
         names = [_name(kind, content.sha256, suffix) for suffix, content in files]
         try:
             with self.lock, writing_to(self.folder):
-                folder, incoming = self._subfolder(kind), str(self._subfolder(INCOMING))
+                folder, incoming = self._subfolder(kind), self._subfolder(INCOMING)
                 contents = list(dict(zip(names, (content for _, content in files), strict=True)).items())
                 shares = [contents[start::WRITERS] for start in range(min(WRITERS, len(contents)))]
-                writes = [_writers.submit(self._keep, share, incoming) for share in shares[1:]]
+                writes = [_writers.submit(self._keep, share, folder, incoming) for share in shares[1:]]
                 try:
-                    self._keep(contents[::WRITERS], incoming)
+                    self._keep(contents[::WRITERS], folder, incoming)
                 finally:
                     wait(writes)
                 for write in writes:
@@ -94,10 +94,10 @@ class Store:
     def sweep(self) -> None:
         shutil.rmtree(self.folder / INCOMING, ignore_errors=True)
 
-    def _keep(self, files: Sequence[tuple[str, Content]], incoming: str) -> None:
+    def _keep(self, files: Sequence[tuple[str, Content]], folder: Path, incoming: Path) -> None:
         """With bare system calls: for the small files of a phone, `Path` and buffered files would double the cost."""
         for name, content in files:
-            target, temporary = f"{self.folder}/{name}", f"{incoming}/{name.rpartition('/')[2]}"
+            target, temporary = (f"{place}{os.sep}{name.partition('/')[2]}" for place in (folder, incoming))
             if os.access(target, os.F_OK):
                 self.check(name, "A file that the case already holds")
                 continue

@@ -38,7 +38,6 @@ _VIDEOS = _compiled(
 )
 _CONTAINERS = _compiled(
     {
-        "TAR": rb".{257}ustar[\0 ]",
         "ZIP": rb"PK(\x03\x04|\x05\x06|\x07\x08)",
         "7z": rb"7z\xbc\xaf\x27\x1c",
         "gzip": rb"\x1f\x8b\x08",
@@ -92,7 +91,10 @@ _BY_SUFFIX = {
 
 def recognise(name: str, head: bytes) -> tuple[Nature, str]:
     """With the format. A picture is taken whatever it is called, so no name can hide one."""
-    if found := format_of(head):
+    found = format_of(head)
+    if found in (None, "RAW") and is_tar(head):  # It starts with a member's name, and some RAW files with mere letters.
+        return Nature.CONTAINER, "TAR"
+    if found:
         return Nature.PICTURE, found
     if is_litter(name, head):
         return Nature.LITTER, ""
@@ -112,7 +114,7 @@ def video_format(head: bytes) -> str:
 
 
 def is_tar(head: bytes) -> bool:
-    return bool(_CONTAINERS["TAR"].match(head))
+    return head[257:263] in (b"ustar\0", b"ustar ")
 
 
 def suffix_of(name: str) -> str:

@@ -19,7 +19,7 @@ def members(opened: Opened) -> Iterator[Member]:
     # py7zr checks this before it builds its list of members, which takes a kilobyte for each.
     archiveinfo.MAX_NUMFILES = archiveinfo.MAX_SUBSTREAMS = opened.allowance.most_members
     try:
-        archive = py7zr.SevenZipFile(opened.file)
+        archive = py7zr.SevenZipFile(getattr(opened.file, "file", opened.file))  # Windows wraps a temporary file.
     except py7zr.PasswordRequired as error:
         raise Refused(Reason.ENCRYPTED, "It needs a password, even for the names of its members.") from error
     except py7zr.Bad7zFile as error:
