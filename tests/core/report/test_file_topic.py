@@ -25,3 +25,4 @@ def test_the_report_tells_what_happened_to_each_file(case, tmp_path):
     for words in ("dataHash.mismatch", "As libjpeg writes", "Gain map, after the end", "3 years before"):
         assert words in text
     assert "33.86" not in text
+    assert "U+000A" not in text

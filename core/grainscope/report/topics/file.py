@@ -40,8 +40,9 @@ class FileHistory(Topic):
         if not description.credentials:  # It is a video, or could not be read.
             return []
         blocks = [heading("The file"), *([caution(_OUTDATED)] if description.outdated else [])]
-        blocks += [paragraph(each.statement, f"{each.title}.") for each in description.observed]
-        blocks.append(facts([(name, text) for name, text in _facts(description) if text]))
+        observed = (each for each in description.observed if each.key != "certificate")  # The facts say it in full.
+        blocks += [paragraph(each.statement, f"{each.title}.") for each in observed]
+        blocks.append(facts([row for name, lines in _facts(description) for row in _rows(name, lines)]))
         if earlier:
             blocks.append(paragraph(_earlier_words(earlier[-1], description), small=True))
         return blocks
@@ -72,23 +73,22 @@ class FileHistory(Topic):
         }
 
 
-def _facts(description: Description) -> Iterator[tuple[str, str]]:
+def _facts(description: Description) -> Iterator[tuple[str, list[str]]]:
     if not description.outdated:
         origins = [f"{capitalised(each.words)}. {each.basis}" for each in description.origins]
-        yield "How it is built", _lines(origins) or "Like no writer that Grainscope knows."
-    yield "Its name", description.name_suggests and f"It is {description.name_suggests}. Anyone can rename a file."
-    yield "Recorded times", _lines([f"{time} ({source})" for source, time in description.times])
-    yield "It also carries", _lines([capitalised(each) for each in description.carried])
-    if description.credentials_state == CredentialState.NONE:
-        yield "Content Credentials", description.credentials_meaning
-    else:
-        yield "Content Credentials", f"{capitalised(description.credentials)}. {description.credentials_meaning}"
-    yield from ((name, _lines(text.splitlines())) for name, text in description.credential_facts)
+        yield "How it is built", origins or ["Like no writer that Grainscope knows."]
+    if description.name_suggests:
+        yield "Its name", [f"It is {description.name_suggests}. Anyone can rename a file."]
+    yield "Recorded times", [f"{time} ({source})" for source, time in description.times]
+    yield "It also carries", [capitalised(each) for each in description.carried]
+    state = "" if description.credentials_state == CredentialState.NONE else f"{capitalised(description.credentials)}. "
+    yield "Content Credentials", [state + description.credentials_meaning]
+    yield from ((name, text.splitlines()) for name, text in description.credential_facts)
 
 
-def _lines(lines: Sequence[str]) -> str:
+def _rows(name: str, lines: list[str]) -> list[tuple[str, str]]:
     more = [f"and {len(lines) - MAX_LINES:,} more"] if len(lines) > MAX_LINES else []
-    return "\n".join([*lines[:MAX_LINES], *more])
+    return [("" if number else name, line) for number, line in enumerate([*lines[:MAX_LINES], *more])]
 
 
 def _earlier_words(before: Description, now: Description) -> str:
