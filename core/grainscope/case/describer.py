@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from grainscope.photo import claimed_pixels
 from grainscope.photo.formats import format_of
 from grainscope.photo.header import claimed_shape
 from grainscope.runtime.memory import DECODING_BYTES_A_PIXEL, MemoryScheduler
+from grainscope.runtime.pools import started_pool
 
 MOST_DECODING_BYTES = 3 << 28
 """For all the photos that are being decoded at one time, however many cores there are."""
@@ -37,7 +38,7 @@ class Describer:
         self._case, self._added = case, added
         self._scheduler = MemoryScheduler(most_bytes=MOST_DECODING_BYTES)
         self._room = threading.Condition()
-        self._pool = ThreadPoolExecutor(self._scheduler.jobs)
+        self._pool = started_pool(self._scheduler.jobs)
         self._jobs: deque[_Job] = deque()
         self._held = 0
 

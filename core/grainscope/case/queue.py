@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 from grainscope.analysis import DEFAULTS, Analysis, analyze, check
@@ -17,6 +17,7 @@ from grainscope.model.outcome import Outcome
 from grainscope.model.settings import Settings
 from grainscope.photo import UnreadablePhoto, claimed_pixels
 from grainscope.runtime.memory import ANALYSIS_BYTES_A_PIXEL, MemoryScheduler
+from grainscope.runtime.pools import started_pool
 from grainscope.runtime.version import versions
 from grainscope.runtime.work import Progress
 
@@ -115,7 +116,7 @@ class RunQueue:
                     scheduler.release(job)
                     self._changed.notify_all()
 
-        with ThreadPoolExecutor(scheduler.jobs) as pool:
+        with started_pool(scheduler.jobs) as pool:
             try:
                 while job := self._next(scheduler):
                     futures.append(pool.submit(do, job))

@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import cache
 from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +18,7 @@ from typing import BinaryIO
 from grainscope.case.errors import Altered, writing_to
 from grainscope.intake.content import Content
 from grainscope.runtime.outputs import DATABASE, LOCK
+from grainscope.runtime.pools import started_pool
 
 FOLDERS = ("originals", "thumbnails", "results", "camera", "reports")
 INCOMING = ".incoming"
@@ -27,7 +29,6 @@ _NAME = re.compile(rf"(?:{'|'.join(FOLDERS)})/([0-9a-f]{{64}})(?:\.[a-z0-9]{{1,8
 _OWN_NAME = re.compile(r"[0-9a-f]{32}|[0-9a-f]{64}(?:\.[a-z0-9]{1,8})?")
 WRITERS = 8
 """They only wait for the disk, which confirms many files at once about as quickly as one."""
-_writers = ThreadPoolExecutor(WRITERS, "store")
 
 
 class Store:
@@ -44,12 +45,13 @@ class Store:
     def put_all(self, kind: str, files: Sequence[tuple[str, Content]]) -> list[str]:
         """The same for many suffixes and contents, at far less cost for each. It removes their scratch files."""
         names = [_name(kind, content.sha256, suffix) for suffix, content in files]
+        pool = _writers()
         try:
             with self.lock, writing_to(self.folder):
                 folder, incoming = self._subfolder(kind), self._subfolder(INCOMING)
                 contents = list(dict(zip(names, (content for _, content in files), strict=True)).items())
                 shares = [contents[start::WRITERS] for start in range(min(WRITERS, len(contents)))]
-                writes = [_writers.submit(self._keep, share, folder, incoming) for share in shares[1:]]
+                writes = [pool.submit(self._keep, share, folder, incoming) for share in shares[1:]]
                 try:
                     self._keep(contents[::WRITERS], folder, incoming)
                 finally:
@@ -131,6 +133,11 @@ class Store:
             path.mkdir(exist_ok=True)
             flush_folder(self.folder)
         return path
+
+
+@cache
+def _writers() -> ThreadPoolExecutor:
+    return started_pool(WRITERS - 1, "store")
 
 
 def _name(kind: str, sha256: str, suffix: str) -> str:

@@ -5,7 +5,7 @@ import os
 import stat
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -23,6 +23,7 @@ from grainscope.intake.recognition import HEAD_BYTES, Nature, recognise
 from grainscope.photo.carried import Kind, carried
 from grainscope.photo.folders import files_under, is_folder
 from grainscope.photo.formats import MAX_BYTES
+from grainscope.runtime.pools import started_pool
 from grainscope.runtime.work import Progress, unwatched
 
 Item = TypeVar("Item")
@@ -67,10 +68,11 @@ class Walk:
         self._share: Callable[[], float] = float
 
     def through(self, files: Sequence[Offered]) -> Generator[Event, None, None]:
-        for index, each in enumerate(files):
-            self._start, self._span, self._share = index / len(files), 1 / len(files), float
-            self._pulse()
-            yield from self._file(each)
+        with started_pool(1, "hashing") as self._hasher:
+            for index, each in enumerate(files):
+                self._start, self._span, self._share = index / len(files), 1 / len(files), float
+                self._pulse()
+                yield from self._file(each)
 
     def _pulse(self) -> None:
         self._progress(self._start + self._span * min(1, self._share()))
@@ -199,35 +201,26 @@ class Walk:
 
     @contextmanager
     def _hashing(self, path: Path, size: int) -> Iterator[Callable[[bool], str]]:
-        digest: Future[str] = Future()
+        if size <= HASHED_FIRST:
+            known = hash_file(path, lambda _: self._pulse())
+            yield lambda _: known
+            return
         stopped = threading.Event()
 
         def watch(_: float) -> None:
             if stopped.is_set():
                 raise Cancelled
 
-        def beside() -> None:
-            try:
-                digest.set_result(hash_file(path, watch))
-            except (Refused, Cancelled) as error:
-                digest.set_exception(error)
-
         def sha256(waiting: bool) -> str:
             while waiting and not wait([digest], 0.1).done:
                 self._pulse()
             return digest.result() if digest.done() and (waiting or not digest.exception()) else ""
 
-        if size <= HASHED_FIRST:
-            digest.set_result(hash_file(path, lambda _: self._pulse()))
-            yield sha256
-            return
-        thread = threading.Thread(target=beside)
-        thread.start()
+        digest = self._hasher.submit(hash_file, path, watch)
         try:
             yield sha256
         finally:
             stopped.set()
-            thread.join()
 
 
 def hash_file(path: Path, progress: Progress = unwatched) -> str:
