@@ -35,6 +35,7 @@ REPLAY_CHECKS: dict[str, str] = {
     "camera_enrolment": "grainscope.case.camera_work:replay_enrolment",
     "camera_match": "grainscope.case.camera_work:replay_match",
     "camera_grouping": "grainscope.case.camera_groups:replay_grouping",
+    "geometry": "grainscope.case.shadows:replay_construction",
     "camera_control": "grainscope.case.camera_controls:replay_control",
     "frame": "grainscope.case.taking_out:replay_frame",
 }

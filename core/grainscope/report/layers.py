@@ -47,8 +47,8 @@ class ExhibitLayers:
                 values = aid.compute(self._photo, self._progress)
                 levels = values / np.float32(257) if values.dtype == np.uint16 else values
                 return Layer(aid.spec, BlockMap(levels).upright(self._photo.shape, self._photo.orientation))
-        for comparison in reversed(self._case.cameras.comparisons(self._exhibit)):
-            if (layer := self._case.cameras.layer(comparison)) and layer.spec.key == key:
+        for layer in self._case.cameras.layers(self._exhibit):
+            if layer.spec.key == key:
                 return layer
         steps = self.stages(settings)
         return next((layer for layer in (*steps.layers(), steps.pattern_layer()) if layer.spec.key == key), None)

@@ -36,12 +36,6 @@ GRID_WEIGHT = 20.0
 VISIBLE_GRID = 0.12
 """Above this contrast, a picture without the pattern has been through something that would have erased it."""
 
-INNOCENT_CAUSES = (
-    "A real photo was enlarged, sharpened or “enhanced” by a neural network, as many apps and phones offer to do.",
-    "A small part was changed in an editor that redraws the whole picture.",
-    "It is a screenshot or a montage that shows a generated picture at its own size.",
-    "A fine, regular texture in several colours, such as dithering, was laid over it.",
-)
 _NOT_SHOWN = "That does not show that the picture was not generated"
 
 _OPPONENT = np.array([[0.299, 0.587, 0.114], [1, -1, 0], [0, -1, 1]], np.float32)

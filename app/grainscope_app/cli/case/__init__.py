@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from grainscope_app.cli.case import cameras, describing, examining, issuing, judging, reviewing, writing
+from grainscope_app.cli.case import cameras, describing, examining, issuing, judging, reviewing, shadows, writing
 from grainscope_app.cli.options import summary_of
 
 app = typer.Typer(help="Keep photos in a case, analyse them, report, hand over and verify.", rich_markup_mode=None)
@@ -24,6 +24,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "custody": writing.custody,
     "note": writing.note,
     "write": writing.write,
+    "shadows": shadows.shadows,
     "redact": writing.redact,
     "show": judging.show,
     "judge": judging.judge,

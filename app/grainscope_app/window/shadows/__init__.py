@@ -1,0 +1,1 @@
+"""The shadows and reflections tool of the viewer."""

@@ -1,0 +1,1 @@
+"""Shadows and reflections: geometry that survives any compression, from points that the examiner marks."""
