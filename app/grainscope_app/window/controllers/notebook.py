@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -70,6 +71,16 @@ class Notebook(QObject):
         self.flush()
         self.history.undo()
 
+    def work_as(self, name: str) -> None:
+        """What was typed is saved under the name of who typed it, and nobody can undo another's work."""
+        if self.flush() and self.attempt(lambda: self._session.case.people.work_as(name)):
+            self.history.clear()
+
+    def do(self, exhibit: int, text: str, write: Callable[[], object], back: Callable[[], object]) -> None:
+        """Make a change that can be undone. A refusal is raised."""
+        write()
+        self.history.push(_Step(text, self._on(exhibit, back), self._on(exhibit, write)))
+
     def add(self, note: Note) -> None:
         try:
             saved = self._session.case.notes.save(note)
@@ -82,7 +93,7 @@ class Notebook(QObject):
     def revise(self, note: Note) -> None:
         before = self._session.case.notes.get(note.key)
         self.refused.pop(note.key, None)
-        if self._attempt(lambda: self._session.case.notes.save(note)):
+        if self.attempt(lambda: self._session.case.notes.save(note)):
             self._remember(f"{'remove' if note.removed else 'edit'} {note.kind.words.lower()}", before, note)
         elif not note.removed:
             self.refused[note.key] = note
@@ -91,10 +102,8 @@ class Notebook(QObject):
         notes = self._session.case.notes
         before = notes.verdicts(run.id).get(label)
         earlier = (before.status, before.reason) if before else (Judgement.OPEN, "")
-        if self._attempt(lambda: notes.judge(run.id, label, status, reason)):
-            back = self._on(run.exhibit, lambda: notes.judge(run.id, label, *earlier))
-            again = self._on(run.exhibit, lambda: notes.judge(run.id, label, status, reason))
-            self.history.push(_Step(f"judge region {label}", back, again))
+        write, back = partial(notes.judge, run.id, label, status, reason), partial(notes.judge, run.id, label, *earlier)
+        self.attempt(lambda: self.do(run.exhibit, f"judge region {label}", write, back))
 
     def review(
         self,
@@ -124,7 +133,7 @@ class Notebook(QObject):
         if len(reviews) > FEW:
             self._tasks.run("Saving the review…", write)
         else:
-            self._attempt(lambda: write(lambda _: None))
+            self.attempt(lambda: write(lambda _: None))
 
     def _remember(self, text: str, before: Note, after: Note) -> None:
         save = self._session.case.notes.save
@@ -135,12 +144,13 @@ class Notebook(QObject):
         """An undo must not change what is out of sight, so it goes to its exhibit."""
 
         def step() -> None:
-            self._attempt(write)
+            self.attempt(write)
             self._session.choose(exhibit)
 
         return step
 
-    def _attempt(self, write: Callable[[], object]) -> bool:
+    def attempt(self, write: Callable[[], object]) -> bool:
+        """Write to the case, and say why if that is refused."""
         try:
             write()
         except GrainscopeError as error:

@@ -1,21 +1,71 @@
-"""Which exhibits the report sets out in full, with the opinion on each and its redactions."""
+"""Which exhibits the report sets out in full, with the verdict on each and its redactions."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableView, QWidget
 
-from grainscope.case import Case, TriageRow
-from grainscope.case.selection import SMALL_CASE, default_exhibits
+from grainscope.case import Case, Role, TriageRow
 from grainscope.runtime.text import counted, visible
+from grainscope_app.window.controllers.judging import Wording, acts_as
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.evidence.parts import attempt
 from grainscope_app.window.evidence.redaction import RedactionDialog
+from grainscope_app.window.evidence.verdict import VerdictDialog
 from grainscope_app.window.evidence.writing import TextField
 from grainscope_app.window.widgets.icons import outcome_icon
-from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, button, column, row
+from grainscope_app.window.widgets.table import ROW_HEIGHT, Index
 
-CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+HINT = (
+    "Ticked exhibits are set out in full; the others are still listed. Automatic: all in a small case, else those "
+    "with a verdict, a note, a finding or a difference from a version."
+)
+
+
+class _Choices(QAbstractListModel):
+    ticked = Signal()
+
+    def __init__(self, parent: QObject, writable: bool) -> None:
+        super().__init__(parent)
+        self._writable = writable
+        self.rows: list[TriageRow] = []
+        self.chosen: set[int] = set()
+
+    def show(self, rows: list[TriageRow], chosen: set[int]) -> None:
+        """Exhibits are never removed or reordered, so the selection stays."""
+        if added := len(rows) > len(self.rows):
+            self.beginInsertRows(QModelIndex(), len(self.rows), len(rows) - 1)
+        self.rows, self.chosen = rows, chosen
+        if added:
+            self.endInsertRows()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.rows)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | (Qt.ItemFlag.ItemIsUserCheckable if self._writable else Qt.ItemFlag.NoItemFlags)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        each = self.rows[index.row()]
+        match role:
+            case Qt.ItemDataRole.DisplayRole:
+                return visible(f"{each.label}  {each.name}" + (f"  ·  {each.verdict}" if each.verdict else ""))
+            case Qt.ItemDataRole.DecorationRole:
+                return outcome_icon(each.outcome)
+            case Qt.ItemDataRole.ToolTipRole:
+                return each.outcome.words.capitalize()
+            case Qt.ItemDataRole.CheckStateRole:
+                return Qt.CheckState.Checked if each.id in self.chosen else Qt.CheckState.Unchecked
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        self.chosen ^= {self.rows[index.row()].id}
+        self.dataChanged.emit(index, index)
+        self.ticked.emit()
+        return True
 
 
 class ExhibitsPanel(QWidget):
@@ -25,75 +75,75 @@ class ExhibitsPanel(QWidget):
         super().__init__()
         self._case = case
         self._worker = Worker(self)
-        self._rows: list[TriageRow] = []
-        self._exhibit: int | None = None
+        self._exhibit: TriageRow | None = None
         self.automatic = QCheckBox("Choose automatically")
         self.automatic.setChecked(case.reporting.choices().exhibits is None)
         self.automatic.setEnabled(not case.read_only)
         self.automatic.clicked.connect(self._save_choice)
-        self.list = QListWidget()
-        self.list.setUniformItemSizes(True)
-        self.list.setAccessibleName("Exhibits to set out in full")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.list.itemChanged.connect(self._on_tick)
-        self.list.currentRowChanged.connect(self._select)
-        self._title = Label("Your opinion on the selected exhibit", "section")
-        self.opinion = TextField("Opinion on the selected exhibit", "It is printed with the exhibit.")
-        self.opinion.setReadOnly(bool(case.read_only))
+        self.choices = _Choices(self, not case.read_only)
+        self.choices.ticked.connect(self._on_tick)
+        self.list = _list_of(self.choices)
+        self.list.selectionModel().currentRowChanged.connect(lambda index: self._select(index.row()))
+        self._title = ElidedLabel(role="section")
+        self.verdict = button("Verdict…", self._ask_for_verdict, "scale")
+        self.opinion = TextField("Reasons for the verdict", "Your reasons. They are printed with the exhibit.")
         self.opinion.should_save.connect(self.save)
         self.redact = button("Redact…", self._redact, "eye-off")
         self.redacted = Label(role="muted")
-        hint = (
-            f"Ticked exhibits are set out in full; the others are still listed. Automatic: all of up to {SMALL_CASE}, "
-            "else those with findings or notes."
-        )
-        parts = self.automatic, Label(hint, "muted", wrap=True), self.list, self._title, self.opinion
-        self.setLayout(column(*parts, row(self.redact, self.redacted, STRETCH), margin=MARGIN))
-        self._select(-1)
+        buttons = row(self.verdict, self.redact, self.redacted, STRETCH)
+        parts = self.automatic, Label(HINT, "muted", wrap=True), self.list, self._title, self.opinion
+        self.setLayout(column(*parts, buttons, margin=MARGIN))
+        self.follow()
 
     def refresh(self) -> None:
         case = self._case
 
         def read(_: object) -> tuple[list[TriageRow], set[int]]:
-            chosen = case.reporting.choices().exhibits
-            return case.triage(), set(default_exhibits(case) if chosen is None else chosen)
+            from grainscope.report.dossier import Dossier
+
+            dossier = Dossier(case, case.reporting.choices())
+            return list(dossier.rows.values()), set(dossier.in_full)
 
         self._worker.request(read, lambda answer: self._fill(*answer))
 
+    def follow(self) -> None:
+        """Show the selected exhibit as the case now has it, unless something typed is not yet saved."""
+        case, exhibit = self._case, self._exhibit
+        examining = exhibit is not None and acts_as(case, Role.EXAMINER)
+        self.opinion.setReadOnly(not examining)
+        self.verdict.setEnabled(examining)
+        self.redact.setEnabled(bool(exhibit and exhibit.width) and not case.read_only)
+        if exhibit is None:
+            return
+        wording, boxes = Wording.of(case, exhibit.id), case.reporting.redactions(exhibit.id)
+        self._title.setText(f"{exhibit.label}: {wording.level or 'no verdict yet'}")
+        self.redacted.setText(f"{counted(len(boxes), 'area')} redacted" if boxes else "Nothing is redacted")
+        if not self.opinion.edited and self.opinion.toPlainText() != wording.reasons:
+            self.opinion.setPlainText(wording.reasons)
+            self.opinion.mark_saved()
+
     def save(self) -> None:
         exhibit, text = self._exhibit, self.opinion.toPlainText()
-        if exhibit and self.opinion.edited and attempt(self, lambda: self._case.reporting.set_opinion(exhibit, text)):
+        if (
+            exhibit
+            and self.opinion.edited
+            and attempt(self, lambda: self._case.reporting.set_opinion(exhibit.id, text))
+        ):
             self.opinion.mark_saved()
             self.changed.emit()
 
     def _fill(self, rows: list[TriageRow], chosen: set[int]) -> None:
-        """Exhibits are never removed or reordered, so the items that exist stay."""
-        before, self._rows = self._rows, rows
-        self.list.blockSignals(True)
-        for index, each in enumerate(rows):
-            if index >= len(before):
-                item = QListWidgetItem(visible(f"{each.label}  {each.name}"), self.list)
-                if self._case.read_only:
-                    item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
-            item = self.list.item(index)
-            if index >= len(before) or before[index].outcome is not each.outcome:
-                item.setIcon(outcome_icon(each.outcome))
-                item.setToolTip(each.outcome.words.capitalize())
-            item.setCheckState(CHECKED if each.id in chosen else UNCHECKED)
-        self.list.blockSignals(False)
-        if rows and self.list.currentRow() < 0:
-            self.list.setCurrentRow(0)
+        self.choices.show(rows, chosen)
+        self.list.viewport().update()
+        if rows and self._exhibit is None:
+            self.list.selectRow(0)
 
     def _on_tick(self) -> None:
         self.automatic.setChecked(False)
         self._save_choice()
 
     def _save_choice(self) -> None:
-        ticked = tuple(
-            each.id for index, each in enumerate(self._rows) if self.list.item(index).checkState() is CHECKED
-        )
-        reporting = self._case.reporting
+        reporting, ticked = self._case.reporting, tuple(sorted(self.choices.chosen))
         choices = replace(reporting.choices(), exhibits=None if self.automatic.isChecked() else ticked)
         attempt(self, lambda: reporting.set_choices(choices))
         self.refresh()
@@ -101,25 +151,38 @@ class ExhibitsPanel(QWidget):
 
     def _select(self, index: int) -> None:
         self.save()
-        if self.opinion.edited:  # It could not be saved, so it stays on the screen, under its own exhibit's name.
-            return
-        chosen = self._rows[index] if index >= 0 else None
-        self._exhibit = chosen.id if chosen else None
-        self.opinion.setEnabled(chosen is not None)
-        self.redact.setEnabled(bool(chosen and chosen.width) and not self._case.read_only)
-        if chosen:
-            self._title.setText(f"Your opinion on {chosen.label}")
-            self.opinion.setPlainText(self._case.reporting.opinion(chosen.id))
-            self.opinion.mark_saved()
-            self._count_redactions()
+        if not self.opinion.edited:  # Else it could not be saved, and stays on the screen under its own exhibit's name.
+            self._exhibit = self.choices.rows[index] if index >= 0 else None
+            self.follow()
 
-    def _count_redactions(self) -> None:
-        boxes = self._case.reporting.redactions(self._exhibit) if self._exhibit else ()
-        self.redacted.setText(f"{counted(len(boxes), 'area')} redacted" if boxes else "Nothing is redacted")
+    def _ask_for_verdict(self) -> None:
+        assert self._exhibit is not None
+        case = self._case
+
+        def give(exhibits: Sequence[int], wording: Callable[[Wording], Wording]) -> None:
+            wording(Wording.of(case, exhibits[0])).write(case, exhibits[0])
+
+        self.save()
+        VerdictDialog(self, case, [self._exhibit.id], give).open()
 
     def _redact(self) -> None:
         assert self._exhibit is not None
-        dialog = RedactionDialog(self, self._case, self._exhibit)
-        dialog.accepted.connect(self._count_redactions)
+        dialog = RedactionDialog(self, self._case, self._exhibit.id)
+        dialog.accepted.connect(self.follow)
         dialog.accepted.connect(self.changed)
         dialog.open()
+
+
+def _list_of(choices: _Choices) -> QTableView:
+    """A list view would ask Python about every row whenever it is laid out."""
+    view = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+    view.setModel(choices)
+    view.setAccessibleName("Exhibits to set out in full")
+    view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+    view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+    view.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+    for header in (view.horizontalHeader(), view.verticalHeader()):
+        header.hide()
+    return view

@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QWidget
 
-from grainscope.case import Case, ReportChoices, readable_time
+from grainscope.case import Case, ReportChoices, readable_time, stationery
 from grainscope.case.exporting import copy_report
+from grainscope_app.window.evidence.letterhead import LetterheadDialog
 from grainscope_app.window.evidence.parts import ask_where, attempt
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, button, column, frame, row
 from grainscope_app.window.widgets.table import Table
@@ -17,6 +18,7 @@ PAPERS = {"a4": "A4", "letter": "US Letter"}
 
 class IssuePanel(QWidget):
     changed = Signal()
+    letterhead_changed = Signal()
 
     def __init__(self, case: Case) -> None:
         super().__init__()
@@ -32,8 +34,14 @@ class IssuePanel(QWidget):
         self.no_pictures.setChecked(not choices.pictures)
         self.gps = QCheckBox("Print GPS positions")
         self.gps.setChecked(choices.gps)
-        for signal in (self.paper.currentIndexChanged, self.no_pictures.toggled, self.gps.toggled):
-            signal.connect(self._save)
+        self.accounts = QCheckBox("Print the computer accounts that were used")
+        self.accounts.setChecked(choices.accounts)
+        self.stages = QCheckBox("Print the stages for photos without a pattern too")
+        self.stages.setChecked(choices.stages)
+        self.paper.currentIndexChanged.connect(self._save)
+        for box in (self.no_pictures, self.stages, self.gps, self.accounts):
+            box.toggled.connect(self._save)
+        self.letterhead = button("Letterhead…", lambda: attempt(self, self._edit_letterhead))
         self.final = QCheckBox("Finalise the next export")
         self.signed = QCheckBox("Sign it digitally")
         self.signed.clicked.connect(self._on_signed)
@@ -51,9 +59,11 @@ class IssuePanel(QWidget):
         self.setLayout(
             column(
                 Label("Form", "section"),
-                row(Label("Paper"), self.paper, STRETCH),
+                row(Label("Paper"), self.paper, STRETCH, self.letterhead),
                 self.no_pictures,
+                self.stages,
                 self.gps,
+                self.accounts,
                 Label("Status", "section"),
                 self.final,
                 Label("Until you do, every page is marked as a draft.", "muted", wrap=True),
@@ -73,6 +83,8 @@ class IssuePanel(QWidget):
             paper=self.paper.currentData(),
             pictures=not self.no_pictures.isChecked(),
             gps=self.gps.isChecked(),
+            accounts=self.accounts.isChecked(),
+            stages=self.stages.isChecked(),
         )
 
     def refresh(self) -> None:
@@ -92,6 +104,11 @@ class IssuePanel(QWidget):
         if not self._case.read_only:
             attempt(self, lambda: self._case.reporting.set_choices(self.choices()))
         self.changed.emit()
+
+    def _edit_letterhead(self) -> None:
+        dialog = LetterheadDialog(self, stationery.letterhead())
+        dialog.accepted.connect(self.letterhead_changed)
+        dialog.open()
 
     def _on_signed(self, wanted: bool) -> None:
         chosen = QFileDialog.getOpenFileName(self, "Choose your key", "", "PKCS#12 (*.p12 *.pfx)")[0] if wanted else ""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit, QProgressBar, QWidget
 
 from grainscope.case import Case
 from grainscope.errors import GrainscopeError
@@ -34,6 +34,13 @@ def progress_bar(worker: Worker) -> QProgressBar:
     worker.busy_changed.connect(bar.setVisible)
     worker.busy_changed.connect(lambda _: bar.setValue(0))
     return bar
+
+
+def text_box(name: str, hint: str, lines: int, text: str = "") -> QPlainTextEdit:
+    box = QPlainTextEdit(text, placeholderText=hint, tabChangesFocus=True)
+    box.setAccessibleName(name)
+    box.setFixedHeight(lines * box.fontMetrics().lineSpacing() + 18)
+    return box
 
 
 def attempt(parent: QWidget, write: Callable[[], object]) -> bool:

@@ -3,17 +3,18 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from grainscope.case import Case
+from grainscope.case import Case, Change, OpenItem, open_items
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.evidence.choosing import ExhibitsPanel
 from grainscope_app.window.evidence.details import edit_details
 from grainscope_app.window.evidence.issuing import IssuePanel
+from grainscope_app.window.evidence.outstanding import FinaliseDialog, OutstandingPanel
 from grainscope_app.window.evidence.parts import ask_where, progress_bar
 from grainscope_app.window.evidence.preview import Preview
 from grainscope_app.window.evidence.writing import WritingPanel
@@ -32,6 +33,8 @@ from grainscope_app.window.widgets.parts import (
 if TYPE_CHECKING:
     from grainscope.report.easel import FigureCache
 
+FOLLOWED = frozenset({"acting", "exhibit_verdict", "opinion", "person", "returned_copy", "scale", "sign_off"})
+"""What the menus can change while this page is shown."""
 SETTLE = 400
 """Milliseconds that the preview waits, so that several quick changes are typeset once."""
 
@@ -64,6 +67,7 @@ class ReportView(QWidget):
         """Save what was typed, and let go of the case."""
         if self.editor:
             self.editor.save()
+            self.editor.unsubscribe()
             self.editor.previewer.cancel()
             self.editor.exporter.cancel()
             self.editor.hide()
@@ -73,6 +77,7 @@ class ReportView(QWidget):
 
 class ReportEditor(QSplitter):
     exported = Signal(Path)
+    _written = Signal(object)
 
     def __init__(self, case: Case) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
@@ -85,18 +90,24 @@ class ReportEditor(QSplitter):
         self.writing, self.exhibits, self.issue = WritingPanel(case), ExhibitsPanel(case), IssuePanel(case)
         for panel in (self.writing, self.exhibits, self.issue):
             panel.changed.connect(self._settle.start)
+        self.issue.letterhead_changed.connect(self._update_now)
+        self.outstanding = OutstandingPanel(case)
+        self._written.connect(self._follow, Qt.ConnectionType.QueuedConnection)
+        self.unsubscribe = case.subscribe(
+            lambda change: self._written.emit(change) if change.kind in FOLLOWED else None
+        )
         self.tabs = QTabWidget()
-        self.tabs.setMinimumWidth(340)
-        self.tabs.addTab(scrolling(self.writing), "Your text")
+        self.tabs.setMinimumWidth(440)
+        self.tabs.addTab(self.writing, "Your text")
         self.tabs.addTab(self.exhibits, "Exhibits")
+        self.tabs.addTab(scrolling(self.outstanding), "Still open")
         self.tabs.addTab(self.issue, "Form and signature")
         self.preview = Preview()
         self.status = ElidedLabel(role="muted")
         self.addWidget(self.tabs)
         bars = progress_bar(self.previewer), progress_bar(self.exporter)
         self.addWidget(frame(column(self._tool_bar(), *bars, self.preview, gap=0)))
-        self.setStretchFactor(1, 1)
-        self.setSizes([380, 700])
+        self.setSizes([660, 700])
 
     def save(self) -> bool:
         """Returns whether all that was typed is now in the case."""
@@ -117,10 +128,26 @@ class ReportEditor(QSplitter):
             return preview_report(case, choices, plates, progress)
 
         self.exhibits.refresh()
+        self.outstanding.refresh()
         self.status.setText("Preparing the preview…")
         self.previewer.request(typeset, self._show, self._preview_failed)
 
     def export(self) -> None:
+        """Before a final report, the examiner is shown what is still open."""
+        self.save()
+        if self.issue.final.isChecked():
+            case = self._case
+            self.exporter.enqueue(lambda _: open_items(case), self._confirm, self._export_failed)
+        else:
+            self._ask_where()
+
+    def _confirm(self, items: list[OpenItem]) -> None:
+        if items:
+            FinaliseDialog(self, items, self._ask_where).open()
+        else:
+            self._ask_where()
+
+    def _ask_where(self) -> None:
         revision = len(self._case.reporting.issued()) + 1
         if out := ask_where(self, "Export the report", self._case, f"report-{revision}.pdf", "PDF"):
             self.export_to(out)
@@ -180,7 +207,13 @@ class ReportEditor(QSplitter):
 
     def _update_now(self) -> None:
         self.save()
+        self._shown = None
         self.update_preview()
+
+    def _follow(self, change: Change) -> None:
+        self.writing.follow_role()
+        self.exhibits.follow()
+        self._settle.start()
 
     def _show(self, pdf: bytes) -> None:
         self.preview.show_pdf(pdf)

@@ -1,4 +1,4 @@
-"""The outcome of the photo in hand: its findings, every test, and the photo's condition."""
+"""The outcome of the photo in hand: the verdict, its findings and leads, every test, and its condition."""
 
 from functools import partial
 
@@ -6,15 +6,19 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
 from grainscope.analysis import Analysis
-from grainscope.decision import error_rates
+from grainscope.case import Change
+from grainscope.case.standing import corrections_to
+from grainscope.decision.corrections import CORRECTED
 from grainscope.model.outcome import Outcome
 from grainscope.model.result import Result
 from grainscope.runtime.text import capitalised
 from grainscope_app.window.controllers.batch import Batch
+from grainscope_app.window.controllers.judging import JUDGEMENTS
 from grainscope_app.window.controllers.notebook import Notebook
 from grainscope_app.window.examine.examination import Examination
-from grainscope_app.window.examine.finding_card import FindingCard
+from grainscope_app.window.examine.finding_card import FindingCard, LeadCard, rate_words
 from grainscope_app.window.examine.runs import RunChooser
+from grainscope_app.window.examine.verdict_card import VerdictCard
 from grainscope_app.window.widgets.icons import outcome_icon
 from grainscope_app.window.widgets.parts import (
     MARGIN,
@@ -25,11 +29,19 @@ from grainscope_app.window.widgets.parts import (
     column,
     frame,
     icon_button,
+    restyle,
     row,
     scrolling,
     section,
+    tooltip,
 )
 
+LEADS = "Where to look first. Many untouched photos have one, and the report prints none that you do not adopt."
+GENERATOR_PATTERN = {
+    True: "Generator pattern seen",
+    False: "Generator pattern not seen",
+    None: "Generator pattern not testable",
+}
 AFTER_THE_PHOTO = 60  # Milliseconds. Laying out the text and painting the photo in one go would hold the window.
 
 
@@ -42,6 +54,9 @@ class FindingsPanel(QWidget):
         super().__init__()
         self._examination, self._batch, self._notebook = examination, batch, notebook
         self.cards: list[FindingCard] = []
+        self.leads: list[LeadCard] = []
+        self.verdict = VerdictCard(examination.session, notebook)
+        self.pattern, self.cautions = Label(wrap=True), Label(role="warning", wrap=True, selectable=True)
         self._name = ElidedLabel(role="muted", where=Qt.TextElideMode.ElideMiddle)
         self._emblem, self.outcome = QLabel(), Label(role="heading")
         self.reason = Label(wrap=True, selectable=True)
@@ -49,13 +64,18 @@ class FindingsPanel(QWidget):
         self.analyse = button("Analyse this photo", self._analyse, "play", primary=True)
         self._details = column()
         self._details.setContentsMargins(0, 6, 0, 0)
-        heading = column(self._name, row(self._emblem, self.outcome, STRETCH), self.reason, gap=5)
-        self._area = scrolling(frame(column(heading, self.runs, self.analyse, self._details, STRETCH, margin=MARGIN)))
+        heading = column(
+            self._name, row(self._emblem, self.outcome, STRETCH), self.reason, self.pattern, self.cautions, gap=5
+        )
+        self._area = scrolling(
+            frame(column(heading, self.runs, self.analyse, self.verdict, self._details, STRETCH, margin=MARGIN))
+        )
         self.setLayout(column(self._area))
         self._filling = QTimer(self, singleShot=True, interval=AFTER_THE_PHOTO)
         self._filling.timeout.connect(self._fill)
         examination.changed.connect(self._restart)
         examination.marks_changed.connect(self._refresh_cards)
+        examination.session.written.connect(self._follow)
         batch.changed.connect(self._refresh_heading)
         self._restart()
 
@@ -93,16 +113,44 @@ class FindingsPanel(QWidget):
         self._name.setText(f"{exhibit.label}  {exhibit.name}" if exhibit else "No exhibit is chosen.")
         self.runs.setVisible(self.runs.count() > 1)
         self._refresh_heading()
+        self._show_beside_outcome()
+        self.verdict.display(examination.exhibit)
         if (old := self._details.takeAt(0)) and (widget := old.widget()):
             widget.hide()
             widget.deleteLater()
-        self.cards = []
+        self.cards, self.leads = [], []
         self._filling.start()
+
+    def _show_beside_outcome(self) -> None:
+        examination, analysis, run = self._examination, self._examination.analysis, self._examination.run
+        whole = analysis.whole_picture if analysis and analysis.width else None
+        seen = bool(whole and whole.generator_pattern)
+        self.pattern.setText(f"{GENERATOR_PATTERN[whole.generator_pattern]}. {whole.reason * seen}" if whole else "")
+        self.pattern.setToolTip(tooltip(whole.reason if whole else ""))
+        self.pattern.setVisible(whole is not None)
+        restyle(self.pattern, "role", "strong" if seen else "muted")
+        cautions = []
+        if analysis and run:
+            if corrections := corrections_to(analysis):
+                cautions.append(f"{capitalised(CORRECTED)}. {' '.join(corrections)}")
+            standing = examination.session.case.runs.standing(run.exhibit)
+            if standing and (standing.outcome, standing.reason) != (run.outcome, run.reason):
+                cautions.append(
+                    f"This is run {run.number} alone. The exhibit stands as “{standing.outcome.words}”. {standing.reason}"
+                )
+        self.cautions.setText("\n".join(cautions))
+        self.cautions.setVisible(bool(cautions))
+
+    def _follow(self, change: Change) -> None:
+        if change.kind in JUDGEMENTS and change.exhibit in (None, self._examination.exhibit):
+            self.verdict.display(self._examination.exhibit)
+            self._refresh_cards()
 
     def _fill(self) -> None:
         examination = self._examination
         self.cards = [FindingCard(examination, self._notebook, finding) for finding in examination.findings]
-        for card in self.cards:
+        self.leads = [LeadCard(examination, self._notebook, lead) for lead in examination.leads]
+        for card in (*self.cards, *self.leads):
             card.picked.connect(self.picked)
         remarks = examination.photo.remarks if examination.photo else ()
         parts: list[QWidget | QLayout] = [Label(remark, "warning", wrap=True) for remark in remarks]
@@ -113,16 +161,18 @@ class FindingsPanel(QWidget):
             and examination.exhibit
             and (description := examination.session.case.exhibits.description(examination.exhibit))
         ):
-            observed = [Label(statement, "muted", wrap=True) for _, statement in description.observations]
+            observed = [Label(each.statement, "muted", wrap=True) for each in description.observed]
             parts += [section("About the file (not findings)", *observed)] if observed else []
         self._details.addWidget(frame(column(*parts, gap=18)))
 
     def _sections(self, analysis: Analysis) -> list[QLayout]:
         history = [Label(sentence, "muted", wrap=True) for sentence in analysis.history]
-        if analysis.outcome is Outcome.NOTHING_FOUND:
-            history.append(Label(error_rates.sentence(analysis.condition), "muted", wrap=True))
+        worth = Label(rate_words(self._examination), "muted", wrap=True)
+        leads = section("Leads (not findings)", Label(LEADS, "muted", wrap=True), *self.leads)
         return [
             *([column(*self.cards, gap=6)] if self.cards else []),
+            *([section("What “nothing found” is worth", worth)] * (analysis.outcome is Outcome.NOTHING_FOUND)),
+            *([leads] if self.leads else []),
             section("Tests", *(self._test(name, result) for name, result in analysis.detectors.items())),
             section("Condition (not a finding)", Label(capitalised(analysis.condition.words), wrap=True), *history),
         ]
@@ -138,5 +188,5 @@ class FindingsPanel(QWidget):
         return column(row(emblem, ElidedLabel(title), STRETCH, about), words, gap=0)
 
     def _refresh_cards(self) -> None:
-        for card in self.cards:
+        for card in (*self.cards, *self.leads):
             card.refresh()

@@ -6,8 +6,11 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame, QLineEdit, QPlainTextEdit, QWidget
 
-from grainscope.case import Change, Note, NoteKind, Review
+from grainscope.case import Change, Note, NoteKind, Review, readable_time
+from grainscope_app.window.controllers.judging import JUDGEMENTS, author
 from grainscope_app.window.controllers.notebook import Notebook, split_tags
+from grainscope_app.window.controllers.session import Session
+from grainscope_app.window.examine.adoption import Adoption
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.shell.commands import Actions
 from grainscope_app.window.widgets.parts import (
@@ -80,6 +83,8 @@ class NotesPanel(QWidget):
     def _follow(self, change: Change) -> None:
         if change.kind == "review" and change.exhibit == self._exhibit:
             self._show_review()
+        elif change.kind in JUDGEMENTS and change.exhibit in (None, self._exhibit):
+            self._show(self._stored())
 
     def _show_review(self) -> None:
         session = self._examination.session
@@ -105,13 +110,15 @@ class NotesPanel(QWidget):
             self.cards.pop(key).discard()
         for index, note in enumerate(notes):
             if note.key not in self.cards:
-                self.cards[note.key] = NoteCard(self._notebook, note, self._examination.session.writable)
+                self.cards[note.key] = NoteCard(self._examination.session, self._notebook, note)
                 self.cards[note.key].picked.connect(self.picked)
                 self._list.insertWidget(index, self.cards[note.key])
             self.cards[note.key].display(self._notebook.refused.get(note.key, note), index + 1)
         self._hint.setVisible(not notes)
 
     def _begin_writing(self, note: Note) -> None:
+        if note.exhibit != self._exhibit:  # It is another page's.
+            return
         self._show(self._stored())
         card = self.cards[note.key]
         card.editor.setFocus()
@@ -121,12 +128,12 @@ class NotesPanel(QWidget):
 class NoteCard(QFrame):
     picked = Signal(object)
 
-    def __init__(self, notebook: Notebook, note: Note, writable: bool) -> None:
+    def __init__(self, session: Session, notebook: Notebook, note: Note) -> None:
         super().__init__()
-        self._notebook, self.note = notebook, note
+        self._session, self._notebook, self.note = session, notebook, note
         self.setProperty("role", "card")
         self._title = ElidedLabel(role="section")
-        self.editor = QPlainTextEdit(placeholderText="What did you see?", tabChangesFocus=True, readOnly=not writable)
+        self.editor = QPlainTextEdit(placeholderText="What did you see?", tabChangesFocus=True)
         self.editor.setAccessibleName(f"Text of the {note.kind.words.lower()}")
         self.editor.setFixedHeight(74)
         self.editor.installEventFilter(self)
@@ -134,20 +141,32 @@ class NoteCard(QFrame):
         self._autosave.timeout.connect(self.save)
         self.editor.textChanged.connect(self._autosave.start)
         self.in_report = QCheckBox("In report")
-        self.in_report.setEnabled(writable)
         self.in_report.clicked.connect(self.save)
         self.go = icon_button("crosshair", "Show on the photo", lambda: self.picked.emit(self.note))
         self.remove = icon_button("trash-2", "Remove", self._remove)
-        self.remove.setEnabled(writable)
-        self.setLayout(
-            column(row(self._title, STRETCH, self.in_report, self.go, self.remove, gap=2), self.editor, margin=8, gap=4)
+        self._author = ElidedLabel(role="muted")
+        self.adoption = Adoption(
+            session,
+            notebook,
+            note.exhibit,
+            note.key,
+            lambda judging, reason: judging.adopt_region(note.exhibit, note.key, reason),
         )
+        heading = row(self._title, STRETCH, self.in_report, self.go, self.remove, gap=2)
+        self.setLayout(column(heading, self.editor, self._author, self.adoption, margin=8, gap=4))
         self.go.setVisible(note.kind is not NoteKind.TEXT)
 
     def display(self, note: Note, number: int) -> None:
         self.note = note
         self._title.setText(f"{number}  {note.kind.words}")
-        self._title.setToolTip(tooltip(f"Last changed {note.time} by {note.who}"))
+        self._title.setToolTip(tooltip(f"Last changed {readable_time(note.time)} by {author(note.who)}"))
+        writable = self._session.writable and self._session.case.notes.may_change(note)
+        self.editor.setReadOnly(not writable)
+        self.in_report.setEnabled(writable)
+        self.remove.setEnabled(writable)
+        self._author.setText(f"By {author(note.who)}")
+        self._author.setVisible(not writable)
+        self.adoption.refresh(offered=writable and note.kind is NoteKind.REGION)
         self.in_report.setChecked(note.in_report)
         if not self.editor.document().isModified() and self.editor.toPlainText() != note.text:
             with QSignalBlocker(self.editor):

@@ -1,0 +1,53 @@
+"""The examiner's verdict on the exhibit in hand."""
+
+from PySide6.QtWidgets import QFrame
+
+from grainscope.case import Role, Subject
+from grainscope_app.window.controllers.judging import Judging, acts_as, author
+from grainscope_app.window.controllers.notebook import Notebook
+from grainscope_app.window.controllers.session import Session
+from grainscope_app.window.evidence.verdict import VerdictDialog
+from grainscope_app.window.examine.second_opinions import SecondOpinions
+from grainscope_app.window.widgets.parts import ElidedLabel, Label, button, column, row
+
+
+class VerdictCard(QFrame):
+    def __init__(self, session: Session, notebook: Notebook) -> None:
+        super().__init__()
+        self._session, self._notebook = session, notebook
+        self._exhibit: int | None = None
+        self.setProperty("role", "opinion")
+        self._title = ElidedLabel(role="section")
+        self.level, self.words = Label(role="strong", wrap=True), Label(wrap=True, selectable=True)
+        self.reasons = Label(role="muted", wrap=True, selectable=True)
+        self.give = button("Give verdict…", self._ask)
+        self.second_opinions = SecondOpinions(session, notebook)
+        heading = row(self._title, self.give)
+        heading.setStretch(0, 1)
+        self.setLayout(column(heading, self.level, self.words, self.reasons, self.second_opinions, margin=8, gap=5))
+
+    def display(self, exhibit: int | None) -> None:
+        self._exhibit = exhibit
+        self.setVisible(exhibit is not None)
+        if exhibit is None:
+            return
+        case = self._session.case
+        verdict, examining = case.verdicts.of(exhibit), acts_as(case, Role.EXAMINER)
+        self._title.setText(f"Verdict of {author(verdict.who)}" if verdict else "No verdict yet")
+        self.give.setText("Change…" if verdict else "Give verdict…")
+        self.give.setVisible(examining)
+        texts = {
+            self.level: verdict.level if verdict else "",
+            self.words: verdict.words if verdict else "",
+            self.reasons: "" if examining else case.reporting.opinion(exhibit),  # A reviewer needs them to judge by.
+        }
+        for label, text in texts.items():
+            label.setText(text)
+            label.setVisible(bool(text))
+        self.second_opinions.display(Subject.verdict(exhibit) if verdict else None, "the verdict")
+
+    def _ask(self) -> None:
+        assert self._exhibit is not None
+        self._notebook.flush()
+        case = self._session.case
+        VerdictDialog(self.window(), case, [self._exhibit], Judging(case, self._notebook).give_verdicts).open()
