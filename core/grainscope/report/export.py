@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grainscope.case import Case, CaseError, ReportChoices
 from grainscope.case.exporting import check_destination, exported
+from grainscope.case.file_history import describe_anew
 from grainscope.case.output_kinds import REPORT
 from grainscope.case.verification import require_unchanged
 from grainscope.report.content import Edition, gather
@@ -35,9 +36,11 @@ def export_report(
     if final and not case.details().examiner.strip():
         raise CaseError("A final report needs the examiner's name. Enter it in the case details.")
     remarks = require_unchanged(case, part(progress, 0, 0.05), files=False).remarks
+    if not case.read_only:
+        describe_anew(case, progress=part(progress, 0.05, 0.1))
     now = datetime.now().astimezone()
     edition = Edition(_next_revision(case), now, final, key, recorded=not case.read_only, remarks=remarks)
-    content = gather(case, choices or case.reporting.choices(), edition, {}, part(progress, 0.05, 0.8))
+    content = gather(case, choices or case.reporting.choices(), edition, {}, part(progress, 0.1, 0.8))
     pdf = typeset(content, edition.date)
     if key:
         pdf = sign(pdf, key)

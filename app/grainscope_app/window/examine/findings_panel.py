@@ -136,7 +136,7 @@ class FindingsPanel(QWidget):
             standing = examination.session.case.runs.standing(run.exhibit)
             if standing and (standing.outcome, standing.reason) != (run.outcome, run.reason):
                 cautions.append(
-                    f"This is run {run.number} alone. The exhibit stands as “{standing.outcome.words}”. {standing.reason}"
+                    f"This is run {run.number} alone. The exhibit is “{standing.outcome.words}”. {standing.reason}"
                 )
         self.cautions.setText("\n".join(cautions))
         self.cautions.setVisible(bool(cautions))
