@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
@@ -21,9 +21,13 @@ WIDEST_NAME = 150
 class WorkingAs(QPushButton):
     """Says under whose name entries are made, and offers the case's other people."""
 
+    changed = Signal()
+
     def __init__(self, session: Session, notebook: Notebook, add_person: QAction) -> None:
         super().__init__()
         self._session, self._notebook, self._add_person = session, notebook, add_person
+        self.role: Role | None = None
+        """None while nothing can be entered."""
         self.setAccessibleName("Who is at work")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.people = QMenu(self)
@@ -37,7 +41,9 @@ class WorkingAs(QPushButton):
 
     def _refresh(self) -> None:
         self.setVisible(self._session.writable)
-        if self._session.opened is None:
+        self.role = self._session.case.people.acting().role if self._session.writable else None
+        self.changed.emit()
+        if self.role is None:
             return
         people = self._session.case.people
         acting, everyone = people.acting(), people.all()
