@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any
 
 from grainscope.analysis import Settings, analyze
@@ -54,7 +55,8 @@ class Redactions:
 
     def _trace(self, exhibit: int) -> dict[Box, int]:
         target = Reduced.of(self._case.exhibits.photo(exhibit))
-        sha256, traced = self._case.exhibits.get(exhibit).sha256, {}
+        sha256 = self._case.exhibits.get(exhibit).sha256
+        traced: dict[Box, int] = {}
         for marked in self._marked:
             if (source := self._source(marked)) is None:
                 continue
@@ -70,11 +72,11 @@ class Redactions:
     def _source(self, marked: int) -> tuple[Reduced, list[Box]] | None:
         """A photo that the examiner redacted, and all that is hidden of it for that."""
         if marked not in self._sources:
-            try:
-                photo = Reduced.of(self._case.exhibits.photo(marked)) if safe_to_decode(self._case, marked) else None
-            except UnreadablePhoto:
-                photo = None
-            self._sources[marked] = photo and (photo, self._with_copies(marked, photo, list(self._marked[marked])))
+            self._sources[marked] = None
+            with suppress(UnreadablePhoto):
+                if safe_to_decode(self._case, marked):
+                    photo = Reduced.of(self._case.exhibits.photo(marked))
+                    self._sources[marked] = photo, self._with_copies(marked, photo, list(self._marked[marked]))
         return self._sources[marked]
 
     def _with_copies(self, exhibit: int, photo: Reduced, boxes: list[Box]) -> list[Box]:

@@ -175,7 +175,8 @@ class ExhibitsPanel(QWidget):
 
 def _list_of(choices: _Choices) -> QTableView:
     """A list view would ask Python about every row whenever it is laid out."""
-    view = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+    view = QTableView(showGrid=False, wordWrap=False)
+    view.setTabKeyNavigation(False)
     view.setModel(choices)
     view.setAccessibleName("Exhibits to set out in full")
     view.setSelectionMode(QTableView.SelectionMode.SingleSelection)

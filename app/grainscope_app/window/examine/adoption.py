@@ -43,7 +43,7 @@ class Adoption(QWidget):
         self._buttons.setVisible(offered)
         self.adopt.setVisible(adopted is None)
         self.withdraw.setVisible(adopted is not None)
-        self.second_opinions.display(adopted and Subject.adopted(adopted), f"finding {adopted and adopted.label}")
+        self.second_opinions.display(Subject.adopted(adopted) if adopted else None, "the examiner's finding")
         self.setVisible(offered or adopted is not None)
 
     def _ask(self) -> None:

@@ -42,7 +42,7 @@ class RegionCard(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         rarity = finding.rarity
-        self.rarity = Label(f"{rarity.words} untouched" if rarity else f"{finding.strength:.1f}× threshold", "muted")
+        self.rarity = Label(f"Rarity: {rarity.words}" if rarity else f"{finding.strength:.1f}× threshold", "muted")
         self.rarity.setToolTip(tooltip(f"{rarity.sentence} {NO_PROBABILITY}" if rarity else STRENGTH))
         self.sides = Label(role="warning", wrap=True)
         self.swap = button("Swap sides…", self._ask_for_sides)
@@ -58,7 +58,7 @@ class RegionCard(QFrame):
     def refresh(self) -> None:
         if self.chosen and self._details is None:
             self._details = frame(self._explanation())
-            self._column.insertWidget(2, self._details)
+            self._column.addWidget(self._details)
         if self._details is not None:
             self._details.setVisible(self.chosen)
         sides = self._named_sides()

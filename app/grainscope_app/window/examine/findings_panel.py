@@ -36,7 +36,7 @@ from grainscope_app.window.widgets.parts import (
     tooltip,
 )
 
-LEADS = "Where to look first. Many untouched photos have one, and the report prints none that you do not adopt."
+LEADS = "Where to look first. Up to 1 in 20 untouched photos have one. The report prints only those you adopt."
 GENERATOR_PATTERN = {
     True: "Generator pattern seen",
     False: "Generator pattern not seen",

@@ -20,11 +20,13 @@ class VerdictCard(QFrame):
         self._title = ElidedLabel(role="section")
         self.level, self.words = Label(role="strong", wrap=True), Label(wrap=True, selectable=True)
         self.reasons = Label(role="muted", wrap=True, selectable=True)
+        self.own_findings = Label(role="muted", wrap=True)
         self.give = button("Give verdict…", self._ask)
         self.second_opinions = SecondOpinions(session, notebook)
         heading = row(self._title, self.give)
         heading.setStretch(0, 1)
-        self.setLayout(column(heading, self.level, self.words, self.reasons, self.second_opinions, margin=8, gap=5))
+        parts = heading, self.level, self.words, self.reasons, self.second_opinions, self.own_findings
+        self.setLayout(column(*parts, margin=8, gap=5))
 
     def display(self, exhibit: int | None) -> None:
         self._exhibit = exhibit
@@ -36,7 +38,9 @@ class VerdictCard(QFrame):
         self._title.setText(f"Verdict of {author(verdict.who)}" if verdict else "No verdict yet")
         self.give.setText("Change…" if verdict else "Give verdict…")
         self.give.setVisible(examining)
+        drawn = ", ".join(each.label for each in case.own_findings.adopted(exhibit) if not each.lead)
         texts = {
+            self.own_findings: drawn and f"The examiner's drawn findings are under Notes: {drawn}.",
             self.level: verdict.level if verdict else "",
             self.words: verdict.words if verdict else "",
             self.reasons: "" if examining else case.reporting.opinion(exhibit),  # A reviewer needs them to judge by.
