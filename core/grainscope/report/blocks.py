@@ -22,8 +22,8 @@ def caution(text: str) -> Block:
 
 
 def facts(pairs: Sequence[tuple[str, str]]) -> Block:
-    """Names beside their values, which may have several lines."""
-    return {"kind": "facts", "pairs": [(name, Prose(value)) for name, value in pairs]}
+    """Names beside their values."""
+    return {"kind": "facts", "pairs": list(pairs)}
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str | Content]], widths: Sequence[float] = ()) -> Block:

@@ -167,12 +167,14 @@ class FindingsPanel(QWidget):
 
     def _sections(self, analysis: Analysis) -> list[QLayout]:
         history = [Label(sentence, "muted", wrap=True) for sentence in analysis.history]
-        worth = Label(rate_words(self._examination), "muted", wrap=True)
-        leads = section("Leads (not findings)", Label(LEADS, "muted", wrap=True), *self.leads)
+        sections: list[QLayout] = [column(*self.cards, gap=6)] if self.cards else []
+        if analysis.outcome is Outcome.NOTHING_FOUND:
+            worth = Label(rate_words(self._examination), "muted", wrap=True)
+            sections.append(section("What “nothing found” is worth", worth))
+        if self.leads:
+            sections.append(section("Leads (not findings)", Label(LEADS, "muted", wrap=True), *self.leads))
         return [
-            *([column(*self.cards, gap=6)] if self.cards else []),
-            *([section("What “nothing found” is worth", worth)] * (analysis.outcome is Outcome.NOTHING_FOUND)),
-            *([leads] if self.leads else []),
+            *sections,
             section("Tests", *(self._test(name, result) for name, result in analysis.detectors.items())),
             section("Condition (not a finding)", Label(capitalised(analysis.condition.words), wrap=True), *history),
         ]
