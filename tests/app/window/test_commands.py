@@ -33,6 +33,7 @@ from tests.app.window.driving import dialog, dialogs, examine, on_screen, pause,
 # What each command opens or changes. A command that is in none of these lists fails the test below.
 OPEN_A_DIALOG = (
     "new export-layer tag left-out add-from details intake camera log verify new-run detectors shortcuts selftest about"
+    " verdict scale add-person"
 )
 WRITE_A_FILE = {"export-report": "pdf", "export-list": "csv", "export-view": "png", "pack": "zip"}
 CHANGE_THE_PICTURE = (
@@ -40,7 +41,8 @@ CHANGE_THE_PICTURE = (
     "previous-finding select box outline pan panels panels next previous triage gallery table-and-gallery "
     "table examine compare swap report"
 )
-NEED_A_FULLER_CASE = "versions stack hide-icons clear-filters timeline"  # The tests of their own parts use them.
+# The tests of their own parts use these.
+NEED_A_FULLER_CASE = "versions stack hide-icons clear-filters timeline sign-off take-review"
 CHANGE_THE_CASE = "note bookmark flagged reviewed unreviewed undo redo retry"
 
 

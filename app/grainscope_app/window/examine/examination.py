@@ -52,6 +52,8 @@ class Examination(QObject):
         self.problem = ""
         """Why the photo or its result cannot be shown."""
         self.notes: list[Note] = []
+        self.adopted: dict[str, str] = {}
+        """The label of each of the examiner's own findings, by its key."""
         self.selection: tuple[int, int, int, int] | None = None
         self._forget_run()
 
@@ -100,7 +102,7 @@ class Examination(QObject):
             self._show_run(None)
             return
         case = self.session.case
-        self.notes = case.notes.of(exhibit)
+        self._read_notes(exhibit)
         if self.photo is None:
             self._photo_worker.request(
                 lambda progress: loading.load_photo(case, exhibit, progress), self._take_photo, self._take_problem
@@ -138,6 +140,11 @@ class Examination(QObject):
         self._attached[sha256] = ViewLayer(layer.spec, Group.TEST, MapSource(layer.map))
         if self.ready and self.photo and self.photo.sha256 == sha256:
             self.stack.put([self._attached[sha256]])
+
+    def _read_notes(self, exhibit: int) -> None:
+        case = self.session.case
+        self.notes = case.notes.of(exhibit)
+        self.adopted = {each.key: each.label for each in case.own_findings.adopted(exhibit)}
 
     def _show_run(self, run: Run | None) -> None:
         for worker in (self._run_worker, self._stage_worker, self._aid_worker):
@@ -219,6 +226,6 @@ class Examination(QObject):
             self._apply_sides()
             self._announce()
         elif change.kind in ("note", "verdict", "adoption"):
-            self.notes = case.notes.of(self.exhibit)
+            self._read_notes(self.exhibit)
             self.verdicts = case.notes.verdicts(self.run.id) if self.run else {}
             self.marks_changed.emit()

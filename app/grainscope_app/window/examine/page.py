@@ -24,6 +24,7 @@ from grainscope_app.window.examine.pattern_panel import PatternPanel
 from grainscope_app.window.examine.video import VideoPanel
 from grainscope_app.window.examine.view import View, Viewing
 from grainscope_app.window.examine.zoom_bar import zoom_bar
+from grainscope_app.window.shadows.tool import ShadowTool
 from grainscope_app.window.shell.commands import Actions
 from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.triage.strip import Strip
@@ -35,7 +36,7 @@ from grainscope_app.window.viewer.viewpoint import Box
 from grainscope_app.window.widgets.parts import STRETCH, action_button, column, divider, frame, row
 
 ARRANGEMENTS = ("single", "side-by-side", "swipe", "grid")
-TOOLS = {"pan": Tool.PAN, "select": Tool.SELECT, "box": Tool.BOX, "outline": Tool.OUTLINE}
+TOOLS = {"pan": Tool.PAN, "select": Tool.SELECT, "box": Tool.BOX, "outline": Tool.OUTLINE, "shadows": Tool.PAN}
 ROOM = 1.6  # A region is shown with enough around it to judge it against.
 
 
@@ -48,6 +49,7 @@ class ExaminePage(QSplitter):
         self.viewing = Viewing(self, Looks())
         self.examination = Examination(session, self.viewing.looks)
         self.canvas = Canvas(self.examination, self.viewing)
+        self.shadows = ShadowTool(self.examination, self.canvas.layered.pane)
         self.video = VideoPanel(session, batch)
         self._exhibits = exhibits
         self.strip = Strip(exhibits, actions)
@@ -67,7 +69,7 @@ class ExaminePage(QSplitter):
         self._left = frame(column(self.navigator, self.strip, gap=0))
         self._left.setMinimumWidth(180)
         self._middle = QStackedWidget()
-        self._middle.addWidget(viewer := frame(column(self._tool_bar(), self.glance, self.canvas, gap=0)))
+        self._middle.addWidget(viewer := frame(column(self._tool_bar(), self.glance, self.canvas, self.shadows, gap=0)))
         self._middle.addWidget(self.video)
         self._middle.setMinimumWidth(viewer.minimumSizeHint().width())
         self.tabs.setMinimumWidth(320)
@@ -91,6 +93,7 @@ class ExaminePage(QSplitter):
         notebook.added.connect(lambda: self.tabs.setCurrentWidget(self.notes))
         actions.bind({key: partial(self.canvas.arrange, key) for key in ARRANGEMENTS})
         actions.bind({key: partial(self.canvas.use, tool) for key, tool in TOOLS.items()})
+        actions["shadows"].toggled.connect(self._show_shadows)
         actions.bind({"next-finding": partial(self._step, 1), "previous-finding": partial(self._step, -1)})
         actions.bind({"note": self._add_note, "bookmark": self._bookmark})
 
@@ -202,6 +205,11 @@ class ExaminePage(QSplitter):
         elif corners and self.examination.exhibit is not None:
             self._notebook.add(Note(self.examination.exhibit, NoteKind.REGION, points=tuple(corners)))
             self._actions["pan"].trigger()
+
+    def _show_shadows(self, shown: bool) -> None:
+        if shown and self.canvas.arrangement == "grid":
+            self._actions["single"].trigger()
+        self.shadows.setVisible(shown)
 
     def _add_note(self) -> None:
         assert self.examination.exhibit is not None

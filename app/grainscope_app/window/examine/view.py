@@ -170,21 +170,27 @@ def _finding_marks(examination: Examination, labelled: bool) -> list[Mark]:
 
 
 def _lead_marks(examination: Examination) -> list[Mark]:
+    """One that the examiner has adopted is theirs, and drawn so."""
     made = []
     for lead in examination.leads:
         dismissed, chosen = examination.dismissed(lead), lead is examination.chosen
         colour, name = marks.DISMISSED if dismissed else marks.LEAD, f"Lead {lead.label}"
-        made.append(Mark.around(lead.outline, colour, f"{name}{', dismissed' * dismissed}", chosen))
-        if lead.linked:
-            made.append(Mark.around(lead.linked, colour, f"{name}′", chosen, lead.outline))
-    return [replace(mark, tentative=True) for mark in made]
+        remark = ", dismissed" * dismissed
+        if own := examination.run and examination.adopted.get(f"{examination.run.id}/{lead.label}"):
+            colour, name, remark = marks.DRAWN, own, f", from lead {lead.label}"
+        both = [Mark.around(lead.outline, colour, name + remark, chosen)]
+        both += [Mark.around(lead.linked, colour, f"{name}′", chosen, lead.outline)] if lead.linked else []
+        made += [replace(mark, tentative=not own) for mark in both]
+    return made
 
 
 def _examiners_marks(examination: Examination, labelled: bool) -> list[Mark]:
     made = []
     for number, note in enumerate(examination.notes, 1):
         if note.kind is NoteKind.REGION:
-            made.append(Mark(closed_path([note.points]), marks.DRAWN, f"Note {number}" * labelled))
+            own = examination.adopted.get(note.key)
+            name = f"{own}, from note {number}" if own else f"Note {number}"
+            made.append(Mark(closed_path([note.points]), marks.DRAWN, name * labelled))
     if examination.selection:
         path = QPainterPath()
         path.addRect(QRectF(*examination.selection))

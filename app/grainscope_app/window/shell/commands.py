@@ -18,6 +18,9 @@ class Need(Flag):
     NOTHING = 0
     CASE = auto()
     WRITABLE = auto()
+    EXAMINER = auto()
+    """The case is writable, and an examiner is at work."""
+    REVIEWER = auto()
     UNSAVED = auto()
     EXHIBIT = auto()
     LIST = auto()
@@ -126,6 +129,14 @@ MENUS: dict[str, tuple[Entry, ...]] = {
         Command("pause", "Pause", ("F6",), Need.BUSY, "pause", toggle=True),
         Command("cancel", "Cancel", ("F7",), Need.BUSY, "x"),
     ),
+    "&Review": (
+        Command("verdict", "Give a verdict…", ("Ctrl+D",), Need.EXAMINER | Need.EXHIBIT, "scale"),
+        Command("scale", "Scale for verdicts…", (), Need.EXAMINER),
+        SEPARATOR,
+        Command("add-person", "Work as a reviewer or another examiner…", (), Need.WRITABLE),
+        Command("sign-off", "Sign off the review…", (), Need.REVIEWER),
+        Command("take-review", "Take in a reviewer's copy…", (), Need.WRITABLE),
+    ),
     "&Go": (
         Command("triage", "Triage", ("Ctrl+1",), Need.CASE, group="page"),
         Command("examine", "Examine", ("Ctrl+2",), Need.CASE, group="page"),
@@ -172,6 +183,7 @@ MENUS: dict[str, tuple[Entry, ...]] = {
         Command("select", "Select for its pattern", ("S",), _VIEWING, "square-dashed", group="tool"),
         Command("box", "Draw a box", ("D",), _NOTING, "square-pen", group="tool"),
         Command("outline", "Draw freehand", ("L",), _NOTING, "lasso", group="tool"),
+        Command("shadows", "Mark shadows or reflections", ("W",), _VIEWING, "sun", group="tool"),
         SEPARATOR,
         Command("panels", "Hide side panels", ("F9",), Need.CASE, toggle=True),
         Command("light", "Light theme", ("Ctrl+T",), toggle=True),

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget
 
-from grainscope.case import Review
+from grainscope.case import Review, Role
 from grainscope.detectors.contract import Detector
 from grainscope.runtime.text import counted, visible
 from grainscope_app.window import evidence
@@ -17,6 +17,7 @@ from grainscope_app.window.controllers.batch import Batch
 from grainscope_app.window.controllers.case_files import CaseFiles
 from grainscope_app.window.controllers.exporting import Exporter
 from grainscope_app.window.controllers.notebook import Notebook, split_tags
+from grainscope_app.window.controllers.reviewing import Reviewing
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.controllers.worker import stop_all_work
 from grainscope_app.window.dialogs.form import TextDialog
@@ -56,6 +57,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self._connect()
         self.commands.bind(self._handlers())
+        self.commands.bind(Reviewing(self, self.session, self.notebook, self.tasks, self.workspace.selected).handlers())
         layout.restore(self, self.workspace, self.commands)
         self._refresh()
 
@@ -70,6 +72,7 @@ class MainWindow(QMainWindow):
         session.case_changed.connect(self._name_case)
         for changed in (session.case_changed, session.exhibit_changed, workspace.changed, self.batch.changed):
             changed.connect(self._refresh)
+        self.workspace.working_as.changed.connect(self._refresh)
         self.notebook.history.indexChanged.connect(self._refresh)
         self.start.chosen.connect(self.files.open_case)
         self.files.saved.connect(self._name_case)
@@ -129,6 +132,8 @@ class MainWindow(QMainWindow):
         facts = {
             Need.CASE: True,
             Need.WRITABLE: self.session.writable,
+            Need.EXAMINER: self.workspace.working_as.role is Role.EXAMINER,
+            Need.REVIEWER: self.workspace.working_as.role is Role.REVIEWER,
             Need.UNSAVED: case.is_temporary,
             Need.BUSY: self.batch.busy,
             Need.UNDO: history.canUndo(),

@@ -11,6 +11,7 @@ from grainscope_app.window.controllers.batch import Batch
 from grainscope_app.window.controllers.notebook import Notebook
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.evidence import ReportView
+from grainscope_app.window.evidence.people import WorkingAs
 from grainscope_app.window.examine.compare import ComparePage
 from grainscope_app.window.examine.page import ExaminePage
 from grainscope_app.window.shell.commands import COMMANDS, Actions, Need
@@ -48,6 +49,8 @@ class Workspace(QWidget):
         self._analyse = button("Analyse all", actions["analyse"].trigger, "play", primary=True)
         tools = [action_button(actions[key], text) for key, text in _TOOLS.items()]
         bar = row(self._tabs, self.title, self.notice, STRETCH, row(*tools, gap=2), self._save, self._analyse, gap=12)
+        self.working_as = WorkingAs(session, notebook, actions["add-person"])
+        bar.addWidget(self.working_as)
         bar.setContentsMargins(4, 0, 10, 0)
         self.setLayout(column(frame(bar, "bar"), self.pages, gap=0))
         session.closing.connect(lambda: self.report.set_case(None))

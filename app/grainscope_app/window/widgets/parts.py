@@ -29,7 +29,7 @@ MARGIN = 12
 STRETCH = None
 """Among the parts of a `row` or `column`: the space that is left over."""
 
-Role = Literal["", "title", "heading", "strong", "section", "small", "muted", "warning", "mono"]
+Role = Literal["", "title", "heading", "strong", "section", "small", "muted", "warning", "reviewer", "mono"]
 Box = TypeVar("Box", bound=QBoxLayout)
 
 

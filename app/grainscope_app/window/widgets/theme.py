@@ -42,6 +42,7 @@ class Theme:
     on_accent: str
     selection: str
     warning: str
+    reviewer: str
     finding: str
     """Behind white text."""
     lead: str
@@ -63,6 +64,7 @@ DARK = Theme(
     on_accent="#0d1826",
     selection="#2c4363",
     warning="#f0b35a",
+    reviewer="#6fd3b8",
     finding="#d12f58",
     lead="#c0adfa",
     canvas="#171717",
@@ -81,6 +83,7 @@ LIGHT = Theme(
     on_accent="#ffffff",
     selection="#d6e6fb",
     warning="#8a4f06",
+    reviewer="#136b56",
     finding="#d12f58",
     lead="#6a48c4",
     canvas="#c4c4c4",

@@ -50,7 +50,7 @@ def test_the_file_tab_reads_a_photo_only_while_it_is_in_sight_and_never_keeps_an
     until(lambda: tab.panel.shown)
     page.tabs.setCurrentWidget(page.findings)
     shown = []
-    monkeypatch.setattr(tab.panel, "show_photo", shown.append)
+    monkeypatch.setattr(tab.panel, "show_photo", lambda photo, *_: shown.append(photo))
     examine(analysed, "IMG_9.png")
     examine(analysed, "IMG_10.png")
     page.tabs.setCurrentWidget(tab)
@@ -159,6 +159,9 @@ def test_a_lead_is_drawn_unlike_a_finding_and_shown_with_its_layer_only_when_cho
     analysed.commands["next-finding"].trigger()
     assert page.examination.chosen is page.examination.leads[0]
     assert GREENNESS.key in keys(page.leading)
+    case.own_findings.adopt_lead(page.examination.run.id, "L1", "Its edge cuts a shadow.")
+    until(lambda: not page.leading.pane.marks[0].tentative)
+    assert [(mark.label, mark.colour) for mark in page.leading.pane.marks] == [("X1, from lead L1", marks.DRAWN)]
 
 
 def test_a_video_takes_the_viewers_place_and_gives_it_back(analysed, page, tmp_path):
