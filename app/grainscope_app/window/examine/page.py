@@ -207,7 +207,7 @@ class ExaminePage(QSplitter):
             self._actions["pan"].trigger()
 
     def _show_shadows(self, shown: bool) -> None:
-        if shown and self.canvas.arrangement == "grid":
+        if shown:
             self._actions["single"].trigger()
         self.shadows.setVisible(shown)
 
