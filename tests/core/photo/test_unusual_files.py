@@ -65,6 +65,11 @@ def test_a_flat_area_may_code_as_zero_bytes():
     original = encoded(pixels, optimize=True)
     assert bytes(256) in original
     assert_whole(original.replace(b"\xff\xdb", b"\0\0\xff\xdb", 1), original)
+    assert_whole(original[:-2] + bytes(range(30, 60)) + END, original)
+    assert decode_photo(original[:-2]).missing is None
+    place = original.index(b"\xff\xda") + 500
+    for damaged in (original[:place] + bytes(512) + original[place + 512 :], original[:place] + bytes(20_000)):
+        assert decode_photo(damaged.replace(b"\xff\xdb", b"\0\xff\xdb", 1)).missing[-1].all()
 
 
 @pytest.mark.parametrize("declared", [0, 200, 65535])

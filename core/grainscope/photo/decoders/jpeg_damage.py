@@ -59,10 +59,11 @@ def assess(data: bytes, header: Header, complaint: str) -> tuple[bytes, Damage |
     if single_scan and header.frame in _HUFFMAN_SEQUENTIAL:
         from grainscope.photo.decoders.jpeg_scan import first_bad_row, zeros_are_flat
 
-        flat = blank >= 0 and closed and zeros_are_flat(header)
-        if flat and first_bad_row(data[start:end], header, closed, exact=True) >= header.rows:
-            return stream, None
-        row = first_bad_row(data[start:sound_end], header, closed and blank < 0)
+        # A blank sector would decode as too many flat blocks, and leave much of the data over.
+        flat = blank >= 0 and zeros_are_flat(header)
+        row = first_bad_row(data[start:end], header, closed, len(BLANK_SECTOR) - 1) if flat else 0
+        if row < header.rows:
+            row = first_bad_row(data[start:sound_end], header, closed and blank < 0)
     elif not _scans_complete(scans, header):
         row = 0
     elif closed:

@@ -20,12 +20,13 @@ HABIT = 3
 _RESTART = re.compile(rb"\xff([\xd0-\xd7])")
 
 
-def first_bad_row(scan: bytes, header: Header, closed: bool, exact: bool = False) -> int:
+def first_bad_row(scan: bytes, header: Header, closed: bool, most_spare: int | None = None) -> int:
     """The first pixel row that `scan`, the coded data, does not properly cover: the height if it covers all.
 
     `closed` tells whether an end marker follows it. Bytes left over after the last unit are stray, and harmless,
     if the codes before them are padded as an encoder pads them and they are not themselves the end of a coded picture.
-    If they are, data was gained somewhere before. `exact` allows no stray bytes.
+    If they are, data was gained somewhere before. With `most_spare`, the padding must be right, and no more bytes
+    than that may follow it, zeros included.
     """
     height, width = header.unit
     across = -(-header.columns // width)
@@ -50,9 +51,10 @@ def first_bad_row(scan: bytes, header: Header, closed: bool, exact: bool = False
             break
         used = -(-bits // 8)
         spare, padded = len(coded[used:].strip(b"\0\xff")), _is_padding(coded[:used], bits)
-        if spare <= SPARE_BYTES and (padded or not exact):
+        doubtful = most_spare is not None and (not padded or len(coded) - used > most_spare)
+        if spare <= SPARE_BYTES and not doubtful:
             continue
-        if exact or not padded or (last and not closed):
+        if doubtful or not padded or (last and not closed):
             bad = first
             break
         if _is_padding(coded, _follow(stream, bits, 8 * len(coded), tables, blocks, 8 * len(coded))[1]):
