@@ -38,6 +38,7 @@ REPLAY_CHECKS: dict[str, str] = {
     "geometry": "grainscope.case.shadows:replay_construction",
     "camera_control": "grainscope.case.camera_controls:replay_control",
     "frame": "grainscope.case.taking_out:replay_frame",
+    "picture_comparison": "grainscope.case.comparisons:replay_comparison",
 }
 """For each kind of record that holds a computed result, its `ReplayCheck`, as `module:function`."""
 

@@ -134,6 +134,8 @@ def _judged(
     framed = is_framed(overlay.transform, reference, questioned)
     other_moment = reference.shot.is_other_than(questioned.shot)
     found = replace(found, noise=round(difference.noise, 2), resolution=round(zoom(overlay.frame), 4))
+    if reference.shot.is_frame and questioned.shot.is_frame:
+        return replace(found, ground=Ground.FRAMES) if kept > MIN_KEPT * area else None
     if changed > MOSTLY_CHANGED * area and _frame_overlap(found) < SAME_FRAME:
         return None if other_moment else _cut_out(found, overlay, difference)
     if len(overlay.tracks.places) < exposure.MIN_TRACKS and changed:

@@ -53,11 +53,6 @@ def _lacking(transform: Transform, part: Side, whole: Side) -> dict[str, float]:
     return {edge: round(float(share), 3) for edge, share in zip(EDGES, gone, strict=True) if share >= least}
 
 
-def footprint(transform: Transform, side: Side) -> Outline:
-    """Where a side's content lies in the other picture."""
-    return Outline((mapped(transform, box_corners(side.content)).round().astype(np.int32),))
-
-
 def moved(outline: Outline, transform: Transform, shape: tuple[int, int], margin: int = 0) -> Outline | None:
     """An outline in the other picture, of `shape`, widened by a margin; None if it falls outside."""
     rings = Outline(tuple(mapped(transform, ring).round().astype(np.int32) for ring in outline.rings))

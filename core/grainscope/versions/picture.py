@@ -13,6 +13,7 @@ from grainscope.model.orientation import TURNS, upright
 from grainscope.photo import Photo
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.registration import Keypoints, Shape, find_keypoints, shrunk
+from grainscope.photo.video_frame import is_video_frame
 
 Box = tuple[int, int, int, int]
 """Left, top, width, height."""
@@ -34,11 +35,13 @@ class Shot:
 
     camera: str = ""
     moment: str = ""
+    is_frame: bool = False
+    """Of a video. Its coding repeats the still parts of one frame in the next, grain and all."""
 
     @classmethod
-    def of(cls, metadata: Metadata) -> Self:
+    def of(cls, data: bytes, metadata: Metadata) -> Self:
         fraction = metadata.exif.text(Base.SubsecTimeOriginal).strip().rstrip("0")
-        return cls(metadata.model, metadata.taken and f"{metadata.taken[:19]}.{fraction}")
+        return cls(metadata.model, metadata.taken and f"{metadata.taken[:19]}.{fraction}", is_video_frame(data))
 
     def is_other_than(self, other: "Shot") -> bool:
         """One camera at two moments. A program that drops the fraction of a second does not make another moment."""
@@ -64,7 +67,7 @@ class Picture:
         if turn.flip_rows or turn.flip_columns:
             pixels = cv2.flip(pixels, -1 if turn.flip_rows and turn.flip_columns else int(turn.flip_columns))
         missing = None if photo.missing is None else upright(photo.missing, photo.orientation)
-        return cls(pixels, missing, Shot.of(photo.shared(metadata_of)))
+        return cls(pixels, missing, Shot.of(photo.data, photo.shared(metadata_of)))
 
     @property
     def shape(self) -> Shape:

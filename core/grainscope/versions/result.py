@@ -37,6 +37,7 @@ class Ground(StrEnum):
     VIEWPOINT = "viewpoint"
     GRAIN = "grain"
     MOMENT = "moment"
+    FRAMES = "frames"
     GRAPHICS = "graphics"
     NO_MATCH = "no_match"
     PLAIN = "plain"

@@ -46,7 +46,7 @@ class Signature:
         unsaved = from_camera and metadata.modified[:19] in ("", metadata.taken[:19])
         merit = int(as_recorded and unsaved), pixels, int(from_camera), int(unsaved), len(data)
         icon = cv2.resize(content, (ICON, ICON), interpolation=cv2.INTER_AREA)
-        return cls(picture.keypoints(*SEARCH), icon, Shot.of(metadata), merit)
+        return cls(picture.keypoints(*SEARCH), icon, Shot.of(data, metadata), merit)
 
     def likeness(self, other: "Signature") -> float:
         """The correlation of the two icons, in the best of the eight turns."""

@@ -14,10 +14,18 @@ _GROUNDS = {
     Ground.VIEWPOINT: "They show one scene, but do not lie on each other as copies do. They appear to be two shots.",
     Ground.GRAIN: "They show one scene from one place, but their grain differs. They appear to be two shots.",
     Ground.MOMENT: "They show one scene, but the files record two moments, and no shared grain says otherwise.",
+    Ground.FRAMES: "Both are frames of a video, in which whatever moves differs.",
     Ground.GRAPHICS: "They share graphics, such as a screen's layout, but much of their content is different.",
     Ground.NO_MATCH: "No part of one picture was found in the other.",
     Ground.PLAIN: "One of the pictures is too small or too plain to be aligned.",
 }
+INNOCENT_CAUSES = (
+    "a caption, sticker, watermark or time stamp that an app or the camera added",
+    "a phone's own portrait blur, retouching or red-eye removal",
+    "a filter that treats parts of the picture differently, such as the sky or faces",
+    "two stills of a fixed camera's video, in which something moved",
+    "damage to one of the files",
+)
 _SIGNS = {
     "detail": "holds finer detail",
     "extent": "shows more of the scene",
