@@ -11,12 +11,19 @@ from grainscope_app.cli.terminal import complain, note, progress_bar, say
 
 if TYPE_CHECKING:
     from grainscope.versions.result import Comparison
+    from grainscope.versions.wording import Names
+
+Embedded = Annotated[
+    str,
+    typer.Option(metavar="KIND|KEY", help="Take as the reference a picture inside that file: thumbnail, preview or original."),
+]
 
 
 def compare(
     reference: Annotated[Path, typer.Argument(metavar="REFERENCE", show_default=False)],
     questioned: Annotated[Path, typer.Argument(metavar="QUESTIONED", show_default=False)],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Gets result.json and mask.png.")],
+    embedded: Embedded = "",
     layers: Annotated[
         bool, typer.Option("--layers", help="Also write the aligned pictures and their difference.")
     ] = False,
@@ -26,13 +33,16 @@ def compare(
 ) -> None:
     """Align two versions of a picture, and outline what differs."""
     from grainscope.photo import UnreadablePhoto
-    from grainscope.versions import comparison, files
+    from grainscope.versions import comparison, files, wording
+    from grainscope.versions.embedded import embedded_key, embedded_photo
     from grainscope.versions.metadata_table import main_rows
     from grainscope.versions.result import Relation
 
     files.require_free(out)
     try:
         photos = comparison.read_pair(reference, questioned)
+        if embedded:
+            photos = embedded_photo(photos[0], embedded_key(photos[0].data, embedded)), photos[1]
     except UnreadablePhoto as error:
         files.write_comparison(comparison.Examined(comparison.failed(str(error))), [], out)
         raise
@@ -42,15 +52,13 @@ def compare(
 
         examined = examined.with_traces(analyze(photos[0]), analyze(photos[1]))
     files.write_comparison(examined, main_rows(*photos), out, layers=layers)
-    say_comparison(examined.comparison)
+    say_comparison(examined.comparison, wording.ROLES)
 
 
-def say_comparison(
-    found: "Comparison", reference: str = "the reference", questioned: str = "the questioned picture"
-) -> None:
+def say_comparison(found: "Comparison", names: "Names") -> None:
     from grainscope.versions import wording
 
-    first, *rest = wording.sentences(found, wording.Names(reference, questioned))
+    first, *rest = wording.sentences(found, names)
     say(f"{found.outcome.words}. {first}")
     for sentence in rest:
         say(sentence)

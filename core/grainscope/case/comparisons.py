@@ -19,6 +19,7 @@ from grainscope.runtime.version import versions
 from grainscope.runtime.work import Progress, unwatched
 from grainscope.versions import comparison as comparing
 from grainscope.versions.embedded import embedded_photo, embedded_versions
+from grainscope.versions.metadata_table import Row, main_rows
 from grainscope.versions.precedence import trace_signs
 from grainscope.versions.result import Comparison, Relation
 from grainscope.versions.wording import Names
@@ -29,6 +30,7 @@ class Recorded:
     pair: Pair
     comparison: Comparison
     names: Names
+    metadata: list[Row]
     time: str
     who: str
 
@@ -37,7 +39,8 @@ class Recorded:
         facts = record.facts
         assert record.exhibit is not None
         pair = Pair(facts["reference"], record.exhibit, facts["embedded"])
-        return cls(pair, Comparison.from_json(facts["result"]), Names(*facts["names"]), record.time, record.who)
+        metadata = [Row(*row) for row in facts["metadata"]]
+        return cls(pair, Comparison.from_json(facts["result"]), Names(*facts["names"]), metadata, record.time, record.who)
 
 
 def recorded(case: Case, pair: Pair) -> Recorded | None:
@@ -59,11 +62,11 @@ def photos_of(case: Case, pair: Pair) -> tuple[Photo, Photo]:
     return case.exhibits.photo(pair.reference), questioned
 
 
-def names_of(case: Case, pair: Pair, questioned: Photo | None = None) -> Names:
+def names_of(case: Case, pair: Pair) -> Names:
     label = case.exhibits.get(pair.questioned).label
     if not pair.embedded:
         return Names(case.exhibits.get(pair.reference).label, label)
-    inside = embedded_versions(questioned.data if questioned else case.exhibits.data(pair.questioned))
+    inside = embedded_versions(case.exhibits.data(pair.questioned))
     kind = next((each.kind.words for each in inside if each.key == pair.embedded), "picture")
     return Names(f"the {kind} inside {label}", label)
 
@@ -75,16 +78,18 @@ def compare(case: Case, pair: Pair, progress: Progress = unwatched) -> Recorded:
     if earlier := recorded(case, pair):
         return earlier
     case.ledger.require_writable()
-    return record(case, pair, _measured(case, pair, progress), names_of(case, pair))
+    return record(case, pair, *_measured(case, pair, progress))
 
 
-def record(case: Case, pair: Pair, found: Comparison, names: Names) -> Recorded:
+def record(case: Case, pair: Pair, found: Comparison, metadata: list[Row]) -> Recorded:
     """A pair's first comparison stands, since a judgement may rest on it."""
+    names = names_of(case, pair)
     facts = {
         "reference": pair.reference,
         "embedded": pair.embedded,
         "names": [names.reference, names.questioned],
         "result": found.to_json(),
+        "metadata": metadata,
         "versions": versions(),
     }
     summary = f"{names.questioned} compared with {names.reference}: {found.outcome.words}"
@@ -124,7 +129,7 @@ def judge(case: Case, pair: Pair, status: Judgement, reason: str = "") -> None:
 
 def replay_comparison(case: Case, record: Record, progress: Progress) -> Iterator[str]:
     stored = Recorded.of(record)
-    before, now = stored.comparison, _measured(case, stored.pair, progress)
+    before, now = stored.comparison, _measured(case, stored.pair, progress)[0]
     subject = f"Against {stored.names.reference}"
     if before.outcome is not now.outcome:
         yield f"{subject}, the outcome was {before.outcome.words}, and is now {now.outcome.words}."
@@ -136,8 +141,9 @@ def replay_comparison(case: Case, record: Record, progress: Progress) -> Iterato
             yield f"{subject}, the masks differ in {differing:,} pixels."
 
 
-def _measured(case: Case, pair: Pair, progress: Progress) -> Comparison:
+def _measured(case: Case, pair: Pair, progress: Progress) -> tuple[Comparison, list[Row]]:
     try:
-        return comparing.compare(*photos_of(case, pair), progress).comparison
+        photos = photos_of(case, pair)
     except UnreadablePhoto as error:
-        return comparing.failed(str(error))
+        return comparing.failed(str(error)), []
+    return comparing.compare(*photos, progress).comparison, main_rows(*photos)

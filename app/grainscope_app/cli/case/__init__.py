@@ -4,7 +4,17 @@ from collections.abc import Callable
 
 import typer
 
-from grainscope_app.cli.case import cameras, describing, examining, issuing, judging, reviewing, shadows, writing
+from grainscope_app.cli.case import (
+    cameras,
+    comparing,
+    describing,
+    examining,
+    issuing,
+    judging,
+    reviewing,
+    shadows,
+    writing,
+)
 from grainscope_app.cli.options import summary_of
 
 app = typer.Typer(help="Keep photos in a case, analyse them, report, hand over and verify.", rich_markup_mode=None)
@@ -16,6 +26,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "describe": describing.describe,
     "run": examining.run,
     "list": examining.list_exhibits,
+    "versions": comparing.versions,
+    "compare": comparing.compare,
     "report": issuing.report,
     "pack": issuing.pack,
     "verify": issuing.verify,

@@ -12,7 +12,7 @@ from grainscope.case import Judgement, comparisons, versions
 from grainscope.case.comparisons import Recorded
 from grainscope.case.ledger import person_of, readable_time
 from grainscope.case.reviews import Subject
-from grainscope.photo import UnreadablePhoto, registration
+from grainscope.photo import registration
 from grainscope.report import blocks, panels
 from grainscope.report.blocks import Block
 from grainscope.report.canvas import Canvas, View, compressed
@@ -23,7 +23,6 @@ from grainscope.runtime.text import capitalised, counted
 from grainscope.versions import display, wording
 from grainscope.versions.embedded import embedded_photo
 from grainscope.versions.geometry import Geometry
-from grainscope.versions.metadata_table import main_rows
 from grainscope.versions.picture import Picture
 from grainscope.versions.rates import BASIS, RATES
 from grainscope.versions.result import Ground, Relation
@@ -126,7 +125,9 @@ class Versions(Topic):
         rows = [(each.label, wording.region_words(found, each)) for each in found.regions[:LISTED_REGIONS]]
         if more := len(found.regions[LISTED_REGIONS:]):
             rows.append(("Others", f"{counted(more, 'smaller region')}"))
-        parts += [blocks.facts(rows), *self._metadata(recorded)]
+        cells = [(row.name, row.reference or "none", row.questioned or "none") for row in recorded.metadata]
+        headings = "The file", capitalised(names.reference), names.questioned
+        parts += [blocks.facts(rows), blocks.table(headings, cells, (1, 2, 2))]
         parts.append(blocks.bullets("Innocent causes to rule out", [*map(capitalised, wording.INNOCENT_CAUSES)]))
         if verdict := comparisons.judgement(self.case, pair):
             title = f"The examiner {verdict.status} this difference"
@@ -136,15 +137,6 @@ class Versions(Topic):
             title = f"The reviewer {'agrees' if each.agrees else 'disagrees'}{' (since changed)' * each.outdated}"
             parts.append(blocks.opinion(title, each.reason, _by(each.who, each.time), reviewer=True))
         return parts
-
-    def _metadata(self, recorded: Recorded) -> list[Block]:
-        try:
-            rows = main_rows(*comparisons.photos_of(self.case, recorded.pair))
-        except UnreadablePhoto:
-            return []
-        headings = "The file", capitalised(recorded.names.reference), recorded.names.questioned
-        cells = [(row.name, row.reference or "none", row.questioned or "none") for row in rows]
-        return [blocks.table(headings, cells, (1, 2, 2))]
 
     def _paint(self, recorded: Recorded, reference: Canvas, canvas: Canvas) -> list[Content]:
         """Whatever is redacted in either picture is blank in the difference and in the other's panel too."""
@@ -163,7 +155,7 @@ class Versions(Topic):
         under = display.aligned(source.pixels, found.transform, shape)
         own = Picture(np.where(hidden[..., None], np.uint8(0), canvas.pixels))
         layer = display.difference_layer(display.remeasured(found, source, own))
-        cell = round(max(1, registration.zoom(found.transform)))
+        cell = round(4 * max(1, registration.zoom(found.transform)))  # Enlarging and smoothing spread each pixel.
         marks = [panels.Mark(each.outline, each.label) for each in found.regions]
         marks[LISTED_REGIONS:] = [replace(each, label="") for each in marks[LISTED_REGIONS:]]
 
@@ -176,7 +168,7 @@ class Versions(Topic):
             pictures = [(canvas.blank(theirs, view, cell), capitalised(names.reference), [], [])]
             pictures.append((ours, names.questioned, marks if not suffix else [], []))
             if layer:
-                pictures.append((canvas.layer(layer, view), "Difference", [], [panels.legend(layer.spec)]))
+                pictures.append((canvas.blank(canvas.layer(layer, view), view, cell), "Difference", [], [panels.legend(layer.spec)]))
             blanked = hidden[np.ix_(rows, columns)][..., None]
             return [
                 panels.panel(canvas, view, compressed(np.where(blanked, np.uint8(0), picture)), title + suffix, *rest)
