@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 Embedded = Annotated[
     str,
-    typer.Option(metavar="KIND|KEY", help="Take as the reference a picture inside that file: thumbnail, preview or original."),
+    typer.Option(
+        metavar="KIND|KEY", help="Take as the reference a picture inside that file: thumbnail, preview or original."
+    ),
 ]
 
 
@@ -38,7 +40,7 @@ def compare(
     from grainscope.versions.metadata_table import main_rows
     from grainscope.versions.result import Relation
 
-    files.require_free(out)
+    files.check_destination(out, (reference, questioned))
     try:
         photos = comparison.read_pair(reference, questioned)
         if embedded:

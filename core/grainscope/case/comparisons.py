@@ -40,12 +40,14 @@ class Recorded:
         assert record.exhibit is not None
         pair = Pair(facts["reference"], record.exhibit, facts["embedded"])
         metadata = [Row(*row) for row in facts["metadata"]]
-        return cls(pair, Comparison.from_json(facts["result"]), Names(*facts["names"]), metadata, record.time, record.who)
+        return cls(
+            pair, Comparison.from_json(facts["result"]), Names(*facts["names"]), metadata, record.time, record.who
+        )
 
 
 def recorded(case: Case, pair: Pair) -> Recorded | None:
     record = case.records.get(COMPARISON, pair.key)
-    return record and Recorded.of(record)
+    return Recorded.of(record) if record else None
 
 
 def recorded_for(case: Case, questioned: int) -> list[Recorded]:
@@ -95,7 +97,9 @@ def record(case: Case, pair: Pair, found: Comparison, metadata: list[Row]) -> Re
     summary = f"{names.questioned} compared with {names.reference}: {found.outcome.words}"
     with case.batch():
         earlier = recorded(case, pair)
-        return earlier or Recorded.of(case.records.add(COMPARISON, facts, summary, exhibit=pair.questioned, key=pair.key))
+        return earlier or Recorded.of(
+            case.records.add(COMPARISON, facts, summary, exhibit=pair.questioned, key=pair.key)
+        )
 
 
 def with_traces(case: Case, pair: Pair, found: Comparison) -> Comparison:
@@ -124,7 +128,9 @@ def judge(case: Case, pair: Pair, status: Judgement, reason: str = "") -> None:
         raise CaseError(f"Give the reason why the difference is {status}.")
     change = "reopened" if status is Judgement.OPEN else status
     summary = f"Difference between {found.names.questioned} and {found.names.reference} {change}"
-    case.records.add(JUDGEMENT, {"status": status, "reason": reason.strip()}, summary, exhibit=pair.questioned, key=pair.key)
+    case.records.add(
+        JUDGEMENT, {"status": status, "reason": reason.strip()}, summary, exhibit=pair.questioned, key=pair.key
+    )
 
 
 def replay_comparison(case: Case, record: Record, progress: Progress) -> Iterator[str]:

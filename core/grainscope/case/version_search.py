@@ -28,7 +28,12 @@ def update_versions(case: Case, progress: Progress = unwatched, jobs: int | None
     if last > searched:
         rows = {row.id: row for row in case.triage() if row.id <= last}
         pictures = [each for each, row in rows.items() if _is_searched(case, row)]
-        _compare(case, _embedded_pairs(case, [rows[each] for each in pictures if each > searched], progress), part(progress, 0, 0.1), jobs)
+        _compare(
+            case,
+            _embedded_pairs(case, [rows[each] for each in pictures if each > searched], progress),
+            part(progress, 0, 0.1),
+            jobs,
+        )
         signatures = _signatures(case, pictures, part(progress, 0.1, 0.35), jobs)
         _regroup(case, signatures, searched, last, part(progress, 0.35, 0.6))
     pairs = [Pair(source, exhibit) for exhibit, source in sources(case.ledger).items() if source != exhibit]
@@ -105,7 +110,7 @@ def _regroup(case: Case, signatures: dict[int, Signature], searched: int, last: 
 def _compare(case: Case, pairs: list[Pair], progress: Progress, jobs: int | None) -> None:
     made = {each.pair for each in outcomes(case.ledger)}
     pairs = [pair for pair in pairs if pair not in made and pair.reversed not in made]
-    done = 0
+    done: list[object] = []
 
     def work(index: int, watch: Progress) -> None:
         try:
@@ -114,5 +119,4 @@ def _compare(case: Case, pairs: list[Pair], progress: Progress, jobs: int | None
             return
 
     paths = [case.exhibits.path(pair.reference) for pair in pairs]
-    for _ in for_each_photo(paths, work, jobs, lambda *_: progress(done / len(pairs))):
-        done += 1
+    done.extend(for_each_photo(paths, work, jobs, lambda *_: progress(len(done) / len(pairs))))

@@ -111,7 +111,7 @@ def find_keypoints(grey: NDArray[np.uint8], shape: Shape, most: int) -> Keypoint
     stretched = cv2.normalize(grey, None, 0, 255, cv2.NORM_MINMAX)
     found, descriptors = sift.detectAndCompute(stretched, None) if min(grey.shape) >= 16 else ((), None)
     step = shape[1] / grey.shape[1]
-    if not found:
+    if descriptors is None or not found:
         return Keypoints(np.zeros((0, 2), np.float32), np.zeros((0, 128), np.uint8), step)
     facts = np.array([(*each.pt, each.angle, -each.response * np.sqrt(each.size)) for each in found])
     order = np.lexsort(facts.T)[:most]

@@ -10,7 +10,7 @@ from grainscope.model.blockmap import BlockMap
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.photo import registration
 from grainscope.photo.registration import Shape, Transform
-from grainscope.versions.alignment import inside, overlaid
+from grainscope.versions.alignment import box_corners, inside, overlaid
 from grainscope.versions.comparison import WORKING_PIXELS, Examined
 from grainscope.versions.difference import find_difference
 from grainscope.versions.picture import Picture
@@ -41,7 +41,9 @@ def aligned(reference: NDArray[np.uint8], transform: Transform, shape: Shape) ->
 def remeasured(found: Comparison, reference: Picture, questioned: Picture) -> Examined:
     """A stored comparison with its overlay and difference, made anew under its own transform."""
     overlay = None if found.transform is None else overlaid(reference, questioned, found.transform, WORKING_PIXELS)
-    return Examined(found, overlay, overlay and find_difference(overlay, match_tones(overlay, overlay.agreeing)))
+    if overlay is None:
+        return Examined(found)
+    return Examined(found, overlay, find_difference(overlay, match_tones(overlay, overlay.agreeing)))
 
 
 def difference_layer(examined: Examined) -> Layer | None:
@@ -54,14 +56,15 @@ def difference_layer(examined: Examined) -> Layer | None:
     onto = overlay.frame @ registration.scaling((rows, columns), (rows * cell, columns * cell))
     levels = np.where(overlay.shared, difference.levels, np.float32(np.nan))
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-    return Layer(DIFFERENCE, BlockMap(cv2.warpAffine(levels, onto[:2], (columns, rows), flags=flags, borderValue=np.nan), cell))
+    return Layer(
+        DIFFERENCE, BlockMap(cv2.warpAffine(levels, onto[:2], (columns, rows), flags=flags, borderValue=np.nan), cell)
+    )
 
 
 def with_crop_tinted(small: NDArray[np.uint8], found: Comparison) -> NDArray[np.uint8]:
     """A reduced copy of the reference, tinted where the questioned picture shows nothing of it."""
     assert found.transform is not None
-    left, top, width, height = found.questioned.content
     back = registration.scaling(found.reference.shape, small.shape) @ np.linalg.inv(found.transform)
-    kept = inside(registration.mapped(back, registration.corners((height, width)) + (left, top)), small.shape[:2])
+    kept = inside(registration.mapped(back, box_corners(found.questioned.content)), small.shape[:2])
     tinted = (small * (1 - CROPPED_TINT) + np.multiply(CROPPED_COLOUR, CROPPED_TINT)).astype(np.uint8)
     return np.where(kept[..., None], small, tinted)

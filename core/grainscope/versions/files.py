@@ -10,12 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.errors import GrainscopeError
+from grainscope.runtime.outputs import Output, check_folder, whole_or_nothing
 from grainscope.runtime.version import versions
 from grainscope.versions import wording
 from grainscope.versions.comparison import Examined
 from grainscope.versions.metadata_table import Row
 from grainscope.versions.result import Comparison
 
+NAMES = "mask.png", "reference.png", "questioned.png", "difference.png", "result.json"
 _QUICK_PNG = cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE
 
 
@@ -30,11 +32,17 @@ def described(found: Comparison) -> dict[str, Any]:
     return {**found.to_json(), **words}
 
 
-def require_free(folder: Path) -> None:
-    """Nothing is overwritten: a file of such a name may be an earlier result, or one of the pictures."""
-    for name in "result.json", "mask.png", "reference.png", "questioned.png", "difference.png":
-        if (folder / name).exists():
-            raise GrainscopeError(f"{folder} already holds {name}. Give another folder.")
+def check_destination(folder: Path, inputs: Sequence[Path]) -> None:
+    """Only an earlier comparison's files may be replaced, and not if one of them is now being compared."""
+    check_folder(folder, NAMES, ("result.json", Output("a comparison", _is_comparison)))
+    for path in inputs:
+        if path.resolve().parent == folder.resolve() and path.resolve().name.lower() in NAMES:
+            raise GrainscopeError(f"{path} would be replaced by the result. Choose another folder.")
+
+
+def _is_comparison(path: Path) -> bool:
+    stored = json.loads(path.read_bytes())
+    return isinstance(stored, dict) and {"ground", "questioned"} <= stored.keys()
 
 
 def write_comparison(examined: Examined, metadata: Sequence[Row], folder: Path, *, layers: bool = False) -> None:
@@ -46,7 +54,10 @@ def write_comparison(examined: Examined, metadata: Sequence[Row], folder: Path, 
         pictures["questioned"] = overlay.questioned[..., ::-1]
         pictures["difference"] = cv2.convertScaleAbs(difference.levels)
     folder.mkdir(parents=True, exist_ok=True)
-    for name, picture in pictures.items():
-        (folder / f"{name}.png").write_bytes(cv2.imencode(".png", picture, _QUICK_PNG)[1])
     result = {**described(found), "metadata": [row._asdict() for row in metadata], "versions": versions()}
-    (folder / "result.json").write_text(json.dumps(result), encoding="utf-8")
+    contents = {f"{name}.png": cv2.imencode(".png", each, _QUICK_PNG)[1].tobytes() for name, each in pictures.items()}
+    for name in NAMES[:-1]:  # None of an earlier comparison may stay beside the new result.
+        (folder / name).unlink(missing_ok=True)
+    for name, data in (contents | {"result.json": json.dumps(result).encode()}).items():
+        with whole_or_nothing(folder / name) as file:
+            file.write(data)

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from grainscope.case import Judgement, comparisons, versions
 from grainscope.case.comparisons import Recorded
@@ -18,7 +19,7 @@ from grainscope.report.blocks import Block
 from grainscope.report.canvas import Canvas, View, compressed
 from grainscope.report.easel import Easel
 from grainscope.report.topics import Observation, Topic
-from grainscope.report.typesetting import Content
+from grainscope.report.typesetting import Asset, Content
 from grainscope.runtime.text import capitalised, counted
 from grainscope.versions import display, wording
 from grainscope.versions.embedded import embedded_photo
@@ -43,7 +44,7 @@ class Versions(Topic):
     @cached_property
     def _groups(self) -> dict[int, list[int]]:
         """The others, by their source."""
-        groups = defaultdict(list)
+        groups: dict[int, list[int]] = defaultdict(list)
         for exhibit, source in sorted(versions.sources(self.case.ledger).items()):
             groups[source] += [exhibit] * (exhibit != source)
         return dict(groups)
@@ -62,7 +63,9 @@ class Versions(Topic):
         parts = []
         if others := self._groups.get(exhibit):
             labels = ", ".join(self.case.exhibits.get(each).label for each in others)
-            parts.append(blocks.paragraph(f"The case holds {counted(len(others), 'other version')} of this picture: {labels}."))
+            parts.append(
+                blocks.paragraph(f"The case holds {counted(len(others), 'other version')} of this picture: {labels}.")
+            )
         for each in comparisons.recorded_for(self.case, exhibit):
             if each.comparison.outcome is Relation.DIFFERS:
                 parts += self._difference(each, easel)
@@ -108,7 +111,9 @@ class Versions(Topic):
         return [blocks.heading("The comparison of versions"), blocks.paragraph(text)] if self._outcomes else []
 
     def glossary(self) -> Mapping[str, str]:
-        meaning = "A picture that comes from the same exposure as another: a copy, a crop, a screenshot or an edit of it."
+        meaning = (
+            "A picture that comes from the same exposure as another: a copy, a crop, a screenshot or an edit of it."
+        )
         return {"Version": meaning} if self._outcomes else {}
 
     def _difference(self, recorded: Recorded, easel: Easel) -> list[Block]:
@@ -144,7 +149,9 @@ class Versions(Topic):
         assert found.transform is not None
         shape = found.questioned.shape
         if recorded.pair.embedded:
-            source = Picture.of(embedded_photo(self.case.exhibits.photo(recorded.pair.questioned), recorded.pair.embedded))
+            source = Picture.of(
+                embedded_photo(self.case.exhibits.photo(recorded.pair.questioned), recorded.pair.embedded)
+            )
             hidden = np.zeros(shape, np.bool_)
         else:
             source = Picture(reference.pixels)
@@ -153,27 +160,31 @@ class Versions(Topic):
             onto = found.transform @ registration.scaling(blank.shape, source.shape)
             hidden = registration.warped(blank, onto, shape) > 0
         under = display.aligned(source.pixels, found.transform, shape)
-        own = Picture(np.where(hidden[..., None], np.uint8(0), canvas.pixels))
-        layer = display.difference_layer(display.remeasured(found, source, own))
+        layer = display.difference_layer(display.remeasured(found, source, Picture(canvas.pixels)))
         cell = round(4 * max(1, registration.zoom(found.transform)))  # Enlarging and smoothing spread each pixel.
         marks = [panels.Mark(each.outline, each.label) for each in found.regions]
         marks[LISTED_REGIONS:] = [replace(each, label="") for each in marks[LISTED_REGIONS:]]
 
         def row(view: View, suffix: str) -> list[Content]:
-            rows, columns = view.positions(view.size)
             left, top, width, height = view.box
-            theirs, ours = (
-                cv2.resize(each[top : top + height, left : left + width], view.size, interpolation=cv2.INTER_AREA) for each in (under, own.pixels)
-            )
-            pictures = [(canvas.blank(theirs, view, cell), capitalised(names.reference), [], [])]
-            pictures.append((ours, names.questioned, marks if not suffix else [], []))
-            if layer:
-                pictures.append((canvas.blank(canvas.layer(layer, view), view, cell), "Difference", [], [panels.legend(layer.spec)]))
-            blanked = hidden[np.ix_(rows, columns)][..., None]
-            return [
-                panels.panel(canvas, view, compressed(np.where(blanked, np.uint8(0), picture)), title + suffix, *rest)
-                for picture, title, *rest in pictures
+            blanked = hidden[np.ix_(*view.positions(view.size))][..., None]
+
+            def redacted(picture: NDArray[np.uint8]) -> Asset:
+                return compressed(np.where(blanked, np.uint8(0), canvas.blank(picture, view, cell)))
+
+            theirs = cv2.resize(under[top : top + height, left : left + width], view.size, interpolation=cv2.INTER_AREA)
+            made = [
+                panels.panel(canvas, view, redacted(theirs), capitalised(names.reference) + suffix),
+                panels.panel(
+                    canvas, view, redacted(canvas.photo(view)), names.questioned + suffix, () if suffix else marks
+                ),
             ]
+            if layer:
+                legends = [panels.legend(layer.spec)]
+                made.append(
+                    panels.panel(canvas, view, redacted(canvas.layer(layer, view)), f"Difference{suffix}", (), legends)
+                )
+            return made
 
         drawn = row(View(canvas.whole, SIDE), "")
         box = canvas.around(found.regions[0].outline.box)
@@ -183,7 +194,9 @@ class Versions(Topic):
         if cropped and found.ground is not Ground.CUT_OUT and not recorded.pair.embedded:
             view = View(reference.whole, SIDE)
             tinted = compressed(display.with_crop_tinted(reference.photo(view), found))
-            drawn.append(panels.panel(reference, view, tinted, f"{names.reference}, tinted where {names.questioned} ends"))
+            drawn.append(
+                panels.panel(reference, view, tinted, f"{names.reference}, tinted where {names.questioned} ends")
+            )
         return drawn
 
 
