@@ -11,7 +11,7 @@ from grainscope_app.window.controllers.worker import stop_all_work
 
 # What would be lost with a case that was never saved. The photos and runs can be had again.
 _EXAMINERS_WORK = {"details", "review", "note", "verdict", "custody", "redaction", "write_up", "opinion", "report"}
-_EXAMINERS_WORK |= {"exhibit_verdict", "adoption", "sides", "second_opinion", "sign_off"}
+_EXAMINERS_WORK |= {"exhibit_verdict", "adoption", "sides", "second_opinion", "sign_off", "comparison_judgement"}
 RELAY_BUDGET = 0.01  # Seconds of telling changes before the window answers the examiner again.
 
 

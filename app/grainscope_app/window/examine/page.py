@@ -94,8 +94,6 @@ class ExaminePage(QSplitter):
         actions.bind({key: partial(self.canvas.arrange, key) for key in ARRANGEMENTS})
         actions.bind({key: partial(self.canvas.use, tool) for key, tool in TOOLS.items()})
         actions["shadows"].toggled.connect(self._show_shadows)
-        actions.bind({"next-finding": partial(self._step, 1), "previous-finding": partial(self._step, -1)})
-        actions.bind({"note": self._add_note, "bookmark": self._bookmark})
 
     @property
     def leading(self) -> View:
@@ -188,7 +186,7 @@ class ExaminePage(QSplitter):
         if (shape := self.examination.stack.shape)[0]:
             self.viewing.viewpoint.frame(box, shape, self.leading.pane.extent, room)
 
-    def _step(self, by: int) -> None:
+    def step(self, by: int) -> None:
         findings, chosen = self.examination.regions, self.examination.chosen
         by = by if chosen is self._visited else 0  # The first press goes to the finding that is already chosen.
         self._visited = findings[(findings.index(chosen) + by) % len(findings) if chosen else 0]
@@ -211,11 +209,11 @@ class ExaminePage(QSplitter):
             self._actions["single"].trigger()
         self.shadows.setVisible(shown)
 
-    def _add_note(self) -> None:
+    def add_note(self) -> None:
         assert self.examination.exhibit is not None
         self._notebook.add(Note(self.examination.exhibit))
 
-    def _bookmark(self) -> None:
+    def bookmark(self) -> None:
         examination, looks = self.examination, self.viewing.looks
         assert examination.exhibit is not None
         height, width = examination.stack.shape

@@ -120,7 +120,7 @@ class View(QWidget):
         labelled = self._pick is None
         found = _finding_marks(self.examination, labelled) if labelled or wanted[-1].shown.key == MASK.key else []
         return (
-            (_lead_marks(self.examination) if labelled else []) + found + _examiners_marks(self.examination, labelled)
+            (_lead_marks(self.examination) if labelled else []) + found + examiners_marks(self.examination, labelled)
         )
 
     def _wanted(self) -> list[StyledLayer]:
@@ -184,7 +184,7 @@ def _lead_marks(examination: Examination) -> list[Mark]:
     return made
 
 
-def _examiners_marks(examination: Examination, labelled: bool) -> list[Mark]:
+def examiners_marks(examination: Examination, labelled: bool) -> list[Mark]:
     made = []
     for number, note in enumerate(examination.notes, 1):
         if note.kind is NoteKind.REGION:

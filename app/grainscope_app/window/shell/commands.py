@@ -31,6 +31,10 @@ class Need(Flag):
     """The exhibit in hand has versions."""
     EXAMINING = auto()
     COMPARING = auto()
+    ALIGNED = auto()
+    """The two pictures in Compare lie on each other."""
+    VIEWER = auto()
+    """Examine or Compare is in view."""
     PHOTO = auto()
     """A photo is in view."""
     FINDINGS = auto()
@@ -70,7 +74,7 @@ Entry = Command | Submenu | str
 SEPARATOR, RECENT = "separator", "recent"
 _REVIEWING = Need.EXHIBIT | Need.WRITABLE | Need.LIST
 _VIEWING = Need.EXAMINING | Need.PHOTO
-_NOTING = _VIEWING | Need.WRITABLE
+_NOTING = Need.PHOTO | Need.WRITABLE
 
 MENUS: dict[str, tuple[Entry, ...]] = {
     "&File": (
@@ -95,7 +99,7 @@ MENUS: dict[str, tuple[Entry, ...]] = {
         Command("undo", "Undo", ("Ctrl+Z",), Need.UNDO, "undo-2"),
         Command("redo", "Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), Need.REDO, "redo-2"),
         SEPARATOR,
-        Command("note", "Add note", ("N",), Need.EXAMINING | _REVIEWING, "sticky-note"),
+        Command("note", "Add note", ("N",), Need.VIEWER | Need.EXHIBIT | Need.WRITABLE, "sticky-note"),
         Command("bookmark", "Bookmark view", ("B",), _NOTING, "bookmark"),
         SEPARATOR,
         Command("flagged", "Flag", ("P",), _REVIEWING, "flag"),
@@ -145,8 +149,8 @@ MENUS: dict[str, tuple[Entry, ...]] = {
         SEPARATOR,
         Command("next", "Next exhibit", ("J",), Need.LIST),
         Command("previous", "Previous exhibit", ("K",), Need.LIST),
-        Command("next-finding", "Next finding or lead", (".",), _VIEWING | Need.FINDINGS),
-        Command("previous-finding", "Previous finding or lead", (",",), _VIEWING | Need.FINDINGS),
+        Command("next-finding", "Next finding or lead", (".",), Need.PHOTO | Need.FINDINGS),
+        Command("previous-finding", "Previous finding or lead", (",",), Need.PHOTO | Need.FINDINGS),
     ),
     "&View": (
         Submenu(
@@ -170,6 +174,23 @@ MENUS: dict[str, tuple[Entry, ...]] = {
         Command("side-by-side", "Side by side", ("2",), Need.EXAMINING, "columns-2", group="arrangement"),
         Command("swipe", "Swipe", ("3",), Need.EXAMINING, "square-split-horizontal", group="arrangement"),
         Command("grid", "Grid of all stages", ("4",), Need.EXAMINING, "layout-grid", group="arrangement"),
+        Submenu(
+            "Compare",
+            Command("aligned", "Aligned, side by side", ("5",), Need.ALIGNED, "columns-2", group="comparing"),
+            Command(
+                "aligned-swipe",
+                "Swipe between the two",
+                ("6",),
+                Need.ALIGNED,
+                "square-split-horizontal",
+                group="comparing",
+            ),
+            Command(
+                "aligned-flicker", "Flicker between the two", ("7",), Need.ALIGNED, "refresh-cw", group="comparing"
+            ),
+            Command("aligned-difference", "Difference", ("8",), Need.ALIGNED, "circle-minus", group="comparing"),
+            Command("as-stored", "As stored, with layers", ("9",), Need.COMPARING, "layers", group="comparing"),
+        ),
         Command("flicker", "Hide layers while held", ("H",), Need.PHOTO, "eye-off", toggle=True),
         Command("outlines", "Hide outlines", ("O",), Need.PHOTO, toggle=True),
         Command("swap", "Swap sides", ("X",), Need.COMPARING, "arrow-left-right"),
@@ -179,7 +200,7 @@ MENUS: dict[str, tuple[Entry, ...]] = {
         Command("zoom-in", "Zoom in", ("+", "=", "Ctrl++"), Need.PHOTO, "zoom-in"),
         Command("zoom-out", "Zoom out", ("-", "Ctrl+-"), Need.PHOTO, "zoom-out"),
         SEPARATOR,
-        Command("pan", "Pan", ("V",), Need.EXAMINING, "hand", group="tool"),
+        Command("pan", "Pan", ("V",), Need.VIEWER, "hand", group="tool"),
         Command("select", "Select for its pattern", ("S",), _VIEWING, "square-dashed", group="tool"),
         Command("box", "Draw a box", ("D",), _NOTING, "square-pen", group="tool"),
         Command("outline", "Draw freehand", ("L",), _NOTING, "lasso", group="tool"),

@@ -34,7 +34,7 @@ class Workspace(QWidget):
         self.exhibits = Exhibits(session)
         self.triage = TriagePage(session, self.exhibits, actions)
         self.examine = ExaminePage(session, self.exhibits, batch, notebook, actions)
-        self.compare = ComparePage(session, self.exhibits, actions)
+        self.compare = ComparePage(session, self.exhibits, notebook, actions)
         self.report = ReportView()
         self._reported: Case | None = None
         self.pages, self._tabs = QStackedWidget(), QTabBar(expanding=False)
@@ -58,6 +58,7 @@ class Workspace(QWidget):
         session.case_changed.connect(lambda: self.show_page("triage"))
         for examination in (self.examine.examination, *(side.examination for side in self.compare.pair)):
             examination.changed.connect(self.changed)
+        self.compare.pairing.changed.connect(self.changed)
         self.exhibits.changed.connect(self.changed)
         self.exhibits.selection.selectionChanged.connect(self.changed)
         actions.bind({key: partial(self.show_page, key) for key in PAGES})
@@ -70,6 +71,10 @@ class Workspace(QWidget):
                 "actual": lambda: self.viewer.leading.pane.magnify(1),
                 "zoom-in": partial(self._zoom, closer=True),
                 "zoom-out": partial(self._zoom, closer=False),
+                "next-finding": lambda: self.viewer.step(1),
+                "previous-finding": lambda: self.viewer.step(-1),
+                "note": lambda: self.viewer.add_note(),
+                "bookmark": lambda: self.viewer.bookmark(),
                 "export-report": self._export_report,
             }
         )
@@ -98,6 +103,7 @@ class Workspace(QWidget):
         """What holds of the pages, for offering commands."""
         counts, viewing = self.exhibits.counts, self.page in ("examine", "compare")
         in_hand = self.exhibits.rows.get(self._session.exhibit or 0)
+        aligned = self.compare.pairing.aligned
         facts = {
             Need.EXHIBIT: self.exhibits.selection.hasSelection()
             if self.page == "triage"
@@ -108,8 +114,12 @@ class Workspace(QWidget):
             Need.VERSIONS: bool(in_hand and in_hand.version_group),
             Need.EXAMINING: self.page == "examine" and not self.examine.shows_video,
             Need.COMPARING: self.page == "compare",
+            Need.ALIGNED: aligned is not None,
+            Need.VIEWER: viewing,
             Need.PHOTO: viewing and self.viewer.leading.examination.photo is not None,
-            Need.FINDINGS: bool(self.examine.examination.regions),
+            Need.FINDINGS: bool(
+                aligned.comparison.regions if aligned else self.page == "examine" and self.examine.examination.regions
+            ),
             Need.PENDING: counts[Outcome.PENDING] > 0,
             Need.FAILED: counts[Outcome.FAILED] > 0,
         }

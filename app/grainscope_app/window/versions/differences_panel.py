@@ -101,7 +101,9 @@ class DifferencesPanel(QWidget):
     def _refresh_judgement(self) -> None:
         compared, verdict = self._pairing.compared, self._pairing.verdict
         if verdict:
-            self.verdict.setText(f"{verdict.status.capitalize()} by {person_of(verdict.who) or 'the examiner'}: {verdict.reason}")
+            self.verdict.setText(
+                f"{verdict.status.capitalize()} by {person_of(verdict.who) or 'the examiner'}: {verdict.reason}"
+            )
         self.verdict.setVisible(verdict is not None)
         open_to_judgement = compared and compared.on_record and compared.comparison.regions
         self._buttons.setVisible(bool(open_to_judgement) and self._pairing.session.writable)

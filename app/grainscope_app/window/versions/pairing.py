@@ -92,7 +92,7 @@ class Pairing(QObject):
 
     def _read_verdict(self) -> None:
         pair = self.compared.on_record if self.compared else None
-        self.verdict = pair and comparisons.judgement(self.session.case, pair)
+        self.verdict = comparisons.judgement(self.session.case, pair) if pair else None
 
 
 def _compared(case: Case, pair: Pair, reference: Photo, questioned: Photo, progress: Progress) -> Compared:
@@ -114,7 +114,9 @@ def _compared(case: Case, pair: Pair, reference: Photo, questioned: Photo, progr
     if related and not recorded and not case.read_only:
         recorded = comparisons.record(case, pair, found, facts)
     names, fields = comparisons.names_of(case, pair), all_rows(reference, questioned)
-    compared = Compared(pair, comparisons.with_traces(case, pair, found), names, facts, fields, recorded and recorded.pair)
+    compared = Compared(
+        pair, comparisons.with_traces(case, pair, found), names, facts, fields, recorded.pair if recorded else None
+    )
     if not related or found.transform is None:
         return compared
     moved = display.aligned(pictures[0].pixels, found.transform, found.questioned.shape)
@@ -123,6 +125,6 @@ def _compared(case: Case, pair: Pair, reference: Photo, questioned: Photo, progr
     return replace(
         compared,
         reference=ViewLayer(PHOTO, Group.PHOTO, Pyramid(moved)),
-        difference=layer and ViewLayer(layer.spec, Group.RESULT, MapSource(layer.map)),
+        difference=ViewLayer(layer.spec, Group.RESULT, MapSource(layer.map)) if layer else None,
         cropped=display.with_crop_tinted(thumbnail(reference, CROP_SIDE), found) if cropped else None,
     )
