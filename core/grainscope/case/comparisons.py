@@ -141,7 +141,7 @@ def replay_comparison(case: Case, record: Record, progress: Progress) -> Iterato
         yield f"{subject}, the outcome was {before.outcome.words}, and is now {now.outcome.words}."
     elif before.questioned.shape != now.questioned.shape:
         yield f"{subject}, the picture's size has changed."
-    elif before.regions:
+    elif before.regions or now.regions:
         first, second = before.mask(), now.mask()
         if (differing := np.count_nonzero(first != second)) > MASK_TOLERANCE * np.count_nonzero(first | second):
             yield f"{subject}, the masks differ in {differing:,} pixels."

@@ -11,7 +11,18 @@ from numpy.typing import NDArray
 
 from grainscope.model.orientation import TURNS, upright_points, upright_shape
 from grainscope.photo import registration
-from grainscope.photo.registration import Floats, Shape, Tracks, Transform, corners, mapped, scaling, shift, zoom
+from grainscope.photo.registration import (
+    Floats,
+    Points,
+    Shape,
+    Tracks,
+    Transform,
+    corners,
+    mapped,
+    scaling,
+    shift,
+    zoom,
+)
 from grainscope.versions.picture import Box, Picture
 
 SEARCHES = ((400, 1000), (900, 4000))
@@ -131,8 +142,7 @@ def is_framed(transform: Transform, reference: Picture, questioned: Picture) -> 
 
 
 def overlaid(reference: Picture, questioned: Picture, transform: Transform, most_pixels: int) -> Overlay | None:
-    footprint = mapped(transform, box_corners(reference.content))
-    own = box_corners(questioned.content)
+    footprint, own = _compared_frames(reference, questioned, transform)
     left, top = np.maximum(footprint.min(axis=0) + 0.5, own[0] + 0.5).round().astype(int)
     right, bottom = np.minimum(footprint.max(axis=0) + 0.5, own[2] + 0.5).round().astype(int)
     if min(right - left, bottom - top) < MIN_SIDE:
@@ -151,11 +161,20 @@ def overlaid(reference: Picture, questioned: Picture, transform: Transform, most
     return Overlay(registration.warped(reference.pixels, frame @ transform, shape), small, shared, transform, frame)
 
 
-def box_corners(box: Box) -> registration.Points:
+def _compared_frames(reference: Picture, questioned: Picture, transform: Transform) -> tuple[Points, Points]:
+    """The corners of each, in the questioned picture. Bars are left out, unless the two have them alike."""
+    whole = mapped(transform, corners(reference.shape)), corners(questioned.shape)
+    barred = all(each.content[2:] != each.shape[::-1] for each in (reference, questioned))
+    if barred and np.abs(np.sort(whole[0], axis=0) - np.sort(whole[1], axis=0)).max() < 2:
+        return whole
+    return mapped(transform, box_corners(reference.content)), box_corners(questioned.content)
+
+
+def box_corners(box: Box) -> Points:
     return corners((box[3], box[2])) + box[:2]
 
 
-def inside(polygon: registration.Points, shape: Shape) -> NDArray[np.bool_]:
+def inside(polygon: Points, shape: Shape) -> NDArray[np.bool_]:
     canvas = np.zeros(shape, np.uint8)
     return cv2.fillConvexPoly(canvas, (polygon * 16).round().astype(np.int32), 1, shift=4).view(np.bool_)
 
@@ -240,7 +259,7 @@ def _simpler(transform: Transform, reference: Picture, questioned: Picture) -> l
     if np.abs(axes).sum() != 2 or not np.linalg.det(axes):
         return []
 
-    def through(linear: Transform, start: registration.Points, end: registration.Points) -> Transform:
+    def through(linear: Transform, start: Points, end: Points) -> Transform:
         return np.vstack([np.column_stack([linear, end - linear @ start]), [0, 0, 1]])
 
     middle = corners(reference.shape).mean(axis=0)

@@ -133,7 +133,9 @@ def _judged(
     kept = np.count_nonzero(overlay.agreeing & unchanged)
     framed = is_framed(overlay.transform, reference, questioned)
     other_moment = reference.shot.is_other_than(questioned.shot)
-    found = replace(found, noise=round(difference.noise, 2), resolution=round(zoom(overlay.frame), 4))
+    found = replace(
+        found, other_moment=other_moment, noise=round(difference.noise, 2), resolution=round(zoom(overlay.frame), 4)
+    )
     if reference.shot.is_frame and questioned.shot.is_frame:
         return replace(found, ground=Ground.FRAMES) if kept > MIN_KEPT * area else None
     if changed > MOSTLY_CHANGED * area and _frame_overlap(found) < SAME_FRAME:

@@ -22,6 +22,8 @@ MIN_CORE = 12
 """Pixels."""
 EXTENT_NOISES = 3.2
 """From its core, a region reaches as far as the difference is so many times the noise."""
+EXTENT_FLOOR = 0.6
+"""Levels. Saving again leaves most JPEG blocks as they were, but adds this much noise to those that touch an edit."""
 SPILL = 0.3
 """Smoothing spreads a difference. Below this share of the strongest one nearby, a pixel has only that."""
 CLOSING = 0.012
@@ -54,7 +56,7 @@ def find_difference(overlay: Overlay, matched: Matched) -> Difference:
     excess = strength = np.zeros(inner.shape, np.float32)
     for gap, busy in (brightness, contrast), (colour, colourful):
         noise = _noise(gap, busy, calm | known)
-        excess = np.maximum(excess, gap / noise)
+        excess = np.maximum(excess, gap / np.maximum(noise, EXTENT_FLOOR))
         strength = np.maximum(strength, gap / (CORE_NOISES * noise + CORE_LEVELS + CORE_CONTRAST * busy))
     levels = cv2.magnitude(brightness, colour)
     strength = cv2.blur(strength * inner, (3, 3))

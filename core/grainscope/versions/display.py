@@ -13,6 +13,7 @@ from grainscope.photo.registration import Shape, Transform
 from grainscope.versions.alignment import box_corners, inside, overlaid
 from grainscope.versions.comparison import WORKING_PIXELS, Examined
 from grainscope.versions.difference import find_difference
+from grainscope.versions.geometry import Geometry
 from grainscope.versions.picture import Picture
 from grainscope.versions.result import Comparison
 from grainscope.versions.tone import match_tones
@@ -59,6 +60,13 @@ def difference_layer(examined: Examined) -> Layer | None:
     return Layer(
         DIFFERENCE, BlockMap(cv2.warpAffine(levels, onto[:2], (columns, rows), flags=flags, borderValue=np.nan), cell)
     )
+
+
+def is_cropped(found: Comparison) -> bool:
+    """Whether the questioned picture is a version that lacks a part of the reference."""
+    if found.transform is None or not found.ground.is_version:
+        return False
+    return bool(Geometry.of(found.transform, found.reference, found.questioned).cropped)
 
 
 def with_crop_tinted(small: NDArray[np.uint8], found: Comparison) -> NDArray[np.uint8]:

@@ -27,6 +27,8 @@ MIN_STEADY, MIN_STEADY_FRAMED = 0.92, 0.6
 CELL = 16
 SHARED_GRAIN, SEPARATE_GRAIN = 0.3, 0.08
 """Correlations. Two shots give about 0.03, but so does a copy whose compression has erased the grain."""
+IDENTICAL_GRAIN = 0.9
+"""Only this outweighs two recorded times: in a scene with texture everywhere, the texture itself correlates."""
 MIN_GRAIN, MAX_GRAIN_RATIO = 0.42, 1.5
 """Both pictures still have grain if it has these levels, and neither has so many times the other's."""
 
@@ -53,7 +55,7 @@ class Exposure:
             return Ground.VIEWPOINT
         if self.both_grainy and self.grain < SEPARATE_GRAIN:
             return Ground.GRAIN
-        return Ground.MOMENT if other_moment and not shared else None
+        return Ground.MOMENT if other_moment and self.grain < IDENTICAL_GRAIN else None
 
 
 def stillness(overlay: Overlay, jitter: float = 0) -> float:

@@ -66,7 +66,8 @@ def trace_signs(found: Comparison, reference: Analysis, questioned: Analysis) ->
         return
     broken = []
     for analysis, transform in (reference, found.transform), (questioned, np.eye(3)):
-        outlines = (moved(each.outline, transform, found.questioned.shape) for each in analysis.findings)
+        flagged = (outline for each in analysis.findings for outline in (each.outline, each.linked) if outline)
+        outlines = (moved(each, transform, found.questioned.shape) for each in flagged)
         broken.append(
             any(
                 each and each.overlap(region.outline) > MIN_OVERLAP * each.area

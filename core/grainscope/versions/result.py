@@ -122,6 +122,8 @@ class Comparison:
     """The typical difference, in levels, outside the regions."""
     resolution: float = 1.0
     """At what share of the questioned picture's size the two were compared."""
+    other_moment: bool = False
+    """Whether the files name one camera and two times."""
     problem: str = ""
     """Why a file could not be read."""
 
@@ -173,5 +175,5 @@ class Comparison:
             ),
             stored["looks"] and (Look(**stored["looks"][0]), Look(**stored["looks"][1])),
             tuple(Sign(**each) for each in stored["signs"]),
-            *(stored[name] for name in ("grain", "noise", "resolution", "problem")),
+            *(stored[name] for name in ("grain", "noise", "resolution", "other_moment", "problem")),
         )

@@ -95,7 +95,7 @@ class _Filter:
         index = np.arange(places.start, places.stop) if isinstance(places, slice) else places
         down = index // columns
         y, x = down.astype(np.float32) / rows - 0.5, (index - down * columns).astype(np.float32) / columns - 0.5
-        terms = np.empty((29, len(index)), np.float32)
+        terms = np.empty((32, len(index)), np.float32)
         terms[0] = 1
         colour = terms[1:4]
         np.multiply(self.source.reshape(-1, 3)[places].T, 1 / 255, out=colour)
@@ -110,6 +110,7 @@ class _Filter:
         for first, detail in zip((21, 24), self.details, strict=True):
             np.multiply(detail.reshape(-1, 3)[places].T, 1 / 32, out=terms[first : first + 3])
         terms[27:29] = LUMA @ terms[21:24] * luma, LUMA @ terms[24:27] * luma
+        np.multiply(colour, x * x + y * y, out=terms[29:32])
         return terms
 
 

@@ -10,12 +10,12 @@ from grainscope.versions.precedence import GREY
 from grainscope.versions.result import Comparison, Ground, Look, Region, Relation, Role, Side
 
 _GROUNDS = {
-    Ground.COPY: "They are one picture, and no local difference was found in what both show.",
-    Ground.VIEWPOINT: "They show one scene, but do not lie on each other as copies do. They appear to be two shots.",
-    Ground.GRAIN: "They show one scene from one place, but their grain differs. They appear to be two shots.",
-    Ground.MOMENT: "They show one scene, but the files record two moments, and no shared grain says otherwise.",
+    Ground.COPY: "The two are one picture, and no local difference was found in what both show.",
+    Ground.VIEWPOINT: "The two show one scene, but do not lie on each other as copies do. They appear to be two shots.",
+    Ground.GRAIN: "The two show one scene from one place, but their grain differs. They appear to be two shots.",
+    Ground.MOMENT: "The two show one scene, but the files record two moments, and their grain does not show otherwise.",
     Ground.FRAMES: "Both are frames of a video, in which whatever moves differs.",
-    Ground.GRAPHICS: "They share graphics, such as a screen's layout, but much of their content is different.",
+    Ground.GRAPHICS: "The two share graphics, such as a screen's layout, but much of their content is different.",
     Ground.NO_MATCH: "No part of one picture was found in the other.",
     Ground.PLAIN: "One of the pictures is too small or too plain to be aligned.",
 }
@@ -54,7 +54,7 @@ ROLES = Names()
 
 def reason(found: Comparison) -> str:
     if found.ground is Ground.EDIT:
-        return f"They are one picture, and their content differs in {counted(len(found.regions), 'region')}."
+        return f"The two are one picture, and their content differs in {counted(len(found.regions), 'region')}."
     if found.ground is Ground.CUT_OUT:
         return "One part is the same in both pictures, in different surroundings, as when it is cut out and pasted."
     return _GROUNDS.get(found.ground, found.problem)
@@ -62,6 +62,8 @@ def reason(found: Comparison) -> str:
 
 def caution(found: Comparison) -> str:
     """What the reader must know before taking a difference for an edit; empty if nothing."""
+    if found.ground.is_version and found.other_moment:
+        return "The files record two different moments, although their finest detail is the same."
     if found.outcome is Relation.DIFFERS and found.grain < SHARED_GRAIN:
         return "Too little grain survives to rule out a second shot from a fixed camera."
     return ""
@@ -70,8 +72,8 @@ def caution(found: Comparison) -> str:
 def region_words(found: Comparison, region: Region) -> str:
     left, top, width, height = region.outline.box
     share = region.outline.area / (found.questioned.width * found.questioned.height)
-    size = f"{width:,} × {height:,} pixels at {left:,}, {top:,}"
-    return f"{size}; {f'{share:.1%}' if share >= 0.001 else 'under 0.1%'} of the picture"
+    amount = f"{share:.1%}" if share >= 0.001 else "Under 0.1%"
+    return f"{amount} of the picture: {width} × {height} pixels from x {left}, y {top}"
 
 
 def changes(found: Comparison) -> list[str]:
@@ -91,7 +93,7 @@ def changes_sentence(found: Comparison, names: Names = ROLES) -> str:
         return ""
     subject = f"the part in {names.questioned}" if found.ground is Ground.CUT_OUT else names.questioned
     how = "; ".join(changes(found)) or "of the same size, framing and tones"
-    return f"Beside {names.reference}, {subject} is {how}."
+    return f"Compared with {names.reference}, {subject} is {how}."
 
 
 def nearer_sentence(found: Comparison, names: Names = ROLES) -> str:

@@ -25,12 +25,15 @@ from grainscope_app.window.versions.metadata_panel import MetadataPanel
 from grainscope_app.window.versions.opening import Opening, offered, opening
 from grainscope_app.window.versions.pairing import Pairing
 from grainscope_app.window.versions.side import Side
-from grainscope_app.window.viewer.layers import Looks
+from grainscope_app.window.viewer.layers import PHOTO, Looks
 from grainscope_app.window.viewer.legend import Legend
 from grainscope_app.window.viewer.marks import closed_path
 from grainscope_app.window.viewer.pane import Tool
 from grainscope_app.window.viewer.viewpoint import Box
 from grainscope_app.window.widgets.parts import STRETCH, action_button, column, divider, frame, row
+
+_MODES = dict(zip(Mode, ("Aligned", "Swipe", "Flicker", "Difference", "As stored"), strict=True))
+_TOOLS = "swap", "flicker", "pan", "box", "outline", "bookmark"
 
 
 class ComparePage(QSplitter):
@@ -67,10 +70,8 @@ class ComparePage(QSplitter):
             side.examination.changed.connect(self._follow_sides)
         self._column = column(both, self.aligned, self._legend, gap=0)
         self.canvas = frame(self._column)
-        modes, tools = (
-            row(*(action_button(actions[key]) for key in keys), gap=2)
-            for keys in ((*Mode, "swap", "flicker"), ("pan", "box", "outline", "bookmark"))
-        )
+        modes = row(*(action_button(actions[mode], text) for mode, text in _MODES.items()), gap=2)
+        tools = row(*(action_button(actions[key]) for key in _TOOLS), gap=2)
         zoom = zoom_bar(actions, self.viewing, lambda: self.leading)
         self.addWidget(
             frame(column(frame(row(modes, divider(), tools, STRETCH, zoom, margin=4), "bar"), self.canvas, gap=0))
@@ -174,9 +175,10 @@ class ComparePage(QSplitter):
         self.pairing.close()
 
     def _follow_sides(self) -> None:
-        """Both sides show the same layers: here, the one that decided the first finding."""
         left, right = (side.examination for side in self.pair)
-        self.viewing.looks.reveal(next((each.chosen.layer for each in (left, right) if each.chosen), None))
+        # Two runs open with the layer that decided a finding. Two exhibits open undarkened.
+        deciding = (each.chosen.layer for each in (left, right) if each.chosen and left.exhibit == right.exhibit)
+        self.viewing.looks.reveal(next(deciding, PHOTO.key))
         pair = self._opening.pair if self._opening else None
         if pair is None or (left.exhibit, right.exhibit) != (pair.reference, pair.questioned):
             return

@@ -40,7 +40,7 @@ class DifferencesPanel(QWidget):
         self.dismiss = button("Dismiss…", partial(self._ask, Judgement.DISMISSED, "Dismiss"))
         self.reopen = button("Reopen", self._reopen)
         self._buttons = frame(row(self.confirm, self.dismiss, self.reopen, STRETCH, gap=6))
-        self.regions = Table("Regions that differ", ("Region", "Where"), (62,))
+        self.regions = Table("Regions that differ", ("Region", "Where"), (48,))
         self.regions.horizontalHeader().hide()
         self.regions.chosen_changed.connect(self._pick)
         self.changes, self.nearer, self._crop = Label(wrap=True), Label(wrap=True), QLabel()

@@ -17,7 +17,7 @@ class MetadataPanel(QWidget):
         self.table = Table("Metadata of both files", ("", "Left", "Right"), ())
         self.table.setWordWrap(True)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.horizontalHeader().sectionResized.connect(self.table.resizeRowsToContents)
+        self.table.horizontalHeader().sectionResized.connect(self._fit_rows)
         self.setLayout(column(row(self.every, self.unequal, margin=GAP), self.table, gap=0))
         for changed in self.every.toggled, self.unequal.toggled, pairing.changed:
             changed.connect(self._refresh)
@@ -32,4 +32,8 @@ class MetadataPanel(QWidget):
                 if each.differs or not self.unequal.isChecked()
             ]
         )
-        self.table.resizeRowsToContents()
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        for number in range(len(self.table.rows)):
+            self.table.setRowHeight(number, self.table.sizeHintForRow(number) + GAP)

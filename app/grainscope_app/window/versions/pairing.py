@@ -14,7 +14,6 @@ from grainscope.runtime.work import Progress, part
 from grainscope.versions import display
 from grainscope.versions.comparison import compare
 from grainscope.versions.embedded import embedded_photo
-from grainscope.versions.geometry import Geometry
 from grainscope.versions.metadata_table import Row, all_rows, main_rows
 from grainscope.versions.picture import Picture
 from grainscope.versions.result import Comparison, Region, Relation
@@ -121,10 +120,9 @@ def _compared(case: Case, pair: Pair, reference: Photo, questioned: Photo, progr
         return compared
     moved = display.aligned(pictures[0].pixels, found.transform, found.questioned.shape)
     layer = display.difference_layer(examined if examined.overlay else display.remeasured(found, *pictures))
-    cropped = found.ground.is_version and Geometry.of(found.transform, found.reference, found.questioned).cropped
     return replace(
         compared,
         reference=ViewLayer(PHOTO, Group.PHOTO, Pyramid(moved)),
         difference=ViewLayer(layer.spec, Group.RESULT, MapSource(layer.map)) if layer else None,
-        cropped=display.with_crop_tinted(thumbnail(reference, CROP_SIDE), found) if cropped else None,
+        cropped=display.with_crop_tinted(thumbnail(reference, CROP_SIDE), found) if display.is_cropped(found) else None,
     )

@@ -2,36 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property, partial
-
-import cv2
-import numpy as np
-from numpy.typing import NDArray
+from functools import cached_property
 
 from grainscope.case import Judgement, comparisons, versions
 from grainscope.case.comparisons import Recorded
 from grainscope.case.ledger import person_of, readable_time
 from grainscope.case.reviews import Subject
-from grainscope.photo import registration
-from grainscope.report import blocks, panels
+from grainscope.report import blocks
 from grainscope.report.blocks import Block
-from grainscope.report.canvas import Canvas, View, compressed
+from grainscope.report.comparison_figures import LISTED_REGIONS, comparison_figures
 from grainscope.report.easel import Easel
 from grainscope.report.topics import Observation, Topic
-from grainscope.report.typesetting import Asset, Content
 from grainscope.runtime.text import capitalised, counted
-from grainscope.versions import display, wording
-from grainscope.versions.embedded import embedded_photo
-from grainscope.versions.geometry import Geometry
-from grainscope.versions.picture import Picture
+from grainscope.versions import wording
 from grainscope.versions.rates import BASIS, RATES
-from grainscope.versions.result import Ground, Relation
-
-SIDE = 900
-LISTED_REGIONS = 12
-CLOSE_UP = 0.4
-"""A region whose surroundings span less than this share of the picture is also shown enlarged."""
+from grainscope.versions.result import Relation
 
 
 class Versions(Topic):
@@ -71,7 +56,7 @@ class Versions(Topic):
                 parts += self._difference(each, easel)
             else:
                 sentences = " ".join(wording.sentences(each.comparison, each.names))
-                parts.append(blocks.paragraph(sentences, f"Compared with {each.names.reference}."))
+                parts.append(blocks.paragraph(sentences, f"Reference: {each.names.reference}."))
         return [blocks.heading("Other versions of this picture"), *parts] if parts else []
 
     def whole_case(self, in_full: Collection[int]) -> list[Block]:
@@ -120,13 +105,8 @@ class Versions(Topic):
         pair, names = recorded.pair, recorded.names
         found = comparisons.with_traces(self.case, pair, recorded.comparison)
         other = names.reference if pair.embedded else self.case.exhibits.get(pair.reference).title
-        parts = [blocks.paragraph(" ".join(wording.sentences(found, names)), f"Compared with {other}.")]
-        drawn = easel.draw(("versions", pair), partial(self._paint, recorded), pair.reference, pair.questioned)
-        caption = (
-            f"{capitalised(names.reference)} is laid on {names.questioned}, and keeps its own tones. The difference is "
-            "bright where the two are apart; grey is shown by one picture only."
-        )
-        parts.append(blocks.figure(drawn, caption, 3))
+        parts = [blocks.paragraph(" ".join(wording.sentences(found, names)), f"Reference: {other}.")]
+        parts += comparison_figures(self.case, recorded, easel)
         rows = [(each.label, wording.region_words(found, each)) for each in found.regions[:LISTED_REGIONS]]
         if more := len(found.regions[LISTED_REGIONS:]):
             rows.append(("Others", f"{counted(more, 'smaller region')}"))
@@ -142,62 +122,6 @@ class Versions(Topic):
             title = f"The reviewer {'agrees' if each.agrees else 'disagrees'}{' (since changed)' * each.outdated}"
             parts.append(blocks.opinion(title, each.reason, _by(each.who, each.time), reviewer=True))
         return parts
-
-    def _paint(self, recorded: Recorded, reference: Canvas, canvas: Canvas) -> list[Content]:
-        """Whatever is redacted in either picture is blank in the difference and in the other's panel too."""
-        found, names = recorded.comparison, recorded.names
-        assert found.transform is not None
-        shape = found.questioned.shape
-        if recorded.pair.embedded:
-            source = Picture.of(
-                embedded_photo(self.case.exhibits.photo(recorded.pair.questioned), recorded.pair.embedded)
-            )
-            hidden = np.zeros(shape, np.bool_)
-        else:
-            source = Picture(reference.pixels)
-            overview = View(reference.whole, 2 * SIDE)
-            blank = ~reference.blank(np.full((*overview.size[::-1], 1), 255, np.uint8), overview)[..., 0]
-            onto = found.transform @ registration.scaling(blank.shape, source.shape)
-            hidden = registration.warped(blank, onto, shape) > 0
-        under = display.aligned(source.pixels, found.transform, shape)
-        layer = display.difference_layer(display.remeasured(found, source, Picture(canvas.pixels)))
-        cell = round(4 * max(1, registration.zoom(found.transform)))  # Enlarging and smoothing spread each pixel.
-        marks = [panels.Mark(each.outline, each.label) for each in found.regions]
-        marks[LISTED_REGIONS:] = [replace(each, label="") for each in marks[LISTED_REGIONS:]]
-
-        def row(view: View, suffix: str) -> list[Content]:
-            left, top, width, height = view.box
-            blanked = hidden[np.ix_(*view.positions(view.size))][..., None]
-
-            def redacted(picture: NDArray[np.uint8]) -> Asset:
-                return compressed(np.where(blanked, np.uint8(0), canvas.blank(picture, view, cell)))
-
-            theirs = cv2.resize(under[top : top + height, left : left + width], view.size, interpolation=cv2.INTER_AREA)
-            made = [
-                panels.panel(canvas, view, redacted(theirs), capitalised(names.reference) + suffix),
-                panels.panel(
-                    canvas, view, redacted(canvas.photo(view)), names.questioned + suffix, () if suffix else marks
-                ),
-            ]
-            if layer:
-                legends = [panels.legend(layer.spec)]
-                made.append(
-                    panels.panel(canvas, view, redacted(canvas.layer(layer, view)), f"Difference{suffix}", (), legends)
-                )
-            return made
-
-        drawn = row(View(canvas.whole, SIDE), "")
-        box = canvas.around(found.regions[0].outline.box)
-        if max(box[2:]) < CLOSE_UP * max(shape):
-            drawn += row(View(box, SIDE // 2), f", around {found.regions[0].label}")
-        cropped = Geometry.of(found.transform, found.reference, found.questioned).cropped
-        if cropped and found.ground is not Ground.CUT_OUT and not recorded.pair.embedded:
-            view = View(reference.whole, SIDE)
-            tinted = compressed(display.with_crop_tinted(reference.photo(view), found))
-            drawn.append(
-                panels.panel(reference, view, tinted, f"{names.reference}, tinted where {names.questioned} ends")
-            )
-        return drawn
 
 
 def _by(who: str, time: str) -> str:

@@ -1,0 +1,99 @@
+from dataclasses import replace
+
+import pytest
+
+from grainscope.case import Case, CaseError, Details, Judgement, add_files, comparisons
+from grainscope.case.people import Person, Role
+from grainscope.case.replay import replay
+from grainscope.case.verification import verify
+from grainscope.case.version_search import update_versions
+from grainscope.case.versions import Pair, VersionStanding, outcomes, version_standings
+from grainscope.errors import Cancelled
+from tests.photo_files import exif_with_thumbnail
+from tests.shots import edited, file_of, resized, scene, shot, write_versions
+
+SOURCE, SENT, EDIT = 1, 2, 3
+
+
+@pytest.fixture
+def files(tmp_path):
+    return write_versions(tmp_path / "phone")
+
+
+@pytest.fixture
+def empty(tmp_path):
+    with Case.create(tmp_path / "versions", Details(examiner="Test examiner")) as made:
+        yield made
+
+
+def test_versions_are_grouped_compared_verified_and_replayed(empty, files):
+    add_files(empty, files)
+    update_versions(empty)
+    assert version_standings(empty.ledger) == {
+        SOURCE: VersionStanding(SOURCE, "source"),
+        SENT: VersionStanding(SOURCE, "same", False, "E1"),
+        EDIT: VersionStanding(SOURCE, "differs", True, "E1"),
+    }
+    assert "E3 compared with E1: differs" in [entry.summary for entry in empty.log.entries()]
+    head = empty.log.head()
+    update_versions(empty)
+    assert empty.log.head() == head
+    assert not verify(empty).problems
+    assert [each.differences for each in replay(empty)] == [(), ()]
+
+
+def test_replay_notices_a_result_that_the_pictures_do_not_give(empty, files):
+    add_files(empty, files[:3])
+    true = comparisons.compare(empty, Pair(SOURCE, EDIT))
+    comparisons.record(empty, Pair(SOURCE, SENT), true.comparison, [])
+    comparisons.record(empty, Pair(SENT, EDIT), replace(true.comparison, regions=true.comparison.regions[:0]), [])
+    differences = [each.differences for each in replay(empty)]
+    assert differences[:2] == [(), ("Against E1, the outcome was differs, and is now same.",)]
+    assert "the masks differ" in differences[2][0]
+
+
+def test_a_source_that_comes_later_takes_over_and_a_stopped_search_carries_on(empty, files):
+    add_files(empty, files[1:3])
+    update_versions(empty)
+    add_files(empty, files[:1])
+
+    def stop(share):
+        if share > 0.6:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        update_versions(empty, stop)
+    update_versions(empty)
+    assert {each: (it.group, it.role) for each, it in version_standings(empty.ledger).items()} == {
+        1: (3, "same"),
+        2: (3, "differs"),
+        3: (3, "source"),
+    }
+
+
+def test_only_an_examiner_judges_and_with_a_reason(empty, files):
+    add_files(empty, files[:3])
+    pair = comparisons.compare(empty, Pair(SOURCE, EDIT)).pair
+    comparisons.compare(empty, Pair(SOURCE, SENT))
+    for refused in (pair, Judgement.DISMISSED, " "), (Pair(SOURCE, SENT), Judgement.CONFIRMED, "Why not"):
+        with pytest.raises(CaseError):
+            comparisons.judge(empty, *refused)
+    comparisons.judge(empty, pair, Judgement.DISMISSED, "A sticker")
+    assert comparisons.judgement(empty, pair).reason == "A sticker"
+    assert EDIT not in version_standings(empty.ledger)
+    comparisons.judge(empty, pair, Judgement.OPEN)
+    assert version_standings(empty.ledger)[EDIT].differs
+    empty.people.add(Person("Test reviewer", Role.REVIEWER))
+    empty.people.work_as("Test reviewer")
+    with pytest.raises(CaseError, match="is a reviewer"):
+        comparisons.judge(empty, pair, Judgement.CONFIRMED, "Plain to see")
+
+
+def test_a_file_is_compared_with_the_old_thumbnail_that_it_carries(empty, tmp_path):
+    pixels = shot(scene(1))
+    path = tmp_path / "edited.jpg"
+    path.write_bytes(file_of(edited(pixels), exif=exif_with_thumbnail(resized(pixels, 1 / 3))))
+    add_files(empty, [path])
+    update_versions(empty)
+    assert [(each.stands, each.reference) for each in outcomes(empty.ledger)] == [(True, "the thumbnail inside E1")]
+    assert [each.differences for each in replay(empty)] == [()]
