@@ -1,6 +1,5 @@
 """The thumbnail inside a file, set against the photo. An editor that keeps the old one leaves the earlier picture."""
 
-import io
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,9 +7,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL.ExifTags import Base
 
 from grainscope.model.orientation import TURNS, as_stored, upright
+from grainscope.photo.carried import Kind, carried
 from grainscope.photo.formats import UnreadablePhoto
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.model import Photo
@@ -73,17 +72,11 @@ def _likely_framings(small: Picture, large: Picture) -> Iterator[Framing]:
 
 def _embedded(photo: Photo, metadata: Metadata) -> NDArray[np.uint8] | None:
     """As stored. A RAW file's preview is the camera's own development, which ours cannot be held to."""
-    tags = metadata.exif.directories.get("Thumbnail", {})
-    start, length = tags.get(Base.JpegIFOffset), tags.get(Base.JpegIFByteCount)
-    if photo.format != "RAW" and isinstance(start, int) and isinstance(length, int):
-        with suppress(UnreadablePhoto):
-            embedded = decode_photo(metadata.blocks.exif[start : start + length])
-            return reduced(embedded, SIDE)[0] if embedded.missing is None else None
-    if photo.format == "HEIC":
-        import pillow_heif
-
-        with suppress(IndexError, ValueError, EOFError, RuntimeError):  # It has none, or a damaged one.
-            pictures = pillow_heif.open_heif(io.BytesIO(photo.data))
-            seen = np.asarray(pictures[pictures.primary_index].get_thumbnail(0).to_pillow().convert("RGB"))
-            return reduced(Photo(as_stored(seen, photo.orientation)), SIDE)[0]
+    for each in carried(photo.data, metadata) if photo.format != "RAW" else ():
+        if each.kind is Kind.THUMBNAIL:
+            with suppress(UnreadablePhoto):
+                embedded = decode_photo(each.read())
+                small = reduced(embedded, SIDE)[0]
+                if embedded.missing is None:
+                    return small if each.exact else as_stored(small, photo.orientation)
     return None

@@ -86,6 +86,11 @@ def corners(shape: tuple[int, ...]) -> Points:
     return np.array([[0, 0], [shape[1], 0], [shape[1], shape[0]], [0, shape[0]]]) - 0.5
 
 
+def inside(polygon: Points, shape: Shape) -> NDArray[np.bool_]:
+    canvas = np.zeros(shape, np.uint8)
+    return cv2.fillConvexPoly(canvas, (polygon * 16).round().astype(np.int32), 1, shift=4).view(np.bool_)
+
+
 def shrunk(pixels: NDArray[Any], factor: float) -> NDArray[Any]:
     """Averaged down by a factor; the picture itself if that is 1 or more."""
     size = max(1, round(pixels.shape[1] * factor)), max(1, round(pixels.shape[0] * factor))

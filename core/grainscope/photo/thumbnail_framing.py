@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.model.orientation import upright
+from grainscope.photo import registration
+from grainscope.photo.registration import Transform
 
 BAR_LEVEL, BAR_DEVIATION = 24.0, 6.0
 """A bar is darker than the first, or at least flatter than the second."""
@@ -17,6 +19,10 @@ MAX_OVERHANG = 0.035
 """A thumbnail that reaches further than this share beyond the photo's edge shows what was cropped away."""
 MAX_GAIN, MAX_OFFSET = 1.3, 24.0
 """How far a camera's two renderings may differ in contrast and in level."""
+MAX_RECOLOURING, STIFFNESS = 40.0, 1e-4
+"""The levels by which a change of colours may move one, and how strongly the fit prefers no change."""
+VIEWFINDER_ZOOMS = 1.07, 1.13
+"""A phone that zooms may take its thumbnail from the viewfinder, which shows this much more on every side."""
 SMOOTHING = 1.2  # Pixels. Thumbnails are coarsely compressed, and some are sampled without any smoothing.
 
 Picture = NDArray[np.float32]
@@ -42,6 +48,7 @@ def framings(small: Picture, large: Picture, turn: int) -> Iterator[Framing]:
     pairs = [(whole, large), (whole, _middle(large, whole)), (_within_black_borders(whole), large)]
     if _bars_are_blank(whole, letterboxed := _middle(whole, large)):
         pairs.append((letterboxed, large))
+    pairs += [(_middle(whole, whole, zoom), large) for zoom in VIEWFINDER_ZOOMS]
     for thumbnail, photo in {(thumbnail.shape, photo.shape): (thumbnail, photo) for thumbnail, photo in pairs}.values():
         if min(thumbnail.shape[:2]) >= 8:
             yield Framing(turn, thumbnail, photo)
@@ -50,7 +57,7 @@ def framings(small: Picture, large: Picture, turn: int) -> Iterator[Framing]:
 def difference(framing: Framing) -> Picture:
     """How far each of the thumbnail's pixels lies outside the range of the photo's pixels around it, in levels."""
     thumbnail, photo = (cv2.GaussianBlur(each, (0, 0), SMOOTHING) for each in (framing.thumbnail, _lined_up(framing)))
-    photo = _toned(photo, thumbnail)
+    photo = _recoloured(_toned(photo, thumbnail), thumbnail)
     around = np.ones((3, 3), np.uint8)
     outside = np.maximum(cv2.erode(photo, around) - thumbnail, thumbnail - cv2.dilate(photo, around)).max(axis=2)
     return np.pad(outside[3:-3, 3:-3].clip(0), 3)  # Bars bleed into the outermost pixels.
@@ -60,9 +67,9 @@ def _resized(picture: Picture, shape: tuple[int, int]) -> Picture:
     return cv2.resize(picture, shape[::-1], interpolation=cv2.INTER_AREA)
 
 
-def _middle(picture: Picture, like: Picture) -> Picture:
-    """The largest central part that has the proportions of `like`."""
-    scale = min(picture.shape[0] / like.shape[0], picture.shape[1] / like.shape[1])
+def _middle(picture: Picture, like: Picture, zoom: float = 1) -> Picture:
+    """The largest central part that has the proportions of `like`; or one smaller by a `zoom`."""
+    scale = min(picture.shape[0] / like.shape[0], picture.shape[1] / like.shape[1]) / zoom
     rows, columns = (max(1, round(side * scale)) for side in like.shape[:2])
     top, left = (picture.shape[0] - rows) // 2, (picture.shape[1] - columns) // 2
     return picture[top : top + rows, left : left + columns]
@@ -90,32 +97,37 @@ def _toned(photo: Picture, thumbnail: Picture) -> Picture:
     return (photo - mean) * gain + mean + (wanted_mean - mean).clip(-MAX_OFFSET, MAX_OFFSET)
 
 
+def _recoloured(photo: Picture, thumbnail: Picture) -> Picture:
+    """Many cameras render a thumbnail's colours and tones otherwise. The fit passes over what differs locally."""
+    colours = photo.reshape(-1, 3) / 255
+    terms = np.column_stack([np.ones(len(colours), np.float32), colours, colours**2])
+    some, gaps = terms[::5], (thumbnail - photo).reshape(-1, 3)[::5]
+    errors = np.linalg.norm(gaps, axis=1, keepdims=True)
+    for _ in range(3):
+        weighted = some / (1 + (errors / (2 * np.median(errors) + 1)) ** 2) ** 2
+        fit = np.linalg.solve(weighted.T @ some + STIFFNESS * len(some) * np.eye(7), weighted.T @ gaps)
+        errors = np.linalg.norm(gaps - some @ fit, axis=1, keepdims=True)
+    return photo + (terms @ fit).clip(-MAX_RECOLOURING, MAX_RECOLOURING).reshape(photo.shape).astype(np.float32)
+
+
 def _lined_up(framing: Framing) -> Picture:
     """The part of the photo that the thumbnail shows, at the thumbnail's size."""
-    rows, columns = framing.thumbnail.shape[:2]
+    shape = framing.thumbnail.shape[0], framing.thumbnail.shape[1]
     wanted = cv2.cvtColor(framing.thumbnail, cv2.COLOR_RGB2GRAY)
     grey = cv2.cvtColor(framing.photo, cv2.COLOR_RGB2GRAY)
     places = []
     for zoom in ZOOMS:
-        scaled = _resized(grey, (round(rows * zoom), round(columns * zoom)))
-        _, fit, _, corner = cv2.minMaxLoc(cv2.matchTemplate(scaled, wanted, cv2.TM_CCOEFF_NORMED))
-        places.append((fit, corner, scaled))
-    _, (left, top), scaled = max(places, key=lambda place: place[0])
-    warp = _refined(wanted, scaled, np.array([[1, 0, left], [0, 1, top]], np.float32))
-    photo = _resized(framing.photo, scaled.shape)
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    moved = cv2.warpAffine(photo, warp, (columns, rows), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    covered = cv2.warpAffine(np.ones_like(photo), warp, (columns, rows), flags=flags) > 0.5
-    return np.where(covered, moved, framing.thumbnail)
+        scaled = _resized(grey, (round(shape[0] * zoom), round(shape[1] * zoom)))
+        _, fit, _, (left, top) = cv2.minMaxLoc(cv2.matchTemplate(scaled, wanted, cv2.TM_CCOEFF_NORMED))
+        places.append((fit, registration.shift(-left, -top) @ registration.scaling(grey.shape, scaled.shape)))
+    transform = _refined(wanted, grey, max(places, key=lambda place: place[0])[1])
+    covered = registration.inside(registration.mapped(transform, registration.corners(grey.shape)), shape)
+    return np.where(covered[..., None], registration.warped(framing.photo, transform, shape), framing.thumbnail)
 
 
-def _refined(thumbnail: Picture, photo: Picture, warp: Picture) -> Picture:
-    stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-4
-    try:
-        refined = cv2.findTransformECC(thumbnail, photo, warp.copy(), cv2.MOTION_AFFINE, stop)[1]
-    except cv2.error:  # It did not converge: the two have little in common, or nothing to hold on to.
-        return warp
-    rows, columns = thumbnail.shape
-    corners = refined @ np.array([[0, columns, 0, columns], [0, 0, rows, rows], [1, 1, 1, 1]])
-    shares = corners / np.array(photo.shape[::-1])[:, None]
-    return refined if np.abs(shares - 0.5).max() <= 0.5 + MAX_OVERHANG else warp
+def _refined(thumbnail: Picture, photo: Picture, transform: Transform) -> Transform:
+    shape = thumbnail.shape[0], thumbnail.shape[1]
+    textures = registration.texture(registration.warped(photo, transform, shape)), registration.texture(thumbnail)
+    refined = registration.fitted(registration.track(*textures, np.ones(shape, np.bool_))) @ transform
+    shares = registration.mapped(np.linalg.inv(refined), registration.corners(shape)) / photo.shape[::-1]
+    return refined if np.abs(shares - 0.5).max() <= 0.5 + MAX_OVERHANG else transform

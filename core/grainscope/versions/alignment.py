@@ -18,6 +18,7 @@ from grainscope.photo.registration import (
     Tracks,
     Transform,
     corners,
+    inside,
     mapped,
     scaling,
     shift,
@@ -172,11 +173,6 @@ def _compared_frames(reference: Picture, questioned: Picture, transform: Transfo
 
 def box_corners(box: Box) -> Points:
     return corners((box[3], box[2])) + box[:2]
-
-
-def inside(polygon: Points, shape: Shape) -> NDArray[np.bool_]:
-    canvas = np.zeros(shape, np.uint8)
-    return cv2.fillConvexPoly(canvas, (polygon * 16).round().astype(np.int32), 1, shift=4).view(np.bool_)
 
 
 def _distance(first: Transform, second: Transform, shape: Shape) -> float:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.photo import registration
-from grainscope.photo.registration import Shape, Transform
-from grainscope.versions.alignment import box_corners, inside, overlaid
+from grainscope.photo.registration import Shape, Transform, inside
+from grainscope.versions.alignment import box_corners, overlaid
 from grainscope.versions.comparison import WORKING_PIXELS, Examined
 from grainscope.versions.difference import find_difference
 from grainscope.versions.geometry import Geometry

@@ -16,10 +16,8 @@ class Rate:
 
 
 RATES = (
-    Rate("Unedited copies of phone photos, made by a script", 0, 1, "were said to differ"),
-    Rate("Neighbouring shots from one phone", 0, 1, "were said to differ"),
-    Rate("Edited pictures, each with its original", 0, 1, "were not said to differ"),
-    Rate("The same edits, shrunk and compressed as by a messenger", 0, 1, "were not said to differ"),
+    Rate("Edited pictures, each with its original", 1, 121, "missed"),
+    Rate("The same edits, shrunk and compressed as by a messenger", 1, 121, "missed"),
 )
 BASIS = (
     "These pictures were also used while the method was developed, so the rates on other pictures may be higher. "

@@ -43,6 +43,7 @@ CHANGE_THE_PICTURE = (
 )
 # The tests of their own parts use these.
 NEED_A_FULLER_CASE = "versions stack hide-icons clear-filters timeline sign-off take-review"
+NEED_A_FULLER_CASE += " aligned aligned-swipe aligned-flicker aligned-difference as-stored"
 CHANGE_THE_CASE = "note bookmark flagged reviewed unreviewed undo redo retry"
 
 
