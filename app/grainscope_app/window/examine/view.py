@@ -119,9 +119,7 @@ class View(QWidget):
             return []
         labelled = self._pick is None
         found = _finding_marks(self.examination, labelled) if labelled or wanted[-1].shown.key == MASK.key else []
-        return (
-            (_lead_marks(self.examination) if labelled else []) + found + examiners_marks(self.examination, labelled)
-        )
+        return (_lead_marks(self.examination) if labelled else []) + found + examiners_marks(self.examination, labelled)
 
     def _wanted(self) -> list[StyledLayer]:
         stack, looks = self.examination.stack, self._viewing.looks
