@@ -1,69 +1,86 @@
-"""A report on 200 exhibits, 10 of them set out in full: `python tests/bench/bench_report.py [FOLDER OF PHOTOS]`.
+"""A report on 20,000 exhibits, 20 of them set out in full: `python -m tests.bench.bench_report [FOLDER]`.
 
-The ten are the largest photos of the folder, each with a scripted edit; without a folder they are generated, at
-12 megapixels. The other 190 are only listed and hashed, so they are small pictures padded to the size of a phone's.
+The 20 are generated at 12 megapixels, with a camera's pattern and a scripted edit, so that each has a finding, all the
+stages, a verdict and a bookmark. The others are tiny, and each has a run. To save time, one photo of each kind is
+analysed and its result stored for all. FOLDER keeps the case and the report, and a later run uses them again.
+veraPDF checks the report if it is on the path, or `VERAPDF` names it.
 """
 
-import io
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
-import time
+import zipfile
 from pathlib import Path
 
 import cv2
 import numpy as np
-import psutil
 from PIL import Image
 
-from grainscope.case import Case, Details, Note, NoteKind, RunQueue, add_files
+from grainscope.analysis import analyze
+from grainscope.case import Case, Details, Note, NoteKind, add_files
+from grainscope.case.standing import digest_of
 from grainscope.evaluation.generated import generate
-from grainscope.photo import claimed_pixels, find_photos, read_photo
+from tests.bench.processes import GRAINSCOPE, measure
+from tests.cases import stored_run
 
-DETAILED, LISTED, LISTED_BYTES = 10, 190, 3_000_000
+EXHIBITS, IN_FULL = 20_000, 20
+RESULT = "outcome", "condition", "tests_applied", "tests_tried", "findings", "strength", "result_file", "maps_file"
 
 
-def write_photos(folder: Path, source: Path | None) -> None:
-    largest = sorted(find_photos([source])[0], key=claimed_pixels, reverse=True) if source else []
-    for index in range(DETAILED):
-        pixels = np.array(read_photo(largest[index]).upright() if source else generate((3000, 4000), index).pixels)
-        height, width = pixels.shape[:2]
-        patch = pixels[height // 3 : height // 2, width // 3 : width // 2]
-        patch[:] = cv2.GaussianBlur(patch, (0, 0), 1.2)
-        Image.fromarray(pixels).save(folder / f"a{index}.tif")
+def write_photos(folder):
+    pixels = np.array(generate((3000, 4000), 0).pixels)
+    pixels[1000:1500, 1300:2000] = cv2.GaussianBlur(pixels[1000:1500, 1300:2000], (0, 0), 1.2)
+    for index in range(IN_FULL):
+        pixels[0, 0] = index
+        Image.fromarray(pixels).save(folder / f"a{index:02}.tif")
     rng = np.random.default_rng(0)
-    for index in range(LISTED):
-        small = io.BytesIO()
-        Image.fromarray(rng.integers(0, 255, (64, 64, 3), np.uint8)).save(small, "JPEG")
-        (folder / f"b{index:03}.jpg").write_bytes(small.getvalue() + bytes(LISTED_BYTES))
+    with zipfile.ZipFile(folder / "phone.zip", "w") as archive:
+        for index in range(EXHIBITS - IN_FULL):
+            name = f"Dump/data/media/0/DCIM/{100 + index // 500}/IMG_20240506_{index:06}.png"
+            archive.writestr(name, cv2.imencode(".png", rng.integers(0, 255, (16, 16, 3), np.uint8))[1].tobytes())
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        (root / "photos").mkdir()
-        write_photos(root / "photos", Path(sys.argv[1]) if sys.argv[1:] else None)
-        with Case.create(root / "case", Details("Benchmark", examiner="Demo examiner")) as case:
-            add_files(case, [root / "photos"])
-            queue = RunQueue(case)
-            queue.add_pending()
-            queue.work()
-            rows = case.triage()[:DETAILED]
-            for row in rows:
-                view = Note(row.id, NoteKind.VIEW, "A view", box=(0, 0, row.width, row.height), in_report=True)
-                case.notes.save(view)
-        program = "import sys; from grainscope_app.cli import main; sys.exit(main())"
-        chosen = ",".join(row.label for row in rows)
-        command = ["case", "report", str(root / "case"), "--out", str(root / "report.pdf"), "--exhibits", chosen]
-        before, start = psutil.Process().cpu_times(), time.perf_counter()
-        subprocess.run([sys.executable, "-c", program, *command], check=True, stdout=subprocess.DEVNULL)
-        seconds, after = time.perf_counter() - start, psutil.Process().cpu_times()
-        cpu = after.children_user + after.children_system - before.children_user - before.children_system
-        megapixels, findings = sum(row.width * row.height for row in rows) / 1e6, sum(row.findings for row in rows)
-        print(f"{DETAILED + LISTED} exhibits; {DETAILED} in full: {megapixels:.0f} megapixels, {findings} findings")
-        print(f"{seconds:.1f} s for the whole process ({cpu:.1f} s of CPU); the limit is 60 s")
-        print(f"{(root / 'report.pdf').stat().st_size / 1e6:.1f} MB; the limit is 50 MB")
+def store_for_all(case, exhibits):
+    analysis = analyze(case.exhibits.photo(exhibits[0]))
+    first = stored_run(case, exhibits[0], analysis)
+    row = case.ledger.query("SELECT * FROM runs WHERE id = ?", [first.id])[0]
+    with case.batch():
+        for exhibit in exhibits[1:]:
+            start = case.runs.begin(exhibit, analysis.settings, analysis.versions, False)
+            run = case.runs.end(start, first.status, first.reason, **{name: row[name] for name in RESULT})
+            case.ledger.revise("result", str(run.id), digest_of(analysis), "Result entered in the list", exhibit)
+
+
+def build(folder):
+    with (
+        tempfile.TemporaryDirectory() as photos,
+        Case.create(folder, Details("Benchmark", examiner="Demo examiner")) as case,
+    ):
+        write_photos(Path(photos))
+        add_files(case, [Path(photos)])
+        rows = case.triage()
+        large = [row.id for row in rows if row.name.endswith(".tif")]
+        store_for_all(case, large)
+        store_for_all(case, [row.id for row in rows if row.id not in large])
+        for exhibit in large:
+            case.verdicts.give(exhibit, "1", "A part was blurred.")
+            case.notes.save(Note(exhibit, NoteKind.VIEW, "A view", box=(0, 0, 4000, 3000), in_report=True))
+
+
+def main(root):
+    if not (root / "case").exists():
+        build(root / "case")
+    pdf = root / "report.pdf"
+    cost = measure(GRAINSCOPE, "case", "report", root / "case", "--out", pdf)
+    assert not cost.status
+    print(f"{EXHIBITS:,} exhibits, {IN_FULL} in full: {pdf.stat().st_size / 1e6:.0f} MB")
+    print(f"{cost.seconds:.0f} s (the limit is 120), {cost.gibibytes:.2f} GiB (the limit is 2)", flush=True)
+    if verapdf := shutil.which(os.environ.get("VERAPDF", "verapdf")):
+        subprocess.run([verapdf, "--flavour", "3b", "--format", "text", pdf], check=True)
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1] if sys.argv[1:] else scratch))
