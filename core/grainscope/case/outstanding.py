@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from grainscope.case import versions
 from grainscope.case.case import Case
 from grainscope.case.exhibits import Review
 from grainscope.case.ledger import from_json, person_of
@@ -12,6 +13,7 @@ from grainscope.case.standing import standings
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.outcome import Outcome
 from grainscope.runtime.text import counted
+from grainscope.versions.result import Relation
 
 NEEDED_PARTS = ("conclusions", "qualifications", "request", "declaration")
 NAMED = 8
@@ -51,12 +53,16 @@ def _by_exhibit(case: Case) -> Iterator[tuple[str, str, Iterable[int]]]:
     }
     unjudged = (finding.exhibit for finding in findings if finding.key not in judged)
     yield "unjudged", "A finding is neither confirmed nor dismissed", unjudged
+    differences = [each for each in versions.outcomes(case.ledger) if each.relation is Relation.DIFFERS]
+    unjudged = (each.pair.questioned for each in differences if each.judgement is Judgement.OPEN)
+    yield "unjudged_difference", "A difference from a version is neither confirmed nor dismissed", unjudged
 
     flagged = {
         row["exhibit"] for row in case.ledger.in_force("review") if from_json(row["body"])["status"] == Review.FLAGGED
     }
     generated = {each for each in stand if stand[each].generator_pattern}
     matters = flagged | generated | {each.exhibit for each in findings} | {each.exhibit for each in adopted}
+    matters |= {each.pair.questioned for each in differences if each.stands}
     yield "no_verdict", "No verdict has been given", matters - verdicts.keys()
     scale = case.verdicts.scale() if verdicts else ()
     off_scale = (each for each, verdict in verdicts.items() if verdict.level not in scale)
@@ -64,6 +70,7 @@ def _by_exhibit(case: Case) -> Iterator[tuple[str, str, Iterable[int]]]:
 
     opinions = case.reviews.opinions()
     subjects = {*map(Subject.verdict, verdicts), *findings, *map(Subject.adopted, adopted)}
+    subjects |= {Subject.difference(each.pair) for each in differences if each.judgement is not Judgement.OPEN}
     for state, words in (
         (ReviewState.DISAGREED, "A reviewer disagrees"),
         (ReviewState.CHANGED, "A judgement has changed since it was reviewed"),

@@ -97,6 +97,8 @@ _KIND_WORDS = {
     "adoption": "an examiner's finding",
     "sides": "the sides of a copy",
     "error_rates": "the error rates",
+    "comparison_judgement": "the judgement of a difference",
+    "geometry": "the marks of shadows or reflections",
     "sign_off": "a sign-off",
 }
 

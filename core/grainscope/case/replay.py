@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 
 from grainscope.analysis import Analysis, analyze
-from grainscope.batch import for_each_photo
+from grainscope.batch import BYTES_A_PIXEL, MEMORY_SHARE, for_each_photo
 from grainscope.case.case import Case
 from grainscope.case.records import Record, kind_words
 from grainscope.case.runs import Run
@@ -20,7 +21,7 @@ from grainscope.model.settings import Settings
 from grainscope.photo import UnreadablePhoto
 from grainscope.runtime.text import capitalised, counted
 from grainscope.runtime.version import __version__, versions
-from grainscope.runtime.work import Progress, part, unwatched
+from grainscope.runtime.work import CORES, Progress, part, unwatched
 
 MASK_TOLERANCE = 0.01
 """Of the pixels that either mask marks. Another processor may round differently, which can move a border block."""
@@ -97,6 +98,8 @@ def replay(case: Case, progress: Progress = unwatched, jobs: int | None = None) 
         progress(sum(shares) / steps)
 
     paths = [case.exhibits.path(run.exhibit) for run in runs]
+    if not case.ledger.database.on_disk:
+        jobs = _jobs_that_fit(case, runs, jobs or CORES)
     done = dict(for_each_photo(paths, lambda index, each: _replay(case, runs[index], each), jobs, watch))
     return [done[index] for index in range(len(runs))] + [
         _replay_record(case, record, part(progress, index / steps, (index + 1) / steps))
@@ -139,6 +142,13 @@ def compare(title: str, stored: Analysis, fresh: Analysis) -> Replayed:
     if differing > MASK_TOLERANCE * marked or (differing and differences):
         differences.append(f"The masks differ in {_share(differing, marked)}.")
     return Replayed(title, tuple(differences), other, differing, marked, bool(stored.width), made_by)
+
+
+def _jobs_that_fit(case: Case, runs: list[Run], jobs: int) -> int:
+    """For originals in a zip, whose sizes cannot be read from a path."""
+    described = filter(None, map(case.exhibits.description, {run.exhibit for run in runs}))
+    largest = max((each.width * each.height for each in described), default=0) * BYTES_A_PIXEL
+    return max(1, min(jobs, int(psutil.virtual_memory().available * MEMORY_SHARE / max(1, largest))))
 
 
 def _replay(case: Case, run: Run, progress: Progress) -> Replayed:

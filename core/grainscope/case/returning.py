@@ -18,7 +18,18 @@ from grainscope.case.verification import verify
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, unwatched
 
-_WRITTEN = {"details", "note", "write_up", "opinion", JUDGEMENT, VERDICT, ADOPTION, SIDES}
+_WRITTEN = {
+    "details",
+    "note",
+    "write_up",
+    "opinion",
+    "comparison_judgement",
+    "geometry",
+    JUDGEMENT,
+    VERDICT,
+    ADOPTION,
+    SIDES,
+}
 """What an examiner states. Results that were merely computed in the copy take nothing from a sign-off."""
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
+from grainscope.case import versions
 from grainscope.case.errors import CaseError
 from grainscope.case.exhibits import Exhibits
 from grainscope.case.ledger import Ledger, from_json, person_of, row_hash
@@ -20,7 +21,7 @@ JUDGEMENT = "verdict"
 """The kind under which the judgement of a finding is stored."""
 HOUSEKEEPING = frozenset(
     {"event", "report", "report_choices", "redaction", "custody", "review", "result", "scale", "person"}
-    | {"error_rates", OPINION, SIGN_OFF, RETURNED}
+    | {"error_rates", "version_index", "version_search", OPINION, SIGN_OFF, RETURNED}
 )
 """Kinds of record that change neither what was observed nor what was concluded, and so leave a sign-off whole."""
 _ALSO_RESTS_ON = {JUDGEMENT: (SIDES,), ADOPTION: ("note", SIDES), VERDICT: ("opinion",)}
@@ -46,6 +47,11 @@ class Subject:
     @classmethod
     def adopted(cls, adopted: Adopted) -> Self:
         return cls(adopted.exhibit, ADOPTION, adopted.key)
+
+    @classmethod
+    def difference(cls, pair: versions.Pair) -> Self:
+        """The examiner's judgement of a difference from a version."""
+        return cls(pair.questioned, versions.JUDGEMENT, pair.key)
 
 
 @dataclass(frozen=True, slots=True)

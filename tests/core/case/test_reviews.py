@@ -15,6 +15,7 @@ from grainscope.case import (
     Subject,
     WriteUp,
     add_files,
+    comparisons,
     open_items,
     person_of,
     review_state,
@@ -22,7 +23,10 @@ from grainscope.case import (
 from grainscope.case.bag import pack
 from grainscope.case.returning import take_in_review
 from grainscope.case.verification import verify
+from grainscope.case.versions import Pair
+from grainscope_app.cli import main
 from tests.cases import DETAILS, REVIEWER, as_reviewer, contents, new_case, rectangle, scripted_run, tamper, write_photo
+from tests.shots import write_versions
 
 VERDICT, FINDING = Subject.verdict(1), Subject.finding(1, 1, "A")
 
@@ -173,3 +177,21 @@ def test_another_case_or_a_changed_copy_is_refused(case, copy, tmp_path):
     with new_case(tmp_path / "other") as other, pytest.raises(CaseError, match="not a copy of this case"):
         take_in_review(case, other.folder)
     assert case.log.head() == head
+
+
+def test_a_difference_from_a_version_is_open_until_it_is_judged_and_reviewed(tmp_path, capsys):
+    def still_open():
+        with Case.open(tmp_path / "case", read_only=True) as case:
+            return {item.key for item in open_items(case) if 3 in item.exhibits} - {"not_analysed"}
+
+    with Case.create(tmp_path / "case", DETAILS) as case:
+        add_files(case, write_versions(tmp_path / "phone")[:3])
+        comparisons.compare(case, Pair(1, 3))
+        assert still_open() == {"unjudged_difference", "no_verdict"}
+        comparisons.judge(case, Pair(1, 3), Judgement.DISMISSED, "A caption.")
+        assert still_open() == {"unreviewed"}
+        as_reviewer(case)
+    assert main(["case", "review", str(case.folder), "E3", "disagree", "No.", "--difference", "--as", REVIEWER]) == 0
+    assert still_open() == {"disagreed"}
+    main(["case", "show", str(case.folder), "E3"])
+    assert "Dismissed by Demo examiner: A caption.\n    Demo reviewer disagrees. No." in capsys.readouterr().out

@@ -184,8 +184,15 @@ def _observed(case: "Case", exhibit: int) -> Iterator[str]:
 
 
 def _concluded(case: "Case", exhibit: int) -> Iterator[str]:
-    from grainscope.case import Subject
+    from grainscope.case import Subject, comparisons, versions
+    from grainscope.versions.result import Relation
 
+    for compared in versions.outcomes(case.ledger, [exhibit]):
+        if compared.relation is Relation.DIFFERS:
+            yield f"  It differs from {compared.reference}."
+            if judged := comparisons.judgement(case, compared.pair):
+                yield f"    {judged.status.capitalize()} by {_name(judged.who)}: {judged.reason}"
+            yield from _opinions(case, Subject.difference(compared.pair))
     for adopted in case.own_findings.adopted(exhibit):
         area = _area(case.own_findings.outline(adopted).box)
         yield f"  Finding {adopted.label} of {_name(adopted.who)} at {area}: {adopted.reason}"

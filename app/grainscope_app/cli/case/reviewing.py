@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from grainscope.errors import SettingsError
 from grainscope_app.cli.case.arguments import As, Exhibits, Folder, RunNumber, chosen, run_of, worked_on
 from grainscope_app.cli.terminal import note, progress_bar, say
 
@@ -35,7 +36,6 @@ def people(
 ) -> None:
     """List the case's examiners and reviewers, or add one."""
     from grainscope.case import Case, Person, Role
-    from grainscope.errors import SettingsError
 
     if add is None and (role or qualifications):
         raise SettingsError("Say with --add whom that is for.")
@@ -57,15 +57,21 @@ def review(
     region: Annotated[
         str | None, typer.Option(metavar="LABEL", help="Review this finding, such as A or X1, and not the verdict.")
     ] = None,
+    difference: Annotated[
+        bool, typer.Option("--difference", help="Review the judged differences from versions, and not the verdict.")
+    ] = False,
     run: RunNumber = None,
 ) -> None:
     """As a reviewer, agree or disagree with verdicts or with a finding."""
+    if difference and region:
+        raise SettingsError("Choose --region or --difference, not both.")
     agrees = None if stance is Stance.WITHDRAW else stance is Stance.AGREE
     with worked_on(folder, person) as case:
         before = case.log.head()[0]
         with case.batch():
             for exhibit in chosen(case, exhibits):
-                case.reviews.give(_subject(case, exhibit, region, run), agrees, reason)
+                for subject in _differences(case, exhibit) if difference else [_subject(case, exhibit, region, run)]:
+                    case.reviews.give(subject, agrees, reason)
         for entry in case.log.entries(before):
             say(f"{entry.summary}.")
 
@@ -127,3 +133,12 @@ def _subject(case: "Case", exhibit: int, region: str | None, run: int | None) ->
         if adopted.label == region.upper():
             return Subject.adopted(adopted)
     return Subject.finding(exhibit, run_of(case, exhibit, run).id, region.upper())
+
+
+def _differences(case: "Case", exhibit: int) -> list["Subject"]:
+    from grainscope.case import Judgement, Subject, versions
+
+    judged = [each for each in versions.outcomes(case.ledger, [exhibit]) if each.judgement is not Judgement.OPEN]
+    if not judged:
+        raise SettingsError(f"{case.exhibits.get(exhibit).title} has no difference that the examiner has judged.")
+    return [Subject.difference(each.pair) for each in judged]
