@@ -5,10 +5,11 @@ that it lies on best, or becomes a source itself. So a thumbnail that fits two s
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -94,13 +95,13 @@ def find_groups(
         votes[numbers[first]][numbers[second]] = votes[numbers[second]][numbers[first]] = count
     sorter = _Sorter(signatures, read, votes, settled or {})
     scenes = sorter.scenes([(numbers[first], numbers[second]) for first, second, _ in pairs], part(progress, 0.2, 0.3))
-    total, done = sum(map(len, scenes)), Counter[None]()
+    total, begun = sum(map(len, scenes)), set[int]()
 
-    def step() -> None:
-        done[None] += 1
-        progress(0.3 + 0.7 * done[None] / total)
+    def tell(number: int) -> None:
+        begun.add(number)
+        progress(0.3 + 0.7 * len(begun) / total)
 
-    groups = [group for found in in_parallel(lambda scene: sorter.groups(scene, step), scenes) for group in found]
+    groups = [group for found in in_parallel(lambda scene: sorter.groups(scene, tell), scenes) for group in found]
     return sorted(groups, key=lambda group: min(group.members))
 
 
@@ -126,28 +127,28 @@ class _Sorter:
                 progress(done / len(pairs))
         return [sorted(scene) for scene in joined.subsets() if len(scene) > 1]
 
-    def groups(self, scene: list[int], step: Callable[[], None]) -> list[Group]:
+    def groups(self, scene: list[int], tell: Callable[[int], None]) -> list[Group]:
         picture = lru_cache(SOURCES_WEIGHED + 2)(self._picture)
         source_of: dict[int, int] = {}
         members: dict[int, list[int]] = {}
         for number in sorted(scene, key=lambda number: (self.signatures[number].merit, -number), reverse=True):
+            tell(number)
             before = self.settled.get(number)
-            new = [each for each in members if before is None or each not in self.settled]
-            source = self._best_source(number, self._likely(number, new, source_of), picture)
+            source = self._best_source(number, self._likely(number, members, source_of), picture, tell)
             if source is None:
                 source = source_of.get(before, number) if before is not None else number
             source_of[number] = source
             members.setdefault(source, []).append(number)
-            step()
         return [Group(source, tuple(each[1:])) for source, each in members.items() if len(each) > 1]
 
-    def _likely(self, number: int, sources: list[int], source_of: Mapping[int, int]) -> list[tuple[float, int]]:
+    def _likely(self, number: int, sources: Iterable[int], source_of: Mapping[int, int]) -> list[tuple[float, int]]:
         """The sources worth a comparison, each with its affinity, the likeliest first."""
         support = Counter[int]()
         for other, count in self.votes.get(number, {}).items():
             if other in source_of:
                 support[source_of[other]] += count + 1
-        weighed = sorted(sources, key=lambda source: -support[source])[:SOURCES_WEIGHED]
+        ranked = dict.fromkeys([*(source for source, _ in support.most_common()), *islice(sources, SOURCES_WEIGHED)])
+        weighed = [each for each in ranked if not (each in self.settled and number in self.settled)][:SOURCES_WEIGHED]
         # A small crop may match another copy, and too few of the source's keypoints.
         found = [(self._affinity(each, number) or float(support[each] >= MIN_MATCHES), each) for each in weighed]
         found = sorted((each for each in found if each[0]), reverse=True)
@@ -158,12 +159,17 @@ class _Sorter:
         return found[: SOURCES_COMPARED if found and found[0][0] > MIN_MATCHES / 2 else SOURCES_WEIGHED]
 
     def _best_source(
-        self, number: int, likely: list[tuple[float, int]], picture: Callable[[int], Picture]
+        self,
+        number: int,
+        likely: list[tuple[float, int]],
+        picture: Callable[[int], Picture],
+        tell: Callable[[int], None],
     ) -> int | None:
         fits: list[tuple[float, int, float]] = []
         for affinity, source in likely:
             if fits and affinity < RIVAL * fits[0][2]:
                 break
+            tell(number)
             with suppress(UnreadablePhoto):
                 if (misfit := _misfit(picture(source), picture(number))) is not None:
                     fits.append((misfit, source, affinity))

@@ -50,7 +50,7 @@ class ComparePage(QSplitter):
         self.examination = self.pair[1].examination
         self.pairing = Pairing(session, self)
         self.aligned = AlignedCanvas(self.pairing, self.examination, self.viewing)
-        self.differences, self.metadata = DifferencesPanel(self.pairing), MetadataPanel(self.pairing)
+        self.differences, self.metadata = DifferencesPanel(self.pairing, notebook), MetadataPanel(self.pairing)
         self.layers = LayersPanel(self.viewing, [side.examination for side in self.pair])
         self.notes = NotesPanel(self.examination, notebook, actions)
         self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)

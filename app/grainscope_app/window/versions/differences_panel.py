@@ -1,19 +1,22 @@
 """What a comparison found, in words, and the examiner's judgement of it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QWidget
 
-from grainscope.case import Judgement, comparisons
-from grainscope.case.ledger import person_of
-from grainscope.errors import GrainscopeError
+from grainscope.case import Judgement, Role, Subject, comparisons
+from grainscope.case.versions import JUDGEMENT
 from grainscope.runtime.text import capitalised
 from grainscope.versions import wording
 from grainscope.versions.rates import RATES
 from grainscope.versions.result import Relation
+from grainscope_app.window.controllers.judging import acts_as, author
+from grainscope_app.window.controllers.notebook import Notebook
 from grainscope_app.window.dialogs.form import TextDialog
+from grainscope_app.window.examine.second_opinions import SecondOpinions
 from grainscope_app.window.versions.pairing import Compared, Pairing
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, frame, row, scrolling, section
 from grainscope_app.window.widgets.table import ROW_HEIGHT, Table
@@ -31,14 +34,15 @@ class DifferencesPanel(QWidget):
     picked = Signal(object)
     """A `Region`."""
 
-    def __init__(self, pairing: Pairing) -> None:
+    def __init__(self, pairing: Pairing, notebook: Notebook) -> None:
         super().__init__()
-        self._pairing = pairing
+        self._pairing, self._notebook = pairing, notebook
+        self.second_opinions = SecondOpinions(pairing.session, notebook)
         self.heading, self.reason = Label(role="heading"), Label(wrap=True)
         self._caution, self.verdict = Label(role="warning", wrap=True), Label(role="warning", wrap=True)
         self.confirm = button("Confirm…", partial(self._ask, Judgement.CONFIRMED, "Confirm"))
         self.dismiss = button("Dismiss…", partial(self._ask, Judgement.DISMISSED, "Dismiss"))
-        self.reopen = button("Reopen", self._reopen)
+        self.reopen = button("Reopen", lambda: notebook.attempt(partial(self._judging(Judgement.OPEN), "")))
         self._buttons = frame(row(self.confirm, self.dismiss, self.reopen, STRETCH, gap=6))
         self.regions = Table("Regions that differ", ("Region", "Where"), (48,))
         self.regions.horizontalHeader().hide()
@@ -57,7 +61,7 @@ class DifferencesPanel(QWidget):
                 ("rates", "How often this method is wrong", Label(rates, "small", wrap=True)),
             )
         }
-        top = column(self.heading, self.reason, self._caution, self.verdict, self._buttons, gap=6)
+        top = column(self.heading, self.reason, self._caution, self.verdict, self._buttons, self.second_opinions, gap=6)
         self.setLayout(column(scrolling(frame(column(top, *self._parts.values(), STRETCH, margin=MARGIN, gap=14)))))
         pairing.changed.connect(self._refresh)
         pairing.marks_changed.connect(self._refresh_judgement)
@@ -101,12 +105,13 @@ class DifferencesPanel(QWidget):
     def _refresh_judgement(self) -> None:
         compared, verdict = self._pairing.compared, self._pairing.verdict
         if verdict:
-            self.verdict.setText(
-                f"{verdict.status.capitalize()} by {person_of(verdict.who) or 'the examiner'}: {verdict.reason}"
-            )
+            self.verdict.setText(f"{verdict.status.capitalize()} by {author(verdict.who)}: {verdict.reason}")
         self.verdict.setVisible(verdict is not None)
-        open_to_judgement = compared and compared.on_record and compared.comparison.regions
-        self._buttons.setVisible(bool(open_to_judgement) and self._pairing.session.writable)
+        pair = compared.on_record if compared and compared.comparison.regions else None
+        self._buttons.setVisible(pair is not None and acts_as(self._pairing.session.opened, Role.EXAMINER))
+        self.second_opinions.display(
+            Subject(pair.questioned, JUDGEMENT, pair.key) if pair and verdict else None, "the judgement"
+        )
         self.confirm.setVisible(verdict is None)
         self.dismiss.setVisible(verdict is None)
         self.reopen.setVisible(verdict is not None)
@@ -116,18 +121,17 @@ class DifferencesPanel(QWidget):
             self.picked.emit(self._pairing.compared.comparison.regions[rows[0]])
 
     def _ask(self, status: Judgement, verb: str) -> None:
-        compared = self._pairing.compared
-        assert compared is not None
-        assert compared.on_record is not None
-        judge = partial(comparisons.judge, self._pairing.session.case, compared.on_record, status)
         explanation = "This is your judgement, and the report shows it as such. The comparison itself is never deleted."
-        TextDialog(self.window(), f"{verb} the difference", explanation, verb, "Reason", judge).open()
+        TextDialog(self.window(), f"{verb} the difference", explanation, verb, "Reason", self._judging(status)).open()
 
-    def _reopen(self) -> None:
-        compared, session = self._pairing.compared, self._pairing.session
+    def _judging(self, status: Judgement) -> Callable[[str], None]:
+        """What records this judgement of the present comparison, given its reason."""
+        compared, before = self._pairing.compared, self._pairing.verdict
         assert compared is not None
         assert compared.on_record is not None
-        try:
-            comparisons.judge(session.case, compared.on_record, Judgement.OPEN)
-        except GrainscopeError as error:
-            session.problem.emit(str(error))
+        exhibit, judge = (
+            compared.on_record.questioned,
+            partial(comparisons.judge, self._pairing.session.case, compared.on_record),
+        )
+        back = partial(judge, before.status, before.reason) if before else partial(judge, Judgement.OPEN)
+        return lambda reason: self._notebook.do(exhibit, "judge a difference", partial(judge, status, reason), back)

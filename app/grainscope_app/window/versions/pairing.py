@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 from grainscope.case import Case, Change, Verdict, comparisons
+from grainscope.case.reviews import OPINION
 from grainscope.case.versions import JUDGEMENT, Pair
 from grainscope.photo import Photo, thumbnail
 from grainscope.runtime.work import Progress, part
@@ -45,7 +46,7 @@ class Compared:
 class Pairing(QObject):
     changed = Signal()
     marks_changed = Signal()
-    """The chosen region, or the examiner's judgement."""
+    """The chosen region, a judgement, or who may make one."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -85,7 +86,7 @@ class Pairing(QObject):
         self.changed.emit()
 
     def _follow(self, change: Change) -> None:
-        if change.kind == JUDGEMENT:
+        if self.compared and change.kind in (JUDGEMENT, OPINION, "acting"):
             self._read_verdict()
             self.marks_changed.emit()
 

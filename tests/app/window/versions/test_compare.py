@@ -62,6 +62,8 @@ def test_an_edit_opens_aligned_with_its_source_and_is_judged(window_with_version
     until(lambda: page.pairing.compared and page.pairing.pair == Pair(EDIT, SOURCE))
     assert page.pairing.verdict.status is Judgement.DISMISSED
     assert len(outcomes(window.session.case.ledger)) == 2
+    window.commands["undo"].trigger()
+    until(lambda: page.pairing.verdict is None, 10)
 
 
 def test_notes_regions_and_bookmarks_belong_to_the_questioned_exhibit(window_with_versions):
