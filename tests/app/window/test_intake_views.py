@@ -1,13 +1,17 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from grainscope.case import Sources, add_files
+from grainscope.case.versions import group_of
 from grainscope.errors import Cancelled
+from grainscope.evaluation.scenes import scene
 from grainscope_app.window.evidence.intake import show_intake
 from grainscope_app.window.evidence.left_out import show_left_out
 from grainscope_app.window.examine.video import VideoPanel
 from tests.app.window.driving import settle, until
 from tests.container_files import jpeg, video_file, zip_file
+from tests.photo_files import encoded
 
 
 @pytest.fixture
@@ -71,3 +75,14 @@ def test_an_intake_that_was_cut_short_is_resumed(empty_case, extraction):
     settle(empty_case)
     assert [(each.name, each.received_from) for each in case.exhibits.all()][1] == ("a.jpg", "Evidence store")
     assert (Sources(case.ledger).unfinished(), case.runs.pending()) == ([], [])
+
+
+def test_thumbnails_come_before_the_tests_and_versions_after_them(empty_case, tmp_path):
+    pixels = scene((300, 400), np.random.default_rng(1))
+    (tmp_path / "phone.zip").write_bytes(zip_file({"a.png": encoded(pixels, "PNG"), "b.jpg": encoded(pixels)}))
+    empty_case.open_paths([tmp_path / "phone.zip"])
+    settle(empty_case)
+    case = empty_case.session.case
+    actions = [entry.action for entry in case.log.entries()]
+    assert actions[: actions.index("start")].count("description") == 2
+    assert sorted(group_of(case.ledger, 1)) == [1, 2]

@@ -11,7 +11,7 @@ from grainscope.errors import GrainscopeError, SettingsError
 from grainscope.runtime.text import counted
 from grainscope_app.cli import options
 from grainscope_app.cli.case.arguments import Folder, chosen
-from grainscope_app.cli.terminal import complain, note, say
+from grainscope_app.cli.terminal import complain, note, progress_bar, say
 
 if TYPE_CHECKING:
     from grainscope.case import LeftOut, TriageRow
@@ -114,8 +114,12 @@ def run(
     denoiser: options.Denoiser = "tv",
     jobs: options.Jobs = None,
 ) -> None:
-    """Analyse the exhibits that have no result yet. It carries on where an earlier run stopped."""
+    """Analyse the exhibits that have no result yet, and find their versions.
+
+    It carries on where an earlier run stopped.
+    """
     from grainscope.case import Case, Run, RunQueue, RunStatus
+    from grainscope.case.version_search import update_versions
     from grainscope.decision.error_rates import expected_false_alarms
     from grainscope.model.outcome import Outcome
 
@@ -134,6 +138,9 @@ def run(
                 sys.stdout.flush()
 
         runs = queue.work(finished=finished, jobs=jobs)
+        if exhibits is None:
+            with progress_bar("Finding versions") as progress:
+                update_versions(case, progress, jobs)
         ran = {run.exhibit for run in runs}
         rows = case.triage()
         left = [row for row in rows if row.run and row.id not in ran and row.outcome is Outcome.FAILED]

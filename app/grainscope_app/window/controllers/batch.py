@@ -1,4 +1,4 @@
-"""Taking files in and analysing them, in the background."""
+"""Taking files in, analysing them and finding their versions, in the background."""
 
 import ctypes
 import sys
@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from grainscope.analysis import DEFAULTS, Settings
-from grainscope.case import Exhibit, Intake, RunQueue, add_files
+from grainscope.case import Case, Exhibit, Intake, RunQueue, add_files
 from grainscope.errors import Cancelled
 from grainscope.intake.walk import DEFAULT_CODE_PAGE
 from grainscope.runtime.work import Progress
@@ -32,7 +32,10 @@ class Batch(QObject):
         self._session = session
         self._queue: RunQueue | None = None
         self._intake, self._runner = Worker(self, patient=True), Worker(self, patient=True)
-        self._intake_share = 0.0
+        self._finder = Worker(self, patient=True)
+        self._versions_due = False
+        self._share = 0.0
+        """Of the intake, or of the search for versions."""
         self._taken = 0
         self._untested: set[int] = set()
         """Taken in, and not queued until the intake ends or the examiner opens it."""
@@ -42,8 +45,9 @@ class Batch(QObject):
         self._ticker = QTimer(self, interval=200)
         self._ticker.timeout.connect(self.changed)
         self._queued.connect(self._start, Qt.ConnectionType.QueuedConnection)
-        self._intake.progressed.connect(self._note_intake_share)
-        for worker in (self._intake, self._runner):
+        self._intake.progressed.connect(self._note_share)
+        self._finder.progressed.connect(self._note_share)
+        for worker in (self._intake, self._runner, self._finder):
             worker.failed.connect(session.problem)
             worker.busy_changed.connect(self._start)
         session.closing.connect(self.cancel)
@@ -52,7 +56,7 @@ class Batch(QObject):
 
     @property
     def busy(self) -> bool:
-        return self._intake.busy or self._runner.busy
+        return self._intake.busy or self._runner.busy or self._finder.busy
 
     @property
     def paused(self) -> bool:
@@ -70,7 +74,9 @@ class Batch(QObject):
         running, done = self._queue.running, len(self._finished)
         total = done + self._queue.size
         if self._intake.busy:
-            return f"Adding photos: {self._taken:,} in{' (paused)' * self.paused}", self._intake_share
+            return f"Adding photos: {self._taken:,} in{' (paused)' * self.paused}", self._share
+        if not self._runner.busy:
+            return f"Finding versions{' (paused)' * self.paused}", self._share
         share = min((done + sum(self._shares.get(each, 0) for each in running)) / max(total, 1), 1)
         return f"{'Paused at' if self.paused else 'Analysing'} {min(done + 1, total):,} of {total:,}", share
 
@@ -80,25 +86,22 @@ class Batch(QObject):
         assert queue is not None
 
         def job(progress: Progress) -> Intake:
-            def advance(share: float) -> None:
-                progress(share)
-                while queue.paused:
-                    time.sleep(PAUSE_INTERVAL)
-                    progress(share)
-
             def added(exhibit: Exhibit) -> None:
                 self._taken += 1
                 self._untested.add(exhibit.id)
                 if exhibit.id == self._session.exhibit:
                     self._queued.emit()
 
-            intake = add_files(case, sources, received_from, "", advance, added, code_page=code_page or _code_page())
+            intake = add_files(
+                case, sources, received_from, "", _pausing(queue, progress), added, code_page=code_page or _code_page()
+            )
             pending = set(case.runs.pending())
             progress(1)  # Nothing may be queued after Cancel.
             queue.add(sorted(each.id for each in intake.added + intake.known if each.id in pending))
             return intake
 
-        self._cancelling = False
+        self._cancelling, self._versions_due = False, True
+        self._finder.cancel()
         self._intake.enqueue(job, self.taken_in.emit)
 
     def analyse(self, exhibits: Iterable[int], settings: Settings = DEFAULTS) -> None:
@@ -108,6 +111,7 @@ class Batch(QObject):
         self._start()
 
     def analyse_pending(self, retry: bool = False) -> None:
+        self._versions_due = True
         self.analyse(self._session.case.runs.pending(retry))
 
     def pause(self, paused: bool) -> None:
@@ -119,8 +123,9 @@ class Batch(QObject):
         if self._queue is not None:
             self._intake.cancel()
             self._runner.cancel()
+            self._finder.cancel()
             self._queue.cancel()
-            self._cancelling = True
+            self._cancelling, self._versions_due = True, False
             self.changed.emit()
 
     def _follow_case(self) -> None:
@@ -128,8 +133,8 @@ class Batch(QObject):
         self._finished = []
         self.changed.emit()
 
-    def _note_intake_share(self, share: float) -> None:
-        self._intake_share = share
+    def _note_share(self, share: float) -> None:
+        self._share = share
 
     def _start(self) -> None:
         """Put the open photo first, and see that a thread is at work while anything waits."""
@@ -142,6 +147,9 @@ class Batch(QObject):
                 queue.first(self._session.exhibit)
             if not self._runner.busy:
                 self._runner.enqueue(lambda progress: self._work(queue, progress))
+        if queue is not None and self._versions_due and not self.busy:
+            case, self._versions_due, self._share = self._session.case, False, 0
+            self._finder.enqueue(lambda progress: _find_versions(case, _pausing(queue, progress)))
         if self.busy and not self._ticker.isActive():
             self._ticker.start()
             self.changed.emit()
@@ -149,7 +157,7 @@ class Batch(QObject):
             if queue is not None:
                 queue.cancel()  # A photo may have come in at the very moment of Cancel.
             self._ticker.stop()
-            self._shares, self._finished, self._intake_share = {}, [], 0
+            self._shares, self._finished, self._share = {}, [], 0
             self._taken, self._untested = 0, set()
             self.changed.emit()
 
@@ -166,6 +174,23 @@ class Batch(QObject):
         except Exception:  # Or what still waits would be tried again without end.
             queue.cancel()
             raise
+
+
+def _pausing(queue: RunQueue, progress: Progress) -> Progress:
+    def advance(share: float) -> None:
+        progress(share)
+        while queue.paused:
+            time.sleep(PAUSE_INTERVAL)
+            progress(share)
+
+    return advance
+
+
+def _find_versions(case: Case, progress: Progress) -> None:
+    load_libraries(progress)
+    from grainscope.case.version_search import update_versions
+
+    update_versions(case, progress)
 
 
 def _code_page() -> str:
