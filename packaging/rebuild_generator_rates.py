@@ -20,9 +20,10 @@ import numpy as np
 from lossless_lives import LIVES
 from PIL import Image
 
+from grainscope.model.whole_picture import GENERATOR_THRESHOLD
 from grainscope.photo import Photo, read_photo
 from grainscope.render.colours import eight_bit_rgb
-from grainscope.traces.generator import THRESHOLD, measure
+from grainscope.traces.generator import measure
 
 TABLE = Path(__file__).parents[1] / "resources/grainscope_resources/generator_rates.json"
 PHOTOS = {"phones": 1, "more-cameras": 1, "routes": 1, "more-columbia": 1, "web": 4}
@@ -102,8 +103,8 @@ def main(corpus: Path, data: Path) -> None:
     }
     TABLE.write_text(json.dumps(table, indent=1) + "\n", encoding="utf-8")
     print(json.dumps(table))
-    if table["threshold"] != THRESHOLD:
-        sys.exit(f"Set THRESHOLD in traces/generator.py to {table['threshold']}.")
+    if table["threshold"] != GENERATOR_THRESHOLD:
+        sys.exit(f"Set GENERATOR_THRESHOLD in model/whole_picture.py to {table['threshold']}.")
 
 
 if __name__ == "__main__":

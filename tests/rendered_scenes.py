@@ -7,7 +7,7 @@ import numpy as np
 from grainscope.shadows.geometry import Pair
 
 EYE = np.array([0.0, 3.0, 0.0])
-PITCH = np.radians(20)
+PITCH = np.radians(25)
 RADIUS = 0.16
 BALLS = np.array([(-2.0, 1.3, 8.0), (-0.6, 1.7, 6.5), (0.9, 1.1, 8.5), (2.0, 1.5, 7.0), (0.3, 0.9, 5.5)])
 IN_FRONT, BEHIND = (1.0, 7.0, 16.0), (-4.0, 9.0, -3.0)
@@ -59,11 +59,11 @@ def shadow_scene(light, moved=None, shape=(300, 400)):
 
 
 def mirror_scene(normal=(0.3, 0.0, 1.0), moved=None, shape=(300, 400)):
-    """With a mirror behind the balls. The image of ball number `moved` is that of a ball half a metre higher."""
+    """With a mirror behind the balls. The image of ball number `moved` is that of a ball half a metre lower."""
     rays, normal = _rays(shape), _unit(np.array(normal))
     facing = (rays @ normal)[..., None]
     glass = EYE + rays * ((np.array([0, 0, 10.0]) - EYE) @ normal / facing)
     balls = [_hits(EYE, rays, ball) for ball in BALLS]
-    shown = [ball + np.array([0, 0.5, 0]) * (number == moved) for number, ball in enumerate(BALLS)]
+    shown = [ball + np.array([0, -0.5, 0]) * (number == moved) for number, ball in enumerate(BALLS)]
     images = [_hits(glass, rays - 2 * facing * normal, ball) for ball in shown]
     return _scene(rays, balls, images, balls, images)

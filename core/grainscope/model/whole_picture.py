@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+GENERATOR_THRESHOLD = 1.3
+"""For `traces.generator.Pattern.score`. `packaging/rebuild_generator_rates.py` fits it on photos alone."""
+
 
 @dataclass(frozen=True)
 class WholePicture:

@@ -1,7 +1,6 @@
 """The figure of a construction on shadows or reflections: the photo, with room around it for the wedges to meet."""
 
 from collections.abc import Sequence
-from math import dist
 
 import cv2
 import numpy as np
@@ -10,7 +9,7 @@ from grainscope.case.shadows import Construction
 from grainscope.report.canvas import Canvas, View, compressed
 from grainscope.report.panels import panel, swatch
 from grainscope.report.typesetting import Content
-from grainscope.shadows.geometry import Point, region, wedges
+from grainscope.shadows.geometry import Point, nearest_place, region, wedges
 from grainscope.shadows.wording import AGREEING, CONFLICTING, REGION, Kind
 
 SIDE = 1400
@@ -71,11 +70,11 @@ def draw_construction(construction: Construction, canvas: Canvas) -> list[Conten
 
 def _frame(construction: Construction, canvas: Canvas) -> tuple[int, int, int, int]:
     """The photo, and the nearest place where the light can be if that is not too far."""
-    side, centre = max(canvas.width, canvas.height), (canvas.width / 2, canvas.height / 2)
-    reach = FURTHEST * side
-    widest = -reach, -reach, canvas.width + 2 * reach, canvas.height + 2 * reach
-    places = [corner for behind in (False, True) for corner in region(construction.pairs, widest, behind)]
-    x, y = min(places, key=lambda place: dist(place, centre), default=centre)
+    side = max(canvas.width, canvas.height)
+    x, y = nearest_place(construction.pairs, (canvas.height, canvas.width), FURTHEST) or (
+        canvas.width / 2,
+        canvas.height / 2,
+    )
     left, top = (int(min(0, each - MARGIN * side)) for each in (x, y))
     return left, top, int(max(canvas.width, x + MARGIN * side)) - left, int(max(canvas.height, y + MARGIN * side)) - top
 

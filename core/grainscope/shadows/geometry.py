@@ -119,6 +119,14 @@ def region(pairs: Sequence[Pair], box: Box, behind: bool = False) -> list[Point]
     return [(x, y) for x, y in corners.tolist()]
 
 
+def nearest_place(pairs: Sequence[Pair], shape: tuple[int, int], reach: float) -> Point | None:
+    """A place near the photo's centre where the light's image can be, at most `reach` longer sides beyond the frame."""
+    beyond, centre = reach * max(shape), (shape[1] / 2, shape[0] / 2)
+    box = -beyond, -beyond, shape[1] + 2 * beyond, shape[0] + 2 * beyond
+    corners = [corner for behind in (False, True) for corner in region(pairs, box, behind)]
+    return min(corners, key=lambda corner: dist(corner, centre), default=None)
+
+
 def wedges(pairs: Sequence[Pair], solution: Solution, box: Box) -> Iterator[tuple[int, list[Point]]]:
     """The wedges worth drawing, within a box: those on the light's side, or both ways for the pairs that conflict."""
     sides = [behind for behind, fits in zip((False, True), solution[:2], strict=True) if fits or solution.conflict]

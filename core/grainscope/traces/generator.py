@@ -12,13 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from grainscope.model.whole_picture import WholePicture
+from grainscope.model.whole_picture import GENERATOR_THRESHOLD, WholePicture
 from grainscope.photo import Photo
 from grainscope.traces import planes
 from grainscope.traces.jpeg.history import history
 
-THRESHOLD = 1.3
-"""For `Pattern.score`. `packaging/rebuild_generator_rates.py` fits it on photos alone, and checks this value."""
 PERIOD = 8
 TILE = 32
 """The pattern's standard error comes from its scatter between squares of this side."""
@@ -75,7 +73,7 @@ def generator_pattern(photo: Photo) -> WholePicture:
         return _not_testable("it lies in the colours, and the picture has none")
     if (pattern := measure(photo)) is None:
         return _not_testable("the picture is too small, or too much of it is blank")
-    strength = pattern.score / THRESHOLD
+    strength = pattern.score / GENERATOR_THRESHOLD
     if strength > 1:
         reason = (
             f"The pixels bear a pattern that repeats every {PERIOD} pixels, separately in each colour, as the last "

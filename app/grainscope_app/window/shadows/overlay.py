@@ -8,10 +8,11 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from grainscope.shadows.geometry import MAX_PAIRS, MIN_RADIUS, Pair, Point, region, solve, wedges
+from grainscope.shadows.geometry import MAX_PAIRS, MIN_RADIUS, Pair, Point, nearest_place, region, solve, wedges
 from grainscope.shadows.wording import AGREEING, CONFLICTING, REGION
 from grainscope_app.window.viewer.pane import GRIP, Pane
 
+FURTHEST, ROOM = 4.0, 1.25
 _HALO, _INK = QColor(0, 0, 0, 170), QColor("#101114")
 Handle = Literal["start", "end", "start_radius", "end_radius"]
 
@@ -44,6 +45,22 @@ class Overlay(QWidget):
         self.pairs, self._handle = tuple(pairs), None
         self.chosen = chosen if chosen is not None and chosen < len(pairs) else None
         self._follow()
+
+    def meeting_place(self) -> Point | None:
+        """None if the wedges do not meet, or only so far away that the photo would be a speck."""
+        directed = [pair for pair in self.pairs if pair.has_direction]
+        return nearest_place(directed, self._pane.shape, FURTHEST) if len(directed) > 1 else None
+
+    def show_meeting_place(self) -> None:
+        """With the whole photo."""
+        if place := self.meeting_place():
+            height, width = shape = self._pane.shape
+            centre = min(max(place[0] / 2 + width / 4, 0), width), min(max(place[1] / 2 + height / 4, 0), height)
+            needed = (
+                max(abs(far - at), at, side - at) for far, at, side in zip(place, centre, (width, height), strict=True)
+            )
+            zoom = min(extent / (2 * ROOM * half) for extent, half in zip(self._pane.extent, needed, strict=True))
+            self._pane.viewpoint.look_at(*centre, zoom, shape)
 
     def _follow(self) -> None:
         self.setGeometry(self._pane.rect())
@@ -154,6 +171,8 @@ class Overlay(QWidget):
             for centre, radius in ((start, pair.start_radius), (end, pair.end_radius)):
                 painter.drawEllipse(centre, radius * self._zoom(), radius * self._zoom())
         tag = QRectF(start.x() - 11, start.y() + pair.start_radius * self._zoom() + 6, 22, 18)
+        if self.rect().contains(start.toPoint()):
+            tag.moveBottom(min(tag.bottom(), self.height() - 2))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
         painter.drawRoundedRect(tag, 4, 4)

@@ -43,6 +43,7 @@ class ShadowTool(QFrame):
         self._ends = Label(), Label()
         self.radii = self._radius_box("Uncertainty of the start"), self._radius_box("Uncertainty of the end")
         self.remove_pair = button("Remove pair", self._remove_pair)
+        self.locate = icon_button("crosshair", "Show where the wedges meet", self.overlay.show_meeting_place)
         self.undo = icon_button("undo-2", "Undo the last change to the marks", self._take_back)
         self.remove = icon_button("trash-2", "Remove these marks", lambda: self._change(removed=True))
         self.result = Label(wrap=True, selectable=True)
@@ -54,7 +55,7 @@ class ShadowTool(QFrame):
         self.in_report = QCheckBox("In the report")
         self.in_report.clicked.connect(lambda checked: self._change(in_report=checked))
         uncertainties = self._ends[0], self.radii[0], self._ends[1], self.radii[1]
-        top = row(self.choice, STRETCH, *uncertainties, self.remove_pair, self.undo, self.remove, gap=6)
+        top = row(self.choice, self.locate, STRETCH, *uncertainties, self.remove_pair, self.undo, self.remove, gap=6)
         self.setLayout(column(top, self.result, row(self.text, self.in_report), margin=GAP, gap=6))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
@@ -128,6 +129,7 @@ class ShadowTool(QFrame):
         for control in (*self.radii, self.text, self.in_report, self.remove):
             control.setEnabled(editable and bool(control in self.radii or (current and current.key)))
         self.remove_pair.setEnabled(editable and overlay.chosen is not None)
+        self.locate.setEnabled(overlay.meeting_place() is not None)
         self.undo.setEnabled(editable and bool(self._undo))
         if overlay.chosen is not None:
             overlay.radii = overlay.pairs[overlay.chosen][2:]
