@@ -143,6 +143,8 @@ def create_database(folder: Path) -> None:
 def check_format(folder: Path) -> None:
     """Refuse what is not a case, or is a newer one, without letting SQLite touch it."""
     path = folder / DATABASE
+    if not folder.exists():
+        raise CaseError(f"{folder} is not a Grainscope case: it does not exist.")
     if not path.is_file():
         raise CaseError(f"{folder} is not a Grainscope case: it has no {DATABASE}.")
     if path.is_symlink():

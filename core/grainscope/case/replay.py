@@ -203,7 +203,7 @@ def _replay_record(case: Case, record: Record, progress: Progress) -> Replayed:
         differences = tuple(check(case, record, progress))
     except GrainscopeError as error:
         differences = (str(error),)
-    then = record.facts.get("versions", {})
+    then = {name: version for name, version in record.facts.get("versions", {}).items() if name in versions()}
     return Replayed(
         title, differences, _other_versions(then, versions()), has_masks=False, made_by=_other_release(then)
     )
