@@ -9,7 +9,7 @@ from grainscope.model.outcome import Outcome
 from grainscope_app.cli import main
 
 
-def test_the_demo_finds_its_edit_and_nothing_else(tmp_path, capsys):
+def test_the_demo_answers_each_question_and_accuses_nothing_else(tmp_path, capsys):
     (tmp_path / "demo-case").mkdir()  # As an earlier demo leaves it.
     assert main(["demo", "--out", str(tmp_path), "--no-window"]) == 0
     assert str(tmp_path / "demo-case-2.pdf") in capsys.readouterr().out
@@ -23,6 +23,9 @@ def test_the_demo_finds_its_edit_and_nothing_else(tmp_path, capsys):
     for name in (photos.ROCKET, photos.ROCKET_SENT, photos.CUP, photos.CUP_BACKDATED, photos.CAT):
         assert rows[name].outcome in (Outcome.NOTHING_FOUND, Outcome.NOT_TESTABLE), name
     assert rows[photos.ROCKET_SENT].tests_applied < rows[photos.ROCKET_SENT].tests_tried
+    assert {name for name, row in rows.items() if row.differs} == {photos.ROCKET_EDITED, photos.CUP_EDITED}
+    assert {photos.ROCKET, photos.CUP} <= {name for name, row in rows.items() if row.camera_matches == (demo.CAMERA,)}
+    assert (rows[photos.CAT].camera_compared, rows[photos.CAT].camera_matches) == (True, ())
     assert {name for name, row in rows.items() if row.declared_generated} == {photos.CAT}
     assert {name for name, row in rows.items() if "date_conflict" in row.observation_keys} == {photos.CUP_BACKDATED}
 

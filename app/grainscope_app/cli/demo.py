@@ -34,7 +34,14 @@ def demo(
             fill_demo_case(case, part(progress, 0, 0.7))
             export_report(case, report, progress=part(progress, 0.7, 1))
         for row in case.triage():
-            say(f"{row.name}: {row.outcome.words}. {row.reason}")
+            answers = [
+                row.outcome.words,
+                *[f"differs from {row.compared_with}"] * row.differs,
+                *["bears the generator pattern"] * bool(row.generator_pattern),
+                *(title[0].lower() + title[1:] for title in row.observations),
+                *(f"matches the camera {camera}" for camera in row.camera_matches),
+            ]
+            say(f"{row.label} {row.name}: {'; '.join(answers)}")
     say(f"Case:   {folder}")
     say(f"Report: {report}")
     if show and has_display():

@@ -6,8 +6,9 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from grainscope.case.cameras import matched_cameras
 from grainscope.case.database import Row
 from grainscope.case.description import Description
 from grainscope.case.exhibits import Review
@@ -18,16 +19,13 @@ from grainscope.case.sources import Sources
 from grainscope.case.standing import Standing, standings
 from grainscope.case.store import Store
 from grainscope.case.verdicts import ExhibitVerdict, verdicts_by_exhibit
+from grainscope.case.versions import VersionStanding, version_standings
 from grainscope.intake.kinds import Kind, kind_of
 from grainscope.model.condition import Condition
 from grainscope.model.outcome import Outcome
 from grainscope.model.rarity import Rarity
 from grainscope.runtime.tables import csv_cell
 
-CASE_WIDE_CHANGES: frozenset[str] = frozenset()
-"""The kinds of `Change` that may alter any row."""
-
-_PENDING = "Not analysed yet."
 _QUERY = f"""
 SELECT exhibits.id, exhibits.label, exhibits.name, exhibits.sha256, exhibits.size,
     descriptions.body AS description, thumbnail_file, first.label AS duplicate_of,
@@ -72,22 +70,25 @@ class TriageRow:
     notes: int
     thumbnail: Path | None
     path: str
+    """From the file or folder that was added, through any containers."""
     named_date: str
     kind: Kind
-    rarity: Rarity | None = None
-    leads: int = 0
-    corrected: bool = False
-    generator_pattern: bool | None = None
-    origins: tuple[str, ...] = ()
-    observation_keys: tuple[str, ...] = ()
-    version_group: int | None = None
-    version: str = ""
-    differs: bool = False
-    compared_with: str = ""
-    camera_matches: tuple[str, ...] = ()
-    camera_compared: bool = False
-    verdict: str = ""
-    second_review: ReviewState | None = None
+    rarity: Rarity | None
+    leads: int
+    corrected: bool
+    """Whether a result that stands was made by a method that has since been corrected."""
+    generator_pattern: bool | None
+    origins: tuple[str, ...]
+    observation_keys: tuple[str, ...]
+    version_group: int | None
+    version: str
+    """`source`, or how its comparison with the source ended; empty until there is one."""
+    compared_with: str
+    differs: bool
+    camera_compared: bool
+    camera_matches: tuple[str, ...]
+    verdict: str
+    second_review: ReviewState | None
 
     @property
     def dated(self) -> str:
@@ -99,7 +100,19 @@ class TriageRow:
         return "generated" in self.observation_keys
 
 
-_EXPORTED = [each.name for each in fields(TriageRow) if each.name not in ("id", "run", "thumbnail")]
+class _Records(NamedTuple):
+    """What the rest of the case holds on the exhibits, each by exhibit."""
+
+    paths: dict[int, str]
+    tests: dict[int, Standing]
+    versions: dict[int, VersionStanding]
+    cameras: dict[int, tuple[str, ...]]
+    verdicts: dict[int, ExhibitVerdict]
+    reviews: dict[int, ReviewState]
+
+
+# A script may read the CSV by position, so new fields go after those of a released version.
+_FIELDS = [each.name for each in fields(TriageRow) if each.name not in ("id", "run", "thumbnail")]
 
 
 def listed_exhibits(ledger: Ledger) -> list[int]:
@@ -113,12 +126,15 @@ def triage_rows(ledger: Ledger, exhibits: int | Sequence[int] | None = None) -> 
     ids = [exhibits] if isinstance(exhibits, int) else exhibits
     where = only("exhibits.id", ids) + ("" if alone else " AND exhibits.reference = ''")
     rows = ledger.query(f"{_QUERY} WHERE {where} ORDER BY exhibits.id")
-    tests, verdicts, reviews = standings(ledger, ids), verdicts_by_exhibit(ledger, ids), verdict_reviews(ledger, ids)
-    paths = Sources(ledger).paths(ids)
-    return [
-        _triage_row(row, ledger.store, paths[each := row["id"]], tests.get(each), verdicts.get(each), reviews.get(each))
-        for row in rows
-    ]
+    records = _Records(
+        Sources(ledger).paths(ids),
+        standings(ledger, ids),
+        version_standings(ledger, ids),
+        matched_cameras(ledger, ids),
+        verdicts_by_exhibit(ledger, ids),
+        verdict_reviews(ledger, ids),
+    )
+    return [_triage_row(row, ledger.store, records) for row in rows]
 
 
 def triage_json(rows: Sequence[TriageRow]) -> str:
@@ -126,7 +142,7 @@ def triage_json(rows: Sequence[TriageRow]) -> str:
 
 
 def triage_csv(rows: Sequence[TriageRow]) -> str:
-    return csv_table(_EXPORTED, (list(_exported(row).values()) for row in rows))
+    return csv_table([*_FIELDS, "rarity_photos"], (list(_exported(row).values()) for row in rows))
 
 
 def csv_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
@@ -139,27 +155,24 @@ def csv_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
 
 
 def _exported(row: TriageRow) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in _EXPORTED} | {"rarity": row.rarity and row.rarity.share}
+    rarity = {"rarity": row.rarity and row.rarity.share, "rarity_photos": row.rarity and row.rarity.photos}
+    return {name: getattr(row, name) for name in _FIELDS} | rarity
 
 
 def _cell(value: Any) -> Any:
     return csv_cell("; ".join(value) if isinstance(value, tuple) else value)
 
 
-def _triage_row(
-    row: Row,
-    store: Store,
-    path: str,
-    standing: Standing | None,
-    verdict: ExhibitVerdict | None,
-    review: ReviewState | None,
-) -> TriageRow:
+def _triage_row(row: Row, store: Store, records: _Records) -> TriageRow:
+    exhibit = row["id"]
     description = Description.from_json(from_json(row["description"])) if row["description"] else Description()
     marks = from_json(row["review"]) if row["review"] else {}
     problem = description.problem
-    tests = standing or Standing(0, Outcome.FAILED if problem else Outcome.PENDING, problem or _PENDING, None, {})
+    untested = Outcome.FAILED if problem else Outcome.PENDING
+    tests = records.tests.get(exhibit) or Standing(0, untested, problem or "Not analysed yet.", None, {})
+    version, verdict = records.versions.get(exhibit) or VersionStanding(), records.verdicts.get(exhibit)
     return TriageRow(
-        id=row["id"],
+        id=exhibit,
         label=row["label"],
         name=row["name"],
         sha256=row["sha256"],
@@ -186,7 +199,7 @@ def _triage_row(
         credentials=description.credentials,
         notes=row["notes"],
         thumbnail=store.path(row["thumbnail_file"]) if row["thumbnail_file"] else None,
-        path=path,
+        path=records.paths[exhibit],
         named_date=dict(description.times).get("File name", ""),
         kind=kind_of(description.format, description.width, description.height, description.camera),
         rarity=tests.rarity,
@@ -195,6 +208,12 @@ def _triage_row(
         generator_pattern=tests.generator_pattern,
         origins=tuple(each.key for each in description.origins),
         observation_keys=tuple(each.key for each in description.observed),
+        version_group=version.group,
+        version=version.role,
+        compared_with=version.compared_with,
+        differs=version.differs,
+        camera_compared=exhibit in records.cameras,
+        camera_matches=records.cameras.get(exhibit, ()),
         verdict=verdict.level if verdict else "",
-        second_review=review,
+        second_review=records.reviews.get(exhibit),
     )

@@ -7,11 +7,13 @@ import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from grainscope.case import Case, Details, Exhibit, Note, RunQueue, add_files
-from grainscope.demo.photos import demo_photos
+from grainscope.case import Case, Details, Exhibit, Note, RunQueue, add_files, camera_work
+from grainscope.case.version_search import update_versions
+from grainscope.demo.photos import demo_photos, reference_photos
 from grainscope.runtime.work import Progress, part, unwatched
 
 DETAILS = Details("DEMO-1", "Demo with generated photos", examiner="Demo examiner")
+CAMERA = "Demo phone"
 ORIGIN = "a simulated camera, which re-shot public-domain photos by SpaceX, Rachel Michetti and Stefan van der Walt"
 
 
@@ -19,7 +21,9 @@ def fill_demo_case(case: Case, progress: Progress = unwatched) -> None:
     """Add the photos to an empty case, each with a note of what was really done to it, and examine them."""
     case.set_details(DETAILS)
     exhibits = _take_in_phone(case, part(progress, 0, 0.2))
-    _analyse(case, exhibits, part(progress, 0.2, 1))
+    _analyse(case, exhibits, part(progress, 0.2, 0.6))
+    update_versions(case, part(progress, 0.6, 0.75))
+    _match_camera(case, exhibits, part(progress, 0.75, 1))
     progress(1)
 
 
@@ -46,3 +50,13 @@ def _analyse(case: Case, exhibits: list[Exhibit], progress: Progress) -> None:
     queue = RunQueue(case)
     queue.add(list(shares))
     queue.work(watch)
+
+
+def _match_camera(case: Case, exhibits: list[Exhibit], progress: Progress) -> None:
+    with TemporaryDirectory(prefix="grainscope-demo-") as scratch:
+        (folder := Path(scratch, "references")).mkdir()
+        for name, data in reference_photos().items():
+            (folder / name).write_bytes(data)
+        references = add_files(case, [folder], "the same simulated camera", CAMERA, part(progress, 0.2, 0.3)).added
+    fingerprint = camera_work.enrol(case, CAMERA, [each.id for each in references], part(progress, 0.3, 0.5))
+    camera_work.match(case, fingerprint, [each.id for each in exhibits], part(progress, 0.5, 1))

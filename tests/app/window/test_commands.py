@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from grainscope.case import add_files
 from grainscope.registry import NAMES, detector
 from grainscope_app.window.dialogs import selftest
 from grainscope_app.window.dialogs.help import DetectorHelp
@@ -122,8 +123,9 @@ def test_every_menu_action_does_something(analysed, stand_in, choose_file, tmp_p
     trigger("open-bag")
     until(lambda: window.session.case.read_only)
     close_dialogs()
+    monkeypatch.setattr("grainscope.demo.fill_demo_case", lambda case, _: add_files(case, [tmp_path / "more"]))
     trigger("demo")
-    until(lambda: window.session.case.is_temporary and len(window.workspace.exhibits.rows) == 7)
+    until(lambda: window.session.case.is_temporary and len(window.workspace.exhibits.rows) == 1)
     window.commands.recent.aboutToShow.emit()
     *recent, _, forget = window.commands.recent.actions()
     recent[-1].trigger()

@@ -9,9 +9,12 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from grainscope.case import Case, Change
 from grainscope_app.window.controllers.worker import stop_all_work
 
-# What would be lost with a case that was never saved. The photos and runs can be had again.
-_EXAMINERS_WORK = {"details", "review", "note", "verdict", "custody", "redaction", "write_up", "opinion", "report"}
-_EXAMINERS_WORK |= {"exhibit_verdict", "adoption", "sides", "second_opinion", "sign_off", "comparison_judgement"}
+# What can be had again from the photos. Any other change would be lost with a case that was never saved.
+_AUTOMATIC = {
+    *("exhibit", "description", "provenance", "container", "left_out", "intake"),
+    *("start", "run", "result", "error_rates", "event", "acting"),
+    *("version_index", "version_search", "version_link", "picture_comparison"),
+}
 RELAY_BUDGET = 0.01  # Seconds of telling changes before the window answers the examiner again.
 
 
@@ -68,7 +71,7 @@ class Session(QObject):
             self.exhibit_changed.emit()
 
     def _hear(self, change: Change) -> None:
-        if change.kind in _EXAMINERS_WORK:
+        if change.kind not in _AUTOMATIC:
             self._worked_on = True
         self._untold.append(change)
         if not self._woken:

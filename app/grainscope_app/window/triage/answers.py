@@ -80,7 +80,7 @@ def versions(row: TriageRow) -> list[Line]:
 
 def about_versions(row: TriageRow) -> str:
     return _sentences(
-        f"Its content differs from {row.compared_with or 'a picture that it carries'}." if row.differs else "",
+        f"Its content differs from {row.compared_with}." if row.differs else "",
         f"No local difference from {row.compared_with} was found." if row.version == "same" else "",
         "The other versions of this picture are compared with this one." if row.version == "source" else "",
         f"The file is byte for byte that of {row.duplicate_of}." if row.duplicate_of else "",
@@ -157,7 +157,7 @@ def altered_in_brief(row: TriageRow) -> Line:
 
 def versions_in_brief(row: TriageRow) -> Line:
     if row.differs:
-        return [_DIFFERS._replace(text=f"Differs from {row.compared_with or 'its own preview'}")]
+        return [_DIFFERS._replace(text=f"Differs from {row.compared_with}")]
     words = {"source": "Source of versions", "same": f"Same as {row.compared_with}"}.get(row.version, "Has versions")
     return [Badge(words, Tone.FACT, "layers")] if row.version_group else []
 

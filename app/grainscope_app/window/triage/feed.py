@@ -5,7 +5,7 @@ from itertools import islice
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from grainscope.case import Case, Change
-from grainscope.case.triage import CASE_WIDE_CHANGES, listed_exhibits, triage_rows
+from grainscope.case.triage import listed_exhibits, triage_rows
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.triage.catalogue import Entry
@@ -57,9 +57,7 @@ class Feed(QObject):
             self._session.problem.emit(f"Some exhibits cannot be listed. {message}")
 
     def _note(self, change: Change) -> None:
-        if change.kind in CASE_WIDE_CHANGES:
-            self.read_all()
-        elif change.exhibit is not None:
+        if change.exhibit is not None:
             self._want([change.exhibit])
 
     def _want(self, exhibits: list[int]) -> None:

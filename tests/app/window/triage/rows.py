@@ -3,7 +3,7 @@
 import random
 from datetime import datetime, timedelta
 
-from grainscope.case import Review, TriageRow
+from grainscope.case import Review, ReviewState, TriageRow
 from grainscope.intake.kinds import Kind
 from grainscope.model.condition import Condition
 from grainscope.model.outcome import Outcome
@@ -70,13 +70,16 @@ def made_up(number, thumbnails=(None,), often=0.03):
         kind=Kind.ICON if icon else Kind.VIDEO if rarely() else Kind.PHOTO,
         rarity=Rarity(as_strong, 1200) if tested else None,
         leads=leads,
+        corrected=False,
         generator_pattern=True if rarely() else None,
         origins=(origin,) if origin else (),
         observation_keys=tuple(observed),
         version_group=group,
         version="" if not group else "source" if number % 3 == 0 else "differs" if differs else "same",
+        compared_with=f"E{number // 3 * 3}" if group and number % 3 else "",
         differs=differs,
         camera_matches=("Seized phone",) if origin == "camera" else (),
         camera_compared=rarely(5),
         verdict="Strong support for alteration" if findings and rarely(10) else "",
+        second_review=chance.choice(list(ReviewState)) if findings else None,
     )
