@@ -110,7 +110,7 @@ def _file(pixels: Picture, format: str = "JPEG", **options: Any) -> bytes:
 def _exif(taken: str, by_satellite: str = "") -> Image.Exif:
     day, clock = (by_satellite or taken).split()
     exif = Image.Exif()
-    exif.update({Base.Make: "Demo", Base.Model: "Simulated phone", Base.DateTime: taken})
+    exif.update({Base.Make: "Demo", Base.Model: "Demo phone", Base.DateTime: taken})
     exif[IFD.Exif] = {Base.DateTimeOriginal: taken, Base.DateTimeDigitized: taken, Base.OffsetTimeOriginal: "+00:00"}
     exif[IFD.GPSInfo] = {GPS.GPSDateStamp: day, GPS.GPSTimeStamp: tuple(map(float, clock.split(":")))}
     return exif

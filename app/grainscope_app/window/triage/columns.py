@@ -37,8 +37,9 @@ class Column:
 
 
 def _rarest_first(row: TriageRow) -> float:
-    """Findings, then leads, then the rest that was tested; each by rarity, and equally rare ones by strength."""
-    tier = 0 if row.findings else 1 if row.leads else 2 if row.rarity else 3 + _PRECEDENCE[row.outcome]
+    """Findings, differences from a version, leads, and the rest that was tested; each by rarity, then by strength."""
+    signs = row.findings, row.differs, row.leads, row.rarity
+    tier = next((rank for rank, sign in enumerate(signs) if sign), len(signs) + _PRECEDENCE[row.outcome])
     return 2 * tier + (row.rarity.share if row.rarity else 1) + 1e-6 / (1 + (row.strength or 0))
 
 

@@ -107,7 +107,9 @@ class TriagePage(QWidget):
         self.order.view().setMinimumWidth(190)
         self.order.activated.connect(self._exhibits.sort)
         views = row(*(action_button(actions[key]) for key in ARRANGEMENTS), gap=2)
-        tools = row(*(action_button(actions[key]) for key in ("flagged", "reviewed", "tag", "export-list")), gap=2)
+        tools = row(
+            *(action_button(actions[key]) for key in ("flagged", "reviewed", "tag", "verdict", "export-list")), gap=2
+        )
         toggles = row(self._clear, self._icons, self._stack, gap=2)
         bar = row(self.filter, self.chosen, toggles, self.order, divider(), views, divider(), tools)
         bar.setContentsMargins(GAP, 6, GAP, 6)

@@ -25,7 +25,7 @@ from grainscope_app.window.widgets.table import Index
 from grainscope_app.window.widgets.theme import NEUTRAL, themes
 
 SMALL_THUMBNAIL = QSize(56, 42)
-_CONTEXT_MENU = ("flagged", "reviewed", "unreviewed", "tag", "new-run", "versions", "compare", "intake")
+_CONTEXT_MENU = ("flagged", "reviewed", "unreviewed", "tag", "verdict", "new-run", "versions", "compare", "intake")
 
 
 class ExhibitDelegate(QStyledItemDelegate):
