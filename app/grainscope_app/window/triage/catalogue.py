@@ -31,7 +31,8 @@ class Entry:
     """A row with all that the catalogue needs of it. It is made off the GUI thread."""
 
     row: TriageRow
-    choices: tuple[Choice, ...]
+    choices: tuple[tuple[int, str], ...]
+    """Each facet by its place in `FACETS`: the garbage collector skips tuples of plain values, and there are many."""
     searched: str
     keys: tuple[SortKey, ...]
     seconds: int
@@ -39,8 +40,8 @@ class Entry:
 
     @classmethod
     def of(cls, row: TriageRow) -> Self:
-        choices = tuple((facet, value) for facet in FACETS for value in facet.values(row))
-        texts = (value for facet, value in choices if facet.listed)
+        choices = tuple((number, value) for number, facet in enumerate(FACETS) for value in facet.values(row))
+        texts = (value for number, value in choices if FACETS[number].listed)
         facts = row.label, row.path, row.name, row.sha256, row.format, row.software, row.dated, row.strongest
         return cls(
             row,
@@ -84,8 +85,8 @@ class Catalogue:
             self.entries[place], self._seconds[place] = entry, entry.seconds
         self.dated |= entry.seconds != _UNDATED
         bit = 1 << place
-        for facet, value in changed:
-            members = self._members[facet]
+        for number, value in changed:
+            members = self._members[facet := FACETS[number]]
             if facet is FOLDER and value not in members:
                 self.subfolders[value.rpartition("/")[0]].add(value)
             members[value] = members.get(value, 0) ^ bit

@@ -16,7 +16,7 @@ from grainscope_app.window.triage.timeline import Bars, period_words
 from tests.app.window.triage.rows import made_up
 
 ROWS = [made_up(number, often=0.2) for number in range(1, 61)]
-CHOICES = list(dict.fromkeys(choice for row in ROWS for choice in Entry.of(row).choices))
+CHOICES = list(dict.fromkeys((facet, value) for row in ROWS for facet in facets.FACETS for value in facet.values(row)))
 PLAIN = replace(made_up(4, often=0), outcome=Outcome.NOTHING_FOUND, kind=Kind.PHOTO, camera_matches=(), rarity=None)
 PLAIN = replace(PLAIN, named_date="")
 
