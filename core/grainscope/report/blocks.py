@@ -69,7 +69,7 @@ def together(*blocks: Block) -> Block:
 def attachment(name: str, description: str, text: str) -> Block:
     """A file inside the PDF."""
     media = {"json": "application/json", "csv": "text/csv"}.get(name.rpartition(".")[2], "text/plain")
-    file = Asset(text.encode("utf-8", "backslashreplace"), ".txt")
+    file = Asset(text)
     return {"kind": "attachment", "name": name, "description": description, "media": media, "file": file}
 
 

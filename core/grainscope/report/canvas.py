@@ -145,4 +145,4 @@ def _encoded(picture: NDArray[Any], kind: str, options: tuple[int, int]) -> Asse
     data = b64encode(cv2.imencode(f".{kind}", picture[..., ::-1], options)[1].tobytes()).decode()
     size = f'width="{picture.shape[1]}" height="{picture.shape[0]}"'
     image = f'<image {size} image-rendering="optimizeSpeed" href="data:image/{kind};base64,{data}"/>'
-    return Asset(f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>'.encode(), ".svg")
+    return Asset(f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>')

@@ -25,7 +25,10 @@ from grainscope.report.signing import SigningKey
 from grainscope.report.summary import summary
 from grainscope.report.typesetting import Content, Prose
 from grainscope.report.verdicts import other_verdicts
-from grainscope.runtime.work import Progress, part
+from grainscope.runtime.work import CORES, Progress, part
+
+MOST_AT_ONCE = 2
+"""Photos being drawn. Each takes some 300 MB at 12 megapixels, and their stages use every core anyway."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +127,9 @@ def _chapters(dossier: Dossier, cache: FigureCache, progress: Progress) -> dict[
         each(1)
         return written
 
-    written = dict(for_each_photo([case.exhibits.path(each) for each in exhibits], write, progress=watch))
+    written = dict(
+        for_each_photo([case.exhibits.path(each) for each in exhibits], write, min(CORES, MOST_AT_ONCE), watch)
+    )
     for key in cache.keys() - used - redactions.used:
         del cache[key]
     return {exhibit: written[index] for index, exhibit in enumerate(exhibits)}

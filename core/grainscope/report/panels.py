@@ -108,4 +108,4 @@ def _outlines(canvas: Canvas, view: View, marks: Sequence[Mark]) -> Asset:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}" '
         f'fill="none" stroke-linejoin="round">{"".join(paths)}</svg>'
     )
-    return Asset(svg.encode(), ".svg")
+    return Asset(svg)

@@ -1,12 +1,12 @@
-"""Long lists. The typesetter needs about 230 bytes of memory for each character, so a report prints only so many."""
+"""Long lists. The typesetter needs about 340 bytes of memory for each character, so a report prints only so many."""
 
 import re
 from collections.abc import Sequence
 
 from grainscope.report.blocks import Block, attachment, paragraph
 
-MOST_CHARACTERS = 3_000_000
-"""In all lists together: the names and hashes of some 22,000 exhibits, on 450 pages."""
+MOST_CHARACTERS = 2_500_000
+"""In all lists together: the names and hashes of some 20,000 exhibits, on 480 pages, and 850 MB."""
 PREVIEW_CHARACTERS = 20_000
 _UNBREAKABLE = re.compile(r"([^\s/]{80})(?=\S)")
 

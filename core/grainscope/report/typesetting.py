@@ -1,6 +1,5 @@
 """From content to PDF. The content reaches typst as data, so nothing in it is ever read as markup or code."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -25,19 +24,21 @@ class Prose:
 
 @dataclass(frozen=True)
 class Asset:
-    """A picture or an attachment, as UTF-8 text. The template is given its path."""
+    """An SVG picture or an attachment. The template is given its name among the inputs."""
 
-    data: bytes
-    suffix: str
+    text: str
 
 
 def typeset(content: Content, date: datetime) -> bytes:
     """All in memory, so that no picture of the evidence is left on a disk, however the program ends."""
     files = {path.name: path.read_bytes() for path in TEMPLATE.glob("*.typ")}
-    files["content.json"] = json.dumps(_plain(content, files)).encode()
+    # As inputs and not as files, which typst would parse as its own code, at ten times their size in memory.
+    inputs: dict[str, str] = {}
+    inputs["content"] = json.dumps(_plain(content, inputs))
     files["main.typ"] = files.pop("report.typ")
     fonts = typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=[FONTS])
-    compiler = typst.Compiler(cast(Any, files), font_paths=fonts, ignore_system_fonts=True)
+    compiler = typst.Compiler(cast(Any, files), font_paths=fonts, ignore_system_fonts=True, sys_inputs=inputs)
+    inputs.clear()
     try:
         # Tags for screen readers are kept: they cost little, and courts ask for accessible documents.
         pdf = compiler.compile(format="pdf", pdf_standards="a-3b", timestamp=date.replace(microsecond=0))
@@ -47,18 +48,17 @@ def typeset(content: Content, date: datetime) -> bytes:
     return pdf + b"\n"  # A signature is appended, and PDF/A wants it to start on a line of its own.
 
 
-def _plain(value: Any, files: dict[str, bytes]) -> Any:
+def _plain(value: Any, inputs: dict[str, str]) -> Any:
     match value:
         case str():
             return printable(value)
         case Prose():
             return printable(value.text.strip(), lines=True)
         case Asset():
-            name = hashlib.sha256(value.data).hexdigest()[:24] + value.suffix
-            files[name] = value.data
+            inputs[name := f"asset-{len(inputs)}"] = value.text
             return name
         case Mapping():
-            return {key: _plain(each, files) for key, each in value.items()}
+            return {key: _plain(each, inputs) for key, each in value.items()}
         case list() | tuple():
-            return [_plain(each, files) for each in value]
+            return [_plain(each, inputs) for each in value]
     return value

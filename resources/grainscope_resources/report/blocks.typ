@@ -41,8 +41,7 @@
   let above = if it.blocks.first().kind == "heading" { 15pt } else { 10pt }
   block(width: 100%, breakable: false, above: above, it.blocks.map(piece).join())
 } else if it.kind == "attachment" {
-  let data = read(it.file, encoding: none)
-  pdf.attach(it.name, data, relationship: "data", mime-type: it.media, description: it.description)
+  pdf.attach(it.name, asset(it.file), relationship: "data", mime-type: it.media, description: it.description)
 }
 
 #let blocks(all) = all.map(piece).join()

@@ -1,4 +1,4 @@
-// The report. All values come from content.json as text, and are never evaluated.
+// The report. All values come as JSON text, and are never evaluated.
 // Only the cover ends a page by force, so that no page is left with a heading and a line.
 
 #import "style.typ": *
@@ -6,7 +6,7 @@
 #import "summary.typ": summary
 #import "appendices.typ": appendices
 
-#let data = json("content.json")
+#let data = json(asset("content"))
 #let (edition, write_up, received, letterhead) = data
 #let given(value) = if value == "" { text(fill: muted)[not stated] } else { value }
 #let written(title, part) = if part.text != "" { said(title, part.text, by: part.by) } else {
@@ -22,7 +22,7 @@
     if letterhead.text != "" { text(size: 8.4pt, fill: muted, paragraphs(letterhead.text)) }
   },
   if letterhead.logo != none { box(width: 55mm, align(right, layout(space => {
-    let logo = image.with(letterhead.logo, alt: "The laboratory's logo")
+    let logo = image.with(asset(letterhead.logo), format: "svg", alt: "The laboratory's logo")
     if measure(logo(height: 20mm)).width > space.width { logo(width: 100%) } else { logo(height: 20mm) }
   }))) },
 ))

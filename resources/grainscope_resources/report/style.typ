@@ -17,6 +17,7 @@
 #let sans = ("Noto Sans", ..other-scripts, "Noto Sans Mono", "Noto Serif")
 #let serif = ("Noto Serif", ..sans)
 
+#let asset(name) = bytes(sys.inputs.at(name))
 #let small(body) = text(size: 7.6pt, fill: muted, body)
 #let caps(body, fill: muted) = text(size: 6.8pt, weight: "bold", tracking: 0.06em, fill: fill, upper(body))
 #let mono(body, size: 7.4pt) = text(font: ("Noto Sans Mono", ..sans), size: size, body)
@@ -108,7 +109,7 @@
 }
 
 #let picture(panel, width, height) = box(width: width, height: height, clip: true, stroke: hairline, {
-  let fill(path, ..more) = place(image(path, width: width, height: height, fit: "stretch", ..more))
+  let fill(name, ..more) = place(image(asset(name), format: "svg", width: width, height: height, fit: "stretch", ..more))
   fill(panel.picture, alt: panel.title)
   if panel.outlines != none { fill(panel.outlines, alt: "Outlines") }
   for label in panel.labels {
