@@ -34,7 +34,7 @@ _SIGNS = {
     "camera": "names a camera",
     "saved": "records no later saving",
     "compression": "shows no earlier compression",
-    "traces": "has no finding where the two differ, while the other has",
+    "traces": "lacks the other's finding where they differ",
 }
 
 

@@ -80,7 +80,7 @@ def test_a_difference_is_found_judged_and_reviewed_in_a_case(files, tmp_path, ca
         ["versions", case],
         ["compare", case, "E1", "edit.jpg", "--judge", "confirmed", "--reason", "A box was added"],
         ["people", case, "--add", "Test reviewer"],
-        ["compare", case, "E1", "E3", "--agree", "--as", "Test reviewer"],
+        ["review", case, "E3", "agree", "--difference", "--as", "Test reviewer"],
         ["log", case],
     ):
         assert main(["case", *command]) == 0, command

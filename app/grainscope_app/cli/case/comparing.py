@@ -38,14 +38,13 @@ def compare(
     questioned: Annotated[str, typer.Argument(metavar="QUESTIONED")],
     embedded: Embedded = "",
     judge: Annotated[Decision | None, typer.Option(case_sensitive=False, help="Judge the difference.")] = None,
-    agrees: Annotated[bool | None, typer.Option("--agree/--disagree", help="As a reviewer, on that judgement.")] = None,
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="For a judgement or an opinion.")] = "",
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Needed to confirm or dismiss.")] = "",
     person: As = "",
 ) -> None:
     """Compare two exhibits and record it; confirm or dismiss the difference."""
-    from grainscope.case import Judgement, Subject, comparisons
+    from grainscope.case import Judgement, comparisons
     from grainscope.case.ledger import person_of
-    from grainscope.case.versions import JUDGEMENT, Pair
+    from grainscope.case.versions import Pair
     from grainscope.versions.embedded import embedded_key
 
     with worked_on(folder, person) as case:
@@ -57,8 +56,6 @@ def compare(
         found = comparisons.compare(case, pair)
         if judge:
             comparisons.judge(case, pair, Judgement(judge), reason)
-        if agrees is not None:
-            case.reviews.give(Subject(pair.questioned, JUDGEMENT, pair.key), agrees, reason)
         say_comparison(comparisons.with_traces(case, pair, found.comparison), found.names)
         if verdict := comparisons.judgement(case, pair):
             say(f"{verdict.status.capitalize()} by {person_of(verdict.who) or 'the examiner'}: {verdict.reason}")

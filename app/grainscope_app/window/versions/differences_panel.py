@@ -8,7 +8,6 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QWidget
 
 from grainscope.case import Judgement, Role, Subject, comparisons
-from grainscope.case.versions import JUDGEMENT
 from grainscope.runtime.text import capitalised
 from grainscope.versions import wording
 from grainscope.versions.rates import RATES
@@ -109,9 +108,7 @@ class DifferencesPanel(QWidget):
         self.verdict.setVisible(verdict is not None)
         pair = compared.on_record if compared and compared.comparison.regions else None
         self._buttons.setVisible(pair is not None and acts_as(self._pairing.session.opened, Role.EXAMINER))
-        self.second_opinions.display(
-            Subject(pair.questioned, JUDGEMENT, pair.key) if pair and verdict else None, "the judgement"
-        )
+        self.second_opinions.display(Subject.difference(pair) if pair and verdict else None, "the judgement")
         self.confirm.setVisible(verdict is None)
         self.dismiss.setVisible(verdict is None)
         self.reopen.setVisible(verdict is not None)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
 from grainscope_app.window.versions.pairing import Pairing
 from grainscope_app.window.widgets.parts import GAP, column, row
-from grainscope_app.window.widgets.table import Table
+from grainscope_app.window.widgets.table import ROW_HEIGHT, Table
 
 
 class MetadataPanel(QWidget):
@@ -17,7 +17,8 @@ class MetadataPanel(QWidget):
         self.table = Table("Metadata of both files", ("", "Left", "Right"), ())
         self.table.setWordWrap(True)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.horizontalHeader().sectionResized.connect(self._fit_rows)
+        self.table.horizontalHeader().sectionResized.connect(self.table.resizeRowsToContents)
+        self.table.verticalHeader().setMinimumSectionSize(ROW_HEIGHT + 2 * GAP)
         self.setLayout(column(row(self.every, self.unequal, margin=GAP), self.table, gap=0))
         for changed in self.every.toggled, self.unequal.toggled, pairing.changed:
             changed.connect(self._refresh)
@@ -32,8 +33,4 @@ class MetadataPanel(QWidget):
                 if each.differs or not self.unequal.isChecked()
             ]
         )
-        self._fit_rows()
-
-    def _fit_rows(self) -> None:
-        for number in range(len(self.table.rows)):
-            self.table.setRowHeight(number, self.table.sizeHintForRow(number) + GAP)
+        self.table.resizeRowsToContents()

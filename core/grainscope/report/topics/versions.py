@@ -117,7 +117,7 @@ class Versions(Topic):
         if verdict := comparisons.judgement(self.case, pair):
             title = f"The examiner {verdict.status} this difference"
             parts.append(blocks.opinion(title, verdict.reason, _by(verdict.who, verdict.time)))
-        subject = Subject(pair.questioned, versions.JUDGEMENT, pair.key)
+        subject = Subject.difference(pair)
         for each in self.case.reviews.opinions(pair.questioned).get(subject, ()):
             title = f"The reviewer {'agrees' if each.agrees else 'disagrees'}{' (since changed)' * each.outdated}"
             parts.append(blocks.opinion(title, each.reason, _by(each.who, each.time), reviewer=True))
