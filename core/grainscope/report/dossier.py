@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from grainscope.case import Adopted, Case, Judgement, ReportChoices, Sources, Subject, TriageRow, Verdict
+from grainscope.case import Adopted, Case, Judgement, ReportChoices, Sources, Subject, TriageRow, Verdict, versions
 from grainscope.case.rates import Rates, rates_by_run
 from grainscope.case.standing import standings
 from grainscope.report.attribution import Names
 from grainscope.report.topics import Observation, topics_of
+from grainscope.versions.result import Relation
 
 SMALL_CASE = 20
 """Up to this many exhibits are all set out in full."""
+MANY_VERDICTS = 100
+"""More than this were given wholesale, and a verdict alone then sets no exhibit out in full."""
 
 
 class Dossier:
@@ -46,6 +49,14 @@ class Dossier:
         return rates_by_run(self.case.ledger)
 
     @cached_property
+    def _differences(self) -> dict[int, list[versions.Outcome]]:
+        found = defaultdict(list)
+        for each in versions.outcomes(self.case.ledger):
+            if each.relation is Relation.DIFFERS:
+                found[each.pair.questioned].append(each)
+        return found
+
+    @cached_property
     def paths(self) -> dict[int, str]:
         return Sources(self.case.ledger).paths()
 
@@ -63,7 +74,9 @@ class Dossier:
             if len(self.rows) <= SMALL_CASE
             or row.notes
             or exhibit in self.ever_inconsistent
-            or self.is_judged(exhibit)
+            or exhibit in self.reasons
+            or self.adopted.get(exhibit)
+            or (exhibit in self.verdicts and len(self.verdicts) <= MANY_VERDICTS)
             or any(each.in_full for each in self.observations.get(exhibit, ()))
         ]
 
@@ -88,4 +101,7 @@ class Dossier:
             found[Subject.finding(exhibit, run, label)] = (
                 f"the {act} of {region}" if act else f"the finding in {region}"
             )
+        for each in self._differences.get(exhibit, ()):
+            judged = "" if each.judgement is Judgement.OPEN else "the judgement of "
+            found[Subject.difference(each.pair)] = f"{judged}the difference from {each.reference}"
         return found | {Subject.adopted(each): f"finding {each.label}" for each in self.adopted.get(exhibit, ())}

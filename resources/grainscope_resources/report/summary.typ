@@ -38,8 +38,8 @@
 }
 
 #let observed-cell(line) = {
-  for (_, sentence) in line.observations { par[#box(width: 1.1em, text(fill: accent)[•])#breakable(sentence)] }
-  par[#badge(line.outcome) \ #breakable(line.tests) #text(fill: alarm, strong(line.caution))]
+  for (headline, sentence) in line.observations { par[*#breakable(headline)* \ #breakable(sentence)] }
+  par[#if line.observations.len() > 0 [*Tests for local edits:* ]#badge(line.outcome) \ #breakable(line.tests) #text(fill: alarm, strong(line.caution))]
 }
 
 #let summary(data) = {

@@ -112,7 +112,7 @@ class ExhibitsPanel(QWidget):
         examining = exhibit is not None and acts_as(case, Role.EXAMINER)
         self.opinion.setReadOnly(not examining)
         self.verdict.setEnabled(examining)
-        self.redact.setEnabled(bool(exhibit and exhibit.width) and not case.read_only)
+        self.redact.setEnabled(bool(exhibit and exhibit.width) and examining)
         if exhibit is None:
             return
         wording, boxes = Wording.of(case, exhibit.id), case.reporting.redactions(exhibit.id)
