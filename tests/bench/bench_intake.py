@@ -55,6 +55,7 @@ def extraction(folder, path=None):
     seconds = time.perf_counter() - start
     print(f"unzipping, hashing and decoding, on one core: {serial.seconds:.1f} s; on all: {plain.seconds:.1f} s")
     print(f"intake of {exhibits:,} exhibits: {seconds:.1f} s, {seconds / plain.seconds:.2f} times the latter")
+    print(f"processor time of the intake: {usage.ru_utime + usage.ru_stime:.1f} s")
     print(f"first thumbnail after {first:.1f} s; at most {usage.ru_maxrss / 2**20:.2f} GiB")
 
 
