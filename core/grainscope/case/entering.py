@@ -46,10 +46,14 @@ class Entrance:
             for container in dict.fromkeys(each.place.container for each in files if each.place.container):
                 self.note(container)
             peers = ledger.query("SELECT count(*) FROM exhibits WHERE (reference != '') = ?", [bool(self._reference)])
-            return [
-                self._enter(found, name, f"{'R' if self._reference else 'E'}{number}", parent)
-                for number, (found, name) in enumerate(zip(files, stored, strict=True), peers[0][0] + 1)
-            ]
+            hashes = [each.content.sha256 for each in files]
+            firsts = {each.sha256: (each.id, each.label) for each in reversed(self._case.exhibits.with_hashes(hashes))}
+            entered = []
+            for number, (found, name) in enumerate(zip(files, stored, strict=True), peers[0][0] + 1):
+                label = f"{'R' if self._reference else 'E'}{number}"
+                entered.append(self._enter(found, name, label, firsts.get(found.content.sha256), parent))
+                firsts.setdefault(found.content.sha256, (entered[-1], label))
+            return self._case.exhibits.with_ids(entered)
 
     def key(self, container: Container) -> str:
         """The same at every intake of the same file. It may wait for a hash, so call it first outside any batch."""
@@ -81,12 +85,10 @@ class Entrance:
             self._case.ledger.revise(CONTAINER, key, facts, summary)
         return key
 
-    def _enter(self, found: Found, stored: str, label: str, parent: int | None) -> Exhibit:
+    def _enter(self, found: Found, stored: str, label: str, first: tuple[int, str] | None, parent: int | None) -> int:
+        """`first` is the id and label of the first exhibit with the same bytes."""
         ledger, place = self._case.ledger, found.place
         container = self.key(place.container) if place.container else ""
-        first = ledger.query(
-            "SELECT id, label FROM exhibits WHERE sha256 = ? ORDER BY id LIMIT 1", [found.content.sha256]
-        )
         values = {
             "label": label,
             "reference": self._reference,
@@ -99,9 +101,9 @@ class Entrance:
             "accessed": _file_time(place.accessed),
             "created": _file_time(place.created),
             "received_from": self._received_from,
-            "duplicate_of": first[0]["id"] if first else None,
+            "duplicate_of": first[0] if first else None,
         }
-        summary = f"{label} taken in: {place.name}" + (f", a duplicate of {first[0]['label']}" if first else "")
+        summary = f"{label} taken in: {place.name}" + (f", a duplicate of {first[1]}" if first else "")
         exhibit = self._exhibits[found] = ledger.append("exhibits", values, "exhibit", summary, "intake")
         self._met.add(exhibit)
         if place.path != place.name:
@@ -110,7 +112,7 @@ class Entrance:
             body = _stated({**facts, "facts": dict(place.facts)})
             row = {"exhibit": exhibit, "kind": PROVENANCE, "key": str(exhibit), "body": as_json(body)}
             ledger.append("revisions", {**row, "attached_file": None}, PROVENANCE, f"Provenance of {label} recorded")
-        return self._case.exhibits.get(exhibit)
+        return exhibit
 
 
 def key_of(*parts: object) -> str:

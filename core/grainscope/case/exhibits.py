@@ -89,6 +89,12 @@ class Exhibits:
     def with_hash(self, sha256: str) -> list[Exhibit]:
         return self._select("sha256 = ?", sha256)
 
+    def with_hashes(self, hashes: Sequence[str]) -> list[Exhibit]:
+        return self._select("sha256 IN (SELECT value FROM json_each(?))", json.dumps(hashes))
+
+    def with_ids(self, exhibits: Sequence[int]) -> list[Exhibit]:
+        return self._select("id IN (SELECT value FROM json_each(?))", json.dumps(exhibits))
+
     def taken_from(self, source: str, sha256: str, reference: str = "") -> list[Exhibit]:
         return self._select("sha256 = ? AND source = ? AND reference = ?", sha256, storable(source), reference)
 

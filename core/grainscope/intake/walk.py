@@ -4,6 +4,7 @@ import hashlib
 import os
 import stat
 import threading
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import wait
 from contextlib import closing, contextmanager
@@ -31,6 +32,7 @@ Event = Found | LeftOut | Container
 
 DEFAULT_CODE_PAGE = "cp437"
 """What the ZIP format prescribes for names that are not Unicode."""
+PULSE_SECONDS = 0.02
 HASHED_FIRST = 1 << 27
 """A container up to this size is hashed before it is opened. A larger one would hold up its first pictures."""
 
@@ -64,7 +66,7 @@ class Walk:
     def __init__(self, scratch: Scratch, code_page: str = DEFAULT_CODE_PAGE, progress: Progress = unwatched) -> None:
         """`scratch` holds what is too large for memory. Nothing else is written."""
         self._scratch, self._code_page, self._progress = scratch, code_page, progress
-        self._start, self._span = 0.0, 1.0
+        self._start, self._span, self._next_pulse = 0.0, 1.0, 0.0
         self._share: Callable[[], float] = float
 
     def through(self, files: Sequence[Offered]) -> Generator[Event, None, None]:
@@ -75,7 +77,9 @@ class Walk:
                 yield from self._file(each)
 
     def _pulse(self) -> None:
-        self._progress(self._start + self._span * min(1, self._share()))
+        if (now := time.monotonic()) >= self._next_pulse:
+            self._next_pulse = now + PULSE_SECONDS
+            self._progress(self._start + self._span * min(1, self._share()))
 
     def _file(self, each: Offered) -> Iterator[Event]:
         place, size = Place(str(each.file), each.path), None

@@ -71,6 +71,7 @@ def test_a_name_that_is_not_utf8_is_kept(case, tmp_path):
 
 def test_a_cancelled_intake_keeps_what_was_acknowledged_and_is_on_record_until_repeated(case, tmp_path, monkeypatch):
     monkeypatch.setattr("grainscope.case.intake.COMMIT_FILES", 1)
+    monkeypatch.setattr("grainscope.intake.walk.PULSE_SECONDS", 0)
     photos, added = [write_photo(tmp_path / f"more/{n:02}.png", n) for n in range(5, 15)], []
 
     def progress(_):

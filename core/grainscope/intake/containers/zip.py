@@ -1,10 +1,8 @@
 """ZIP files, and what is one inside: UFDR extractions, and Office and OpenDocument files."""
 
 import bz2
-import io
 import zipfile
 from collections.abc import Iterator
-from typing import BinaryIO
 
 from grainscope.intake.containers.member import CHUNK, Member, Opened, chunks_of
 from grainscope.intake.containers.zip_directory import Entry, find_directory, listed, local_entry, recovered
@@ -29,7 +27,7 @@ def members(opened: Opened) -> Iterator[Member]:
                 announced += entry.size
                 if entry.raw_name in _DOCUMENT_MARKERS:
                     is_document = True
-                    _refuse_encrypted_document(file, entry)
+                    _refuse_encrypted_document(opened, entry)
         except Refused as refusal:
             if refusal.reason is not Reason.DAMAGED:
                 raise
@@ -57,17 +55,17 @@ def _member(opened: Opened, entry: Entry, is_document: bool, too_large: bool) ->
     elif too_large and entry.size > max(CHUNK // 16, MAX_RATIO * entry.packed):
         refused = Refused(Reason.OVER_LIMIT, f"It expands over {MAX_RATIO}-fold, and so does the archive as a whole.")
     structural = is_document and name.endswith((".xml", ".rels", ".rdf", "mimetype"))
-    chunks = _unpacked(opened.file, entry)
+    chunks = _unpacked(opened, entry)
     return Member(name.replace("\\", "/"), chunks, entry.size, entry.modified, facts, refused, structural)
 
 
-def _unpacked(file: BinaryIO, entry: Entry) -> Iterator[bytes]:
+def _unpacked(opened: Opened, entry: Entry) -> Iterator[bytes]:
+    file = opened.file
     if entry.method not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
         raise Refused(Reason.UNSUPPORTED, f"It is packed with ZIP method {entry.method}, which is not read.")
-    length = file.seek(0, io.SEEK_END)
     if local_entry(file, entry.offset) is None:
         raise Refused(Reason.DAMAGED, "It is not where the archive's directory says.")
-    if file.tell() + entry.packed > length:
+    if file.tell() + entry.packed > opened.allowance.size:
         raise Refused(Reason.DAMAGED, "It is cut off.")
     info = zipfile.ZipInfo()
     info.compress_size = entry.packed
@@ -84,11 +82,11 @@ def _unpacked(file: BinaryIO, entry: Entry) -> Iterator[bytes]:
         raise Refused(Reason.DAMAGED, "Its content does not match its checksum.") from error
 
 
-def _refuse_encrypted_document(file: BinaryIO, entry: Entry) -> None:
+def _refuse_encrypted_document(opened: Opened, entry: Entry) -> None:
     """OpenDocument encrypts each part itself, and says so only in its manifest."""
     if entry.raw_name.startswith(b"META-INF") and not entry.encrypted:
         try:
-            manifest = next(_unpacked(file, entry), b"")
+            manifest = next(_unpacked(opened, entry), b"")
         except Exception:  # The manifest is named as damaged when its turn comes.
             return
         if b":encryption-data" in manifest:

@@ -27,7 +27,10 @@ _CENTRAL_HEADER = struct.Struct("<4sxB2xHHHHIIIHHH4xII")
 _END_RECORD = struct.Struct("<4xH4xHII2x")
 _END64_RECORD = struct.Struct("<4s12xI12xQQQ")
 _LOCATOR_BYTES, _LONGEST_COMMENT = 20, 0xFFFF
+_LONGEST_ENTRY = _CENTRAL_HEADER.size + 3 * 0xFFFF
 _ZIP64, _NTFS, _UNIX_TIMES, _UNICODE_PATH = 0x0001, 0x000A, 0x5455, 0x7075
+_FAR = 1 << 42
+"""Beyond any archive, and within what a file system lets one seek to."""
 _IN_ZIP64 = 0xFFFFFFFF
 _ENCRYPTED, _SIZES_FOLLOW = 1, 8
 _UNIX, _TYPE_BITS, _LINK = 3, 0o170000, 0o120000
@@ -111,15 +114,19 @@ def find_directory(file: BinaryIO) -> Directory | None:
 
 
 def listed(file: BinaryIO, directory: Directory) -> Iterator[Entry]:
-    position = directory.start
+    position, ahead, held = directory.start, io.BytesIO(), 0
     while position < directory.end:
-        file.seek(position)
-        header = file.read(_CENTRAL_HEADER.size)
+        if held - ahead.tell() < min(_LONGEST_ENTRY, directory.end - position):
+            file.seek(position)
+            ahead = io.BytesIO(block := file.read(min(CHUNK, directory.end - position)))
+            held = len(block)
+        header = ahead.read(_CENTRAL_HEADER.size)
         if len(header) < _CENTRAL_HEADER.size or not header.startswith(_CENTRAL):
             raise Refused(Reason.DAMAGED, "Its directory is damaged.")
         _, system, *common, name_size, extra_size, comment_size, attributes, offset = _CENTRAL_HEADER.unpack(header)
         flags, method, time, date, crc, packed, size = common
-        name, extra = file.read(name_size), _extra_fields(file.read(extra_size))
+        name, extra = ahead.read(name_size), _extra_fields(ahead.read(extra_size))
+        ahead.read(comment_size)
         position += len(header) + name_size + extra_size + comment_size
         is_link = system == _UNIX and attributes >> 16 & _TYPE_BITS == _LINK
         yield Entry(name, flags, method, time, date, crc, packed, size, offset, extra, is_link)
@@ -139,7 +146,7 @@ def recovered(file: BinaryIO, pulse: Callable[[], None]) -> Iterator[Entry]:
 
 def local_entry(file: BinaryIO, offset: int) -> Entry | None:
     """The header at `offset`, if there is one. The file is then at the member's data."""
-    file.seek(min(offset, file.seek(0, io.SEEK_END)))
+    file.seek(min(offset, _FAR))
     header = file.read(_LOCAL_HEADER.size)
     if len(header) < _LOCAL_HEADER.size or not header.startswith(_LOCAL):
         return None
