@@ -144,3 +144,15 @@ def test_an_archive_that_cannot_be_read_is_named(empty_case, tmp_path):
     (tmp_path / "cut.zip").write_bytes(b"PK\x03\x04" + bytes(100))
     empty_case.open_paths([tmp_path / "cut.zip"])
     assert "1 file could not be looked into:\n\ncut.zip: " in dialog().text()
+
+
+def test_a_verdict_is_unsaved_work_and_saving_takes_the_thumbnails_along(window, stand_in, photos, tmp_path):
+    window.open_paths([photos])
+    settle(window)
+    assert not window.session.has_unsaved_work
+    window.session.case.verdicts.give(window.session.exhibit, "Inconclusive", "")
+    assert window.session.has_unsaved_work
+    window.session.case.save_as(tmp_path / "kept")
+    window.files.saved.emit()
+    settle(window)
+    assert window.workspace.exhibits.listed()[0].thumbnail.is_relative_to(tmp_path / "kept")

@@ -1,5 +1,6 @@
 """Help: how to read a result, the tests, the shortcuts, and what this program is."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
@@ -11,7 +12,7 @@ from grainscope.decision import error_rates
 from grainscope.detectors.contract import Detector
 from grainscope.model.condition import Condition
 from grainscope_app.window.dialogs.reading_results import PAGES
-from grainscope_app.window.shell.commands import MENUS, MOUSE, commands_in
+from grainscope_app.window.shell.commands import MENUS, MOUSE, Submenu, commands_in
 from grainscope_app.window.widgets.icons import application_icon
 from grainscope_app.window.widgets.parts import STRETCH, Label, button, column, frame, row, scrolling
 
@@ -85,14 +86,15 @@ class DetectorHelp(Sheet):
 
 
 def shortcut_sheet(parent: QWidget) -> Sheet:
-    groups = {
-        menu.replace("&", ""): [
-            (each.name, QKeySequence(each.keys[0]).toString(QKeySequence.SequenceFormat.NativeText))
-            for each in commands_in(entries)
-            if each.keys
-        ]
-        for menu, entries in MENUS.items()
-    } | {"On the photo": list(MOUSE)}
+    groups: dict[str, list[tuple[str, str]]] = defaultdict(list, {"On the photo": list(MOUSE)})
+    for menu, listed in MENUS.items():
+        for entry in listed:
+            for each in commands_in([entry]):
+                if each.keys:
+                    keys = QKeySequence(each.keys[0]).toString(QKeySequence.SequenceFormat.NativeText)
+                    groups[entry.title if isinstance(entry, Submenu) else menu.replace("&", "")].append(
+                        (each.name, keys)
+                    )
     stacks = [QGridLayout() for _ in range(3)]
     for title, entries in sorted(groups.items(), key=lambda group: -len(group[1])):
         stack = min(stacks, key=QGridLayout.rowCount)

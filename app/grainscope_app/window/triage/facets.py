@@ -15,6 +15,7 @@ FINDING, LEAD = "Has a finding", "Has a lead"
 DIFFERS, HAS_VERSIONS, DUPLICATE = "Differs from a version", "Has versions", "Exact duplicate"
 DECLARED, PATTERN = "Declared in the file", "Generator pattern"
 NO_MATCH, NO_VERDICT = "Compared, no match", "No verdict yet"
+MAX_DEPTH = 32  # Of the folder tree. A name in an archive can have thousands of parts.
 _RARITIES = {f"1 in {odds:,} or rarer": odds for odds in (1000, 100, 20)}
 
 
@@ -44,7 +45,7 @@ def _rarities(row: TriageRow) -> list[str]:
 
 def _folders(row: TriageRow) -> Iterable[str]:
     """Its folder, and all above that. Each begins with a slash."""
-    return accumulate(f"/{name}" for name in row.path.split("/")[:-1])
+    return accumulate(f"/{name}" for name in row.path.split("/")[:-1][:MAX_DEPTH])
 
 
 def _singled_out(row: TriageRow) -> bool:

@@ -107,6 +107,11 @@ def test_a_folder_holds_what_is_below_it_and_not_its_namesakes():
     assert catalogue.subfolders["/a"] == {"/a/b", "/a/bc", "/a/.."}
 
 
+def test_a_path_of_thousands_of_parts_is_listed_under_its_first_ones():
+    catalogue = catalogue_of(variants({"path": "a/" * 30_000 + "x.jpg"}), choices=((facets.FOLDER, "/a/a"),))
+    assert (ids(catalogue.listed(EXHIBIT)), len(catalogue.values(facets.FOLDER))) == ([1], facets.MAX_DEPTH)
+
+
 def test_a_period_goes_by_the_recorded_clock_and_nonsense_is_no_date():
     dates = "2024-05-31 23:59:59-08:00", "2024-06-01 00:00:00", "0000-00-00 00:00:00", "", "2024-05-01"
     may = np.datetime64("2024-05"), np.datetime64("2024-06")
