@@ -106,10 +106,6 @@ class Description:
         return cls(**body | typed)
 
     @property
-    def observations(self) -> tuple[tuple[str, str], ...]:
-        return tuple((each.title, each.statement) for each in self.observed)
-
-    @property
     def keys(self) -> frozenset[str]:
         return frozenset(each.key for each in self.observed)
 

@@ -4,6 +4,7 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ END = b"\xff\xd9"
 MAX_SEGMENTS = 20_000  # A gigabyte of metadata needs fewer; the limit bounds the work on a file of empty segments.
 OPEN_HEIGHTS = (0, 0xFFFF)  # What a scanner writes before it knows the length of the page.
 
+_SMALL_FILE = 1 << 17
 _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 _NAMES = {SOI: "SOI", EOI: "EOI", SOS: "SOS", DQT: "DQT", DHT: "DHT", DRI: "DRI", COM: "COM", 0xCC: "DAC", DNL: "DNL"}
 _ZIGZAG = sorted(range(64), key=lambda at: (at // 8 + at % 8, at // 8 if (at // 8 + at % 8) % 2 else at % 8))
@@ -137,6 +139,16 @@ class Header:
 
 
 def read_header(data: bytes) -> Header:
+    """Do not change what it returns. Describing a file asks for it six times, the main cost for a small one."""
+    return _small_header(data) if isinstance(data, bytes) and len(data) <= _SMALL_FILE else _read_header(data)
+
+
+@lru_cache(maxsize=32)
+def _small_header(data: bytes) -> Header:
+    return _read_header(data)
+
+
+def _read_header(data: bytes) -> Header:
     header = Header()
     for segment in segments(data):
         header.segments.append(segment)
