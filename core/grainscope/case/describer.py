@@ -41,6 +41,7 @@ class Describer:
         self._pool = started_pool(self._scheduler.jobs)
         self._jobs: deque[_Job] = deque()
         self._held = 0
+        self.undecodable: list[tuple[Exhibit, str]] = []
 
     def add(self, exhibit: Exhibit, data: bytes = b"", is_new: bool = True) -> None:
         """Without `data`, the file is read from the case."""
@@ -71,6 +72,8 @@ class Describer:
         if descriptions := [(job.exhibit, described) for job in ready if (described := job.result.result())]:
             self._case.exhibits.keep_descriptions(descriptions)
         for job in ready:
+            if job.is_new and (described := job.result.result()) and described.description.problem:
+                self.undecodable.append((job.exhibit, described.description.problem))
             if job.is_new and self._added:
                 self._added(job.exhibit)
 

@@ -21,11 +21,18 @@ class Entrance:
         self._code_page = code_page
         self._case, self._received_from, self._reference = case, received_from, storable(reference)
         self._keys: WeakKeyDictionary[Container, str] = WeakKeyDictionary()
+        self._earlier: set[str] | None = None
         self._met: set[int] = set()
         self._exhibits: WeakKeyDictionary[Found, int] = WeakKeyDictionary()
 
+    def expect_many(self) -> None:
+        """Note the hashes that the case has now, so that `known` need not ask it about each new file."""
+        self._earlier = {row[0] for row in self._case.ledger.query("SELECT sha256 FROM exhibits")}
+
     def known(self, found: Found) -> Exhibit | None:
         """The exhibit with this source and these bytes. An archive can hold one name twice, so each answers once."""
+        if self._earlier is not None and found.content.sha256 not in self._earlier:
+            return None
         same = self._case.exhibits.taken_from(found.place.source, found.content.sha256, self._reference)
         exhibit = next((each for each in same if each.id not in self._met), None)
         if exhibit:

@@ -154,8 +154,11 @@ class Exhibits:
         pictures = [(".jpg", each.thumbnail) for _, each in descriptions if each.thumbnail]
         files = iter(self._ledger.store.put_all("thumbnails", pictures) if pictures else ())
         with self._ledger.batch():
+            sql = "SELECT exhibit FROM descriptions WHERE exhibit IN (SELECT value FROM json_each(?))"
+            described = {row[0] for row in self._ledger.query(sql, [json.dumps([each.id for each, _ in descriptions])])}
             for exhibit, (new, thumbnail) in descriptions:
-                file, before = next(files) if thumbnail else None, self.description(exhibit.id)
+                file = next(files) if thumbnail else None
+                before = self.description(exhibit.id) if exhibit.id in described else None
                 if before is None or (before.problem and before != new) or (before.outdated and not new.problem):
                     values = {
                         "exhibit": exhibit.id,

@@ -34,6 +34,8 @@ class Intake:
     added: list[Exhibit] = field(default_factory=list)
     known: list[Exhibit] = field(default_factory=list)
     """Taken in before, from the same path and with the same bytes. So an intake that was cut short can be repeated."""
+    undecodable: list[tuple[Exhibit, str]] = field(default_factory=list)
+    """Those among the added that cannot be decoded, and why."""
     left_out: Counter[Reason] = field(default_factory=Counter)
     """How many files for each reason. `Sources.left_out` lists them."""
     problems: list[LeftOut] = field(default_factory=list)
@@ -88,8 +90,9 @@ class _Taking:
         self._case, self._request, self._reference = case, request, reference
         self._describer, self._progress = describer, progress
         self._entrance = Entrance(case, request.received_from, reference, request.code_page)
+        self._entrance.expect_many()
         self._recorder = LeftOutRecorder(case.ledger)
-        self._intake = Intake()
+        self._intake = Intake(undecodable=describer.undecodable)
         self._found: list[Found] = []
         self._read: list[Container] = []
         self._held = 0

@@ -46,20 +46,18 @@ def add(
     from grainscope.case import Case, Exhibit, add_files
     from grainscope.case.intake import MOST_NAMED
 
-    unreadable: list[Exhibit] = []
     with Case.open(folder) as case:
 
         def added(exhibit: Exhibit) -> None:
             twin = f"  duplicate of {case.exhibits.get(exhibit.duplicate_of).label}" if exhibit.duplicate_of else ""
             say(f"{exhibit.label}  {exhibit.sha256}  {exhibit.name}{twin}")
             sys.stdout.flush()
-            if (description := case.exhibits.description(exhibit.id)) and description.problem:
-                unreadable.append(exhibit)
-                complain(f"{exhibit.title} is kept as an exhibit, but cannot be analysed. {description.problem}")
 
         intake = add_files(case, sources, received_from, added=added, code_page=code_page)
     for file in intake.passed_over:
         note(f"skipped, {file.reason.words}: {file.source}")
+    for exhibit, problem in intake.undecodable:
+        complain(f"{exhibit.title} is kept as an exhibit, but cannot be analysed. {problem}")
     for file in intake.problems:
         complain(f"{file.source}: {file.statement}")
     for exhibit in intake.known[:MOST_NAMED]:
@@ -73,7 +71,7 @@ def add(
         note(intake.summary + " Those left out are listed by: case list --left-out" * bool(intake.left_out))
     if not (intake.added or intake.known or intake.problems):
         raise GrainscopeError("No image was found.")
-    raise typer.Exit(int(bool(intake.problems or unreadable)))
+    raise typer.Exit(int(bool(intake.problems or intake.undecodable)))
 
 
 def frame(
