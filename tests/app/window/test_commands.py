@@ -39,7 +39,7 @@ OPEN_A_DIALOG = (
 WRITE_A_FILE = {"export-report": "pdf", "export-list": "csv", "export-view": "png", "pack": "zip"}
 CHANGE_THE_PICTURE = (
     "single swipe grid side-by-side flicker flicker outlines outlines zoom-in zoom-in zoom-out fit next-finding actual "
-    "previous-finding select box outline pan panels panels next previous triage gallery table-and-gallery "
+    "previous-finding select box outline shadows pan panels panels next previous triage gallery table-and-gallery "
     "table examine compare swap report"
 )
 # The tests of their own parts use these.
