@@ -7,18 +7,35 @@ from pathlib import Path
 import pytest
 
 from grainscope.camera.fingerprint import Fingerprint
-from grainscope.case import Case, CaseError, Judgement, Note, ReportChoices, Review, RunStatus, triage_json
+from grainscope.case import (
+    Case,
+    CaseError,
+    Judgement,
+    Note,
+    ReportChoices,
+    Review,
+    RunStatus,
+    Side,
+    Subject,
+    comparisons,
+    person_of,
+    triage_json,
+)
 from grainscope.case.bag import pack, unpack
 from grainscope.case.checking import check_path
 from grainscope.case.schema import FORMAT, RECORD_TABLES
+from grainscope.case.shadows import constructions
+from grainscope.case.sources import Sources
+from grainscope.case.taking_out import frames_taken
 from grainscope.case.verification import verify
+from grainscope.case.versions import Pair
 from grainscope.report import export_report
-from tests.cases import contents
+from tests.cases import REVIEWER, contents
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_the_kept_case_opens_whole_and_can_be_worked_on(version, tmp_path):
     bag = FIXTURES / f"case-format-{version}.zip"
     expected = json.loads(bag.with_suffix(".json").read_bytes())
@@ -49,9 +66,31 @@ def test_the_kept_case_opens_whole_and_can_be_worked_on(version, tmp_path):
         assert case.reporting.choices() == ReportChoices((1,), "letter", pictures=False)
         assert case.reporting.pdf(case.reporting.issued()[0]).startswith(b"%PDF")
 
+        if version >= 2:
+            check_second_format(case)
+
         case.notes.save(Note(3, text="Added by a later version"))
         export_report(case, tmp_path / "report.pdf", ReportChoices())
         assert not verify(case, log_hash=last_hash).problems
+
+
+def check_second_format(case):
+    assert case.verdicts.of(1).words == "A region was retouched."
+    assert [(each.exhibit, each.label, each.lead) for each in case.own_findings.adopted()] == [
+        (1, "X1", ""),
+        (4, "X1", "L1"),
+    ]
+    assert case.own_findings.sides(case.runs.of(4)[-1].id)["A"].copy is Side.LINKED
+    (opinion,) = case.reviews.opinions()[Subject.verdict(1)]
+    assert (person_of(opinion.who), opinion.agrees, opinion.outdated) == (REVIEWER, False, False)
+    assert case.reviews.sign_offs()[0].changes == ()
+    assert not case.runs.current(1).settings_changed
+    assert [each.path for each in Sources(case.ledger).left_out()] == ["extraction.zip/notes.txt"]
+    assert list(frames_taken(case, case.exhibits.named("clip.mp4")[0].id)) == [3]
+    assert comparisons.recorded(case, Pair(5, 6)).comparison.regions
+    assert comparisons.judgement(case, Pair(5, 6)).status is Judgement.CONFIRMED
+    assert case.cameras.matches_with(case.cameras.fingerprints()[0]).keys() == {1, 3}
+    assert len(constructions(case, 1)[0].pairs) == 2
 
 
 @pytest.fixture
