@@ -15,13 +15,14 @@ def selftest() -> None:
     """Check this installation against known answers, and print a validation record."""
     from tempfile import TemporaryDirectory
 
-    from grainscope.selftest import casework, decoders, detectors
+    from grainscope.selftest import casework, decoders, detectors, intake
     from grainscope.selftest.record import Check, validate
 
     with TemporaryDirectory(prefix="grainscope-selftest-") as scratch:
         case = Path(scratch, "case")
         checks = [
             *decoders.checks(),
+            *intake.checks(),
             *detectors.checks(),
             *casework.checks(case),
             Check("window", partial(_window, case)),

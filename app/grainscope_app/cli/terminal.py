@@ -1,5 +1,6 @@
 """What the commands print. Names and metadata pass through here, so they cannot drive the terminal."""
 
+import ctypes
 import io
 import sys
 from collections.abc import Iterator
@@ -7,6 +8,8 @@ from contextlib import contextmanager
 
 from grainscope.runtime.text import visible
 from grainscope.runtime.work import Progress
+
+_ERROR_ICON = 0x10
 
 
 def write_utf8() -> None:
@@ -31,6 +34,8 @@ def note(line: str) -> None:
 
 def complain(message: str) -> None:
     note(f"grainscope: {message}")
+    if sys.platform == "win32" and sys.stderr is None:  # Started from the Start menu, it has no console.
+        ctypes.windll.user32.MessageBoxW(None, visible(message), "Grainscope", _ERROR_ICON)
 
 
 @contextmanager

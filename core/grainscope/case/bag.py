@@ -21,6 +21,7 @@ from grainscope.case.triage import csv_table
 from grainscope.case.verification import Use, is_left_by_the_system, require_unchanged, stored_files, use_words
 from grainscope.case.zipped import ZippedBag, is_safe
 from grainscope.runtime.outputs import BAG_MARKER, BAG_PAYLOAD, DATABASE
+from grainscope.runtime.paths import LONGEST_NAME, reachable
 from grainscope.runtime.text import visible
 from grainscope.runtime.version import __version__
 from grainscope.runtime.work import Progress, part, unwatched
@@ -77,8 +78,8 @@ def unpack(bag: Path, folder: Path, progress: Progress = unwatched) -> Path:
         for done, name in enumerate(names):
             progress(done / len(names))
             with writing_to(folder), zipped.open(name) as reading:
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                with (folder / name).open("xb") as writing:
+                (target := reachable(folder / name)).parent.mkdir(parents=True, exist_ok=True)
+                with target.open("xb") as writing:
                     shutil.copyfileobj(reading, writing, CHUNK)
     return folder
 
@@ -86,6 +87,7 @@ def unpack(bag: Path, folder: Path, progress: Progress = unwatched) -> Path:
 def check_bag(bag: Path | ZippedBag, progress: Progress = unwatched) -> list[str]:
     """Compare a bag, unpacked or zipped, with its manifests. One sentence for each difference."""
     if isinstance(bag, Path):
+        bag = reachable(bag, LONGEST_NAME)
         present = {path.relative_to(bag).as_posix() for path in bag.rglob("*") if path.is_file()}
     else:
         present = set(bag.members)

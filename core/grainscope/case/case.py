@@ -25,10 +25,12 @@ from grainscope.case.records import Records
 from grainscope.case.reporting import Reporting
 from grainscope.case.reviews import Reviews
 from grainscope.case.runs import Runs
-from grainscope.case.store import FOLDERS, Store, flush_folder
+from grainscope.case.store import FOLDERS, Store
 from grainscope.case.triage import TriageRow, triage_rows
 from grainscope.case.verdicts import Verdicts
+from grainscope.runtime.disk import flush_folder
 from grainscope.runtime.outputs import BAG_MARKER, BAG_PAYLOAD, DATABASE, LOCK, whole_or_nothing
+from grainscope.runtime.paths import reachable
 from grainscope.runtime.version import __version__
 
 UNSAVED = "grainscope-unsaved-"
@@ -173,8 +175,8 @@ class Case:
         with writing_to(folder):
             for kind in FOLDERS:
                 (folder / kind).mkdir(exist_ok=True)
-                for path in (self.folder / kind).glob("*"):
-                    if path.is_file() and not (target := folder / kind / path.name).exists():
+                for path in self.ledger.store.listed(kind):
+                    if path.is_file() and not (target := reachable(folder / kind / path.name)).exists():
                         _copy(path, target)
                         target.chmod(stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH)
                 flush_folder(folder / kind)

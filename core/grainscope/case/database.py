@@ -11,7 +11,8 @@ from urllib.parse import quote
 
 from grainscope.case.errors import Altered, CaseError, writing_to
 from grainscope.case.schema import APPLICATION_ID, FORMAT, migration
-from grainscope.case.store import INCOMING, flush_folder
+from grainscope.case.store import INCOMING
+from grainscope.runtime.disk import flush, flush_folder, rename
 from grainscope.runtime.outputs import DATABASE
 
 Row = sqlite3.Row
@@ -180,8 +181,8 @@ def _write_whole(folder: Path, data: bytes) -> None:
     with unfinished.open("wb") as file:
         file.write(data)
         file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(folder / DATABASE)
+        flush(file.fileno())
+    rename(unfinished, folder / DATABASE)
     flush_folder(folder)
 
 

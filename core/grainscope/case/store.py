@@ -17,7 +17,9 @@ from typing import BinaryIO
 
 from grainscope.case.errors import Altered, writing_to
 from grainscope.intake.content import Content
+from grainscope.runtime.disk import flush_folder, rename
 from grainscope.runtime.outputs import DATABASE, LOCK
+from grainscope.runtime.paths import reachable
 from grainscope.runtime.pools import started_pool
 
 FOLDERS = ("originals", "thumbnails", "results", "camera", "reports")
@@ -27,6 +29,8 @@ CHUNK = 1 << 20
 # A case may come from the other side, so a name from its database is never trusted to stay inside the folder.
 _NAME = re.compile(rf"(?:{'|'.join(FOLDERS)})/([0-9a-f]{{64}})(?:\.[a-z0-9]{{1,8}})?")
 _OWN_NAME = re.compile(r"[0-9a-f]{32}|[0-9a-f]{64}(?:\.[a-z0-9]{1,8})?")
+NAME_ROOM = 74
+"""Characters of the longest such name, with its separator."""
 WRITERS = 8
 """They only wait for the disk, which confirms many files at once about as quickly as one."""
 
@@ -67,6 +71,9 @@ class Store:
     def scratch(self) -> BinaryIO:
         return (self._subfolder(INCOMING) / uuid.uuid4().hex).open("x+b")
 
+    def listed(self, kind: str) -> list[Path]:
+        return list(reachable(self.folder / kind, NAME_ROOM).glob("*"))
+
     def holds(self, path: Path) -> bool:
         """Whether a file is one that the case made, and not one that someone put into its folder."""
         if not (path.name.startswith((DATABASE, LOCK)) or _OWN_NAME.fullmatch(path.name)):
@@ -77,7 +84,7 @@ class Store:
 
     def path(self, name: str) -> Path:
         hash_of(name)
-        return self.folder / name
+        return reachable(self.folder / name)
 
     def read(self, name: str, what: str) -> bytes:
         """The file's bytes, if they still have their hash. `what` names the file in the error."""
@@ -94,7 +101,7 @@ class Store:
         return found
 
     def sweep(self) -> None:
-        shutil.rmtree(self.folder / INCOMING, ignore_errors=True)
+        shutil.rmtree(reachable(self.folder / INCOMING, NAME_ROOM), ignore_errors=True)
 
     def _keep(self, files: Sequence[tuple[str, Content]], folder: Path, incoming: Path) -> None:
         """With bare system calls: for the small files of a phone, `Path` and buffered files would double the cost."""
@@ -108,7 +115,7 @@ class Store:
                     content.file.close()
                     shutil.move(content.file.name, temporary)
                 _write(temporary, content.data, 0 if content.file else os.O_EXCL)
-                os.replace(temporary, target)  # noqa: PTH105
+                rename(temporary, target)
             except BaseException:
                 Path(temporary).unlink(missing_ok=True)
                 raise
@@ -126,7 +133,7 @@ class Store:
             raise Altered(f"{what} cannot be read ({name}: {error.strerror}).") from error
 
     def _subfolder(self, name: str) -> Path:
-        path = self.folder / name
+        path = reachable(self.folder / name, NAME_ROOM)
         if path.is_symlink():
             raise Altered(f"The case's folder {name} has been replaced by a link.")
         if not path.is_dir():
@@ -151,16 +158,6 @@ def hash_of(name: str) -> str:
     if match is None:
         raise Altered(f"The case's database names a file that cannot be one of its own: {name}")
     return match[1]
-
-
-def flush_folder(folder: Path) -> None:
-    """Make a new name in a folder survive a power cut. Windows cannot open a folder, and journals names itself."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _write(path: str, data: bytes, flags: int) -> None:

@@ -138,7 +138,7 @@ def unexplained_files(ledger: Ledger, stored: dict[str, list[Use]]) -> list[str]
         inside = (name.removeprefix(f"{BAG_PAYLOAD}/") for name in store.bag.members if name.startswith(BAG_PAYLOAD))
         present = {name for name in inside if name.partition("/")[0] in FOLDERS}
     else:
-        present = {f"{kind}/{path.name}" for kind in FOLDERS for path in (store.folder / kind).glob("*")}
+        present = {f"{kind}/{path.name}" for kind in FOLDERS for path in store.listed(kind)}
     return sorted(name for name in present - stored.keys() if not is_left_by_the_system(name))
 
 

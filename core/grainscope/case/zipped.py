@@ -11,10 +11,10 @@ from typing import Any
 from grainscope.case.errors import Altered, CaseError
 from grainscope.case.store import Store, hash_of
 from grainscope.runtime.outputs import BAG_MARKER, BAG_PAYLOAD, DATABASE
+from grainscope.runtime.paths import is_misread
 
 LARGEST_READ = 2**31 - 1024
 """Bytes of a file that is read whole, such as the database."""
-_DEVICE = re.compile(r"(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[1-9¹²³]) *(\..*)?", re.IGNORECASE | re.DOTALL)
 """Names that Windows keeps for devices, with any extension."""
 
 
@@ -75,7 +75,7 @@ class ZippedStore(Store):
 def is_safe(name: str) -> bool:
     """Whether this relative name stays inside its folder on every system."""
     parts = name.split("/")
-    return not (re.search(r"[\\:\x00]", name) or any(not each.strip(". ") or _DEVICE.fullmatch(each) for each in parts))
+    return not (re.search(r"[\\:\x00]", name) or any(not each.strip(". ") or is_misread(each) for each in parts))
 
 
 def _members(bag: Path, archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:

@@ -24,6 +24,7 @@ from grainscope.intake.recognition import HEAD_BYTES, Nature, recognise
 from grainscope.photo.carried import Kind, carried
 from grainscope.photo.folders import files_under, is_folder
 from grainscope.photo.formats import MAX_BYTES
+from grainscope.runtime.paths import reachable
 from grainscope.runtime.pools import started_pool
 from grainscope.runtime.work import Progress, unwatched
 
@@ -87,7 +88,7 @@ class Walk:
             with reading():
                 before = _ordinary(each.file)
                 size = before.st_size
-                file = each.file.open("rb")
+                file = reachable(each.file).open("rb")
             created = before.st_ctime if os.name == "nt" else getattr(before, "st_birthtime", None)
             place = replace(place, modified=before.st_mtime, accessed=before.st_atime, created=created)
             with file:
@@ -231,7 +232,7 @@ def hash_file(path: Path, progress: Progress = unwatched) -> str:
     """Raises `Refused` if it cannot be read."""
     with reading():
         size, digest = _ordinary(path).st_size, hashlib.sha256()
-        with path.open("rb") as file:
+        with reachable(path).open("rb") as file:
             for chunk in chunks_of(file, 4 * CHUNK):
                 digest.update(chunk)
                 progress(min(1, file.tell() / max(1, size)))
@@ -240,6 +241,7 @@ def hash_file(path: Path, progress: Progress = unwatched) -> str:
 
 def _ordinary(path: Path) -> os.stat_result:
     """Opening a pipe or a device could wait for ever."""
+    path = reachable(path)
     try:
         facts = path.stat()
     except OSError as error:

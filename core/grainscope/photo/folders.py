@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grainscope.photo.formats import EXTENSIONS, SIGNATURE_BYTES, format_of
+from grainscope.runtime.paths import LONGEST_NAME, reachable
 
 # The last four are images that cannot be read: better a failed exhibit than one that is passed over.
 _IMAGE_SUFFIXES = (*(suffix for each in EXTENSIONS.values() for suffix in each), ".jxl", ".jp2", ".psd", ".ppm")
@@ -28,7 +29,7 @@ def find_photos(sources: Iterable[Path]) -> tuple[list[Path], list[Path]]:
             taken.append(source)
             continue
         for path in files_under(source, walked):
-            (taken if _may_be_image(path) else skipped).append(path)
+            (taken if _may_be_image(reachable(path)) else skipped).append(path)
     return taken, skipped
 
 
@@ -42,7 +43,7 @@ def files_under(top: Path, walked: set[str]) -> list[Path]:
 
 def is_folder(path: Path | os.DirEntry[str]) -> bool:
     try:
-        return path.is_dir()
+        return (reachable(path) if isinstance(path, Path) else path).is_dir()
     except OSError:
         return False
 
@@ -70,7 +71,7 @@ def _walk(top: Path, walked: set[str]) -> Iterator[Path]:
             continue
         walked.add(real)
         try:
-            with os.scandir(folder) as listing:
+            with os.scandir(reachable(folder, LONGEST_NAME)) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
         except OSError:
             yield folder

@@ -8,6 +8,7 @@ from typing import Any
 from grainscope.photo.formats import UnreadablePhoto
 from grainscope.photo.reading import read_photo
 from grainscope.photo.summary import FileSummary, summarise
+from grainscope.runtime.paths import reachable
 
 
 def inspect_file(path: Path, gps: bool = False, trust_list: str = "") -> dict[str, Any]:
@@ -20,7 +21,7 @@ def inspect_file(path: Path, gps: bool = False, trust_list: str = "") -> dict[st
         record |= {"problem": str(error), "sha256": error.sha256, "format": "", "width": None, "height": None}
         record["remarks"] = []
     else:
-        modified = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=path.stat().st_mtime)
+        modified = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=reachable(path).stat().st_mtime)
         summary = summarise(photo, trust_list, path.name, modified.isoformat())
         height, width = photo.upright_shape
         record |= {"problem": "", "sha256": photo.sha256, "format": photo.format, "width": width, "height": height}

@@ -13,6 +13,7 @@ from typing import IO
 from grainscope.photo.formats import MAX_BYTES, SIGNATURE_BYTES, UnreadablePhoto, refuse_oversized, require_format
 from grainscope.photo.header import claimed_shape
 from grainscope.photo.model import Photo
+from grainscope.runtime.paths import reachable
 
 __all__ = ["UnreadablePhoto", "claimed_pixels", "decode_photo", "opened", "read_file", "read_photo"]
 
@@ -74,13 +75,14 @@ def claimed_pixels(path: Path | str) -> int:
 def opened(path: Path | str) -> Iterator[IO[bytes]]:
     """An ordinary file, open for reading. Opening a pipe or a device instead could wait for ever."""
     try:
-        mode = Path(path).stat().st_mode
+        path = reachable(Path(path))
+        mode = path.stat().st_mode
         if stat.S_ISDIR(mode):
             os.scandir(path).close()  # If it cannot be listed, that is the thing to say.
         if not stat.S_ISREG(mode):
             kind = "a folder" if stat.S_ISDIR(mode) else "a pipe, socket or device"
             raise UnreadablePhoto(f"This is {kind}, not an image file.")
-        with Path(path).open("rb") as stream:
+        with path.open("rb") as stream:
             yield stream
     except FileNotFoundError as error:
         raise UnreadablePhoto("The file does not exist.") from error

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from grainscope.model.analysis import Analysis
 from grainscope.model.blockmap import BlockMap
 from grainscope.results.storage import to_json
+from grainscope.runtime.paths import is_misread
 
 LONGEST_STEM = 245
 """Bytes of a name that leave room for a suffix within a file system's 255."""
@@ -26,6 +27,8 @@ _PNG = (
 def new_folder(parent: Path, name: str) -> Path:
     """Make `parent/name`, or `name-2`, `name-3`... if that is taken."""
     parent.mkdir(parents=True, exist_ok=True)
+    if os.name == "nt" and is_misread(name):
+        name = f"_{name.rstrip('. ')}"
     shortened = os.fsencode(name)[:LONGEST_STEM].decode(errors="ignore")
     for number in count(1):
         folder = parent / (name if number == 1 else f"{shortened}-{number}")

@@ -12,6 +12,7 @@ from typing import BinaryIO
 from uuid import uuid4
 
 from grainscope.errors import GrainscopeError
+from grainscope.runtime.disk import flush, rename
 
 DATABASE, LOCK, BAG_MARKER, BAG_PAYLOAD = "case.sqlite", "case.lock", "bagit.txt", "data"
 _OWN_NAMES = {
@@ -76,10 +77,10 @@ def whole_or_nothing(path: Path) -> Iterator[BinaryIO]:
         with vanishing[0] if vanishing else unfinished.open("xb") as file:
             yield file
             file.flush()
-            os.fsync(file.fileno())
+            flush(file.fileno())
             if vanishing:
                 vanishing[1](unfinished)
-        unfinished.replace(path)
+        rename(unfinished, path)
     finally:
         unfinished.unlink(missing_ok=True)
 

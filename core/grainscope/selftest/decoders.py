@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from functools import partial
+from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,9 +18,9 @@ from grainscope.selftest.record import Check
 LOSSY = 2.0  # Mean error in 8-bit levels. Exchanged channels, or a turn, would give ten times as much.
 
 _DOWN, _ACROSS = np.mgrid[:48, :64]
-_CARD = np.dstack([60 + 2 * _ACROSS, 50 + 3 * _DOWN, 200 - _ACROSS - _DOWN]).astype(np.uint8)
-_DEEP_CARD = (_CARD * np.uint16(256) + (_DOWN * _ACROSS % 256)[..., None]).astype(np.uint16)
-_FEW_COLOURS = _CARD // 64 * 64
+CARD = np.dstack([60 + 2 * _ACROSS, 50 + 3 * _DOWN, 200 - _ACROSS - _DOWN]).astype(np.uint8)
+_DEEP_CARD = (CARD * np.uint16(256) + (_DOWN * _ACROSS % 256)[..., None]).astype(np.uint16)
+_FEW_COLOURS = CARD // 64 * 64
 _LIGHT = 0.1 + _ACROSS / 128
 _DEVELOPED_LIGHT = np.dstack([65535 * (1.099 * _LIGHT**0.45 - 0.099)] * 3).astype(np.uint16)  # The BT.709 curve.
 
@@ -29,6 +30,11 @@ class _Known(NamedTuple):
     pixels: NDArray[Any]
     bit_depth: int
     tolerance: float = 0
+
+
+def stored(name: str) -> bytes:
+    """The card in a form that Grainscope can read but has no encoder for."""
+    return (files("grainscope_resources") / "selftest" / name).read_bytes()
 
 
 def _png() -> bytes:
@@ -51,26 +57,18 @@ def _tiff() -> bytes:
     return file.getvalue()
 
 
-def _heic() -> bytes:
-    import pillow_heif
-
-    file = io.BytesIO()
-    pillow_heif.encode("RGB", _CARD.shape[1::-1], _CARD.tobytes(), file, quality=95)
-    return file.getvalue()
-
-
 KNOWN = {
-    "JPEG": _Known(partial(untouched(_CARD).encoded, 95, 6), _CARD, 8, LOSSY),
+    "JPEG": _Known(partial(untouched(CARD).encoded, 95, 6), CARD, 8, LOSSY),
     "PNG": _Known(_png, _DEEP_CARD, 16),
     "TIFF": _Known(_tiff, _DEEP_CARD, 16),
-    "WebP": _Known(partial(untouched(_CARD).encoded, 95, format="WEBP"), _CARD, 8, LOSSY),
-    "AVIF": _Known(partial(untouched(_CARD).encoded, 95, format="AVIF"), _CARD, 8, LOSSY),
-    "HEIC": _Known(_heic, _CARD, 8, LOSSY),
+    "WebP": _Known(partial(untouched(CARD).encoded, 95, format="WEBP"), CARD, 8, LOSSY),
+    "AVIF": _Known(partial(untouched(CARD).encoded, 95, format="AVIF"), CARD, 8, LOSSY),
+    "HEIC": _Known(partial(stored, "card.heic"), CARD, 8, LOSSY),
     "JPEG XL": _Known(_jpeg_xl, _DEEP_CARD, 16),
-    "JPEG 2000": _Known(partial(untouched(_CARD).encoded, format="JPEG2000"), _CARD, 8),
+    "JPEG 2000": _Known(partial(untouched(CARD).encoded, format="JPEG2000"), CARD, 8),
     "RAW": _Known(partial(raw_file, _LIGHT), _DEVELOPED_LIGHT, 14, LOSSY),
     "GIF": _Known(partial(untouched(_FEW_COLOURS).encoded, format="GIF"), _FEW_COLOURS, 8),
-    "BMP": _Known(partial(untouched(_CARD).encoded, format="BMP"), _CARD, 8),
+    "BMP": _Known(partial(untouched(CARD).encoded, format="BMP"), CARD, 8),
 }
 
 
@@ -94,6 +92,6 @@ def _credentials() -> tuple[bool, str]:
 
     description = box(b"jumd", b"c2pa" + bytes.fromhex("00110010800000aa00389b71") + b"\x03c2pa\0")
     segment = b"JP\x02\x11\0\0\0\x01" + box(b"jumb", description + box(b"jumb", bytes(range(64))))
-    jpeg = untouched(_CARD).encoded(90)
+    jpeg = untouched(CARD).encoded(90)
     state = read_credentials(jpeg[:2] + b"\xff\xeb" + (len(segment) + 2).to_bytes(2) + segment + jpeg[2:]).state
     return state is CredentialState.INVALID, f"a damaged C2PA manifest is {state.value} (invalid)"
