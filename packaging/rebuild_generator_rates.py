@@ -29,7 +29,7 @@ TABLE = Path(__file__).parents[1] / "resources/grainscope_resources/generator_ra
 PHOTOS = {"phones": 1, "more-cameras": 1, "routes": 1, "more-columbia": 1, "web": 4}
 """Every how manieth of each set."""
 FOLDS = 5
-MARGIN = 1.2
+MARGIN = 1.1
 """The threshold lies this far above the second-highest score of any photo, which one odd file cannot move."""
 
 

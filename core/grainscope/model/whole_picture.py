@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-GENERATOR_THRESHOLD = 1.3
+GENERATOR_THRESHOLD = 1.52
 """For `traces.generator.Pattern.score`. `packaging/rebuild_generator_rates.py` fits it on photos alone."""
 
 
