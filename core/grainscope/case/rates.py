@@ -26,8 +26,22 @@ class Rates:
     def lookup(self, condition: Condition, test: str | None = None) -> Rate | None:
         return (self.table or {}).get((condition, test or ALL))
 
+    def edits_found(self, condition: Condition) -> Tally | None:
+        rate = self.lookup(condition)
+        return rate.detections if rate and rate.detections.of else None
+
     def tests(self, condition: Condition) -> list[str]:
         return [test for own, test in self.table or () if own == condition and test != ALL]
+
+
+def edits_found_words(found: Tally | None) -> str:
+    """What “nothing found” is worth."""
+    if found is None:
+        return "The share of edits that the tests find in photos like it is not known."
+    return (
+        f"In trials on photos like it, the tests found {found.count:,} of {found.of:,} edits "
+        f"({found.count / found.of:.0%})."
+    )
 
 
 def keep_rates(ledger: Ledger, analysis: Analysis) -> None:
@@ -38,10 +52,18 @@ def keep_rates(ledger: Ledger, analysis: Analysis) -> None:
         ledger.revise(RATES, key, {"rows": _rows_in_force()}, summary)
 
 
+def kept_rates(ledger: Ledger) -> dict[tuple[str, str], Rates]:
+    """By release and calibration."""
+    kept = {}
+    for row in ledger.in_force(RATES):
+        release, _, calibration = row["key"].partition("/")
+        kept[release, calibration] = Rates(release, _table(from_json(row["body"])["rows"]))
+    return kept
+
+
 def rates_by_run(ledger: Ledger) -> dict[int, Rates]:
     """For every run with a result. Runs that had the same rates share one object."""
-    kept = {row["key"]: from_json(row["body"])["rows"] for row in ledger.in_force(RATES)}
-    made: dict[str, Rates] = {}
+    kept = kept_rates(ledger)
     found = {}
     for run, release, calibration in ledger.query(
         """SELECT runs.id, json_extract(versions, '$.grainscope'),
@@ -49,9 +71,7 @@ def rates_by_run(ledger: Ledger) -> dict[int, Rates]:
                 WHERE kind = 'result' AND key = CAST(runs.id AS TEXT))
         FROM runs JOIN starts ON starts.id = runs.start WHERE result_file IS NOT NULL"""
     ):
-        if (key := f"{release}/{calibration or ''}") not in made:
-            made[key] = Rates(release, _table(kept[key]) if key in kept else None)
-        found[run] = made[key]
+        found[run] = kept.setdefault((release, calibration or ""), Rates(release, None))
     return found
 
 

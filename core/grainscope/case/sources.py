@@ -21,7 +21,7 @@ FACTS = {
     "subject": ("Subject of the mail", "{}"),
     "sender": ("Sender, as the mail states", "{}"),
     "sent": ("Sent, as the mail states", "{}"),
-    "local_time": ("Modified, as the archive states", "{}, in a time zone that it does not record"),
+    "local_time": ("File modified", "{}, as the archive states, in a time zone that it does not record"),
     "code_page": ("Name read as", "{}; the archive does not say which code page it uses"),
     "name_bytes": ("Bytes of the name", "{}"),
 }

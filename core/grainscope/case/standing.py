@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -11,7 +12,9 @@ from grainscope.case.database import Row
 from grainscope.case.errors import Altered
 from grainscope.case.ledger import Ledger, from_json, only
 from grainscope.case.presets import preset_of
+from grainscope.case.rates import Rates, kept_rates
 from grainscope.decision.corrections import corrections
+from grainscope.decision.error_rates import Tally
 from grainscope.model.analysis import Analysis, explain, tests_applied
 from grainscope.model.condition import Condition
 from grainscope.model.finding import Finding
@@ -55,13 +58,16 @@ class Standing:
     generator_pattern: bool | None = None
     corrections: tuple[str, ...] = ()
     """Why a result that stands should be computed again; empty if nothing is known against any."""
+    edits_found: Tally | None = None
+    """In trials on photos like it, as measured when the run was made. None unless all the usual tests stand."""
 
 
 def standings(ledger: Ledger, exhibits: Sequence[int] | None = None) -> dict[int, Standing]:
     """By exhibit, for those that have an outcome. Only results from other releases are read from their files."""
     rows = ledger.query(_RUNS.format(only("runs.exhibit", exhibits)))
+    rates = kept_rates(ledger) if rows else {}
     return {
-        exhibit: _standing([(run, _digest(ledger, run)) for run in runs])
+        exhibit: _standing([(run, _digest(ledger, run)) for run in runs], rates)
         for exhibit, runs in groupby(rows, lambda run: int(run["exhibit"]))
     }
 
@@ -117,7 +123,7 @@ def _digest(ledger: Ledger, run: Row) -> Digest | None:
     return known[name]
 
 
-def _standing(runs: list[tuple[Row, Digest | None]]) -> Standing:
+def _standing(runs: list[tuple[Row, Digest | None]], rates: Mapping[tuple[str, str], Rates]) -> Standing:
     digests = {run["id"]: digest for run, digest in runs if digest}
     rows = {run["id"]: run for run, _ in runs}
     tests = _latest_of_each_test(rows, digests)
@@ -139,11 +145,18 @@ def _standing(runs: list[tuple[Row, Digest | None]]) -> Standing:
         reason = f"{explain(outcome, results, len(findings))} This combines each test's latest result (runs {numbers})."
     rarities = [region["rarity"] for _, region in findings + leads] + [digests[run]["rarity"] for run in whole]
     patterns = [digests[run]["generator_pattern"] for run in sources]
+    condition, made_with = (
+        _condition(shown),
+        {(digests[run]["release"], digests[run]["calibration"]) for run in sources},
+    )
+    measured = (
+        rates.get(made_with.pop()) if len(made_with) == 1 and _left_out(shown["settings"]) <= tests.keys() else None
+    )
     return Standing(
         shown["id"],
         outcome,
         reason,
-        _condition(shown),
+        condition,
         tests,
         *tests_applied(results),
         findings=tuple((run, region["label"]) for run, region in findings),
@@ -153,7 +166,19 @@ def _standing(runs: list[tuple[Row, Digest | None]]) -> Standing:
         rarity=min((Rarity(*each) for each in rarities if each), key=lambda rarity: rarity.share, default=None),
         generator_pattern=next((each for each in patterns if each is not None), None),
         corrections=tuple(dict.fromkeys(why for run in sources for why in digests[run].get("corrections", ()))),
+        edits_found=measured.edits_found(condition) if measured and condition else None,
     )
+
+
+@lru_cache(maxsize=64)
+def _usual_tests(settings: str) -> frozenset[str]:
+    """The default tests of the release that stored these settings."""
+    return frozenset(preset_of(from_json(settings)).detectors)
+
+
+@lru_cache(maxsize=64)
+def _left_out(settings: str) -> frozenset[str]:
+    return _usual_tests(settings).difference(from_json(settings)["detectors"])
 
 
 def _latest_of_each_test(rows: Mapping[int, Row], digests: Mapping[int, Digest]) -> dict[str, int]:
@@ -161,7 +186,7 @@ def _latest_of_each_test(rows: Mapping[int, Row], digests: Mapping[int, Digest])
     tests: dict[str, int] = {}
     for run, digest in digests.items():
         # A run of all its release's tests retires those that the release no longer has.
-        if tests and set(preset_of(from_json(rows[run]["settings"])).detectors) <= digest["tests"].keys():
+        if tests and _usual_tests(rows[run]["settings"]) <= digest["tests"].keys():
             tests = {name: source for name, source in tests.items() if name in digest["tests"]}
         for name, outcome in digest["tests"].items():
             if outcome != Outcome.FAILED or name not in tests or digests[tests[name]]["tests"][name] == outcome:

@@ -20,6 +20,7 @@ from grainscope.case.standing import Standing, standings
 from grainscope.case.store import Store
 from grainscope.case.verdicts import ExhibitVerdict, verdicts_by_exhibit
 from grainscope.case.versions import VersionStanding, version_standings
+from grainscope.decision.error_rates import Tally
 from grainscope.intake.kinds import Kind, kind_of
 from grainscope.model.condition import Condition
 from grainscope.model.outcome import Outcome
@@ -89,6 +90,8 @@ class TriageRow:
     camera_matches: tuple[str, ...]
     verdict: str
     second_review: ReviewState | None
+    edits_found: Tally | None = None
+    """What “nothing found” is worth: the edits that the tests found in trials on photos like it."""
 
     @property
     def dated(self) -> str:
@@ -156,7 +159,8 @@ def csv_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
 
 def _exported(row: TriageRow) -> dict[str, Any]:
     rarity = {"rarity": row.rarity and row.rarity.share, "rarity_photos": row.rarity and row.rarity.photos}
-    return {name: getattr(row, name) for name in _FIELDS} | rarity
+    found = {"edits_found": row.edits_found and row.edits_found.count / row.edits_found.of}
+    return {name: getattr(row, name) for name in _FIELDS} | found | rarity
 
 
 def _cell(value: Any) -> Any:
@@ -216,4 +220,5 @@ def _triage_row(row: Row, store: Store, records: _Records) -> TriageRow:
         camera_matches=records.cameras.get(exhibit, ()),
         verdict=verdict.level if verdict else "",
         second_review=records.reviews.get(exhibit),
+        edits_found=tests.edits_found if tests.outcome is Outcome.NOTHING_FOUND else None,
     )

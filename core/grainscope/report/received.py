@@ -109,7 +109,7 @@ def _entry(dossier: Dossier, exhibit: Exhibit, measured: str | None, labels: Map
         "pairs": [
             ("Source", dossier.paths[exhibit.id]),
             *(pair for topic in dossier.topics for pair in topic.provenance(exhibit.id)),
-            ("File modified", readable_time(exhibit.modified)),
+            *([("File modified", readable_time(exhibit.modified))] if exhibit.modified else []),
             ("Taken in", f"{readable_time(exhibit.time)} by {dossier.names.name(exhibit.who)}{supplier}"),
         ],
         "since": exhibit.time[:10],

@@ -51,15 +51,6 @@ def false_alarms(rates: Rates, condition: Condition, test: str | None = None) ->
     )
 
 
-def edits_found(rates: Rates, condition: Condition) -> str:
-    """What “nothing found” is worth."""
-    if (rate := rates.lookup(condition)) is None or not (found := rate.detections).of:
-        return "The share of edits that they find in photos like it is not known."
-    return (
-        f"In trials on photos like it they found {found.count:,} of {found.of:,} edits ({found.count / found.of:.0%})."
-    )
-
-
 def expected_false_alarms(dossier: Dossier) -> str:
     """What to expect of so many photos, if none of them had been altered."""
     tallies = [

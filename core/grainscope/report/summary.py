@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from grainscope.case import ReviewState, Subject, TriageRow, review_state
+from grainscope.case.rates import edits_found_words
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.outcome import Outcome
 from grainscope.report.dossier import Dossier
-from grainscope.report.reliability import edits_found, expected_false_alarms
+from grainscope.report.reliability import expected_false_alarms
 from grainscope.report.review import review_in_brief
 from grainscope.report.typesetting import Content, Prose
 from grainscope.report.wording import badge, label_ranges, listed, outcome_words
@@ -34,6 +35,7 @@ def summary(dossier: Dossier, thumbnails: Mapping[int, Content]) -> Content:
         "review": review_in_brief(dossier),
         "tally": f"The case holds {_tally(list(dossier.rows.values()))}" if dossier.rows else "",
         "expected": expected_false_alarms(dossier),
+        "cautions": [*(each for topic in dossier.topics for each in topic.cautions()), *_corrected(dossier)],
         "lines": [_line(dossier, row, thumbnails.get(row.id) if _headlines(dossier, row) else None) for row in lined],
         "groups": [(headline, f"{len(labels):,}", label_ranges(labels)) for headline, labels in groups.items()],
         "rest": f"Not shown above, with no verdict or finding: {_tally(rest)}" if rest else "",
@@ -45,6 +47,13 @@ def _tally(rows: list[TriageRow]) -> str:
     counts = Counter(row.outcome for row in rows)
     outcomes = (f"{counts[each]:,} “{outcome_words(each)}”" for each in Outcome if counts[each])
     return f"{counted(len(rows), 'exhibit')}. Outcomes of the tests: {listed(outcomes)}."
+
+
+def _corrected(dossier: Dossier) -> list[str]:
+    count = sum(row.corrected for row in dossier.rows.values())
+    return [f"The outcome of {counted(count, 'exhibit')} rests on a method that has since been corrected."] * bool(
+        count
+    )
 
 
 def _headlines(dossier: Dossier, row: TriageRow) -> list[str]:
@@ -97,7 +106,7 @@ def tests_in_brief(dossier: Dossier, row: TriageRow) -> str:
     elif row.outcome is Outcome.NOTHING_FOUND and standing.condition:
         sentences.append(f"{applied}, and flagged no region. That does not show that there was no alteration.")
         if not _tests_left_out(dossier, standing.run, set(standing.tests)):
-            sentences.append(edits_found(dossier.rates[standing.run], standing.condition))
+            sentences.append(edits_found_words(standing.edits_found))
         else:
             sentences.append("Some of the usual tests were left out.")
     else:

@@ -83,8 +83,8 @@
 
 = What was received <received>
 
-The case holds #received.total. Each file was copied in byte for byte, and its SHA-256 hash was measured then and again
-for this report#if received.checked [: all are unchanged since intake]. Equal hashes say nothing about what happened to
+The case holds #received.total. Each was copied in byte for byte, unless the case records it as rebuilt, like a frame
+of a video. Its SHA-256 hash was measured then and again for this report#if received.checked [: all are unchanged since intake]. Equal hashes say nothing about what happened to
 a file before it was taken in. Paths start at the file or folder that was added.
 #if received.listed_later [Below are the exhibits that are set out in full. @lists lists all.]
 

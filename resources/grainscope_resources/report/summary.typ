@@ -44,6 +44,7 @@
 
 #let summary(data) = {
   if data.tally == "" [The case holds no exhibits.] else { par(breakable(data.tally + " " + data.expected)) }
+  if data.cautions.len() > 0 { par(strong(breakable(data.cautions.join(" ")))) }
   if data.lines.len() > 0 {
     set text(size: 8.2pt)
     set par(leading: 0.55em, spacing: 0.8em)

@@ -1,8 +1,11 @@
+import json
 from dataclasses import dataclass, replace
 
 import pytest
 
-from grainscope.case import RunStatus, presets
+from grainscope.case import RunStatus, presets, triage_json
+from grainscope.decision import error_rates
+from grainscope.decision.error_rates import Rate, Tally
 from grainscope.model.outcome import Outcome, overall
 from grainscope.model.rarity import Rarity
 from grainscope.model.result import Result
@@ -101,3 +104,13 @@ def test_a_new_default_test_does_not_change_how_a_run_is_described(case, monkeyp
     run = case.runs.get(made.id)
     assert (run.settings_changed, run.settings_words, run.left_out) == (False, "default settings", ())
     assert presets.describe_settings(run.settings) != "default settings"
+
+
+def test_nothing_found_comes_with_the_share_of_edits_found_when_the_run_was_made(case, monkeypatch):
+    then = Rate(Tally(0, 500), Tally(30, 40), "A corpus.", "0")
+    monkeypatch.setattr(error_rates, "lookup", lambda *_: then)
+    run_tests(case, jpeg="nothing_found")
+    assert case.triage()[0].edits_found is None, "The rates are those of all the usual tests."
+    run_tests(case, **dict.fromkeys(Settings().detectors, "nothing_found"))
+    monkeypatch.setattr(error_rates, "lookup", lambda *_: replace(then, detections=Tally(39, 40)))
+    assert json.loads(triage_json(case.triage()))[0]["edits_found"] == 0.75

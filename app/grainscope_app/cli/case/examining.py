@@ -190,11 +190,14 @@ def _left_out_table(files: "Sequence[LeftOut]") -> list[tuple[str, ...]]:
 
 
 def _exhibit_table(rows: "Sequence[TriageRow]") -> list[tuple[str, ...]]:
-    table: list[tuple[str, ...]] = [("Exhibit", "Outcome", "Tests", "Leads", "Rarity", "Condition", "SHA-256", "Path")]
+    table: list[tuple[str, ...]] = [
+        ("Exhibit", "Outcome", "Tests", "Finds", "Leads", "Rarity", "Condition", "SHA-256", "Path")
+    ]
     for row in rows:
         tests = f"{row.tests_applied} of {row.tests_tried}" if row.tests_tried else ""
         condition = row.condition.words if row.condition else ""
         outcome = row.outcome.words + " (method since corrected; run again)" * row.corrected
         strongest = str(row.leads or ""), row.rarity.words if row.rarity else ""
-        table.append((row.label, outcome, tests, *strongest, condition, row.sha256[:12], row.path))
+        finds = f"{row.edits_found.count / row.edits_found.of:.0%} of edits" if row.edits_found else ""
+        table.append((row.label, outcome, tests, finds, *strongest, condition, row.sha256[:12], row.path))
     return table

@@ -159,13 +159,17 @@ def scale(
 
 def _observed(case: "Case", exhibit: int) -> Iterator[str]:
     from grainscope.case import Judgement, Subject
+    from grainscope.case.rates import edits_found_words
     from grainscope.decision.corrections import CORRECTED
+    from grainscope.model.outcome import Outcome
 
     title, standing = case.exhibits.get(exhibit).title, case.runs.standing(exhibit)
     if standing is None:
         yield f"{title}: not analysed yet."
         return
     yield f"{title}: {standing.outcome.words}. {standing.reason}"
+    if standing.outcome is Outcome.NOTHING_FOUND:
+        yield f"  {edits_found_words(standing.edits_found)}"
     if standing.corrections:
         yield f"  {CORRECTED.capitalize()}. {' '.join(standing.corrections)}"
     for kind, regions in (("Region", standing.findings), ("Lead", standing.leads)):

@@ -25,15 +25,14 @@ class IntakeDialog(Dialog):
         found = case.exhibits.get(exhibit)
         super().__init__(parent, f"Intake and custody of {found.label}", 820, 640)
         twins = [each.label for each in case.exhibits.with_hash(found.sha256) if each.id != exhibit]
+        times = {"modified": found.modified, "accessed": found.accessed, "created": found.created}
         facts = {
             "SHA-256": found.sha256,
             "Size": f"{found.size:,} bytes",
             "Source": found.source,
             "Received from": found.received_from or "not stated",
             "Taken in": f"{readable_time(found.time)} by {found.who}",
-            "File modified": readable_time(found.modified),
-            "File accessed": readable_time(found.accessed),
-            "File created": readable_time(found.created),
+            **{f"File {name}": readable_time(time) for name, time in times.items() if time},
             "Duplicates": ", ".join(twins) or "none",
         }
         self.rows = [*facts.items(), *Sources(case.ledger).provenance_rows(exhibit)]

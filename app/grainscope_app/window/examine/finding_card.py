@@ -185,6 +185,8 @@ def rate_words(examination: Examination, test: str | None = None) -> str:
     assert examination.analysis is not None
     if (release := examination.analysis.versions.get("grainscope")) != __version__:
         return f"This result was made by Grainscope {release}. Today's error rates hold only for a new run."
+    if test is None and examination.run and examination.run.left_out:
+        return "This run left out some of the usual tests, so the measured rates do not hold for it."
     return error_rates.sentence(examination.analysis.condition, test)
 
 

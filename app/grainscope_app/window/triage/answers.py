@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 
 from grainscope.case import Review, ReviewState, TriageRow
+from grainscope.case.rates import edits_found_words
 from grainscope.decision.corrections import CORRECTED
 from grainscope.intake.kinds import Kind
 from grainscope.model.outcome import Outcome
@@ -14,6 +15,7 @@ from grainscope_app.window.widgets.icons import OUTCOME_ICONS
 
 _DIFFERS = Badge("Differs", Tone.FINDING)
 _DECLARED, _PATTERN = Badge("Declared", Tone.NOTICE, "sparkles"), Badge("Pattern", Tone.NOTICE, "sparkles")
+_DATES_CONFLICT = Badge(wording.observation("date_conflict"), Tone.NOTICE)
 _SECOND_REVIEWS = {
     ReviewState.AGREED: Badge("Agreed", Tone.FACT),
     ReviewState.DISAGREED: Badge("Disputed", Tone.NOTICE),
@@ -58,12 +60,15 @@ def altered(row: TriageRow) -> list[Line]:
     if row.corrected:
         return [first, [Badge("Run again", Tone.NOTICE, "refresh-cw")]]
     rarity = [Badge(f"rarity {row.rarity.words}", Tone.MUTED)] if row.rarity and (row.findings or row.leads) else []
-    return [first, _leads(row) + rarity]
+    found = row.edits_found
+    worth = [Badge(f"finds {found.count / found.of:.0%} of edits", Tone.MUTED)] if found else []
+    return [first, _leads(row) + rarity or worth]
 
 
 def about_alteration(row: TriageRow) -> str:
     return _sentences(
         row.reason,
+        edits_found_words(row.edits_found) if row.outcome is Outcome.NOTHING_FOUND else "",
         f"The strongest finding rests on: {row.strongest}." if row.findings else "",
         f"{counted(row.leads, 'lead')}: where to look first, and no finding." if row.leads else "",
         row.rarity.sentence if row.rarity else "",
@@ -180,7 +185,7 @@ def headlines(row: TriageRow) -> Line:
     """For one line under a thumbnail: what stands out, or else the outcome."""
     signs = [_DIFFERS] * row.differs
     signs += [_DECLARED] * row.declared_generated + [_PATTERN] * bool(row.generator_pattern)
-    signs += _leads(row) + _matches(row)
+    signs += _leads(row) + [_DATES_CONFLICT] * ("date_conflict" in row.observation_keys) + _matches(row)
     if row.outcome in (Outcome.INCONSISTENT, Outcome.FAILED):
         return [outcome(row)._replace(icon=""), *signs]
     return signs or [altered(row)[0][0]._replace(tone=Tone.MUTED)]

@@ -38,7 +38,7 @@ class Column:
 
 def _rarest_first(row: TriageRow) -> float:
     """Findings, differences from a version, leads, and the rest that was tested; each by rarity, then by strength."""
-    signs = row.findings, row.differs, row.leads, row.rarity
+    signs = row.findings, row.differs, row.leads, row.outcome is Outcome.NOTHING_FOUND
     tier = next((rank for rank, sign in enumerate(signs) if sign), len(signs) + _PRECEDENCE[row.outcome])
     return 2 * tier + (row.rarity.share if row.rarity else 1) + 1e-6 / (1 + (row.strength or 0))
 
@@ -90,7 +90,8 @@ COLUMNS = (
         _rarest_first,
         answers.about_alteration,
         "The outcome of the tests, with how many of them applied. Below it is the rarity: how many untouched photos "
-        "showed anything as strong. That is no probability of forgery.",
+        "showed anything as strong. That is no probability of forgery. Where there is no finding or lead, it is the "
+        "share of edits that the tests find in photos like it.",
         sorted_by="Rarity",
     ),
     Column(

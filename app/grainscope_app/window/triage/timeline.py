@@ -18,6 +18,7 @@ from grainscope_app.window.widgets.theme import themes
 
 HEIGHT, TEXT = 68, 16
 NARROWEST_BAR, WIDEST_BAR, LABEL_ROOM = 4, 28, 104
+FEWEST_LABELS = 3
 _UNITS = "m", "h", "D", "M", "Y", "10Y", "100Y"
 _SECOND = np.timedelta64(1, "s")
 
@@ -41,6 +42,17 @@ class Bars:
 
     def count(self, moments: NDArray[np.datetime64]) -> NDArray[np.intp]:
         return np.diff(np.searchsorted(np.sort(moments), self.starts.astype("datetime64[s]")))
+
+    def labels(self, most: int) -> dict[int, str]:
+        """By bar. Where the bars span several of a longer unit, such as years, it is those that are named."""
+        seconds = self.starts[:-1].astype("datetime64[s]")
+        named = {bar: _words(start) for bar, start in enumerate(self.starts[:-1])}
+        for unit in _UNITS[:5]:
+            rounded = seconds.astype(f"datetime64[{unit}]")
+            whole = np.flatnonzero(rounded == seconds).tolist()
+            if len(named) > most and FEWEST_LABELS <= len(whole) < len(named):
+                named = {bar: _words(rounded[bar]) for bar in whole}
+        return dict(list(named.items())[:: -(-len(named) // most)])
 
     def period(self, first: int, last: int) -> Period:
         return self.starts[first], self.starts[last + 1]
@@ -126,8 +138,8 @@ class Timeline(QWidget):
                 area = self.bar_area(bar, bar)
                 inset = max(area.width() - WIDEST_BAR, 1) / 2
                 painter.fillRect(area.adjusted(inset, area.height() - heights[bar], -inset, 0), QColor(colour))
-        for bar in range(0, len(bars), -(-LABEL_ROOM * len(bars) // int(whole.width()))):
-            centre, words = self.bar_area(bar, bar).center().x(), _words(bars.starts[bar])
+        for bar, words in bars.labels(max(int(whole.width()) // LABEL_ROOM, 1)).items():
+            centre = self.bar_area(bar, bar).center().x()
             width = painter.fontMetrics().horizontalAdvance(words) + 2
             if (left := max(centre - width / 2, MARGIN)) + width < self.width():
                 painter.fillRect(QRectF(centre, whole.bottom(), 1, 3), QColor(theme.muted))

@@ -12,6 +12,7 @@ from grainscope.model.outcome import Outcome
 
 RESOURCES = files("grainscope_resources")
 FONT_PIXELS = 13
+_SCRIPTS = "Arabic", "Devanagari", "Hebrew", "Thai"
 
 # Middle tones, which can be told apart on either theme's panels.
 NEUTRAL = "#858b94"
@@ -118,6 +119,9 @@ def apply_theme(theme: Theme) -> None:
 def _typeface() -> QFont:
     for weight in ("Regular", "SemiBold"):
         QFontDatabase.addApplicationFontFromData((RESOURCES / "window_fonts" / f"Inter-{weight}.otf").read_bytes())
+    # Qt falls back on these for a name in a script for which the system has no font.
+    for name in ("DroidSansFallback", "NotoEmoji-Regular", *(f"NotoSans{each}-Regular" for each in _SCRIPTS)):
+        QFontDatabase.addApplicationFont(str(RESOURCES / "report" / "fonts" / f"{name}.ttf"))
     font = QFont("Inter")
     font.setPixelSize(FONT_PIXELS)
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)

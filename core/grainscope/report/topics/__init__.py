@@ -39,6 +39,10 @@ class Topic:
         """By the exhibit's id, for the whole case."""
         return {}
 
+    def cautions(self) -> list[str]:
+        """What a reader of the summary alone must know of the whole case."""
+        return []
+
     def received(self) -> list[Block]:
         """For the section on what was received, taken out and left out."""
         return []

@@ -28,15 +28,15 @@ class IntakeTopic(Topic):
     def _left_out(self) -> list[LeftOut]:
         return self._sources.left_out()
 
+    @cached_property
+    def _hidden(self) -> list[LeftOut]:
+        return [each for each in self._left_out if each.reason.may_hide_pictures]
+
+    def cautions(self) -> list[str]:
+        return self._unfinished() + ([_not_looked_into(self._hidden)] if self._hidden else [])
+
     def received(self) -> list[Block]:
-        parts = [
-            blocks.caution(
-                f"The intake of {each.sources[0].name}{' and others' * (len(each.sources) > 1)} was not finished. "
-                "Some of the files offered may be neither among the exhibits nor among those left out."
-            )
-            for each in self._sources.unfinished()
-        ]
-        return parts + self._containers() + self._files_left_out()
+        return [*map(blocks.caution, self._unfinished()), *self._containers(), *self._files_left_out()]
 
     def provenance(self, exhibit: int) -> list[tuple[str, str]]:
         return self._sources.provenance_rows(exhibit)
@@ -85,6 +85,13 @@ class IntakeTopic(Topic):
             parts += [blocks.heading("Files left out"), blocks.register([_entry(each) for each in self._left_out])]
         return parts
 
+    def _unfinished(self) -> list[str]:
+        return [
+            f"The intake of {each.sources[0].name}{' and others' * (len(each.sources) > 1)} was not finished. "
+            "Some of the files offered may be neither among the exhibits nor among those left out."
+            for each in self._sources.unfinished()
+        ]
+
     def _outermost(self) -> list[tuple[str, str]]:
         containers, counts = {each.key: each for each in self._sources.containers()}, Counter[str]()
         for key, count in Counter(self._sources.members().values()).items():
@@ -114,17 +121,23 @@ class IntakeTopic(Topic):
         text = f"Offered, and not examined: {counted(len(self._left_out), 'file')}. The appendix lists them."
         rows = [(capitalised(reason.words), f"{count:,}") for reason, count in reasons.most_common()]
         parts = [
-            blocks.heading("Files left out"),
-            blocks.paragraph(text),
-            blocks.table(("Reason", "Files"), rows, (3, 1)),
-        ]
-        if hidden := [each for each in self._left_out if each.reason.may_hide_pictures]:
-            warning = (
-                f"{counted(len(hidden), 'file')} could not be looked into, or only in part, and may hold pictures "
-                "that were not examined."
+            blocks.together(
+                blocks.heading("Files left out"),
+                blocks.paragraph(text),
+                blocks.table(("Reason", "Files"), rows, (3, 1)),
             )
-            parts += [blocks.caution(warning), blocks.register([_entry(each) for each in hidden[:MOST_IN_SECTION]])]
+        ]
+        if self._hidden:
+            entries = [_entry(each) for each in self._hidden[:MOST_IN_SECTION]]
+            parts += [blocks.caution(_not_looked_into(self._hidden)), blocks.register(entries)]
         return parts
+
+
+def _not_looked_into(files: list[LeftOut]) -> str:
+    return (
+        f"{counted(len(files), 'file')} could not be looked into, or only in part, and may hold pictures that were "
+        "not examined."
+    )
 
 
 def _entry(file: LeftOut) -> list[str]:

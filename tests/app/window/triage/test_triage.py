@@ -10,6 +10,7 @@ from grainscope.case import Review, add_files
 from grainscope_app.window.dialogs.form import TextDialog
 from grainscope_app.window.triage import badges, facets, feed
 from grainscope_app.window.triage.columns import COLUMNS, EXHIBIT, NUMBERS
+from grainscope_app.window.triage.timeline import Bars
 from tests.app.window.driving import GREEN, dialog, examine, listed, on_screen, pause, settle, until, write_photo
 from tests.app.window.triage.rows import made_up
 
@@ -217,3 +218,15 @@ def test_names_stay_text(empty_case, tmp_path):
         assert label.textFormat() is Qt.TextFormat.PlainText
         assert "\u202e" not in label.text()
         assert "<b>" not in label.toolTip()
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "labels"),
+    [
+        ("2019-04-06", "2024-06-21", ["2020", "2021", "2022", "2023", "2024"]),
+        ("2024-02-10", "2024-05-20", ["2024-03", "2024-04", "2024-05"]),
+        ("2024-05-06T07:08", "2024-05-06T07:09", ["2024-05-06 07:08", "2024-05-06 07:09"]),
+    ],
+)
+def test_the_timeline_names_whole_years_or_months(first, last, labels):
+    assert list(Bars.over(np.datetime64(first, "s"), np.datetime64(last, "s"), 280).labels(10).values()) == labels
