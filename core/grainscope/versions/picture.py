@@ -55,6 +55,8 @@ class Picture:
     """(rows, columns, 3)."""
     missing: NDArray[np.bool_] | None = None
     shot: Shot = field(default_factory=Shot)
+    is_damaged: bool = False
+    """The flat grey that stands for what is `missing` is then no bar."""
     _keypoints: dict[tuple[int, int], Keypoints] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -67,7 +69,8 @@ class Picture:
         if turn.flip_rows or turn.flip_columns:
             pixels = cv2.flip(pixels, -1 if turn.flip_rows and turn.flip_columns else int(turn.flip_columns))
         missing = None if photo.missing is None else upright(photo.missing, photo.orientation)
-        return cls(pixels, missing, Shot.of(photo.data, photo.shared(metadata_of)))
+        shot = Shot.of(photo.data, photo.shared(metadata_of))
+        return cls(pixels, missing, shot, is_damaged=photo.jpeg is not None and missing is not None)
 
     @property
     def shape(self) -> Shape:
@@ -85,7 +88,9 @@ class Picture:
     @cached_property
     def content(self) -> Box:
         """What lies within the bars of a screen, a frame or a caption; the whole picture if there are none."""
-        columns = self.shape[1]
+        rows, columns = self.shape
+        if self.is_damaged:
+            return 0, 0, columns, rows
         top, bottom = _between_bars(self.grey[:, :: max(1, columns // 256)])
         left, right = _between_bars(self.grey[top : bottom : max(1, (bottom - top) // 256)].T)
         if right - left < columns:

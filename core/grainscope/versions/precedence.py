@@ -20,6 +20,8 @@ MIN_CONTENT = 0.9
 """Of the picture. Narrower bars may be a camera's own caption."""
 GREY = 0.8
 """A saturation that compression leaves in a grey picture."""
+MIN_STEPS, MIN_STEP_SHARE = 4, 0.75
+"""Of the quantisation steps that could be told, those that must be the other file's."""
 MIN_OVERLAP = 0.25
 """Of a finding that must lie on a difference."""
 
@@ -50,10 +52,7 @@ def file_signs(found: Comparison, reference: Photo, questioned: Photo) -> Iterat
         yield from _sign("saved", *(each.taken[:19] == each.modified[:19] for each in records))
     # The history is slow to read, and resizing erases it: it is asked only where nothing else tells.
     if not cameras and not found.signs and reference.jpeg and questioned.jpeg and reference.data != questioned.data:
-        from grainscope.traces.jpeg.history import history
-
-        pasts = (each.shared(history) for each in (reference, questioned))
-        yield from _sign("compression", *(not (past.double or past.lattice) for past in pasts))
+        yield from _sign("compression", _went_through(questioned, reference), _went_through(reference, questioned))
 
 
 def trace_signs(found: Comparison, reference: Analysis, questioned: Analysis) -> Iterator[Sign]:
@@ -82,6 +81,18 @@ def _sign(key: str, *has: bool) -> Iterator[Sign]:
     """A sign for the side that has something, if the other has not."""
     if has[0] != has[1]:
         yield Sign(key, "reference" if has[0] else "questioned")
+
+
+def _went_through(later: Photo, earlier: Photo) -> bool:
+    """Whether one bears the steps of the other's compression. That it bears just any says nothing: a source may too."""
+    from grainscope.traces.jpeg.history import history
+
+    assert earlier.jpeg is not None
+    past, table = later.shared(history), earlier.jpeg.tables[0]
+    steps = past.double.first if past.double else past.lattice.steps if past.lattice else np.zeros(64)
+    told = steps > 1
+    alike = max(np.count_nonzero(told & (steps == each.ravel())) for each in (table, table.T))
+    return bool(alike >= max(MIN_STEPS, MIN_STEP_SHARE * told.sum()))
 
 
 def _has_detail(picture: Picture, factor: float) -> bool:

@@ -33,7 +33,7 @@ _SIGNS = {
     "colour": "has colour",
     "camera": "names a camera",
     "saved": "records no later saving",
-    "compression": "shows no earlier compression",
+    "compression": "has the compression that the other went through earlier",
     "traces": "lacks the other's finding where they differ",
 }
 

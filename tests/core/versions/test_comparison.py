@@ -19,7 +19,7 @@ from grainscope.photo.video_frame import frame_file
 from grainscope.versions import wording
 from grainscope.versions.comparison import compare
 from grainscope.versions.result import Comparison, Ground, Relation
-from tests.shots import BOX, edited, on_a_screen, photo_of, resized, scene, shot, taken_at
+from tests.shots import BOX, edited, file_of, on_a_screen, photo_of, resized, scene, shot, taken_at
 
 LIGHT = scene(1)
 SHOT = shot(LIGHT)
@@ -180,3 +180,18 @@ def test_a_result_survives_json():
     assert json.loads(json.dumps(again.to_json())) == stored
     assert np.array_equal(again.mask(), found.mask())
     assert wording.sentences(again) == wording.sentences(found)
+
+
+def test_the_grey_of_a_cut_off_file_is_neither_crop_nor_bar():
+    data = file_of(SHOT, 90)
+    found = compare(SOURCE, decode_photo(data[: len(data) * 2 // 3])).comparison
+    assert found.outcome is Relation.SAME
+    assert wording.changes(found) == []
+
+
+def test_only_the_others_own_compression_tells_which_came_first():
+    first = photo_of(SHOT, 70)
+    second, sibling = photo_of(first.pixels, 95), photo_of(SHOT, 85)
+    assert compare(first, second).comparison.nearer == "reference"
+    assert compare(second, first).comparison.nearer == "questioned"
+    assert compare(second, sibling).comparison.nearer is None
