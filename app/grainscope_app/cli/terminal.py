@@ -3,8 +3,9 @@
 import ctypes
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from grainscope.runtime.text import visible
 from grainscope.runtime.work import Progress
@@ -40,11 +41,33 @@ def complain(message: str) -> None:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    """A bar on standard error, if that is a terminal."""
+    """A bar on standard error, if that is a terminal. It sways until there is a share to show."""
     from rich.console import Console
     from rich.markup import escape
+    from rich.progress import BarColumn, TaskProgressColumn, TimeElapsedColumn
     from rich.progress import Progress as Bar
 
-    with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task(escape(visible(title)), total=1)
-        yield lambda share: bar.update(task, completed=share)
+    with Bar(
+        *("{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        disable=not _is_terminal(sys.stderr),
+        redirect_stdout=_is_terminal(sys.stdout),  # Results appear above the bar, unless they go to a file.
+    ) as bar:
+        task = bar.add_task(escape(visible(title)), total=None)
+        yield lambda share: bar.update(task, completed=share, total=1 if share else None)
+
+
+def of_many(progress: Progress, count: int) -> Callable[[int, float], None]:
+    """To be told the share of each of `count` jobs, by its number and from any thread."""
+    shares: dict[int, float] = {}
+
+    def advance(number: int, share: float) -> None:
+        shares[number] = share
+        progress(sum(list(shares.values())) / count)
+
+    return advance
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()

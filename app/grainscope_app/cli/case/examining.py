@@ -11,7 +11,7 @@ from grainscope.errors import GrainscopeError, SettingsError
 from grainscope.runtime.text import counted
 from grainscope_app.cli import options
 from grainscope_app.cli.case.arguments import Folder, chosen
-from grainscope_app.cli.terminal import complain, note, progress_bar, say
+from grainscope_app.cli.terminal import complain, note, of_many, progress_bar, say
 
 if TYPE_CHECKING:
     from grainscope.case import LeftOut, TriageRow
@@ -116,12 +116,13 @@ def run(
 
     It carries on where an earlier run stopped.
     """
-    from grainscope.case import Case, Run, RunQueue, RunStatus
-    from grainscope.case.version_search import update_versions
-    from grainscope.decision.error_rates import expected_false_alarms
-    from grainscope.model.outcome import Outcome
+    with progress_bar("Loading the tests"):
+        from grainscope.case import Case, Run, RunQueue, RunStatus
+        from grainscope.case.version_search import update_versions
+        from grainscope.decision.error_rates import expected_false_alarms
+        from grainscope.model.outcome import Outcome
 
-    settings = options.settings_from(detectors, block_size, denoiser)
+        settings = options.settings_from(detectors, block_size, denoiser)
     with Case.open(folder) as case:
         queue = RunQueue(case)
         queue.add(case.runs.pending(retry) if exhibits is None else chosen(case, exhibits), settings)
@@ -135,7 +136,8 @@ def run(
                 say(f"{title}: {(run.outcome or run.status).words}. {' '.join((run.reason, *remarks))}")
                 sys.stdout.flush()
 
-        runs = queue.work(finished=finished, jobs=jobs)
+        with progress_bar("Analysing") as progress:
+            runs = queue.work(of_many(progress, queue.size), finished, jobs)
         if exhibits is None:
             with progress_bar("Finding versions") as progress:
                 update_versions(case, progress, jobs)
