@@ -3,6 +3,7 @@
     python packaging/run.py demo      generate a sample case, write its report, and open it
     python packaging/run.py test      run the tests; further arguments go to pytest
     python packaging/run.py bundle    build the folder and archive that need no Python, in dist/
+    python packaging/run.py wine      check the Windows program under Wine, as root on Debian
     python packaging/run.py setup     only install what the tests need, in build/env
     python packaging/run.py debian-packages    name the system packages that the window and the tests need
 
@@ -24,6 +25,7 @@ QT_PACKAGES = (
     *("libxcb-cursor0", "libxkbcommon-x11-0", "libxcb-icccm4", "libxcb-keysyms1", "libxcb-shape0"),
 )
 TEST_PACKAGES = ("libimage-exiftool-perl", "poppler-utils")  # The tests' oracles for metadata and for PDFs.
+WINE_PACKAGES = ("debootstrap", "binutils-mingw-w64-x86-64", "nsis", "xvfb")
 
 
 def main(arguments: list[str]) -> int:
@@ -42,6 +44,9 @@ def main(arguments: list[str]) -> int:
         install_debian_packages((*QT_PACKAGES, "binutils"))
         # An environment of its own, so that no test tool can slip into the bundle.
         return subprocess.call([environment("bundle-env", "bundle") / "python", ROOT / "packaging/bundle/build.py"])
+    if command == "wine":
+        install_debian_packages(QT_PACKAGES + WINE_PACKAGES)
+        return subprocess.call([environment("env", "dev") / "python", ROOT / "packaging/wine/check.py", *rest])
     if command == "debian-packages":
         print(*QT_PACKAGES, *TEST_PACKAGES)
         return 0

@@ -28,7 +28,7 @@ jobs:
           - os: macos-latest
             program: dist/grainscope/Grainscope.app/Contents/MacOS/grainscope
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -49,12 +49,23 @@ jobs:
         if: runner.os != 'Linux'
         run: python packaging/run.py test
 
+      - name: Install NSIS
+        if: runner.os == 'Windows'
+        run: choco install nsis --yes --no-progress
       - name: Build the bundle
         run: python packaging/run.py bundle
       - name: Check the bundle
         run: |
           ${{ matrix.program }} selftest | tee dist/validation-record.txt
           ${{ matrix.program }} demo --out build/demo --no-window
+      - name: Check the installer
+        if: runner.os == 'Windows'
+        shell: pwsh
+        run: |
+          $setup = Start-Process (Get-Item dist/grainscope-*-setup.exe).FullName /S -Wait -PassThru
+          if ($setup.ExitCode) { exit $setup.ExitCode }
+          & "$env:LOCALAPPDATA\Programs\Grainscope\grainscope.exe" selftest
+          exit $LASTEXITCODE
       - uses: actions/upload-artifact@v4
         with:
           name: grainscope-${{ runner.os }}

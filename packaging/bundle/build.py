@@ -1,4 +1,7 @@
-"""Build dist/grainscope, its archive and their checksums. `python packaging/run.py bundle` runs this."""
+"""Build dist/grainscope, its archive, on Windows its installer, and their checksums.
+
+`python packaging/run.py bundle` runs this. An argument names another folder than dist.
+"""
 
 import hashlib
 import json
@@ -10,13 +13,16 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
+from installer import ICON, build_installer, find_nsis
 from notices import notices
+from PIL import Image
 
 from grainscope import __version__
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-WORK, DIST = ROOT / "build" / "bundle", ROOT / "dist"
+WORK = ROOT / "build" / "bundle" / sys.platform
+DIST = Path(sys.argv[1]).absolute() if sys.argv[1:] else ROOT / "dist"
 FOLDER = DIST / "grainscope"
 
 
@@ -32,18 +38,27 @@ def main() -> None:
     if sys.platform == "linux":
         for path in (WORK / "grainscope.png", HERE / "grainscope.desktop", HERE / "add-to-menu.sh"):
             shutil.copy(path, FOLDER)
+    if sys.platform == "win32":
+        Image.open(WORK / "grainscope.png").save(FOLDER / ICON)
     for name in ("README.md", "LICENSE", "CHANGELOG.md"):
         shutil.copy(ROOT / name, FOLDER)
     shutil.copytree(ROOT / "docs", FOLDER / "docs")
     binaries = json.loads((WORK / "binaries.json").read_bytes())
     (FOLDER / "THIRD-PARTY-NOTICES.txt").write_text(notices(binaries), encoding="utf-8")
     write_checksums(sorted(path for path in FOLDER.rglob("*") if path.is_file()), FOLDER / "SHA256SUMS")
+    size = sum(path.lstat().st_size for path in FOLDER.rglob("*") if not path.is_dir())
 
     name = f"grainscope-{__version__}-{platform.system()}-{platform.machine()}".lower()
     kind = "zip" if sys.platform == "win32" else "gztar"  # A zip would lose the libraries' symbolic links.
     archive = Path(shutil.make_archive(str(DIST / name), kind, DIST, FOLDER.name))
     write_checksums([archive], DIST / f"{archive.name}.sha256")
-    print(f"Built {FOLDER} and {archive} ({archive.stat().st_size / 1e6:.0f} MB).")
+    print(f"Built {FOLDER} ({size / 1e6:.0f} MB) and {archive} ({archive.stat().st_size / 1e6:.0f} MB).")
+    if sys.platform == "win32" and (nsis := find_nsis()):
+        installer = build_installer(FOLDER, nsis)
+        write_checksums([installer], DIST / f"{installer.name}.sha256")
+        print(f"Built {installer}.")
+    elif sys.platform == "win32":
+        print("There is no installer, because NSIS is not installed.")
 
 
 def draw_icon(path: Path) -> None:

@@ -7,16 +7,15 @@ from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, co
 
 from grainscope.runtime.version import __version__, versions
 
+sys.path.insert(0, SPECPATH)
+from slimming import SAMPLE_PICTURES, UNUSED_MODULES, slimmed
+
 WORK = Path(workpath).parent
 ICON = None if sys.platform == "linux" else str(WORK / "grainscope.png")
 # Imported by name at run time, where PyInstaller cannot see it.
-BY_NAME = ("grainscope", "grainscope_app", "imagecodecs", "fontTools.ttLib.tables", "skimage.restoration")
-# Qt's plugins for the network, embedded boards and GTK, which would each bring a train of system libraries.
-UNUSED_PLUGINS = ("tls", "networkinformation", "egldeviceintegrations", "generic", "libqgtk3", "libqvnc", "libqeglfs")
-UNUSED_LIBRARIES = (
-    *("libatk", "libcairo", "libdatrie", "libgdk", "libgtk", "libpango", "libpixman", "libthai", "libQt6EglF", "libgbm"),
-    "libmvec",  # A part of glibc, which works only with its own version of the rest.
-)
+BY_NAME = ("grainscope", "grainscope_app", "imagecodecs", "fontTools.ttLib.tables")
+# Under the LGPL, so they stay files that a user can replace.
+REPLACEABLE = ("py7zr", "bcj", "pyppmd", "inflate64", "multivolumefile")
 
 analysis = Analysis(
     ["start.py"],
@@ -24,27 +23,21 @@ analysis = Analysis(
     binaries=collect_dynamic_libs("c2pa"),
     datas=[
         *collect_data_files("grainscope_resources"),
-        *collect_data_files("skimage.data", includes=["rocket.jpg"]),
+        *collect_data_files("skimage.data", includes=SAMPLE_PICTURES),
         *(entry for name in versions() if name not in ("grainscope", "python") for entry in copy_metadata(name)),
     ],
-    hiddenimports=["kernel_cache", "skimage.data", *(module for name in BY_NAME for module in collect_submodules(name))],
-    excludes=["tkinter", "pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtQml", "PySide6.QtQuick"],
+    hiddenimports=[
+        *("kernel_cache", "skimage.data", "skimage.restoration._denoise"),
+        *(module for name in BY_NAME for module in collect_submodules(name) if module not in UNUSED_MODULES),
+    ],
+    excludes=UNUSED_MODULES,
+    module_collection_mode=dict.fromkeys(REPLACEABLE, "py"),
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
-
-
-def wanted(name):
-    path = Path(name)
-    if path.parent == Path("skimage/data"):  # Of its sample pictures, only the demo's.
-        return path.suffix == ".pyi" or path.name == "rocket.jpg"
-    library = path.name.startswith(UNUSED_LIBRARIES) and not path.parent.name.endswith(".libs")
-    unused = {path.parent.name, path.stem}.intersection(UNUSED_PLUGINS) and "plugins" in path.parts
-    return not unused and not library and "translations" not in path.parts
-
-
-binaries = [entry for entry in analysis.binaries if wanted(entry[0])]
-datas = [entry for entry in analysis.datas if wanted(entry[0])]
-(WORK / "binaries.json").write_text(json.dumps([source for _, source, _ in binaries]), encoding="utf-8")
+binaries, datas = slimmed(analysis.binaries, analysis.datas, WORK / "slimmed")
+kept = {name for name, _, kind in binaries if kind != "SYMLINK"}
+sources = [source for name, source, _ in analysis.binaries if name in kept]
+(WORK / "binaries.json").write_text(json.dumps(sources), encoding="utf-8")
 
 
 def program(name, console):

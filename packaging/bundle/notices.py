@@ -10,27 +10,50 @@ from importlib.metadata import Distribution, distribution
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from stand_ins import is_replaced
 
 import grainscope_resources
 
 PREFACE = """\
 Grainscope's own code is under the MIT licence (see LICENSE). This bundle also holds the works listed below.
 
-HEIC support comes from pillow-heif, whose build includes the x265 encoder under the GNU General Public License,
-version 2 or later. THE BUNDLE AS A WHOLE IS THEREFORE DISTRIBUTED UNDER THE GNU GENERAL PUBLIC LICENSE, VERSION 3.
-Whoever passes it on must also offer the source code of its parts. Each section names the version and its source.
+None of them puts the bundle under the GNU General Public License. The wheels of pillow-heif and PyAV come with the
+encoders x264 and x265, which would, and the text of pillow-heif below says so. The bundle holds none of their code:
+its files with those names are empty stand-ins. GCC's run-time libraries are used under their run-time exception.
 
-Qt and PySide6 are used under the GNU Lesser General Public License, version 3. They, like LibRaw, libheif and FFmpeg,
-are separate shared libraries, which you may replace. The three GNU licences are printed at the end.
+These parts are used under the GNU Lesser General Public License. Each is a separate file, which you may replace:
 
-The demo's picture is a photo by SpaceX, released into the public domain, as distributed with scikit-image.
+    Qt, PySide6, libheif, libde265, FFmpeg as built for PyAV                 version 3
+    LibRaw, py7zr, pybcj, pyppmd, inflate64, multivolumefile                 version 2.1 or later
+    the libraries that are marked so in the section on FFmpeg
+
+pikepdf and certifi are under the Mozilla Public License 2.0. Whoever passes the bundle on must also offer the source
+code of all these parts. Each section names the version and its source, and the GNU licences are printed at the end.
+
+The demo's pictures come with scikit-image: a rocket by SpaceX, in the public domain, and under CC0 a cup of coffee by
+Rachel Michetti and a cat by Stefan van der Walt.
 """
+_FFMPEG = "FFmpeg: LGPL 3 or later, https://ffmpeg.org/"
+_GCC = "GCC's run-time libraries: GPL 3 with the GCC Runtime Library Exception, https://gcc.gnu.org/"
+_WITH_FFMPEG = {
+    r"av(codec|device|filter|format|util)|sw(resample|scale)": _FFMPEG,
+    "dav1d": "dav1d: BSD 2-clause, printed under pillow",
+    "webp|webpmux|sharpyuv": "libwebp: BSD 3-clause, printed under pillow",
+    "opus": "Opus: BSD 3-clause, printed under opencv-python-headless",
+    "mp3lame": "LAME: LGPL 2 or later, https://lame.sourceforge.io/",
+    "gmp": "GMP: LGPL 3 or later, https://gmplib.org/",
+    "iconv": "libiconv: LGPL 2.1 or later, https://www.gnu.org/software/libiconv/",
+    "zlib1": "zlib: the zlib licence, https://zlib.net/",
+    r"gcc_s_seh|stdc\+\+": _GCC,
+    "winpthread": "winpthreads: MIT and BSD, https://www.mingw-w64.org/",
+}
+"""By the library's name. PyAV's wheel has no notice of them."""
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice|^ofl|^apache", re.IGNORECASE)
 _CODE = {".py", ".pyc", ".pyi", ".so", ".pyd"}
 
 
 def notices(binaries: list[str]) -> str:
-    """`binaries` are the paths that the bundle's shared libraries were copied from."""
+    """`binaries` are the paths that the bundle's shared libraries came from, before any slimming."""
     resources = Path(grainscope_resources.__file__).parent
     python = [Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt")]
     sections = [
@@ -41,6 +64,7 @@ def notices(binaries: list[str]) -> str:
             for path in sorted(resources.rglob("*.txt"))
             if _LICENCE_FILE.search(path.name)
         ),
+        ("FFmpeg, and the libraries that come with it in PyAV", _with_ffmpeg(binaries)),
         *_system_libraries(binaries),
         *((path.stem, _texts([path])) for path in sorted(Path(__file__).with_name("licences").iterdir())),
     ]
@@ -77,6 +101,17 @@ def _of_package(package: Distribution) -> str:
         if _LICENCE_FILE.search(file.name) and file.suffix not in _CODE
     ]
     return "\n".join([*stated[:1], *links, "", _texts(paths)])
+
+
+def _with_ffmpeg(binaries: list[str]) -> str:
+    """A library that is new in the wheel stops the build, until someone has read its licence."""
+    lines = ["Built by https://github.com/PyAV-Org/pyav-ffmpeg, which names each version and its source.", ""]
+    for path in sorted(map(Path, binaries)):
+        if path.parent.name == "av.libs" or path.parts[-3:-1] == ("av", ".dylibs"):
+            known = (words for name, words in _WITH_FFMPEG.items() if re.match(rf"(lib)?({name})[-.]", path.name))
+            words = "an empty stand-in" if is_replaced(path) else next(known, None)
+            lines.append(f"{path.name}\n    {words or sys.exit(f'The licence of {path} is not in notices.py.')}")
+    return "\n".join(lines)
 
 
 def _system_libraries(binaries: list[str]) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,100 @@
+"""What PyInstaller finds and the bundle does without. The self-test of the built program shows that enough is left."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from stand_ins import stand_in
+
+Entry = tuple[str, str, str]
+"""PyInstaller's: the place in the bundle, the source, and the kind."""
+
+# Codecs for scientific arrays, and second codecs for formats that already have one. No TIFF file needs them.
+_CODECS = """aec apng bcn bitshuffle blosc blosc2 bmp gif h5checksum htj2k jpegls lz4 lz4f lzf lzfse lzham lzo meshopt
+pcodec pglz qoi quantize rcomp rgbe snappy sperr spng sz3 szip tiff ultrahdr zfp zopfli"""
+_SKIMAGE = "draw feature filters future graph io measure metrics morphology registration segmentation transform"
+UNUSED_MODULES = [
+    "readline",  # Under the GPL.
+    *("tkinter", "curses", "networkx", "imageio", "setuptools", "pygments"),
+    *("scipy.io", "scipy.signal", "lxml.objectify", "lxml.html", "lxml.isoschematron"),
+    *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtQml", "PySide6.QtQuick"),
+    *(f"imagecodecs._{name}" for name in _CODECS.split()),
+    *(f"skimage.{name}" for name in _SKIMAGE.split()),
+]
+SAMPLE_PICTURES = ["rocket.jpg", "coffee.png", "chelsea.png"]
+"""Those of scikit-image that the demo uses."""
+
+_UNUSED_FILES = re.compile(
+    "|".join(
+        (
+            r"/translations/|/sample_data/|\.(c|h|cpp|pyx|pxd|lib|a|rlib)$",
+            r"/mpl-data/(images/|fonts/(?!ttf/(DejaVuSans\.|DejaVuSans-Bold\.|LastResort|LICENSE)))",
+            r"^skimage/restoration/_(inpaint|nl_means|rolling_ball|unwrap)",
+            r"/imageformats/(lib)?q(icns|tga|tiff|wbmp|webp)",
+            # Qt's plugins for the network, embedded boards and GTK each bring a train of system libraries.
+            r"/plugins/(tls|networkinformation|egldeviceintegrations|generic|wayland-graphics[^/]*)/",
+            r"/plugins/.*q(gtk3|vnc|eglfs|linuxfb|minimalegl|vkkhrdisplay|direct2d|tvirtualkeyboardplugin)\.",
+            r"(^|/)(opengl32sw|opencv_videoio_ffmpeg\w*|Qt6(Qml|Quick|VirtualKeyboard)\w*)\.dll$",
+            r"^libmvec",  # A part of glibc, which works only with its own version of the rest.
+        )
+    )
+)
+_ONLY_LINKED = re.compile(r"(^|\.libs/|/Qt/lib/)lib(?!python)[^/]*$")
+"""On Linux, the libraries that nothing opens by name."""
+
+
+def slimmed(binaries: list[Entry], datas: list[Entry], work: Path) -> tuple[list[Entry], list[Entry]]:
+    """Changed copies go to `work`."""
+    binaries = [
+        (name, str((kind == "BINARY" and stand_in(Path(source), work)) or source), kind)
+        for name, source, kind in binaries
+        if _wanted(name)
+    ]
+    if sys.platform == "linux":
+        binaries = [_stripped(entry, work / "stripped") for entry in _linked(_one_fortran(binaries))]
+    datas = [entry for entry in datas if _wanted(entry[0])]
+    present = {Path(name) for name, _, _ in binaries + datas}
+
+    def whole(entry: Entry) -> bool:
+        name, source, kind = entry
+        return kind != "SYMLINK" or sys.platform != "linux" or Path(name).parent / source in present
+
+    return list(filter(whole, binaries)), list(filter(whole, datas))
+
+
+def _wanted(name: str) -> bool:
+    path = Path(name)
+    if path.parent == Path("skimage/data"):
+        return path.suffix == ".pyi" or path.name in SAMPLE_PICTURES
+    return not _UNUSED_FILES.search(path.as_posix())
+
+
+def _one_fortran(binaries: list[Entry]) -> list[Entry]:
+    """OpenCV's copy of GCC's Fortran library is three times the size of numpy's, which has the same interface."""
+    small = next((source for name, source, _ in binaries if name.startswith("numpy.libs/libgfortran")), None)
+    padded = "opencv_python_headless.libs/libgfortran"
+    return [(name, small if small and name.startswith(padded) else source, kind) for name, source, kind in binaries]
+
+
+def _linked(binaries: list[Entry]) -> list[Entry]:
+    """Without the libraries that nothing left in the bundle links to."""
+    kept = [entry for entry in binaries if entry[2] == "SYMLINK" or not _ONLY_LINKED.search(entry[0])]
+    for _, source, kind in kept:  # It grows meanwhile.
+        if kind != "SYMLINK":
+            headers = subprocess.run(["objdump", "-p", source], capture_output=True, text=True, check=True).stdout
+            needed = re.findall(r"NEEDED +(\S+)", headers)
+            kept += [entry for entry in binaries if Path(entry[0]).name in needed and entry not in kept]
+    return kept
+
+
+def _stripped(entry: Entry, folder: Path) -> Entry:
+    """Without the debugger's symbols. `strip` breaks some libraries that were patched for a wheel: those stay whole."""
+    name, source, kind = entry
+    if kind == "SYMLINK" or source.startswith(("/lib/", "/usr/lib/")):
+        return entry
+    (copy := folder / name).parent.mkdir(parents=True, exist_ok=True)
+    stripping = subprocess.run(["strip", "--strip-unneeded", "-o", copy, source], capture_output=True, check=False)
+    if stripping.returncode or stripping.stderr or subprocess.run(["ldd", copy], capture_output=True).returncode:
+        return entry
+    return name, str(copy), kind
