@@ -63,7 +63,7 @@ def tests(arguments: list[str]) -> None:
 
 def bundle() -> None:
     built = machine.run(PYTHON, "packaging/bundle/build.py", seen_from_windows(DIST), **FOR_PYTHON) == 0
-    wrapping = [sys.executable, PROJECT / "packaging/bundle/installer.py", DIST / "grainscope"]
+    wrapping: list[str | Path] = [sys.executable, PROJECT / "packaging/bundle/installer.py", DIST / "grainscope"]
     record(built and subprocess.call(wrapping) == 0, "the bundle and its installer are built")
 
 
