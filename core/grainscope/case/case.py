@@ -30,7 +30,7 @@ from grainscope.case.triage import TriageRow, triage_rows
 from grainscope.case.verdicts import Verdicts
 from grainscope.runtime.disk import flush_folder
 from grainscope.runtime.outputs import BAG_MARKER, BAG_PAYLOAD, DATABASE, LOCK, whole_or_nothing
-from grainscope.runtime.paths import reachable
+from grainscope.runtime.paths import reachable, real_path
 from grainscope.runtime.version import __version__
 
 UNSAVED = "grainscope-unsaved-"
@@ -137,7 +137,7 @@ class Case:
 
     def save_as(self, folder: Path | str) -> None:
         """Copy the case to a new folder and carry on there. Analyses that are running need not stop."""
-        if Path(folder).resolve().is_relative_to(self.folder.resolve()):
+        if real_path(folder).is_relative_to(real_path(self.folder)):
             raise CaseError("A case cannot be saved inside itself.")
         folder = make_empty(Path(folder))
         lock = _acquire(folder)

@@ -14,6 +14,7 @@ from grainscope.case.schema import APPLICATION_ID, FORMAT, migration
 from grainscope.case.store import INCOMING
 from grainscope.runtime.disk import flush, flush_folder, rename
 from grainscope.runtime.outputs import DATABASE
+from grainscope.runtime.paths import real_path
 
 Row = sqlite3.Row
 Statement = tuple[str, Sequence[Any]]
@@ -172,7 +173,7 @@ def address(path: str) -> str:
 
 def _within_reach(folder: Path) -> bool:
     """Whether SQLite can open the file itself. If not, it is read and replaced whole."""
-    return len(os.fsencode(os.path.realpath(folder / DATABASE))) <= _LONGEST_PATH
+    return len(os.fsencode(real_path(folder / DATABASE))) <= _LONGEST_PATH
 
 
 def _write_whole(folder: Path, data: bytes) -> None:

@@ -1,7 +1,6 @@
 """Files that leave a case."""
 
 import hashlib
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +14,7 @@ from grainscope.case.sources import Sources
 from grainscope.case.triage import TriageRow, triage_csv, triage_json
 from grainscope.errors import GrainscopeError
 from grainscope.runtime.outputs import Output, check_file, whole_or_nothing
+from grainscope.runtime.paths import real_path
 from grainscope.runtime.text import counted
 
 
@@ -43,8 +43,8 @@ def exported(case: Case, path: Path, kind: Output) -> Iterator[BinaryIO]:
 
 def check_destination(case: Case, path: Path, kind: Output) -> None:
     """Refuse, before any long work, a place where the file cannot go or would replace something else."""
-    target = Path(os.path.realpath(path))
-    if target.is_file() and not target.is_relative_to(case.folder.resolve()):
+    target = real_path(path)
+    if target.is_file() and not target.is_relative_to(real_path(case.folder)):
         _refuse_source(case, path, target)
     try:
         check_file(path, kind)
@@ -64,7 +64,7 @@ def _refuse_source(case: Case, path: Path, target: Path) -> None:
     # By content too, since a source may have been moved or renamed. An empty file holds nothing to lose.
     found = _hash(target) if size and any(own_size == size for _, _, own_size, _ in sources) else None
     for label, source, _, sha256 in sources:
-        if sha256 == found or (Path(source).name == target.name and Path(os.path.realpath(source)) == target):
+        if sha256 == found or (Path(source).name == target.name and real_path(source) == target):
             raise CaseError(f"{path} is the source of {label}. Choose another place.")
 
 

@@ -1,7 +1,6 @@
 """Taking files into a case. The sources are only ever read."""
 
 import codecs
-import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -20,6 +19,7 @@ from grainscope.errors import Cancelled, SettingsError
 from grainscope.intake.found import Container, Found
 from grainscope.intake.left_out import LeftOut, Reason
 from grainscope.intake.walk import DEFAULT_CODE_PAGE, Event, Offered, Walk, offered
+from grainscope.runtime.paths import real_path
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, unwatched
 
@@ -108,7 +108,7 @@ class _Taking:
                     self._take(event)
                     self._commit_if_due()
             for source in self._recorder.failures:
-                if os.path.realpath(source) in walked:
+                if str(real_path(source)) in walked:
                     self._recorder.was_read(source)
             self._commit(finished=True)
         except Cancelled:

@@ -19,7 +19,7 @@ from grainscope.case.errors import Altered, writing_to
 from grainscope.intake.content import Content
 from grainscope.runtime.disk import flush_folder, rename
 from grainscope.runtime.outputs import DATABASE, LOCK
-from grainscope.runtime.paths import reachable
+from grainscope.runtime.paths import reachable, real_path
 from grainscope.runtime.pools import started_pool
 
 FOLDERS = ("originals", "thumbnails", "results", "camera", "reports")
@@ -78,9 +78,9 @@ class Store:
         """Whether a file is one that the case made, and not one that someone put into its folder."""
         if not (path.name.startswith((DATABASE, LOCK)) or _OWN_NAME.fullmatch(path.name)):
             return False
-        folder = Path(os.path.realpath(path.parent))
+        folder = real_path(path.parent)
         own = folder.parent if folder.name in (*FOLDERS, INCOMING) else folder
-        return own == Path(os.path.realpath(self.folder)) and (own != folder or not _OWN_NAME.fullmatch(path.name))
+        return own == real_path(self.folder) and (own != folder or not _OWN_NAME.fullmatch(path.name))
 
     def path(self, name: str) -> Path:
         hash_of(name)

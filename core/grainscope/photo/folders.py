@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grainscope.photo.formats import EXTENSIONS, SIGNATURE_BYTES, format_of
-from grainscope.runtime.paths import LONGEST_NAME, reachable
+from grainscope.runtime.paths import LONGEST_NAME, reachable, real_path
 
 # The last four are images that cannot be read: better a failed exhibit than one that is passed over.
 _IMAGE_SUFFIXES = (*(suffix for each in EXTENSIONS.values() for suffix in each), ".jxl", ".jp2", ".psd", ".ppm")
@@ -67,7 +67,7 @@ def _walk(top: Path, walked: set[str]) -> Iterator[Path]:
     waiting = [top]
     while waiting:
         folder = waiting.pop()
-        if (real := os.path.realpath(folder)) in walked:
+        if (real := str(real_path(folder))) in walked:
             continue
         walked.add(real)
         try:

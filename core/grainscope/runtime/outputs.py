@@ -13,6 +13,7 @@ from uuid import uuid4
 
 from grainscope.errors import GrainscopeError
 from grainscope.runtime.disk import flush, rename
+from grainscope.runtime.paths import real_path
 
 DATABASE, LOCK, BAG_MARKER, BAG_PAYLOAD = "case.sqlite", "case.lock", "bagit.txt", "data"
 _OWN_NAMES = {
@@ -35,7 +36,7 @@ class Output:
 
 def check_file(path: Path, kind: Output) -> None:
     """Refuse to replace anything but an earlier output of this kind, or anything at all in a case."""
-    target = Path(os.path.realpath(path))
+    target = real_path(path)
     _check_place(path, target)
     if target.is_dir():
         raise GrainscopeError(f"{path} is a folder. Give the name of a file.")
@@ -50,7 +51,7 @@ def check_folder(folder: Path, names: Iterable[str] = (), marker: tuple[str, Out
 
     They may be replaced only where the `marker`, a file's name and kind, shows an earlier output of the same command.
     """
-    target = Path(os.path.realpath(folder))
+    target = real_path(folder)
     _check_place(folder, target / "a file")
     if target.exists() and not target.is_dir():
         raise GrainscopeError(f"{folder} is a file. Give the name of a folder.")

@@ -39,3 +39,12 @@ def verbatim(absolute: str, room: int = 0) -> str | None:
         names = names[:-1] if name == ".." else [*names, name]
     anchor = f"UNC{path.anchor[1:]}" if path.anchor.startswith("\\\\") else path.anchor
     return _VERBATIM + anchor + "\\".join(names)
+
+
+def real_path(path: Path | str) -> Path:
+    """With its links followed, as far as the system can say: not every file system on Windows can."""
+    try:
+        return Path(os.path.realpath(path))
+    except OSError:
+        whole = Path(os.path.abspath(path))  # noqa: PTH100  `resolve` is what failed.
+        return real_path(whole.parent) / whole.name if whole.name else whole

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from grainscope.errors import GrainscopeError
 from grainscope.runtime.outputs import Output, check_folder, whole_or_nothing
+from grainscope.runtime.paths import real_path
 from grainscope.runtime.version import versions
 from grainscope.versions import wording
 from grainscope.versions.comparison import Examined
@@ -36,7 +37,7 @@ def check_destination(folder: Path, inputs: Sequence[Path]) -> None:
     """Only an earlier comparison's files may be replaced, and not if one of them is now being compared."""
     check_folder(folder, NAMES, ("result.json", Output("a comparison", _is_comparison)))
     for path in inputs:
-        if path.resolve().parent == folder.resolve() and path.resolve().name.lower() in NAMES:
+        if real_path(path).parent == real_path(folder) and real_path(path).name.lower() in NAMES:
             raise GrainscopeError(f"{path} would be replaced by the result. Choose another folder.")
 
 

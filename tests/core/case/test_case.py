@@ -16,8 +16,9 @@ from tests.cases import DETAILS, contents, rectangle, scripted_run, tamper, writ
 
 def test_a_copy_of_the_folder_opens_with_everything(case, tmp_path):
     scripted_run(case, 1, rectangle(10, 20, 30, 40))
-    shutil.copytree(case.folder, tmp_path / "elsewhere #1 ?100% 案件")
-    with Case.open(tmp_path / "elsewhere #1 ?100% 案件") as copy:
+    elsewhere = tmp_path / f"elsewhere #1 {'?' * (os.name != 'nt')}100% 案件"  # Windows allows no question mark.
+    shutil.copytree(case.folder, elsewhere)
+    with Case.open(elsewhere) as copy:
         assert copy.details() == DETAILS
         assert copy.runs.analysis(copy.runs.current(1)).findings[0].outline.box == (10, 20, 30, 40)
         assert not verify(copy).problems

@@ -127,7 +127,7 @@ def test_a_folder_that_cannot_be_listed_fails_until_it_can(case, tmp_path, monke
     locked, scandir = write_photo(tmp_path / "in/locked/a.png", 5).parent, os.scandir
 
     def refusing(path):
-        if isinstance(path, Path) and path == locked:
+        if isinstance(path, Path) and path.name == locked.name:
             raise PermissionError(13, "Permission denied")
         return scandir(path)
 

@@ -23,4 +23,4 @@ while loader.is_alive():
 @pytest.mark.skipif(sys.platform != "win32", reason="Only Windows holds one lock to load a library or start a thread.")
 def test_libraries_load_on_one_thread_while_another_starts_threads():
     done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True, timeout=600)
-    assert done.stdout.strip() == "loaded", done.stderr
+    assert (done.stdout.strip(), done.returncode) == ("loaded", 0), done.stderr
