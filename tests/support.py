@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from grainscope.analysis import Settings, analyze
+from grainscope.analysis import Outcome, Settings, analyze
 from grainscope.evaluation import metrics
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -20,3 +20,8 @@ def mcc(mask, truth):
 def run(photo, *detectors):
     """Analyse with these detectors alone."""
     return analyze(photo, Settings(detectors))
+
+
+def is_quiet(analysis):
+    """No finding, and not because a test broke."""
+    return analysis.outcome in (Outcome.NOTHING_FOUND, Outcome.NOT_TESTABLE)

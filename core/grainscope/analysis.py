@@ -6,16 +6,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from grainscope.decision.fusion import combine_findings, combine_scores, combine_untestable
+from grainscope.decision.calibration import shipped
+from grainscope.decision.fusion import combine_scores, combine_untestable
 from grainscope.detectors.contract import Detector
 from grainscope.errors import Cancelled
 from grainscope.model.analysis import Analysis, explain
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.condition import Condition
+from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer
 from grainscope.model.outcome import Outcome, overall
 from grainscope.model.result import Result
 from grainscope.model.settings import Settings
+from grainscope.model.whole_picture import WholePicture
 from grainscope.photo import Photo, UnreadablePhoto, read_photo
 from grainscope.registry import detector
 from grainscope.runtime.version import versions
@@ -40,19 +43,22 @@ def analyze_file(path: Path | str, settings: Settings = DEFAULTS, progress: Prog
 
 def analyze(photo: Photo, settings: Settings = DEFAULTS, progress: Progress = unwatched) -> Analysis:
     """Run the chosen detectors. Raises `SettingsError` for unusable settings, and passes `Cancelled` on."""
+    from grainscope.decision.deciding import decide
+
     check(settings)
     chosen = [detector(name) for name in settings.detectors]
-    results = {
-        each.name: _run(each, photo, settings, part(progress, index / len(chosen), (index + 1) / len(chosen)))
+    measured = {
+        each.name: _guarded(each, photo, settings, part(progress, index / len(chosen), (index + 1) / len(chosen)))
         for index, each in enumerate(chosen)
     }
-    results, findings = combine_findings(results)
-    outcome = overall(result.outcome for result in results.values())
+    calibrated = any(each.calibrated and measured[each.name].outcome is not Outcome.FAILED for each in chosen)
+    condition, history, whole_picture = _as_a_whole(photo) if calibrated else (Condition.OTHER, (), WholePicture())
+    decision = decide(measured, condition, shipped())
+    outcome = overall(result.outcome for result in decision.results.values())
     shape = photo.upright_shape
-    condition, history = _condition(photo, outcome)
     return Analysis(
         outcome,
-        explain(outcome, results, len(findings)),
+        explain(outcome, decision.results, len(decision.findings)),
         settings,
         versions(),
         photo.sha256,
@@ -63,11 +69,23 @@ def analyze(photo: Photo, settings: Settings = DEFAULTS, progress: Progress = un
         remarks=photo.remarks,
         condition=condition,
         history=history,
-        detectors=results,
-        findings=findings,
-        score=combine_scores(results, findings, shape),
-        untestable=combine_untestable(results, shape),
+        detectors=decision.results,
+        findings=decision.findings,
+        score=combine_scores(decision.results, decision.findings, shape),
+        untestable=combine_untestable(decision.results, shape),
+        leads=decision.leads,
+        rarity=decision.rarity,
+        calibration=shipped().identity,
+        whole_picture=whole_picture,
     )
+
+
+def measure(chosen: Detector, photo: Photo, settings: Settings = DEFAULTS, progress: Progress = unwatched) -> Result:
+    """One detector's maps and candidates, upright and with their shared features. Nothing is decided yet."""
+    from grainscope.decision.features import with_features
+
+    result = chosen.run(photo, settings, progress)
+    return _upright(replace(result, candidates=tuple(with_features(each, photo) for each in result.candidates)), photo)
 
 
 def check(settings: Settings) -> None:
@@ -88,17 +106,16 @@ def stages(photo: Photo, run: Analysis | Settings = DEFAULTS, progress: Progress
     return compute_stages(photo, settings.block_size or block_size(photo), settings.denoiser, progress)
 
 
-def _condition(photo: Photo, outcome: Outcome) -> tuple[Condition, tuple[str, ...]]:
-    if outcome in (Outcome.UNCALIBRATED, Outcome.FAILED):  # no error rate is quoted for these
-        return Condition.OTHER, ()
+def _as_a_whole(photo: Photo) -> tuple[Condition, tuple[str, ...], WholePicture]:
     from grainscope.traces.condition import measure_condition
+    from grainscope.traces.generator import generator_pattern
 
-    return measure_condition(photo)
+    return *measure_condition(photo), photo.shared(generator_pattern)
 
 
-def _run(chosen: Detector, photo: Photo, settings: Settings, progress: Progress) -> Result:
+def _guarded(chosen: Detector, photo: Photo, settings: Settings, progress: Progress) -> Result:
     try:
-        return _upright(chosen.run(photo, settings, progress), photo)
+        return measure(chosen, photo, settings, progress)
     except Cancelled:
         raise
     except Exception as error:  # One broken detector must not cost the examiner the others.
@@ -112,12 +129,13 @@ def _upright(result: Result, photo: Photo) -> Result:
         values = found.values.astype(np.float16) if found.values.dtype.kind == "f" else found.values
         return replace(found, values=values).upright(*turn)
 
+    def placed(each: Finding) -> Finding:
+        return replace(each, outline=each.outline.upright(*turn), linked=each.linked and each.linked.upright(*turn))
+
     return replace(
         result,
-        findings=tuple(
-            replace(each, outline=each.outline.upright(*turn), linked=each.linked and each.linked.upright(*turn))
-            for each in result.findings
-        ),
+        findings=tuple(map(placed, result.findings)),
+        candidates=tuple(replace(each, finding=placed(each.finding)) for each in result.candidates),
         layers=tuple(Layer(layer.spec, turned(layer.map)) for layer in result.layers),
         score=result.score and turned(result.score),
         untestable=result.untestable and turned(result.untestable),

@@ -6,22 +6,16 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TypeVar
 
-import psutil
-
 from grainscope.analysis import DEFAULTS, Analysis, analyze_file, check
 from grainscope.errors import Cancelled
 from grainscope.model.settings import Settings
 from grainscope.photo import claimed_pixels
-from grainscope.runtime.work import CORES, Progress
+from grainscope.runtime.memory import ANALYSIS_BYTES_A_PIXEL, MemoryScheduler
+from grainscope.runtime.work import Progress
 
 Done = TypeVar("Done")
 BatchProgress = Callable[[int, float], None]
 """Told a photo's index and its finished share. It raises `Cancelled` to stop the batch."""
-
-BYTES_A_PIXEL = 48
-"""The most that any analysis was seen to need, with a margin."""
-MEMORY_SHARE = 0.7
-"""Of what is free at the start: the rest is left to the window and to other programs."""
 
 
 def analyze_many(
@@ -33,16 +27,18 @@ def analyze_many(
 
 
 def for_each_photo(
-    paths: Sequence[Path],
+    paths: Sequence[Path | int],
     work: Callable[[int, Progress], Done],
     jobs: int | None = None,
     progress: BatchProgress | None = None,
 ) -> Iterator[tuple[int, Done]]:
-    """Run `work(index, progress)` for each path. A photo too large to share the memory is worked on alone."""
-    jobs = jobs or CORES
-    budget = psutil.virtual_memory().available * MEMORY_SHARE
+    """Run `work(index, progress)` for each path, or number of pixels.
+
+    A photo too large to share the memory is worked on alone.
+    """
+    scheduler = MemoryScheduler(jobs)
     stopped = threading.Event()
-    running: dict[Future[Done], tuple[int, int]] = {}
+    running: dict[Future[Done], int] = {}
 
     def watcher(index: int) -> Progress:
         def watch(share: float) -> None:
@@ -55,15 +51,16 @@ def for_each_photo(
 
     def finished() -> Iterator[tuple[int, Done]]:
         for future in wait(running, return_when=FIRST_COMPLETED).done:
-            yield running.pop(future)[0], future.result()
+            scheduler.release(index := running.pop(future))
+            yield index, future.result()
 
-    with ThreadPoolExecutor(jobs) as pool:
+    with ThreadPoolExecutor(scheduler.jobs) as pool:
         try:
             for index, path in enumerate(paths):
-                need = claimed_pixels(path) * BYTES_A_PIXEL
-                while running and (len(running) >= jobs or need + sum(used for _, used in running.values()) > budget):
+                need = (path if isinstance(path, int) else claimed_pixels(path)) * ANALYSIS_BYTES_A_PIXEL
+                while not scheduler.admit(index, need):
                     yield from finished()
-                running[pool.submit(work, index, watcher(index))] = index, need
+                running[pool.submit(work, index, watcher(index))] = index
             while running:
                 yield from finished()
         finally:

@@ -14,6 +14,7 @@ _MODULES = {
     "jpeg": "detectors.jpeg.detector",
     "clone": "detectors.clone.detector",
     "noise": "detectors.noise.detector",
+    "generator": "detectors.generator.detector",
     "published": "methods.comparison.published",
     "ferrara": "methods.comparison.ferrara",
     "gonzalez": "methods.comparison.gonzalez",

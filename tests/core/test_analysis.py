@@ -92,5 +92,5 @@ def test_the_missing_part_of_a_cut_off_jpeg_is_untestable():
 )
 def test_the_condition_is_measured_and_is_no_finding(life, condition):
     analysis = analyze(life(generate(SHAPE, 3)))
-    assert (analysis.condition, analysis.findings) == (condition, ())
+    assert (analysis.condition, analysis.outcome) == (condition, Outcome.NOTHING_FOUND)
     assert analysis.history

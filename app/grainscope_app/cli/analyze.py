@@ -1,12 +1,16 @@
 """`grainscope analyze`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from grainscope.runtime.text import counted
 from grainscope_app.cli import options
 from grainscope_app.cli.terminal import complain, note, say
+
+if TYPE_CHECKING:
+    from grainscope.analysis import Analysis
 
 
 def analyze(
@@ -18,19 +22,21 @@ def analyze(
     layers: Annotated[bool, typer.Option("--layers", help="Also write every layer, and an overview.")] = False,
     jobs: options.Jobs = None,
 ) -> None:
-    """Analyse photos without a case, and write result.json, mask.png and score.png for each."""
-    from grainscope.analysis import Analysis, Outcome, analyze_file, stages
+    """Analyse photos without a case, and write result.json, mask.png, leads.png and score.png for each."""
+    from grainscope.analysis import Outcome, analyze_file, stages
     from grainscope.batch import for_each_photo
     from grainscope.decision.error_rates import expected_false_alarms
     from grainscope.photo import read_photo
     from grainscope.results.files import new_folder, write_result
+    from grainscope.runtime.outputs import check_folder
     from grainscope.runtime.work import Progress
 
     settings = options.settings_from(detectors, block_size, denoiser)
     paths = options.photos_in(sources)
+    check_folder(out)
     folders: list[Path] = []
 
-    def work(index: int, progress: Progress) -> Analysis:
+    def work(index: int, progress: Progress) -> "Analysis":
         analysis = analyze_file(paths[index], settings, progress)
         if layers and analysis.width:
             from grainscope.render.layer_files import write_layers
@@ -48,7 +54,7 @@ def analyze(
                 failed = True
                 complain(f"{paths[index]}: {analysis.reason}")
             else:
-                words = analysis.reason, *analysis.remarks
+                words = analysis.reason, *_beside(analysis), *analysis.remarks
                 say(f"{folders[index].name}: {analysis.outcome.words}. {' '.join(words)}")
             if analysis.tests_applied[0]:
                 conditions.append(analysis.condition)
@@ -60,3 +66,13 @@ def analyze(
     if len(conditions) > 1:
         note(expected_false_alarms(conditions))
     raise typer.Exit(int(failed))
+
+
+def _beside(analysis: "Analysis") -> list[str]:
+    """What does not change the outcome, but belongs next to it."""
+    said = [f"{counted(len(analysis.leads), 'lead')} to look at."] if analysis.leads else []
+    if analysis.rarity and (analysis.findings or analysis.leads):
+        said.append(analysis.rarity.sentence)
+    if analysis.whole_picture.generator_pattern:
+        said.append("The picture as a whole bears a generator's pattern.")
+    return said

@@ -18,7 +18,8 @@ def error_rates(
         list[Path] | None, typer.Option("--set", metavar="SET", help="A set as for evaluate, to count too. Repeatable.")
     ] = None,
     scenarios: Annotated[
-        str, typer.Option(metavar="A,B|all|none", help="From developed, lossless, resaved and messenger.")
+        str,
+        typer.Option(metavar="A,B|all|none", help="From developed, lossless, resaved, messenger, lifelike and sent."),
     ] = "all",
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides the scripted edits.")] = 0,
     corpus: Annotated[str, typer.Option(metavar="TEXT", help="How the table describes the photos.")] = "",
@@ -27,6 +28,7 @@ def error_rates(
 ) -> None:
     """Measure how often the tests are wrong on your own untouched photos, and on scripted edits of them."""
     from grainscope.evaluation.measuring import measure
+    from grainscope.evaluation.outputs import prepare
     from grainscope.evaluation.scenarios import SCENARIOS
     from grainscope.evaluation.sets import read_sets
 
@@ -38,7 +40,7 @@ def error_rates(
         raise SettingsError("Give untouched photos, or a set with --set.")
     photos = options.photos_in(sources) if sources else []
     truth_sets = read_sets(sets or [])
-    out.mkdir(parents=True, exist_ok=True)
+    prepare(out, "error_rates.json", {"corpus", "rows"}, "files.csv", *["scenarios"] * keep)
     with progress_bar("Measuring") as progress:
         measured = measure(photos, truth_sets, names, seed, out / "scenarios" if keep else None, jobs, progress)
     replace(measured, corpus=corpus or measured.corpus).write(out)

@@ -27,6 +27,7 @@ def evaluate(
     """
     from grainscope.evaluation import scoring, tables
     from grainscope.evaluation.figures import write_figures
+    from grainscope.evaluation.outputs import prepare
     from grainscope.evaluation.sets import read_sets
 
     sizes = [size.strip() for size in block_sizes.split(",") if size.strip()]
@@ -34,7 +35,16 @@ def evaluate(
         raise SettingsError(f"The block sizes must be whole numbers, such as 4,8,12, not {block_sizes!r}.")
     methods = scoring.methods(options.settings_from(detectors, denoiser=denoiser), sorted(set(map(int, sizes))))
     truth_sets = read_sets(sets)
-    out.mkdir(parents=True, exist_ok=True)
+    prepare(
+        out,
+        "evaluation.json",
+        {"summary", "photos"},
+        "summary.txt",
+        "summary.csv",
+        "photos.csv",
+        "*-stages.png",
+        "*-block-sizes.png",
+    )
     with progress_bar("Evaluating") as progress:
         evaluation = scoring.evaluate(truth_sets, methods, jobs, progress)
     tables.write_tables(evaluation, out)

@@ -16,9 +16,10 @@ def select_denoiser(
 ) -> None:
     """Sweep the settings of three denoisers, to find the one whose residual best shows the camera's pattern."""
     from grainscope.evaluation import denoiser_study
+    from grainscope.evaluation.outputs import prepare
 
     paths = list(dict.fromkeys(options.photos_in(sources)))
-    out.mkdir(parents=True, exist_ok=True)
+    prepare(out, "selection.json", {"selected", "best"}, "best.csv", "sweep.csv", "sweep.png")
     sweeps = {}
     for number, path in enumerate(paths, 1):
         try:

@@ -1,12 +1,14 @@
 """How often the tests were wrong on photos of known truth, by the photo's condition."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 
+from grainscope.decision.calibration import LEAD_RATE
 from grainscope.model.condition import Condition
 from grainscope.runtime.text import counted
 
@@ -31,7 +33,7 @@ class Tally:
 
     @property
     def interval(self) -> str:
-        return f"95% interval {self.low:.1%} to {self.high:.1%}"
+        return f"95% interval {_percent(self.low)} to {_percent(self.high)}"
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,10 @@ def sentence(condition: Condition, detector: str | None = None) -> str:
 
 
 def expected_false_alarms(conditions: Iterable[Condition]) -> str:
-    """What to expect from a batch of photos in these conditions, if none of them had been altered."""
+    """What to expect from a batch of photos in these conditions, if none of them had been altered.
+
+    The range comes from the 95% intervals of the measured rates.
+    """
     counts = Counter(conditions)
     tallies = {condition: rate.false_alarms for condition in counts if (rate := lookup(condition))}
     measured = sum(counts[condition] for condition in tallies)
@@ -74,13 +79,18 @@ def expected_false_alarms(conditions: Iterable[Condition]) -> str:
     if measured:
         least = sum(counts[condition] * tally.low for condition, tally in tallies.items())
         most = sum(counts[condition] * tally.high for condition, tally in tallies.items())
+        span = f"{least:.1f} to {most:.1f}" if most < 10 else f"{math.floor(least):,} to {math.ceil(most):,}"
         sentences.append(
-            f"Among {counted(measured, 'untouched photo')} like these, expect {least:.1f} to {most:.1f} false alarms, "
-            "by the 95% intervals of the measured rates."
+            f"Among {counted(measured, 'untouched photo')} like these, expect {span} false alarms, "
+            f"and a lead in up to 1 in {1 / LEAD_RATE:.0f}."
         )
     if unmeasured := counts.total() - measured:
         sentences.append(f"No error rate has been measured for the condition of {counted(unmeasured, 'photo')}.")
     return " ".join(sentences)
+
+
+def _percent(share: float) -> str:
+    return f"{share:.2%}" if 0 < share < 0.01 else f"{share:.1%}"
 
 
 def _beta_quantile(a: int, b: int, share: float) -> float:

@@ -16,22 +16,39 @@ SAME_REGION = 0.4
 """Two findings are about one region if they share this much of the smaller one."""
 SAME_SHAPE = 0.6
 """From this overlap (intersection over union) on, a copy's outline, traced pixel by pixel, stands for both."""
-SCORE_LEAD = 0.12
-"""How much more suspect one of two linked regions must be to the other tests, for it to be taken as the copy."""
+COVERED = 0.7
+"""A region of which stronger ones cover this much adds nothing."""
+MOST_LEADS = 3
 THRESHOLD = 0.5
+
+
+def distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """One test's regions, strongest first: without those that repeat stronger ones, and joined where they overlap."""
+    kept: list[Finding] = []
+    for finding in sorted(
+        findings, key=lambda finding: (finding.undecided and bool(finding.linked), -finding.strength)
+    ):
+        if _is_covered(finding, kept):
+            continue
+        index = next((index for index, other in enumerate(kept) if _same_region(finding, other)), None)
+        if index is None or finding.linked:
+            kept.append(finding)
+        else:
+            kept[index] = replace(kept[index], outline=Outline.union([kept[index].outline, finding.outline]))
+    return tuple(sorted(kept, key=lambda finding: -finding.strength))
 
 
 def combine_findings(results: Mapping[str, Result]) -> tuple[dict[str, Result], tuple[Finding, ...]]:
     """Return the results with their findings labelled, and one finding for each region, strongest first."""
-    findings = [
-        _settled(replace(finding, detector=name), {other: each for other, each in results.items() if other != name})
-        for name, result in results.items()
-        for finding in result.findings
-    ]
+    findings = [replace(finding, detector=name) for name, result in results.items() for finding in result.findings]
     groups: list[list[Finding]] = []
     for finding in sorted(findings, key=lambda finding: -finding.strength):
-        group = next((group for group in groups if any(_same_region(finding, other) for other in group)), None)
-        if group is None:
+        others = (
+            group
+            for group in groups
+            if any(each.detector != finding.detector and _same_region(finding, each) for each in group)
+        )
+        if (group := next(others, None)) is None:
             groups.append([finding])
         else:
             group.append(finding)
@@ -43,6 +60,21 @@ def combine_findings(results: Mapping[str, Result]) -> tuple[dict[str, Result], 
         for name, result in results.items()
     }
     return labelled, tuple(map(_merged, groups))
+
+
+def combine_leads(leads: Iterable[Finding], findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The strongest few that lie neither on a finding nor on each other."""
+    taken = list(findings)
+    kept: list[Finding] = []
+    for lead in sorted(leads, key=lambda lead: -lead.strength):
+        if (
+            len(kept) < MOST_LEADS
+            and not _is_covered(lead, taken)
+            and not any(_same_region(lead, each) for each in taken)
+        ):
+            taken.append(lead)
+            kept.append(replace(lead, label=f"L{len(kept) + 1}", supported_by=(lead.detector,)))
+    return tuple(kept)
 
 
 def combine_scores(
@@ -75,34 +107,13 @@ def combine_untestable(results: Mapping[str, Result], shape: tuple[int, int]) ->
     return BlockMap(np.logical_and.reduce([each.on_grid(shape, cell) for each in maps]), cell)
 
 
-def _settled(finding: Finding, others: Mapping[str, Result]) -> Finding:
-    """Let the other tests tell which of two linked regions is the copy: only the copy has lost their traces."""
-    if finding.linked is None:
-        return finding
-    sides = finding.outline, finding.linked
-    flagged = [other.outline for result in others.values() for other in result.findings]
-    first, second = (any(side.overlap(other) > SAME_REGION * side.area for other in flagged) for side in sides)
-    if first == second and finding.undecided:
-        scores = [[_mean(result.score, side) for side in sides] for result in others.values() if result.score]
-        first = any(one > max(THRESHOLD, other + SCORE_LEAD) for one, other in scores)
-        second = any(other > max(THRESHOLD, one + SCORE_LEAD) for one, other in scores)
-    if first == second or (first and not finding.undecided):
-        return finding
-    copy, source = sides if first else sides[::-1]
-    statement = f"{finding.statement} Another trace is disturbed here and not there, so this is the copy."
-    return replace(finding, outline=copy, linked=source, undecided=False, statement=statement)
-
-
-def _mean(score: BlockMap, outline: Outline) -> float:
-    rows, columns = outline.cells(score.cell)
-    down, across = np.unique(rows, return_inverse=True), np.unique(columns, return_inverse=True)
-    values = score.sample(*(cells * score.cell + score.cell // 2 for cells, _ in (down, across)))
-    return float(np.nan_to_num(values[down[1], across[1]].astype(np.float32)).mean()) if len(rows) else 0.0
+def _is_covered(finding: Finding, others: list[Finding]) -> bool:
+    """Two copies of one source also repeat each other, which is nothing new."""
+    marked = [outline for other in others for outline in other.marked]
+    return all(sum(map(own.overlap, marked)) > COVERED * own.area for own in finding.marked)
 
 
 def _same_region(one: Finding, other: Finding) -> bool:
-    if one.detector == other.detector:
-        return False
     return one.outline.overlap(other.outline) > SAME_REGION * min(one.outline.area, other.outline.area)
 
 

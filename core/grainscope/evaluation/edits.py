@@ -21,25 +21,31 @@ def blob(shape: tuple[int, ...], rng: Rng, areas: tuple[float, float] = AREAS) -
 
 def edited(edit: str, host: Picture, donor: Picture, mask: Picture, rng: Rng) -> Picture:
     """`host` with one of `EDITS` under the mask. Only the splices take from `donor`."""
-    return blend(host, _replacement(edit, host, donor, mask, rng), mask)
+    return blend(host, replacement(edit, host, donor, mask, rng), mask)
 
 
-def blend(host: Picture, patch: Picture, mask: Picture) -> Picture:
-    """Lay `patch` over `host` under the mask, with a soft edge."""
-    alpha = cv2.GaussianBlur(mask / 255.0, (0, 0), 1.5)[..., None]
-    return (alpha * patch + (1 - alpha) * host).round().astype(np.uint8)
+def blend(host: Picture, patch: Picture, mask: Picture, feather: float = 1.5) -> Picture:
+    """Lay `patch` over `host` under the mask, with an edge as soft as a Gaussian of `feather` pixels."""
+    left, top, width, height = cv2.boundingRect(mask)
+    margin = int(5 * feather) + 2
+    box = np.s_[max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin]
+    alpha = cv2.GaussianBlur(mask[box] / 255.0, (0, 0), feather)[..., None]
+    blended = host.copy()
+    blended[box] = (alpha * patch[box] + (1 - alpha) * host[box]).round()
+    return blended
 
 
-def _replacement(edit: str, host: Picture, donor: Picture, mask: Picture, rng: Rng) -> Picture:
+def replacement(edit: str, host: Picture, donor: Picture, mask: Picture, rng: Rng) -> Picture:
+    """What one of `EDITS` puts under the mask."""
     match edit:
         case "splice":
-            return _moved(donor, mask, rng)
+            return moved(donor, mask, rng)
         case "splice-scaled":
-            return _moved(donor, mask, rng, rng.uniform(0.8, 1.3), rng.uniform(-8, 8))
+            return moved(donor, mask, rng, rng.uniform(0.8, 1.3), rng.uniform(-8, 8))
         case "clone":
-            return _moved(host, mask, rng)
+            return moved(host, mask, rng)
         case "clone-turned":
-            return _moved(host, mask, rng, rng.uniform(0.9, 1.15), rng.uniform(-20, 20))
+            return moved(host, mask, rng, rng.uniform(0.9, 1.15), rng.uniform(-20, 20))
         case "inpaint":
             return cv2.inpaint(host, mask, 3, cv2.INPAINT_TELEA)
         case "retouch":
@@ -48,10 +54,13 @@ def _replacement(edit: str, host: Picture, donor: Picture, mask: Picture, rng: R
             half = cv2.resize(host, None, fx=0.57, fy=0.57, interpolation=cv2.INTER_AREA)
             smooth = cv2.resize(half, mask.shape[::-1], interpolation=cv2.INTER_LANCZOS4)
             return np.clip(smooth + rng.normal(0, rng.uniform(0.5, 2), host.shape), 0, 255)
+        case "generated":  # Not among `EDITS`: the pattern of a decoder is simulated, so nothing is fitted to it.
+            pattern = np.tile(rng.normal(0, 0.8, (8, 8, 3)), (host.shape[0] // 8 + 1, host.shape[1] // 8 + 1, 1))
+            return np.clip(host + pattern[: host.shape[0], : host.shape[1]], 0, 255)
     raise ValueError(f"There is no edit called {edit!r}.")
 
 
-def _moved(image: Picture, mask: Picture, rng: Rng, scale: float = 1, degrees: float = 0) -> Picture:
+def moved(image: Picture, mask: Picture, rng: Rng, scale: float = 1, degrees: float = 0) -> Picture:
     """Bring a distant part of `image` under the mask; a plain move is by whole pixels."""
     left, top, width, height = cv2.boundingRect(mask)
     target = np.array([left + width // 2, top + height // 2])

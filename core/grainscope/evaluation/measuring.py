@@ -67,13 +67,13 @@ class Measurement:
 
     def text_table(self) -> list[str]:
         def cells(tally: Tally) -> tuple[str, str]:
-            return (f"{tally.count}/{tally.of}", f"{tally.low:.1%} to {tally.high:.1%}") if tally.of else ("-", "-")
+            return (f"{tally.count}/{tally.of}", f"{tally.low:.2%} to {tally.high:.2%}") if tally.of else ("-", "-")
 
         rows = [(key[0].words, key[1], *cells(alarms), *cells(found)) for key, (alarms, found) in self.rates().items()]
         return aligned([("condition", "test", "false alarms", "95% interval", "found", "95% interval"), *rows], 2)
 
-    def write(self, folder: Path) -> None:
-        """Write `error_rates.json`, in the format that `grainscope.decision.error_rates` reads, and `files.csv`."""
+    def table(self) -> dict[str, Any]:
+        """In the format that `grainscope.decision.error_rates` reads."""
         rows = [
             {
                 "condition": condition.value,
@@ -83,8 +83,11 @@ class Measurement:
             }
             for (condition, name), (alarms, found) in self.rates().items()
         ]
-        table = {"version": __version__, "corpus": self.corpus, "rows": rows}
-        (folder / "error_rates.json").write_text(json.dumps(table, indent=1) + "\n", encoding="utf-8")
+        return {"version": __version__, "corpus": self.corpus, "rows": rows}
+
+    def write(self, folder: Path) -> None:
+        """Write `error_rates.json` and `files.csv`."""
+        (folder / "error_rates.json").write_text(json.dumps(self.table(), indent=1) + "\n", encoding="utf-8")
         write_csv([_file_row(each) for each in self.observations], folder / "files.csv")
 
 

@@ -59,7 +59,10 @@ class Outline:
 
     def overlap(self, other: "Outline") -> int:
         """How many pixels both regions have."""
-        return int(np.count_nonzero(self.mask_in(self.box) & other.mask_in(self.box)))
+        left, top = (max(self.box[axis], other.box[axis]) for axis in (0, 1))
+        right, bottom = (min(each.box[axis] + each.box[axis + 2] for each in (self, other)) for axis in (0, 1))
+        shared = left, top, right - left, bottom - top
+        return int(np.count_nonzero(self.mask_in(shared) & other.mask_in(shared))) if min(shared[2:]) > 0 else 0
 
     def upright(self, shape: tuple[int, int], orientation: int) -> "Outline":
         return Outline(tuple(upright_points(ring, shape, orientation) for ring in self.rings))

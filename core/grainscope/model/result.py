@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grainscope.model.blockmap import BlockMap
+from grainscope.model.candidate import Candidate
 from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer
 from grainscope.model.outcome import Outcome
@@ -26,3 +27,5 @@ class Result:
     """What a comparison method marks. It is never a finding."""
     measurements: Mapping[str, Any] = field(default_factory=dict)
     """Facts about the whole photo, such as the pattern's period, as JSON values."""
+    candidates: tuple[Candidate, ...] = ()
+    """Every region that the detector proposes. `decision` makes findings and leads of them; they are not stored."""

@@ -11,7 +11,7 @@ PAPER_BLOCK_SIZE = 12
 
 @dataclass(frozen=True)
 class Settings:
-    detectors: tuple[str, ...] = ("cfa", "jpeg", "clone", "noise")
+    detectors: tuple[str, ...] = ("cfa", "jpeg", "clone", "noise", "generator")
     block_size: int | None = None
     """Side of the blocks in the paper's stages. None follows the period of the photo's pattern."""
     denoiser: str = "tv"

@@ -1,8 +1,10 @@
 """Progress, cancellation and threads, without Qt."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -28,16 +30,39 @@ def in_parallel(function: Callable[[Item], Done], items: Iterable[Item], progres
 
     Cut the work into items by the photo's size alone, never by `CORES`, so that sums do not vary by machine.
     """
-    pool = ThreadPoolExecutor(CORES)
+    waiting = deque(enumerate(items))
+    count, results = len(waiting), {}
+
+    def work(told: Progress) -> None:
+        try:
+            while True:
+                try:
+                    index, item = waiting.popleft()
+                except IndexError:
+                    return
+                results[index] = function(item)
+                told(len(results) / count)
+        except BaseException:
+            waiting.clear()
+            raise
+
+    # The caller works too, so the job ends even if every thread of the pool is busy, or is itself the caller.
+    helpers = [_pool().submit(work, unwatched) for _ in range(min(CORES, count) - 1)]
     try:
-        futures = [pool.submit(function, item) for item in items]
-        results = []
-        for future in futures:
-            results.append(future.result())
-            progress(len(results) / len(futures))
-        return results
+        work(progress)
     finally:
-        pool.shutdown(cancel_futures=True)
+        started = [helper for helper in helpers if not helper.cancel()]
+        wait(started)
+    for helper in started:
+        helper.result()
+    progress(1.0)
+    return [results[index] for index in range(count)]
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    """One for the life of the program: on Windows, starting a thread while another loads a library can hang both."""
+    return ThreadPoolExecutor(CORES, "grainscope")
 
 
 def bands(length: int, step: int) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grainscope.analysis import Outcome, Settings, analyze, stages
-from grainscope.evaluation.generated import generate
+from grainscope.evaluation.generated import Sample, generate
 from grainscope.evaluation.metrics import pixel_metrics
 from grainscope.evaluation.sensor import sensitivity
 from grainscope.methods.paper.denoisers import AUTO, CHOICES
@@ -32,6 +32,7 @@ KNOWN = {
     "jpeg": _Known("splice-scaled", camera_quality=85),
     "clone": _Known("clone"),
     "noise": _Known("retouch"),
+    "generator": _Known("generated"),
     "published": _BLURRED,
     "ferrara": _BLURRED,
     "gonzalez": _BLURRED,
@@ -47,17 +48,21 @@ def checks() -> list[Check]:
     ]
 
 
+def known_edit(name: str, *, edited: bool = True) -> Sample:
+    """A generated photo with an edit that this detector must find, or its untouched twin."""
+    known = KNOWN[name]
+    return generate(SHAPE, 1, known.edit if edited else None, period=known.period, camera_quality=known.camera_quality)
+
+
 def _detects(name: str) -> tuple[bool, str]:
-    known, settings = KNOWN[name], Settings((name,))
-    shoot = partial(generate, SHAPE, 1, period=known.period, camera_quality=known.camera_quality)
-    edited = shoot(known.edit)
+    known, settings, edited = KNOWN[name], Settings((name,)), known_edit(name)
     analysis = analyze(edited.photo(), settings)
     if analysis.outcome is Outcome.FAILED:
         return False, analysis.reason
     figures = pixel_metrics(analysis.mask() > 0, score_picture(analysis), edited.mask)
     if not detector(name).calibrated:
         return figures["auc"] >= LEAST_AUC, f"{known.edit}: AUC {figures['auc']:.2f} (at least {LEAST_AUC})"
-    twin = analyze(shoot().photo(), settings).outcome
+    twin = analyze(known_edit(name, edited=False).photo(), settings).outcome
     passed = figures["mcc"] >= LEAST_MCC and twin is Outcome.NOTHING_FOUND
     return passed, f"{known.edit}: MCC {figures['mcc']:.2f} (at least {LEAST_MCC}); untouched: {twin.words}"
 

@@ -4,7 +4,9 @@ from grainscope.model.condition import Condition
 from grainscope.photo import JpegCoding, Photo
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.structure import estimate_quality
+from grainscope.photo.video_frame import is_video_frame
 from grainscope.traces import planes
+from grainscope.traces.generator import generator_pattern
 from grainscope.traces.jpeg.history import History, history
 from grainscope.traces.period import periodicity
 
@@ -19,22 +21,28 @@ _SHARING = "as ordinary sharing also does"
 
 def measure_condition(photo: Photo) -> tuple[Condition, tuple[str, ...]]:
     """The condition, and the observations behind it as sentences."""
+    if is_video_frame(photo.data):
+        return Condition.VIDEO_FRAME, ("The picture is a frame that was taken out of a video.",)
     past = photo.shared(history)
     if photo.jpeg:
         return _of_jpeg(photo, photo.jpeg, past)
     if photo.lossy:
-        return Condition.OTHER, (f"The file is compressed as {photo.format}, whose marks the tests do not read.",)
-    if past.lattice and not past.is_guests:
+        return Condition.HEIC if photo.format in ("HEIC", "AVIF") else Condition.OTHER, (
+            f"The file is compressed as {photo.format}, whose marks the tests do not read.",
+        )
+    if past.lattice and not past.is_donors:
         said = ["The file is stored without loss, and its pixels bear the marks of an earlier JPEG compression."]
         if not past.is_framed(photo.shape):
             said.append("That compression's grid meets no corner of the photo, as after cropping.")
         if past.double or not past.lattice.is_exact:
             return Condition.RESAVED, (*said, f"It was compressed more than once, {_SHARING}.")
         return Condition.DECOMPRESSED, tuple(said)
+    if photo.shared(generator_pattern).generator_pattern:
+        return Condition.OTHER, ("The pixels bear the pattern of a generator or an upscaler.",)
     pattern = photo.shared(periodicity)
     if pattern.period:
         return Condition.NEVER_COMPRESSED, (
-            "The photo bears a colour-filter pattern, and was not compressed as a whole.",
+            f"The fine detail repeats every {pattern.period} pixels, as under a colour filter, with no JPEG marks.",
         )
     if past.survey is None or photo.shared(planes.blank).mean() > MOSTLY_BLANK:
         return Condition.OTHER, ("The photo is too small or too blank for its past to be measured.",)
@@ -48,7 +56,7 @@ def _of_jpeg(photo: Photo, coding: JpegCoding, past: History) -> tuple[Condition
     said = [f"The file is a JPEG of about quality {quality}."]
     if past.double:
         return Condition.RESAVED, (*said, f"It was compressed more than once, {_SHARING}.")
-    if past.lattice and not past.is_guests:
+    if past.lattice and not past.is_donors:
         return Condition.RESAVED, (*said, "It was compressed before on another grid, as after cropping.")
     metadata = Metadata(photo.data)
     if metadata.recorded_size and max(metadata.recorded_size) > max(photo.shape):

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-MAPPED = 1500
-CONTROLS = 4000
+MAPPED = 600
+CONTROLS = 2500
 NEIGHBOURS = 12
 
 

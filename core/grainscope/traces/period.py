@@ -13,15 +13,18 @@ from grainscope.traces.jpeg.history import history
 PERIODS = range(2, 9)
 TILE = 48
 TILES = 96
-CERTAIN = 16.0
+MIN_PEAK_POWER = 16.0
 """A peak's power over its variance among tiles; about 1 where there is no peak, and 480 places are tried."""
+MIN_PEAK_IN_BRIGHTNESS = 4.0
+"""Over the median frequency's power. Cameras give 6 to 270. Colour that a codec or a generator drew at half size and
+enlarged repeats every 2 pixels too, but leaves the brightness under about 3."""
 FAINT = 0.04
 """Peaks with less than this share of the strongest one's power are ignored."""
 COVERED = 0.9
 """The share of all peaks' power that a period must account for."""
 STRONGEST_ALIAS = 0.015
 """Resizing by a simple ratio folds a 2x2 pattern into a longer one, with peaks of a power up to 0.011."""
-FAINTEST_RIPPLE = 1e-4
+MIN_RIPPLE_POWER = 1e-4
 _FREQUENCIES = sorted({Fraction(k, period) for period in PERIODS for k in range(period)})
 _DENOMINATORS = np.array([frequency.denominator for frequency in _FREQUENCIES])
 _HALF = _FREQUENCIES.index(Fraction(1, 2))
@@ -49,7 +52,7 @@ def periodicity(photo: Photo) -> Periodicity:
     spectra = _spectra(photo)
     means = spectra.mean(axis=0)
     power = np.abs(means) ** 2
-    power *= (power * TILES > CERTAIN * spectra.var(axis=0) + 1e-9) & (_NEEDED > 1)
+    power *= (power * TILES > MIN_PEAK_POWER * spectra.var(axis=0) + 1e-9) & (_NEEDED > 1)
     block_coded = is_block_coded(photo)
     if block_coded:  # halves along one axis, quarters and eighths are the compression's
         power *= (8 % _NEEDED > 0) | ((_NEEDED == 2) & _OFF_AXES)
@@ -58,15 +61,18 @@ def periodicity(photo: Photo) -> Periodicity:
     for period in PERIODS if mosaic.any() else ():
         if mosaic[period % _NEEDED == 0].sum() >= COVERED * mosaic.sum():
             if period == 2:
-                return Periodicity(period, _phase(means, power))
+                in_brightness = (np.abs(spectra[:, 0]) ** 2).mean(axis=0)
+                if block_coded or in_brightness[_HALF, _HALF] > MIN_PEAK_IN_BRIGHTNESS * np.median(in_brightness):
+                    return Periodicity(period, _phase(means, power))
+                return Periodicity(None)
             if mosaic.max() > STRONGEST_ALIAS:
                 return Periodicity(period)
             break
-    if power[:, _NEEDED > 2].max() > FAINTEST_RIPPLE:
+    if power[:, _NEEDED > 2].max() > MIN_RIPPLE_POWER:
         return Periodicity(None, resampled=True)
     # Two sources whose patterns are out of step cancel in the mean, but each tile still has the peak.
     each_tile = (np.abs(spectra) ** 2).mean(axis=0).sum(axis=0)
-    in_each_tile = each_tile[_HALF, _HALF] > CERTAIN * np.median(each_tile) + FAINTEST_RIPPLE
+    in_each_tile = each_tile[_HALF, _HALF] > MIN_PEAK_POWER * np.median(each_tile) + MIN_RIPPLE_POWER
     return Periodicity(2 if in_each_tile and not block_coded else None)
 
 
@@ -82,11 +88,12 @@ def _spectra(photo: Photo) -> NDArray[np.complex64]:
     corners = np.random.default_rng(0).integers(1, np.array(photo.shape) - TILE, (TILES, 2))
     tiles = np.concatenate([photo.pixels[y - 1 : y + TILE + 1, x - 1 : x + TILE + 1] for y, x in corners])
     tiles = tiles.astype(np.float32) * np.float32(255 / photo.white)
-    strength = np.atleast_3d(tiles - np.atleast_3d(cv2.blur(tiles, (3, 3)))) ** 2
-    total = strength.mean(axis=2, keepdims=True)
-    features = [total / (cv2.blur(total, (7, 7))[..., None] + 0.1)]
-    if strength.shape[2] == 3:
-        features.append(strength / (total + 0.1))
+    detail = np.atleast_3d(tiles - np.atleast_3d(cv2.blur(tiles, (3, 3))))
+    bright = (cv2.cvtColor(detail, cv2.COLOR_RGB2GRAY) if detail.shape[2] == 3 else detail[..., 0]) ** 2
+    features = [(bright / (cv2.blur(bright, (7, 7)) + 0.1))[..., None]]
+    if detail.shape[2] == 3:
+        strength = detail**2
+        features.append(strength / (cv2.transform(strength, np.full((1, 3), 1 / 3))[..., None] + 0.1))
     planes = (
         np.concatenate(features, axis=2).reshape(TILES, TILE + 2, TILE + 2, -1)[:, 1:-1, 1:-1].transpose(0, 3, 1, 2)
     )

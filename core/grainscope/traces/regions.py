@@ -17,16 +17,18 @@ Cells = NDArray[np.bool_]
 
 MOST_REGIONS = 12
 """Only the largest are examined: more than these are one scattered effect, not that many edits."""
+FINEST_OUTLINE = 4
+"""An outline is traced on at most this many points along a cell's side."""
 MARGIN = 8
 """Cells kept around a region, for comparing it with its surroundings."""
 
 
-def flattened(evidence: NDArray[Any], border_cost: float, rounds: int = 80) -> Floats:
+def tv_denoised(evidence: NDArray[Any], border_cost: float, rounds: int = 80) -> Floats:
     """Evidence averaged within regions whose borders stay sharp (total-variation denoising).
 
     The cells above 0 are the set with the most evidence, less `border_cost` for each cell's length of border.
     """
-    return _flatten(np.ascontiguousarray(evidence, np.float32), np.float32(border_cost), rounds)
+    return _denoise(np.ascontiguousarray(evidence, np.float32), np.float32(border_cost), rounds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,23 +79,43 @@ class Region:
         """A smooth outline in a photo of this shape. A `level` over 0.5 draws it inside the outermost cells."""
         # One more cell on each side reaches the leftover rows and columns at the photo's edge.
         cells = np.pad(self.cells, 1, mode="edge").astype(np.uint8) * 255
-        soft = cv2.resize(cv2.GaussianBlur(cells, (0, 0), 0.9), None, fx=grid.cell, fy=grid.cell)
-        top, left = (grid.origin[axis] + (self.window[axis].start - 1) * grid.cell for axis in (0, 1))
-        soft = soft[max(0, -top) : shape[0] - top, max(0, -left) : shape[1] - left]
-        return Outline.of(soft >= min(255 * level, soft.max()), max(top, 0), max(left, 0))
+        points = min(grid.cell, FINEST_OUTLINE)
+        soft = cv2.resize(cv2.GaussianBlur(cells, (0, 0), min(0.9, np.sqrt(self.size) / 5)), None, fx=points, fy=points)
+        corner = [grid.origin[axis] + (self.window[axis].start - 1) * grid.cell for axis in (1, 0)]
+        rings = Outline.of(soft >= level * soft.max()).rings
+        scaled = (((ring + 0.5) * grid.cell / points + corner).astype(np.int32) for ring in rings)
+        return Outline(tuple(ring.clip(0, (shape[1] - 1, shape[0] - 1)).astype(np.int32) for ring in scaled))
+
+    @property
+    def perimeter(self) -> float:
+        rings, _ = cv2.findContours(self.cells.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+        return float(sum(cv2.arcLength(ring, True) + np.pi for ring in rings))
+
+    @classmethod
+    def of(cls, outline: Outline, grid: BlockMap) -> "Region":
+        """The cells of a map that an outline touches: one at least."""
+        limits = np.array(grid.values.shape[1::-1]) - 1
+        rings = [((ring - grid.origin[::-1]) // grid.cell).clip(0, limits).astype(np.int32) for ring in outline.rings]
+        left, top, width, height = cv2.boundingRect(np.concatenate(rings))
+        window = _window(left, top, width, height)
+        cells = np.zeros(grid.values[window].shape[:2], np.uint8)
+        cv2.fillPoly(cells, rings, 1, offset=(-window[1].start, -window[0].start))
+        return cls(window, cells.view(np.bool_))
 
 
-def regions_of(cells: Cells, smallest: int) -> Iterator[Region]:
-    """The connected parts with at least `smallest` cells, largest first."""
+def regions_of(cells: Cells, smallest: int, weights: Floats | None = None) -> Iterator[Region]:
+    """The connected parts with at least `smallest` cells: the largest first, or those with the most weight."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(cells.astype(np.uint8), connectivity=4)
-    for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:MOST_REGIONS]:
+    sizes = stats[:, cv2.CC_STAT_AREA] if weights is None else np.bincount(labels[cells], weights[cells], len(stats))
+    for label in 1 + np.argsort(-sizes[1:], kind="stable")[:MOST_REGIONS]:
         left, top, width, height, area = map(int, stats[label])
         if area >= smallest:
-            window = (
-                slice(max(top - MARGIN, 0), top + height + MARGIN),
-                slice(max(left - MARGIN, 0), left + width + MARGIN),
-            )
+            window = _window(left, top, width, height)
             yield Region(window, labels[window] == label)
+
+
+def _window(left: int, top: int, width: int, height: int) -> tuple[slice, slice]:
+    return slice(max(top - MARGIN, 0), top + height + MARGIN), slice(max(left - MARGIN, 0), left + width + MARGIN)
 
 
 def covered(regions: Iterable[Region], shape: tuple[int, ...]) -> Cells:
@@ -118,7 +140,7 @@ def local_mean(values: NDArray[Any], weights: NDArray[Any], side: int) -> Floats
 
 
 @kernel
-def _flatten(evidence: Floats, cost: np.float32, rounds: int) -> Floats:
+def _denoise(evidence: Floats, cost: np.float32, rounds: int) -> Floats:
     """Chambolle and Pock's accelerated primal-dual method."""
     rows, columns = evidence.shape
     flat, ahead = evidence.copy(), evidence.copy()

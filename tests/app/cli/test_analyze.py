@@ -26,7 +26,7 @@ def test_it_writes_an_upright_result_mask_and_score(tmp_path):
     folder = tmp_path / "out" / path.name
     record = result(folder)
     assert (record["outcome"], record["width"], record["height"], record["bit_depth"]) == ("inconsistent", 512, 384, 8)
-    assert list(record["detectors"]) == ["cfa", "jpeg", "clone", "noise"]
+    assert list(record["detectors"]) == ["cfa", "jpeg", "clone", "noise", "generator"]
     mask, score = (np.asarray(Image.open(folder / f"{name}.png")) for name in ("mask", "score"))
     assert set(np.unique(mask)) == {0, 255}
     assert mcc(mask, edited.mask) > 0.9

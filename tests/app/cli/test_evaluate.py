@@ -80,5 +80,6 @@ def test_the_figures_are_those_of_the_reference_script(plain, tmp_path, detector
         theirs = script["pixel_figures"](
             tmp_path / f"analysed/{seed}.png", script["gray"](plain / f"masks/{seed}.png") > 0
         )
+        del theirs["pointed"]
         theirs["balanced_mcc"] = theirs.pop("bal_mcc")
         assert {key: row[key] for key in theirs} == pytest.approx(theirs, abs=0.001)

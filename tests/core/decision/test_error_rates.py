@@ -14,15 +14,17 @@ def test_the_interval_is_the_exact_one(counts):
     assert (tally.low, tally.high) == pytest.approx(tuple(binomtest(*counts).proportion_ci()), abs=1e-6)
 
 
-@pytest.mark.parametrize("condition", [each for each in Condition if each is not Condition.OTHER])
+@pytest.mark.parametrize(
+    "condition", [each for each in Condition if each not in (Condition.OTHER, Condition.VIDEO_FRAME)]
+)
 def test_the_shipped_table_covers_each_condition(condition):
     alarms = error_rates.lookup(condition).false_alarms
     assert f"flagged {alarms.count} of {alarms.of} untouched photos" in error_rates.sentence(condition)
 
 
 def test_it_says_so_where_nothing_was_measured():
-    assert error_rates.sentence(Condition.OTHER).startswith("No error rate")
-    assert "condition of 2 photos" in error_rates.expected_false_alarms([Condition.OTHER] * 2)
+    assert error_rates.sentence(Condition.VIDEO_FRAME).startswith("No error rate")
+    assert "condition of 2 photos" in error_rates.expected_false_alarms([Condition.VIDEO_FRAME] * 2)
 
 
 def test_a_batch_scales_the_rate_by_its_size():

@@ -1,6 +1,6 @@
 import numpy as np
 
-from grainscope.decision.fusion import combine_findings, combine_scores
+from grainscope.decision.fusion import combine_findings, combine_leads, combine_scores, distinct
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.finding import Finding
 from grainscope.model.outcome import Outcome
@@ -30,18 +30,17 @@ def test_a_copy_that_cannot_be_told_from_its_source_marks_both():
     assert [outline.box[0] for outline in region.marked] == [10, 200]
 
 
-def test_another_finding_tells_the_copy_from_its_source():
-    pair = found(square(10), linked=square(200), undecided=True)
-    _, (region,) = combine_findings({"copies": pair, "other": found(square(198, 64))})
-    assert ([outline.box for outline in region.marked], region.linked.box[0]) == ([(200, 40, 60, 60)], 10)
+def test_a_weaker_outline_of_one_region_is_dropped_and_an_overlapping_one_is_joined():
+    regions = distinct(
+        found(square(left), strength).findings[0] for left, strength in ((10, 5), (14, 4), (40, 3), (200, 9))
+    )
+    assert [(region.outline.box[0], region.outline.box[2]) for region in regions] == [(200, 60), (10, 90)]
 
 
-def test_a_score_under_the_threshold_for_a_finding_can_tell_it_too():
-    score = np.full((25, 50), 0.3)
-    score[:, 24:] = 0.6
-    hint = Result(Outcome.NOTHING_FOUND, "", score=BlockMap(score, 8))
-    _, (region,) = combine_findings({"copies": found(square(10), linked=square(200), undecided=True), "other": hint})
-    assert (region.outline.box[0], region.undecided, region.supported_by) == (200, False, ("copies",))
+def test_leads_avoid_findings_and_each_other_and_are_few():
+    leads = [found(square(left), 0.9 - left / 1000).findings[0] for left in (12, 80, 84, 150, 220, 290)]
+    kept = combine_leads(leads, found(square(10)).findings)
+    assert [(lead.label, lead.outline.box[0]) for lead in kept] == [("L1", 80), ("L2", 150), ("L3", 220)]
 
 
 def test_labels_go_on_past_z():

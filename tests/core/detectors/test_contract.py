@@ -7,12 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grainscope.analysis import Outcome, Settings, analyze
+from grainscope.analysis import DEFAULTS, Outcome, Settings, analyze, measure
+from grainscope.decision.terms import TERMS
 from grainscope.errors import Cancelled
 from grainscope.evaluation.generated import generate, untouched
 from grainscope.photo import Photo
 from grainscope.registry import NAMES, detector
 from grainscope.results.storage import to_json
+from grainscope.selftest.detectors import known_edit
 from tests.support import run
 
 
@@ -35,11 +37,31 @@ def test_its_result_is_well_formed(name, scene):
     assert result.reason.endswith(".")
     assert (result.outcome is Outcome.UNCALIBRATED) == (not detector(name).calibrated)
     assert (result.outcome is Outcome.INCONSISTENT) == bool(result.findings)
+    assert json.dumps(to_json(analysis), allow_nan=False)
+
+
+@pytest.mark.parametrize("name", DEFAULTS.detectors)
+def test_its_finding_is_well_formed(name):
+    analysis = run(known_edit(name).photo(), name)
+    result = analysis.detectors[name]
+    assert result.outcome is Outcome.INCONSISTENT
+    assert result.findings
+    assert not result.candidates
     for finding in result.findings:
         assert finding.strength >= 1
+        assert finding.rarity.share <= 1 / 1000
         assert finding.innocent_causes
         assert finding.layer in {layer.spec.key for layer in result.layers}
-    assert json.dumps(to_json(analysis), allow_nan=False)
+
+
+@pytest.mark.parametrize("name", DEFAULTS.detectors)
+def test_it_only_measures_and_gives_every_statistic_that_is_scored(name):
+    result = measure(detector(name), known_edit(name).photo())
+    assert result.candidates
+    assert (result.findings, result.outcome is Outcome.INCONSISTENT) == ((), False)
+    for candidate in result.candidates:
+        assert TERMS[candidate.kind].keys() <= candidate.statistics.keys()
+        assert np.isfinite(list(candidate.statistics.values())).all()
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -8,7 +8,7 @@ from grainscope.evaluation.scenes import scene
 from grainscope.evaluation.sensor import develop
 from grainscope.photo import decode_photo
 from tests.generated_pictures import LIVES, UNTOUCHED, untouched_file
-from tests.support import DATA, mcc, needs_real_files, run
+from tests.support import DATA, is_quiet, mcc, needs_real_files, run
 
 
 @pytest.mark.parametrize("life", LIVES)
@@ -21,7 +21,7 @@ def test_no_generated_untouched_picture_is_flagged(name, life):
 @needs_real_files
 @pytest.mark.parametrize("folder", ["casia2", "coverage", "columbia"])
 def test_no_small_real_untouched_photo_is_flagged(folder):
-    assert not [path.name for path in (DATA / folder / "authentic").iterdir() if analyze_file(path).findings]
+    assert not [path.name for path in (DATA / folder / "authentic").iterdir() if not is_quiet(analyze_file(path))]
 
 
 def tone_curve(pixels):
@@ -45,7 +45,7 @@ def lens_correction(pixels):
 @pytest.mark.parametrize("adjust", [tone_curve, vignette, lens_correction])
 def test_adjusting_the_whole_photo_is_no_finding(adjust, camera_quality):
     adjusted = adjust(generate((576, 768), 1, camera_quality=camera_quality).pixels)
-    assert not analyze(untouched((adjusted * 255).round().astype(np.uint8)).photo()).findings
+    assert is_quiet(analyze(untouched((adjusted * 255).round().astype(np.uint8)).photo()))
 
 
 def with_object(seed, tint):
@@ -64,12 +64,12 @@ def toned(pixels, tone):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_vivid_object_is_no_finding_once_its_colour_is_gone(seed, tone):
     shot = develop(with_object(seed, (1.3, 0.25, 0.2)), np.random.default_rng(seed))
-    assert not run(untouched(toned(shot, tone)).photo(), "cfa").findings
+    assert is_quiet(run(untouched(toned(shot, tone)).photo(), "cfa"))
 
 
 def test_a_clipped_colour_is_no_finding_once_it_is_grey():
     shot = untouched(develop(with_object(0, (3, 0, 0)), np.random.default_rng(0))).compressed(92)
-    assert not run(untouched(toned(shot.pixels, (1, 1, 1))).photo(), "jpeg").findings
+    assert is_quiet(run(untouched(toned(shot.pixels, (1, 1, 1))).photo(), "jpeg"))
 
 
 @pytest.mark.parametrize("camera_quality", [None, 92])
@@ -84,4 +84,4 @@ def test_the_middle_that_a_lens_correction_spares_is_no_finding(camera_quality, 
     camera = np.array([[1536, 0, 768], [0, 1536, 512], [0, 0, 1.0]])
     pixels = generate((1024, 1536), 0, camera_quality=camera_quality).pixels
     corrected = cv2.undistort(pixels, camera, np.array([distortion, 0, 0, 0]))
-    assert not run(untouched(corrected).photo(), "cfa", "jpeg").findings
+    assert is_quiet(run(untouched(corrected).photo(), "cfa", "jpeg"))

@@ -1,7 +1,7 @@
 """The colour-filter pattern in a JPEG, where the phase model would read the compression's own blocks instead.
 
 A pattern that repeats every two pixels makes a block's coefficients of odd and even frequency vary together.
-Compression rounds each coefficient on its own, so it can weaken that bond but never create it.
+Compression rounds each coefficient on its own, so it can weaken that covariance but never create it.
 """
 
 import cv2
@@ -15,20 +15,16 @@ from grainscope.traces import planes
 from grainscope.traces.jpeg.blocks import SIDE, Floats, coefficients, on_grid
 from grainscope.traces.jpeg.history import history, sample
 
-CERTAIN = 4.0
-"""Standard scores from which two coefficients count as bound."""
-FAINTEST = 0.5
+MIN_STANDARD_SCORE = 4.0
+"""Standard scores from which two coefficients count as covarying."""
+MIN_INFORMATION = 0.5
 """Information, in squared standard scores, that the typical block must hold for the photo to be testable."""
-MOST_LEFT = 0.12
-"""Compression alone can take three quarters of the pattern from a smooth area, so a finding must have lost it all."""
-NARROWEST = 3
-"""Along a straight edge, block after block is alike, and so is any chance bond between its coefficients."""
 MOST_CELLS = 25_000
 BLOCKS_A_BAND = 4096
 
 
 def _pairs() -> Floats:
-    """(64, 64): the pairs that a pattern can bind, without those that slanting texture binds too."""
+    """(64, 64): the pairs that a pattern makes covary, without those that slanting texture does too."""
     frequencies = np.indices((SIDE, SIDE)).reshape(2, -1)
     down, across = (np.subtract.outer(each, each) for each in frequencies)
     mirrored = np.logical_and(*(abs(np.add.outer(each, each) - SIDE) <= 3 for each in frequencies))
@@ -41,7 +37,7 @@ def _pairs() -> Floats:
 _PAIRS = _pairs()
 
 
-def map_bonds(photo: Photo, progress: Progress) -> PatternMap | None:
+def map_covariance(photo: Photo, progress: Progress) -> PatternMap | None:
     """None if compression has left too little of the pattern."""
     past = photo.shared(history)
     if past.last_steps is None or past.survey is None:
@@ -54,8 +50,8 @@ def map_bonds(photo: Photo, progress: Progress) -> PatternMap | None:
     profile = np.sqrt((sampled**2).mean(axis=0) + 0.3)
     scaled = _scaled(sampled, profile)
     products, variances = scaled.T @ scaled, (scaled**2).T @ scaled**2
-    bonds = products / (variances + 30) * _PAIRS * (products**2 > CERTAIN**2 * (variances + 1))
-    if (bonds**2 * variances).sum() < FAINTEST * len(scaled):
+    weights = products / (variances + 30) * _PAIRS * (products**2 > MIN_STANDARD_SCORE**2 * (variances + 1))
+    if (weights**2 * variances).sum() < MIN_INFORMATION * len(scaled):
         return None
 
     blocks = on_grid(photo.shared(planes.luma), origin)
@@ -64,7 +60,7 @@ def map_bonds(photo: Photo, progress: Progress) -> PatternMap | None:
         values = _quantised(coefficients(blocks[slice(*span)]), steps)
         scaled = _scaled(values, profile)
         squares = scaled**2
-        agreement, information = _dot(scaled @ bonds, scaled), _dot(squares @ bonds**2, squares)
+        agreement, information = _dot(scaled @ weights, scaled), _dot(squares @ weights**2, squares)
         return np.stack([agreement, information, np.log(_dot(values / profile, values / profile) + 1)], axis=-1)
 
     spans = bands(len(blocks), max(1, BLOCKS_A_BAND // blocks.shape[1]))
@@ -78,7 +74,7 @@ def map_bonds(photo: Photo, progress: Progress) -> PatternMap | None:
     weight = np.minimum(np.sqrt(information / typical), 1.2) * unclipped
     relative = agreement / np.maximum(information, 0.05 * typical)
     scatter = 1 / (every * np.sqrt(typical))
-    return PatternMap(photo, BlockMap(relative, grid.cell, origin), weight, energy, scatter, MOST_LEFT, NARROWEST)
+    return PatternMap(photo, BlockMap(relative, grid.cell, origin), weight, energy, scatter)
 
 
 def _quantised(values: Floats, steps: Floats) -> Floats:

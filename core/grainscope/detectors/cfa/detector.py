@@ -6,32 +6,32 @@ from functools import partial
 import numpy as np
 
 from grainscope.detectors.cfa.absence import DIVIDE, PatternMap, find_absences
-from grainscope.detectors.cfa.compressed import map_bonds
+from grainscope.detectors.cfa.compressed import map_covariance
 from grainscope.detectors.cfa.own_pattern import own_pattern
 from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, Floats, PhaseModel
 from grainscope.detectors.cfa.sampling import Sites
 from grainscope.detectors.cfa.sources import TwoSources, find_two_sources
+from grainscope.detectors.cfa.weave import weave
 from grainscope.detectors.contract import Detector
+from grainscope.model.candidate import Candidate
 from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outcome import Outcome
 from grainscope.model.result import Result
 from grainscope.model.settings import PAPER_BLOCK_SIZE, Settings
 from grainscope.photo import Photo
-from grainscope.runtime.text import counted
+from grainscope.photo.video_frame import is_video_frame
 from grainscope.runtime.work import Progress, part
-from grainscope.traces import planes
+from grainscope.traces.generator import generator_pattern
 from grainscope.traces.period import is_block_coded, periodicity
 from grainscope.traces.regions import Cells, covered
 
 CELL_SCATTER = 0.16
 """About how much the model's success varies from cell to cell, by chance and content."""
-MOST_LEFT = 0.36
-"""A light blur leaves about a quarter of the pattern."""
-MOST_LEFT_IF_COLOURLESS = 0.18
-"""Turning a photo grey takes most of the pattern from some colours, so a finding must have lost it all."""
+TWO_SOURCES_UNDER = 0.4
+"""Where less of one source's model carries over to the other, one model of the whole photo would fit neither."""
 FEWEST_CELLS = 400
-FAINTEST = 0.07
+MIN_SUCCESS = 0.07
 """How far above chance the model must be on parts of the photo that it was not fitted to."""
 
 STRENGTH = LayerSpec(
@@ -67,11 +67,14 @@ def block_size(photo: Photo) -> int:
 def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     found = photo.shared(periodicity)
     progress(0.05)
+    if is_video_frame(photo.data):
+        return _untestable("A video's coding erases the pattern, and leaves one of its own.")
+    if photo.shared(generator_pattern).generator_pattern:
+        return _untestable("The picture's fine pattern is that of a generator, and no camera's.")
     if is_block_coded(photo):
-        pattern = map_bonds(photo, progress) if found.period == 2 else None
-        result = (
-            _judged(pattern) if pattern else _untestable("Too little of the pattern is left in this compressed file.")
-        )
+        pattern = map_covariance(photo, progress) if found.period == 2 else None
+        lost = "Too little of the pattern is left in this compressed file."
+        result = _absences(pattern) if pattern else _untestable(lost)
     elif found.period:
         result = _uncompressed(photo, found.period, progress)
     else:
@@ -87,18 +90,16 @@ def _uncompressed(photo: Photo, period: int, progress: Progress) -> Result:
     if testable.sum() < FEWEST_CELLS:
         return _untestable("Too little of the photo is neither flat nor clipped.")
     two = find_two_sources(cells, testable, period, part(progress, 0.05, 0.6))
-    if two and not two.regions:
-        return _untestable("The pattern drifts across the photo, as after a lens correction or a slight turn.")
-    if two:
+    if two and two.regions and two.carried_over < TWO_SOURCES_UNDER:
         model = two.host
-        testable &= ~covered((region.grown(2) for region in two.regions), cells.shape)
+        testable &= ~covered((region.grown(2) for region, _ in two.regions), cells.shape)
     else:
         sample = cells.sample(testable, FITTED_QUADS)
         model = PhaseModel.fit(np.concatenate([sample[0::4], sample[1::4], sample[2::4]]))
-        if model.success(sample[3::4]).mean() < CHANCE + FAINTEST:
-            return _untestable("The colour-filter pattern is too faint to test.")
-    result = _judged(_map_phase(cells, period, model, testable, part(progress, 0.6, 1.0)))
-    return _with_second_source(result, two, cells) if two else result
+        if model.success(sample[3::4]).mean() < CHANCE + MIN_SUCCESS:
+            return _with_second_source(_untestable("The colour-filter pattern is too faint to test."), two, cells)
+    result = _absences(_map_phase(cells, period, model, testable, part(progress, 0.6, 1.0)))
+    return _with_second_source(result, two, cells)
 
 
 def _map_phase(cells: Sites, period: int, model: PhaseModel, testable: Cells, progress: Progress) -> PatternMap:
@@ -106,57 +107,72 @@ def _map_phase(cells: Sites, period: int, model: PhaseModel, testable: Cells, pr
         return np.stack([model.success(quads).mean(axis=(1, 2)), np.log(energies + 0.05).mean(axis=(1, 2))], axis=1)
 
     success, energy = cells.measure(measure, progress).transpose(2, 0, 1).copy()
-    usual = max(float(np.median(success[testable])) - CHANCE, FAINTEST) if testable.any() else 1.0
+    usual = max(float(np.median(success[testable])) - CHANCE, MIN_SUCCESS) if testable.any() else 1.0
     strength = cells.as_map((success - CHANCE) / usual)
-    colourless = cells.photo.shared(planes.colourless)
-    return PatternMap(
-        cells.photo,
-        strength,
-        testable.astype(np.float32),
-        energy,
-        CELL_SCATTER / usual,
-        MOST_LEFT_IF_COLOURLESS if colourless else MOST_LEFT,
-        own_pattern=partial(own_pattern, cells, period, usual),
-        colourless=colourless,
-    )
+    own = partial(own_pattern, cells, period, usual)
+    return PatternMap(cells.photo, strength, testable.astype(np.float32), energy, CELL_SCATTER / usual, own)
 
 
-def _judged(pattern: PatternMap) -> Result:
+def _absences(pattern: PatternMap) -> Result:
     strength, absences = find_absences(pattern)
     grid, testable = pattern.strength, pattern.testable
-    if sum(region.within(testable).size for region, _ in absences) > testable.sum() / 2:
-        return _untestable("Most of the photo lacks the pattern, as after a lens correction or a slight turn.")
+    lack = replace(grid, values=np.where(testable, 1 - grid.values, np.nan))
     statement = "In this region the camera's colour-filter pattern is absent, or out of step with the rest."
-    findings = tuple(
-        Finding(region.outline(grid, pattern.photo.shape), _TRACE, statement, shortfall, STRENGTH.key, _INNOCENT)
-        for region, shortfall in absences
+    candidates = tuple(
+        Candidate(
+            "cfa-absent",
+            Finding(region.outline(grid, pattern.photo.shape), _TRACE, statement, 0, STRENGTH.key, _INNOCENT),
+            statistics | {"weave": weave(pattern.photo, region, grid), "compressed": is_block_coded(pattern.photo)},
+            lack,
+        )
+        for region, statistics in absences
     )
+    applied = np.count_nonzero(strength[testable] > DIVIDE) > testable.sum() / 2
     return Result(
-        Outcome.INCONSISTENT if findings else Outcome.NOTHING_FOUND,
-        f"The colour-filter pattern is absent from {counted(len(findings), 'region')}."
-        if findings
-        else "The colour-filter pattern is present, and no region lacks it.",
-        findings,
-        (Layer(STRENGTH, replace(grid, values=np.where(testable, strength, np.nan))),),
+        Outcome.NOTHING_FOUND if applied else Outcome.NOT_TESTABLE,
+        "The colour-filter pattern is present, and no region clearly lacks it."
+        if applied
+        else "Most of the photo lacks the pattern, as after a lens correction or a slight turn.",
+        layers=(Layer(STRENGTH, replace(grid, values=np.where(testable, strength, np.nan))),),
         score=replace(grid, values=np.where(testable, 0.5 + 0.5 * (DIVIDE - strength), 0.25).clip(0, 1)),
-        untestable=replace(grid, values=~testable),
+        untestable=replace(grid, values=~testable) if applied else None,
+        candidates=candidates,
     )
 
 
-def _with_second_source(result: Result, two: TwoSources, cells: Sites) -> Result:
-    preference = cells.as_map(two.preference)
+def _with_second_source(result: Result, two: TwoSources | None, cells: Sites) -> Result:
+    if not two or not two.regions:
+        return result
+    preference, unsmoothed = (
+        cells.as_map(two.preference),
+        cells.as_map(np.where(cells.testable(), two.unsmoothed, np.nan)),
+    )
     statement = "This region has another colour-filter pattern than the rest, as if from a second source."
-    outlines = [region.outline(preference, cells.photo.shape) for region in two.regions]
-    findings = [
-        Finding(each, _TRACE, statement, two.strength, SOURCE.key, _INNOCENT, undecided=True) for each in outlines
+    candidates = [
+        Candidate(
+            SOURCE.key,
+            Finding(
+                region.outline(preference, cells.photo.shape),
+                _TRACE,
+                statement,
+                0,
+                SOURCE.key,
+                _INNOCENT,
+                undecided=True,
+            ),
+            statistics | {"weave": weave(cells.photo, region, preference)},
+            unsmoothed,
+        )
+        for region, statistics in two.regions
     ]
-    return Result(
-        Outcome.INCONSISTENT,
-        "The photo has two different colour-filter patterns.",
-        (*findings, *result.findings),
-        (*result.layers, Layer(SOURCE, preference)),
-        score=cells.as_map((0.5 + 0.5 * two.preference).clip(0, 1)),
-        untestable=cells.as_map(~cells.testable()),
+    if two.carried_over < TWO_SOURCES_UNDER:
+        result = replace(
+            result,
+            score=cells.as_map((0.5 + 0.5 * two.preference).clip(0, 1)),
+            untestable=cells.as_map(~cells.testable()),
+        )
+    return replace(
+        result, layers=(*result.layers, Layer(SOURCE, preference)), candidates=(*candidates, *result.candidates)
     )
 
 

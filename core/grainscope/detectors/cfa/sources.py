@@ -10,7 +10,7 @@ from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, PHASES, R
 from grainscope.detectors.cfa.sampling import Sites
 from grainscope.runtime.work import Progress, part
 from grainscope.traces import planes
-from grainscope.traces.regions import Region, flattened, opened, regions_of
+from grainscope.traces.regions import Region, opened, regions_of, tv_denoised
 
 Patches = NDArray[np.bool_]
 
@@ -20,22 +20,14 @@ SHRINKAGE = 0.1
 FEWEST_PATCHES = 8
 SMALLEST_GUEST = 24
 """Patches. One odd thing in the scene can fill fewer, and a smaller paste is left to the test for absence."""
-LARGEST_GUEST = 0.65
-"""Of the photo, with all that it encloses. A lens correction draws a ring round the middle."""
 SEED_SHARE = 0.07
-MOST_ALIKE = 0.74
+MOST_ALIKE = 0.82
 """Groups whose patterns have a larger cosine are taken for one source without a closer look."""
 SAME_COLOUR = 0.2
 SAME_CONTRAST = 0.8
 """Patches are compared only with those whose channels and contrast differ by less than this, as logarithms."""
 BUSIEST = 90.0
 """Detail of more energy than this, in squared levels, is fine enough to beat with the mosaic and mimic a pattern."""
-FAINTEST = 0.08
-"""Each source must have a pattern of its own: at least this much above chance."""
-MOST_CARRIED_OVER = 0.4
-"""One group's model must do less than this share as well on the other group as that group's own model does."""
-ABRUPT = 0.65
-"""The share of the difference between two sources that must come right at their border."""
 BORDER_COST = 1.0
 CONTENT_WEIGHT = 0.3
 """For the outline alone, the look of the noise counts a little too."""
@@ -45,8 +37,10 @@ CONTENT_WEIGHT = 0.3
 class TwoSources:
     preference: Floats
     """For each cell: above 0 the smaller source explains it better, below 0 the larger."""
-    regions: list[Region]
-    strength: float
+    unsmoothed: Floats
+    regions: list[tuple[Region, dict[str, float]]]
+    carried_over: float
+    """How well one source's model does on the other, beside that source's own."""
     host: PhaseModel
 
 
@@ -63,8 +57,8 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
     cosines, usable = _signatures(patches, usable, part(progress, 0, 0.6))
     likeness, guest = _split(cosines, usable)
     compact = max((region.size for region in regions_of(guest, 1)), default=0) > guest.sum() / 2
-    strength = _strength(patches, guest, usable & ~guest, colours) if likeness < MOST_ALIKE and compact else 0
-    if strength < 1:
+    common = _compared(patches, guest, usable & ~guest, colours) if likeness < MOST_ALIKE and compact else None
+    if not common:
         return None
     smaller, larger = (PhaseModel.fit(patches.sample(group, FITTED_QUADS)) for group in (guest, usable & ~guest))
     lead = cells.measure(
@@ -73,7 +67,7 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
     )
     seeds = patches.as_map(guest).sample(*cells.centres())
     lead -= (np.median(lead[seeds]) + np.median(lead[testable & ~seeds])) / 2
-    preference = flattened(np.tanh(lead / (np.median(np.abs(lead[testable])) + 1e-6)) * testable, BORDER_COST)
+    preference = tv_denoised(np.tanh(lead / (np.median(np.abs(lead[testable])) + 1e-6)) * testable, BORDER_COST)
     preferred = opened(preference > 0, 1)
     regions = [
         region.filled(np.ones_like(preferred))
@@ -82,19 +76,11 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
     ]
     clearest = max((region.values(preference).mean() for region in regions), default=0)
     regions = [region for region in regions if region.values(preference).mean() > 0.85 * clearest]
-    regions = [
-        region for region in regions if region.size < LARGEST_GUEST * lead.size and _is_abrupt(region, lead, testable)
-    ]
-    return TwoSources(preference, regions, strength, larger)
-
-
-def _is_abrupt(region: Region, lead: Floats, testable: Patches) -> bool:
-    """A paste changes the pattern along a line. A lens correction or a slight turn makes it drift."""
-    inside, outside = (region.ring(*span).within(testable).values(lead) for span in ((-3, -1), (1, 3)))
-    if not len(inside) or not len(outside):
-        return False
-    whole = np.median(region.values(lead)) - np.median(lead[testable & ~region.on(lead.shape)])
-    return bool(np.median(inside) - np.median(outside) > ABRUPT * whole)
+    common["pattern_likeness"] = likeness
+    proposed = [(region, common | {"clearness": float(region.values(preference).mean())}) for region in regions]
+    return TwoSources(
+        preference, np.tanh(lead / (np.median(np.abs(lead[testable])) + 1e-6)), proposed, common["carried_over"], larger
+    )
 
 
 def _fit(model: PhaseModel, quads: Floats) -> Floats:
@@ -157,7 +143,7 @@ def _settle(cosines: Floats, usable: Patches, group: Patches) -> tuple[float, Pa
     return (float(agreement[0, 1] / norms.prod()) if smaller.sum() >= SMALLEST_GUEST else 1.0), smaller
 
 
-def _strength(patches: Sites, guest: Patches, host: Patches, colours: Floats) -> float:
+def _compared(patches: Sites, guest: Patches, host: Patches, colours: Floats) -> dict[str, float] | None:
     """How badly each group's model does on the other, among patches whose kind of content occurs in both."""
     logs = np.log(colours + 8)
     logs -= 0.7 * logs.mean(axis=-1, keepdims=True)  # brightness matters less than hue
@@ -167,11 +153,15 @@ def _strength(patches: Sites, guest: Patches, host: Patches, colours: Floats) ->
     groups = guest.copy(), host.copy()
     groups[0][guest], groups[1][host] = alike.any(axis=1), alike.any(axis=0)
     if min(group.sum() for group in groups) < FEWEST_PATCHES:
-        return 0.0
+        return None
     samples = [patches.sample(group, FITTED_QUADS) for group in groups]
     models = [PhaseModel.fit(np.concatenate([sample[0::3], sample[1::3]])) for sample in samples]
     success = np.array([[model.success(sample[2::3]).mean() - CHANCE for sample in samples] for model in models])
-    if np.diag(success).min() < FAINTEST:
-        return 0.0
-    carried_over = min(success[1, 0] / success[0, 0], success[0, 1] / success[1, 1])
-    return float((1 - carried_over) / (1 - MOST_CARRIED_OVER))
+    own = np.diag(success).clip(0.01)
+    return {
+        "carried_over": float(min(success[1, 0] / own[0], success[0, 1] / own[1])),
+        "carried_back": float(max(success[1, 0] / own[0], success[0, 1] / own[1])),
+        "fainter_pattern": float(own.min()),
+        "matched": float(groups[0].sum() / guest.sum()),
+        "busier": float(np.median(busy[guest]) - np.median(busy[host])),
+    }

@@ -10,9 +10,10 @@ from grainscope.detectors.clone.scene import Points, mapped, sampling
 
 SQUARE = 80.0  # overview pixels; matches vote for a pair of such squares and a turn
 SECTORS = 8
-LEAST_WEIGHT = 6.0  # about a dozen matches; fewer agree in any photo of a building
-MOST_SEEDS = 400  # this and the next bound the work on text, tiles and brickwork
-MOST = 16
+LEAST_WEIGHT = 2.5  # about five matches
+MOST_SEEDS = 400  # this and the next two bound the work on text, tiles and brickwork
+MOST_GROWN = 36
+MOST = 12
 TOLERANCE = 2.0  # overview pixels
 LARGEST_SCALE = 2.5
 
@@ -33,11 +34,13 @@ def find_candidates(matches: Matches, step: float) -> list[Candidate]:
     """The best-supported movements, best first. The first region is the one that shows the content smaller."""
     free = np.ones(len(matches.here), np.bool_)
     to_photo = sampling(step)
-    found = []
+    found, grown = [], 0
     for seed in _seeds(matches):
         members = _agreeing(matches, seed[free[seed]])
         if len(members) < 3:
             continue
+        if (grown := grown + 1) > MOST_GROWN:
+            break
         members, transform = _grown(matches, members, free)
         free[members] = free[members - len(free) // 2] = False
         here, there = _points(matches.here[members]), _points(matches.there[members])

@@ -5,14 +5,13 @@ import math
 import numpy as np
 
 from grainscope.detectors.clone import maps
-from grainscope.detectors.clone.scene import Scene
+from grainscope.detectors.clone.scene import Points, Scene
 from grainscope.detectors.clone.search import Pair, find_pairs
 from grainscope.detectors.contract import Detector
-from grainscope.model.blockmap import BlockMap
+from grainscope.model.candidate import Candidate
 from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outcome import Outcome
-from grainscope.model.outline import Outline
 from grainscope.model.result import Result
 from grainscope.model.settings import Settings
 from grainscope.photo import Photo
@@ -20,14 +19,14 @@ from grainscope.runtime.work import Progress
 
 SHORTEST_SIDE = 64  # pixels; a smaller photo has no room for two regions that could be told from look-alikes
 LEAST_TESTABLE = 0.02  # share of the photo
+SAME_GRAIN = 0.85  # correlation of the finest band
 
 LAYER = LayerSpec(
     "clone-match",
     "Repeated regions",
-    "How closely a region repeats another part of the photo. From 1 upwards the two agree more closely than "
-    "look-alike objects do; fainter regions were compared and not reported.",
-    unit="× threshold",
-    limits=(0.0, 2.0),
+    "How closely a region repeats the texture of another part of the photo. Look-alike objects can be bright here "
+    "too; only outlined regions were reported.",
+    unit="agreement",
     colours="inferno",
 )
 INNOCENT_CAUSES = (
@@ -47,62 +46,36 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     blank = maps.untestable(scene)
     if 1 - blank.values.mean() < LEAST_TESTABLE:
         return Result(Outcome.NOT_TESTABLE, "The photo is blank or nearly so: it has no detail that could repeat.")
-    pairs = _without_echoes(find_pairs(scene, progress))
+    pairs = find_pairs(scene, progress)
     back = scene.shape, scene.way_back
-
-    def stored(upright: BlockMap) -> BlockMap:
-        return upright.upright(*back)
-
-    findings = tuple(_finding(pair, *back) for pair in pairs if pair.strength >= 1)
+    agreement = maps.agreement(scene, pairs).upright(*back)
     progress(1)
     return Result(
-        Outcome.INCONSISTENT if findings else Outcome.NOTHING_FOUND,
-        _reason(len(findings)),
-        findings,
-        (Layer(LAYER, stored(maps.strengths(scene, pairs))),),
-        stored(maps.scores(scene, pairs)),
-        stored(blank),
+        Outcome.NOTHING_FOUND,
+        "No region was found to repeat another clearly more closely than look-alike objects do.",
+        layers=(Layer(LAYER, agreement),),
+        score=agreement,
+        untestable=blank.upright(*back),
         measurements={"searched_at_scale": round(1 / scene.step, 3)},
+        candidates=tuple(_candidate(pair, *back) for pair in pairs),
     )
 
 
-def _without_echoes(pairs: list[Pair]) -> list[Pair]:
-    """Two copies of one source also repeat each other, which is nothing new."""
-    kept: list[Pair] = []
-    copies: list[Outline] = []
-    for pair in sorted(pairs, key=lambda pair: pair.direction is None):
-        suspects = (pair.first,) if pair.direction else (pair.first, pair.second)
-        if not all(any(region.overlap(copy) > 0.8 * region.area for copy in copies) for region in suspects):
-            kept.append(pair)
-            copies += [pair.first] if pair.direction else []
-    return kept
-
-
-def _reason(count: int) -> str:
-    if not count:
-        return "No region was found to repeat another more closely than look-alike objects do."
-    regions = "One region repeats" if count == 1 else f"{count} regions each repeat"
-    return f"{regions} another part of the photo more closely than look-alike objects do."
-
-
-def _finding(pair: Pair, shape: tuple[int, int], orientation: int) -> Finding:
-    closeness = "down to its pixel noise" if pair.same_grain else "down to its fine texture"
-    return Finding(
-        pair.first.upright(shape, orientation),
-        "repeated region",
-        f"This region repeats the linked region{_changes(pair)}, {closeness}. {_which(pair)}",
-        pair.strength,
-        LAYER.key,
-        INNOCENT_CAUSES,
-        linked=pair.second.upright(shape, orientation),
-        undecided=pair.direction is None,
+def _candidate(pair: Pair, shape: tuple[int, int], orientation: int) -> Candidate:
+    closeness = "down to its pixel noise" if pair.statistics["grain"] > SAME_GRAIN else "down to its fine texture"
+    statement, reverse = (
+        f"This region repeats the linked region{_changes(movement)}, {closeness}."
+        for movement in (pair.movement, np.linalg.inv(pair.movement))
     )
+    first, second = (each.upright(shape, orientation) for each in (pair.first, pair.second))
+    finding = Finding(first, "repeated region", statement, 0, LAYER.key, INNOCENT_CAUSES, second, undecided=True)
+    return Candidate(LAYER.key, finding, pair.statistics, reverse_statement=reverse)
 
 
-def _changes(pair: Pair) -> str:
+def _changes(movement: Points) -> str:
     """How the copy was placed, as the photo is seen."""
-    determinant = float(np.linalg.det(pair.movement))
-    (a, b), (c, d) = pair.movement * ([-1, 1] if determinant < 0 else 1)
+    determinant = float(np.linalg.det(movement))
+    (a, b), (c, d) = movement * ([-1, 1] if determinant < 0 else 1)
     degrees, percent = round(math.degrees(math.atan2(c - b, a + d))), round(100 * math.sqrt(abs(determinant)))
     changes = ["mirrored"] if determinant < 0 else []
     if degrees:
@@ -110,17 +83,6 @@ def _changes(pair: Pair) -> str:
     if abs(percent - 100) > 1:
         changes.append(f"at {percent}% of its size")
     return f" ({', '.join(changes)})" if changes else ""
-
-
-def _which(pair: Pair) -> str:
-    if pair.direction is None:
-        return "This test alone cannot tell which of the two is the copy."
-    signs = {
-        "its pixels can be computed from the other's better than the reverse": pair.direction.derived,
-        "its rim breaks the picture more than the other's does": pair.direction.seam,
-    }
-    seen = ", and ".join(sign for sign, present in signs.items() if present)
-    return f"By this test alone, it appears to be the copy: {seen}."
 
 
 DETECTOR = Detector(

@@ -1,6 +1,4 @@
-"""Which of two regions is the copy. A positive sign points to the first."""
-
-from dataclasses import dataclass
+"""Signs of which of two regions is the copy. A positive one points to the first."""
 
 import cv2
 import numpy as np
@@ -9,42 +7,21 @@ from grainscope.detectors.clone.alignment import Patches, inner, smoothed, sprea
 from grainscope.detectors.clone.overlay import Mask, Overlay, depth
 from grainscope.detectors.clone.scene import Floats, Points, Scene, mapped
 
-DERIVED = 0.9  # log2 of the ratio of the two prediction errors; the wrong way round it has reached 0.6
-SEAM = 4.0  # standard errors by which one rim is the more marked
-NATURAL_RIM = 1.3  # log2; a rim that stands out more than this is an object's own edge, and says little
-FAINTLY_DERIVED = 0.25  # enough if the rim agrees
-CUT = 9.0  # standard errors by which one rim's colour is the more abrupt; high, since a feathered copy reverses it
 STRETCH = 8  # pixels of rim that are measured together
 REACH = 10  # pixels to either side of it
 
 
-@dataclass(frozen=True)
-class Direction:
-    first_is_copy: bool
-    derived: bool
-    """The copy's pixels can be computed from the source's, and not the reverse."""
-    seam: bool
-    """The copy's rim breaks the picture."""
-
-
-def direction(scene: Scene, overlay: Overlay, region: Mask, *, reshaded: bool) -> Direction | None:
-    """None where the signs are weak or contradict each other."""
-    derived = _derived(scene, overlay, region)
+def direction_signs(scene: Scene, overlay: Overlay, region: Mask, *, reshaded: bool) -> dict[str, float]:
     # A healing brush leaves no seam, and may make the copy's rim the calmer one.
     step, cut, calmer_rim = (0.0, 0.0, 0.0) if reshaded else _seam(overlay, region)
-    by_pixels = abs(derived) > DERIVED
-    by_seam = abs(step) > SEAM and calmer_rim < NATURAL_RIM
-    if by_pixels and by_seam and derived * step < 0:
-        # A soft-edged copy of a sharp-edged object has the calmer rim, so the pixels may outvote a modest seam.
-        outvoted = abs(derived) > 2 * DERIVED and abs(step) < 2 * SEAM
-        return Direction(derived > 0, derived=True, seam=False) if outvoted else None
-    if by_pixels or by_seam:
-        return Direction((derived if by_pixels else step) > 0, by_pixels, by_seam)
-    if abs(derived) > FAINTLY_DERIVED and abs(cut) > CUT / 3:
-        return Direction(cut > 0, derived=True, seam=True) if derived * cut > 0 else None
-    if abs(cut) > CUT and step * np.sign(cut) > -SEAM / 2 and not scene.photo.lossy:
-        return Direction(cut > 0, derived=False, seam=True)
-    return None
+    # A rim that stands out on both sides is an object's own edge, which a soft-edged copy has less of.
+    natural = float(np.clip(calmer_rim - 0.6, 0, 1))
+    return {
+        "derived": _derived(scene, overlay, region),
+        "steeper_rim": step * (1 - natural),
+        "steeper_edge": step * natural,
+        "harder_cut": cut * (not scene.photo.lossy),
+    }
 
 
 def _derived(scene: Scene, overlay: Overlay, region: Mask) -> float:

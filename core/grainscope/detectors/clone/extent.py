@@ -18,6 +18,7 @@ RESHADED = 2.5  # times the explained difference: a healing brush reshades a cop
 FEATHER = 4  # pixels by which a blended edge may reach beyond the part that is purely copy
 MOST_OVERLAP = 0.15  # a copy hides what it lands on, so it cannot also agree with it
 HOPELESS = 0.7  # correlation; with tones that differ too, refining such a match would be wasted time
+BLANK, BLANK_REACH = 1e-4, 6  # energy of detail, and pixels; blank areas agree whatever their past
 ROUNDS = 4
 
 
@@ -93,7 +94,7 @@ def _repeat(overlay: Overlay, points: Points, coding_error: float) -> Repeat | N
     else:
         agrees = blurred(difference < MISFIT * _usual(overlay, difference, seeds), 1.5) > 0.6
         agrees |= narrowed(overlay.correlation > SURELY_ALIKE, 3)
-    agrees &= overlay.valid & _own_side(overlay, points)
+    agrees &= overlay.valid & _own_side(overlay, points) & widened(overlay.energies[0] > BLANK, BLANK_REACH)
     region = _seeded(widened(narrowed(agrees, 3), 3), seeds)
     if not region.any():
         return None

@@ -13,7 +13,7 @@ from grainscope.runtime.work import Progress, bands, in_parallel, part
 
 BAND_PIXELS = 1_000_000
 MARGIN = 24  # rows that the filters and codes need beyond a band
-SPACING = 13  # a peak is the highest in a square of this side
+SMALL_PHOTO = 1_000_000  # pixels; up to here the filter and the codes reach half as far
 FAINTEST = 30  # in 81sts of a level; flat areas have only the corners of JPEG blocks
 BITS = 20  # few enough that re-saving often leaves a code whole
 FEWEST_VOTES = 5
@@ -21,9 +21,9 @@ NEARBY = 300  # pixels within which the votes must lie
 APART = 32  # pixels
 MOST = 4
 
-_AROUND = np.array([(y, x) for y in range(-12, 13, 4) for x in range(-12, 13, 4) if 4 < abs(x) + abs(y) < 24])
+_AROUND = np.array([(y, x) for y in range(-3, 4) for x in range(-3, 4) if 1 < abs(x) + abs(y) < 6])
 _OFFSETS = np.stack([_AROUND[0::2], _AROUND[1::2]])
-"""(codes, BITS, 2): down and across."""
+"""(codes, BITS, 2): down and across, in strides."""
 
 
 def find_moves(grey: NDArray[np.uint8], progress: Progress) -> list[Candidate]:
@@ -55,17 +55,20 @@ def _peaks(grey: NDArray[np.uint8], top: int, bottom: int) -> tuple[NDArray[np.i
     """The places (x, y) and codes of the peaks in a band of rows."""
     start = max(top - MARGIN, 0)
     band = grey[start : bottom + MARGIN]
-    fine, coarse = (cv2.boxFilter(band, cv2.CV_16S, (side, side), normalize=False) for side in (3, 9))
-    response = 9 * fine - coarse
-    highest = cv2.dilate(response, np.ones((SPACING, SPACING), np.uint8))
+    stride = 2 if grey.size <= SMALL_PHOTO else 4
+    fine, coarse = (
+        cv2.boxFilter(band, cv2.CV_16S, (side, side), normalize=False) for side in (stride - 1, 3 * stride - 3)
+    )
+    response = 9 * fine - coarse if stride == 4 else cv2.GaussianBlur(9 * (9 * fine - coarse), (5, 5), 0)
+    highest = cv2.dilate(response, np.ones((3 * stride + 1,) * 2, np.uint8))
     y, x = np.divmod(np.flatnonzero((response == highest) & (response > FAINTEST)), band.shape[1])
-    reach = _AROUND.max()
+    reach = stride * _AROUND.max()
     keep = (y >= max(top - start, reach)) & (y < min(bottom - start, len(band) - reach))
     keep &= (x >= reach) & (x < band.shape[1] - reach)
     # Along a drawn line every pixel ties for the peak.
-    keep[np.flatnonzero(keep)[band.size // 50 :]] = False
+    keep[np.flatnonzero(keep)[band.size // (3 * stride**2) :]] = False
     y, x = y[keep], x[keep]
-    signs = response.ravel().take((y * band.shape[1] + x)[:, None, None] + _OFFSETS @ (band.shape[1], 1)) > 0
+    signs = response.ravel().take((y * band.shape[1] + x)[:, None, None] + stride * _OFFSETS @ (band.shape[1], 1)) > 0
     return np.column_stack([x, y + start]), signs @ (1 << np.arange(BITS))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from grainscope.detectors.clone import innocent
 from grainscope.detectors.clone.alignment import aligned, spread
 from grainscope.detectors.clone.candidates import Candidate, find_candidates
-from grainscope.detectors.clone.direction import Direction, direction
+from grainscope.detectors.clone.direction import direction_signs
 from grainscope.detectors.clone.evidence import promising, weigh
 from grainscope.detectors.clone.extent import Repeat, trace
 from grainscope.detectors.clone.keypoints import find_keypoints
@@ -27,24 +27,25 @@ PATTERN_WEIGHT = 0.35  # of a pair's own matches
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """Two regions of the upright photo that show the same. If there is a `direction`, the first is the copy."""
+    """Two regions of the upright photo that show the same."""
 
     first: Outline
     second: Outline
     movement: Points
     """2x2: what a small step in the second region becomes in the first."""
-    strength: float
-    """Under 1, the two may well be look-alikes."""
-    same_grain: bool
-    direction: Direction | None
+    statistics: dict[str, float]
+
+    @property
+    def agreement(self) -> float:
+        """0 to 1: a rough measure, which orders the work and colours the layer."""
+        return float(min(self.statistics["texture"], 1) / (1 + (self.statistics["difference"] / 1.6) ** 4))
 
 
 def find_pairs(scene: Scene, progress: Progress) -> list[Pair]:
     keypoints = find_keypoints(scene.overview)
     progress(0.25)
     candidates = find_candidates(match(keypoints, part(progress, 0.25, 0.45)), scene.step)
-    if scene.step > 1:
-        candidates += find_moves(scene.grey, part(progress, 0.45, 0.6))
+    candidates += find_moves(scene.grey, part(progress, 0.45, 0.6))
     candidates.sort(key=lambda candidate: -candidate.weight)
     found: list[tuple[Pair, Candidate]] = []
     regular: list[Candidate] = []
@@ -68,9 +69,9 @@ def find_pairs(scene: Scene, progress: Progress) -> list[Pair]:
         pair = None
         if repeat and innocent.is_regular(repeat):
             regular.append(candidate)
-        elif repeat and (pair := _judged(scene, repeat, part(step, 0.8, 1))):
+        elif repeat and (pair := _measured(scene, repeat, candidate, part(step, 0.8, 1))):
             found.append((pair, candidate))
-        wasted += pair is None or pair.strength < 1
+        wasted += pair is None or pair.agreement < 0.5
     # The ends of a pattern match each other like a copy and its source. The pattern's other matches give them away.
     return [
         pair
@@ -95,12 +96,13 @@ def _joins(pair: Pair, candidate: Candidate) -> float:
     return float(np.mean([any(cv2.pointPolygonTest(ring, point, False) >= 0 for ring in rings) for point in some]))
 
 
-def _judged(scene: Scene, repeat: Repeat, progress: Progress) -> Pair | None:
+def _measured(scene: Scene, repeat: Repeat, candidate: Candidate, progress: Progress) -> Pair | None:
     evidence = weigh(scene, repeat)
     progress(0.5)
-    if not evidence.strength or innocent.is_page_item(scene, repeat, evidence.texture):
+    if not evidence or innocent.is_page_item(
+        scene, repeat, evidence.texture if evidence.texture.any() else repeat.region
+    ):
         return None
-    strength = evidence.strength
     overlay, region = repeat.overlay, repeat.outlined()
     first, second = (_outline(scene, region, each @ overlay.to_photo) for each in (np.eye(3), overlay.transform))
     progress(1)
@@ -108,10 +110,11 @@ def _judged(scene: Scene, repeat: Repeat, progress: Progress) -> Pair | None:
         return None
     here = overlay.points_in(region).mean(axis=0)
     movement = (mapped(overlay.transform, here + np.eye(2)) - mapped(overlay.transform, here)).T
-    told = direction(scene, overlay, region, reshaded=repeat.reshaded) if strength >= 1 else None
-    if told and not told.first_is_copy:
-        return Pair(second, first, movement, strength, evidence.grain >= 1, told)
-    return Pair(first, second, np.linalg.inv(movement), strength, evidence.grain >= 1, told)
+    # A camera sees two like objects from slightly different angles; a copy is moved, turned or scaled as a whole.
+    small, large = np.linalg.svd(movement, compute_uv=False)[::-1]
+    own = {"matches": candidate.weight, "perspective": float(large / small - 1), "reshaded": float(repeat.reshaded)}
+    signs = direction_signs(scene, overlay, region, reshaded=repeat.reshaded)
+    return Pair(first, second, np.linalg.inv(movement), evidence.statistics | own | signs)
 
 
 def _outline(scene: Scene, region: Mask, to_photo: Points) -> Outline:

@@ -1,37 +1,34 @@
 """The `jpeg` test: does every part of the photo have the same compression history?"""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from grainscope.detectors.contract import Detector
-from grainscope.detectors.jpeg.misfits import Demands, Misfits, Verdict, decide, weigh
+from grainscope.detectors.jpeg.misfits import Misfits, weigh
+from grainscope.detectors.jpeg.regions import Proposal, propose
 from grainscope.model.blockmap import BlockMap
+from grainscope.model.candidate import Candidate
 from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outcome import Outcome
 from grainscope.model.result import Result
 from grainscope.model.settings import Settings
 from grainscope.photo import Photo
-from grainscope.runtime.text import counted
+from grainscope.photo.video_frame import is_video_frame
 from grainscope.runtime.work import Progress, part
 from grainscope.traces import planes
 from grainscope.traces.jpeg.blocks import SIDE, on_grid
-from grainscope.traces.jpeg.history import History, history, sample
+from grainscope.traces.jpeg.history import History, history, refined, sample
 from grainscope.traces.jpeg.lattice import Lattice, fit_lattice
 
-FAINTEST = 0.15
-"""Nats a block. A trace that is fainter cannot outline even a tenth of a photo."""
-EXACT = Demands(evidence=30, most_kept=0.12, most_strays=0.03)
-"""Where nothing but rounding has touched the lattice."""
-WORN = Demands(evidence=90, most_kept=0.05, most_strays=0.003)
-"""Whatever blurred a lattice may not have blurred it evenly."""
-TWICE = Demands(evidence=30, most_kept=0.26, most_strays=0.008)
-"""For double compression. A pasted part's own first compression can mimic some of the marks."""
-COARSEST_LAST = 6.0
-"""A last compression with larger steps in the low frequencies wipes out a pasted part's own grid."""
-_LOW_FREQUENCIES = [1, 2, 8, 9, 10, 16, 17, 18]
+MIN_SPREAD = 0.15
+"""Of the blocks' log-likelihood ratios. A fainter trace cannot outline even a tenth of a photo."""
+MIN_SPREAD_TO_APPLY = 0.5
+MAX_STRAYS_TO_APPLY = 0.08
+"""With a fainter trace, or more scattered misfits, an ordinary edit would pass unseen."""
+OUTLINE_LEVEL = 0.66
+"""A block that an edit merely touches is spoilt too, so the true border lies inside the outermost blocks."""
 
 _LOCAL_CHANGE = (
     "A date stamp, watermark, border or caption added afterwards.",
@@ -48,7 +45,7 @@ class Trace:
 
 
 def _layer(key: str, title: str, caption: str) -> LayerSpec:
-    return LayerSpec(f"jpeg-{key}", title, caption, "nats a block", (-3.0, 3.0), "inferno")
+    return LayerSpec(f"jpeg-{key}", title, caption, "evidence a block", (-3.0, 3.0), "inferno")
 
 
 LATTICE = Trace(
@@ -68,95 +65,96 @@ FOREIGN = Trace(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Examined:
-    trace: Trace
-    misfits: Misfits
-    verdict: Verdict
-
-
 def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
+    if is_video_frame(photo.data):
+        return Result(Outcome.NOT_TESTABLE, "A video's coding treats each part of a frame differently by itself.")
     past = photo.shared(history)
     progress(0.3)
-    examined = list(_own_traces(photo, past, part(progress, 0.3, 0.8)))
-    if any(each.verdict.uneven for each in examined):
-        reason = "The marks of an earlier compression fade in and out, as after an adjustment of the whole photo."
-        return Result(Outcome.NOT_TESTABLE, reason)
-    if not any(each.verdict.regions for each in examined):
-        examined += _foreign_grid(photo, past, part(progress, 0.8, 1.0))
-    if not examined:
-        return _without_trace(photo, past)
-    findings = tuple(
-        Finding(outline, each.trace.name, each.trace.statement, strength, each.trace.layer.key, _LOCAL_CHANGE)
-        for each in examined
-        for outline, strength in each.verdict.regions
-    )
-    deciding = max(examined, key=lambda each: bool(each.verdict.regions))
-    misfits = deciding.misfits
-    score = 0.5 + 0.5 * np.tanh(deciding.verdict.smoothed / max(misfits.spread, FAINTEST))
+    layers, candidates, applied, maps = [], [], False, []
+    for trace, misfits in _traces(photo, past, part(progress, 0.3, 1)):
+        smoothed, proposals = propose(misfits)
+        shown = misfits.as_map(np.where(misfits.untestable, np.nan, misfits.evidence / misfits.spread))
+        candidates += [_candidate(photo, trace, misfits, shown, proposal) for proposal in proposals]
+        layers.append(Layer(trace.layer, misfits.as_map(smoothed)))
+        even = all(proposal.statistics["strays"] < MAX_STRAYS_TO_APPLY for proposal in proposals)
+        applied |= not misfits.is_donors and misfits.spread > MIN_SPREAD_TO_APPLY and even
+        maps.append(
+            (misfits.as_map(0.5 + 0.5 * np.tanh(smoothed / misfits.spread)), misfits.as_map(misfits.untestable))
+        )
+    score, untestable = maps[0] if maps else (None, None)
     return Result(
-        Outcome.INCONSISTENT if findings else Outcome.NOTHING_FOUND,
-        f"The compression history of {counted(len(findings), 'region')} differs from that of the rest."
-        if findings
-        else "The marks of an earlier JPEG compression are present, and no region lacks them.",
-        tuple(replace(finding, undecided=deciding.trace is FOREIGN) for finding in findings),
-        tuple(Layer(each.trace.layer, each.misfits.as_map(each.verdict.smoothed)) for each in examined),
-        score=misfits.as_map(score),
-        untestable=misfits.as_map(misfits.untestable),
-        measurements={"grid_origin_as_stored": list(past.origin)},
+        Outcome.NOTHING_FOUND if applied else Outcome.NOT_TESTABLE,
+        "The marks of an earlier JPEG compression are present, and no region clearly lacks them."
+        if applied
+        else _why_not(past, faint=bool(layers)),
+        layers=tuple(layers),
+        score=score,
+        untestable=untestable if applied else None,
+        measurements={"grid_origin_as_stored": list(past.origin)} if layers else {},
+        candidates=tuple(candidates),
     )
 
 
-def _own_traces(photo: Photo, past: History, progress: Progress) -> Iterator[Examined]:
-    """Test the photo against each compression that it shows, the latest first, until one gives a finding."""
-    for trace, compression in ((LATTICE, past.lattice), (DOUBLE, past.double)):
-        if compression is None:
-            continue
-        misfits = weigh(photo, past.origin, compression, progress)
-        if misfits.spread < FAINTEST:
-            continue
-        demands = TWICE if compression is past.double else _demands(past.lattice)
-        if past.is_guests:
-            trace, misfits = FOREIGN, misfits.reversed()
-        verdict = decide(misfits, photo, demands)
-        yield Examined(trace, misfits, verdict)
-        if verdict.regions or verdict.uneven or past.is_guests:
-            return
+def _traces(photo: Photo, past: History, progress: Progress) -> list[tuple[Trace, Misfits]]:
+    """The photo against each compression that it shows, the latest first; then against one that only a part shows."""
+    lattice = past.lattice and weigh(photo, past.origin, past.lattice, progress)
+    found = [_sided(lattice, framed=past.is_framed(photo.shape))] if lattice and lattice.spread > MIN_SPREAD else []
+    if past.double and not any(misfits.is_donors for _, misfits in found):
+        double = weigh(photo, past.origin, past.double, progress)
+        found += [(DOUBLE, double)] * (double.spread > MIN_SPREAD)
+    if local := _local_lattice(photo, past, progress):
+        found.append((FOREIGN, local.reversed()) if found else _sided(local, framed=local.origin == (0, 0)))
+    return [each for index, each in enumerate(found) if each[0] not in dict(found[:index])]
 
 
-def _demands(lattice: Lattice | None) -> Demands:
-    return EXACT if lattice and lattice.is_exact else WORN
+def _sided(misfits: Misfits, *, framed: bool) -> tuple[Trace, Misfits]:
+    """A lattice is the photo's own if most of the photo bears it, or if an edit has left it along the photo's sides."""
+    bearing, lacking = misfits.evidence < -misfits.spread / 4, misfits.evidence > misfits.spread / 4
+    sides = sum(side.mean() > 0.12 for side in (bearing[0], bearing[-1], bearing[:, 0], bearing[:, -1]))
+    own = bearing.sum() > lacking.sum() or sides >= (1 if framed else 3)
+    return (LATTICE, misfits) if own else (FOREIGN, misfits.reversed())
 
 
-def _foreign_grid(photo: Photo, past: History, progress: Progress) -> Iterator[Examined]:
-    if past.survey is None:
-        return
+def _local_lattice(photo: Photo, past: History, progress: Progress) -> Misfits | None:
     known = [(0, 0)] * (past.own_steps is not None) + [past.origin] * (past.lattice is not None)
-    for origin, sites in past.survey.local_grids(known):
+    for origin, sites in past.survey.local_grids(known) if past.survey else ():
         blocks = BlockMap(on_grid(photo.shared(planes.luma), origin), SIDE, origin)
-        within = sites.sample(*blocks.centres())
-        if lattice := fit_lattice(sample(photo, origin, within), past.last_steps):
-            misfits = weigh(photo, origin, lattice, progress).reversed()
-            verdict = decide(misfits, photo, _demands(lattice))
-            if verdict.regions:
-                yield Examined(FOREIGN, misfits, verdict)
-                return
+        values = sample(photo, origin, sites.sample(*blocks.centres()))
+        if lattice := refined(fit_lattice(values, past.last_steps), values, past.last_steps):
+            misfits = weigh(photo, origin, lattice, progress)
+            if misfits.spread > MIN_SPREAD:
+                return misfits
+    return None
 
 
-def _without_trace(photo: Photo, past: History) -> Result:
-    if past.survey is None:
-        return Result(Outcome.NOT_TESTABLE, "The photo is too small, or its colours are not coded as a camera's are.")
-    if past.own_steps is None:
-        return Result(Outcome.NOT_TESTABLE, "The pixels show no usable marks of a JPEG compression.")
-    blank = photo.shared(planes.blank)
-    if past.own_steps[_LOW_FREQUENCIES].mean() > COARSEST_LAST or blank.all():
-        return Result(Outcome.NOT_TESTABLE, "The file's own compression hides any marks of an earlier one.")
-    return Result(
-        Outcome.NOTHING_FOUND,
-        "No region bears a JPEG grid of its own. No earlier compression of the whole photo can be used, "
-        "so only parts pasted from a coarser JPEG could have been seen.",
-        untestable=BlockMap(blank, planes.CELL),
+def _candidate(photo: Photo, trace: Trace, misfits: Misfits, shown: BlockMap, proposal: Proposal) -> Candidate:
+    region, shape = proposal.region, misfits.evidence.shape
+    statistics = proposal.statistics | {
+        "foreign": misfits.is_donors,
+        "exact": isinstance(misfits.compression, Lattice) and misfits.compression.is_exact,
+        # A lens correction moves everything but the middle of the photo's own grid.
+        "spared_middle": misfits.origin == (0, 0)
+        and region.on(shape)[shape[0] // 2, shape[1] // 2] == misfits.is_donors,
+    }
+    # Of two histories, the smaller area's is likelier the guest, but not if it is nearly half or has its own grid.
+    undecided = misfits.is_donors or region.size > 0.4 * np.prod(shape)
+    outline = region.outline(shown, photo.shape, OUTLINE_LEVEL)
+    finding = Finding(
+        outline, trace.name, trace.statement, 0, trace.layer.key, _LOCAL_CHANGE, undecided=bool(undecided)
     )
+    return Candidate(
+        "jpeg-lattice" if isinstance(misfits.compression, Lattice) else "jpeg-double", finding, statistics, shown
+    )
+
+
+def _why_not(past: History, *, faint: bool) -> str:
+    if past.survey is None:
+        return "The photo is too small, or its colours are not coded as a camera's are."
+    if faint:
+        return "The marks of an earlier compression are too faint or uneven, as after an adjustment of the whole photo."
+    if past.own_steps is None:
+        return "The pixels show no usable marks of a JPEG compression."
+    return "Only the file's own compression shows. An edit would have gone through it like the rest."
 
 
 DETECTOR = Detector(

@@ -3,19 +3,18 @@
 import numpy as np
 
 from grainscope.detectors.contract import Detector
-from grainscope.detectors.noise.detail import FLOOR, measure_detail
-from grainscope.detectors.noise.smoothing import BORDER_COST, SMALLEST_REGION, find_smoothed
-from grainscope.model.blockmap import BlockMap
+from grainscope.detectors.noise.smoothing import BORDER_COST, SMALLEST_REGION, smooth_regions
+from grainscope.model.candidate import Candidate
 from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outcome import Outcome
 from grainscope.model.result import Result
 from grainscope.model.settings import Settings
 from grainscope.photo import Photo
-from grainscope.runtime.text import counted
-from grainscope.runtime.work import Progress, part
+from grainscope.runtime.work import Progress
 from grainscope.traces import planes
-from grainscope.traces.regions import flattened
+from grainscope.traces.detail import FLOOR, detail
+from grainscope.traces.regions import tv_denoised
 
 SMALLEST_SIDE = 128
 LEAST_DETAIL = 0.3
@@ -31,7 +30,8 @@ LEVEL = LayerSpec(
     "log energy",
     (0.0, 3.0),
 )
-_INNOCENT = (
+_LOST = "This region lacks the fine noise and detail around it, along a border that the scene does not explain."
+_LOST_INNOCENTLY = (
     "Portrait mode, beauty filters or local noise removal in the camera.",
     "A face or number plate blurred for privacy.",
     "A smooth or out-of-focus object of the same colour as its surroundings, or a drop or smear on the lens.",
@@ -44,33 +44,28 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     unclipped = photo.shared(planes.clipped_share) < 0.25
     if not unclipped.any() or photo.shared(planes.drawn)[unclipped].mean() > MOST_DRAWN:
         return Result(Outcome.NOT_TESTABLE, "Most of the picture is flat or clipped, and has no noise to compare.")
-    detail = measure_detail(photo, part(progress, 0, 0.3))
-    level = flattened(detail.fine, BORDER_COST, rounds=50) - np.float32(np.log(FLOOR))
-    has_detail = detail.testable & (level > LEAST_DETAIL)
+    measured = photo.shared(detail)
+    progress(0.3)
+    level = tv_denoised(measured.fine, BORDER_COST, rounds=50) - np.float32(np.log(FLOOR))
+    has_detail = measured.testable & (level > LEAST_DETAIL)
     if has_detail.sum() < max(2 * SMALLEST_REGION, 0.1 * level.size):
         return Result(Outcome.NOT_TESTABLE, "Compression or noise removal has left too little noise to compare.")
 
-    rated = find_smoothed(detail, part(progress, 0.3, 1))
-    layer = Layer(LEVEL, BlockMap(level, detail.cell))
-    statement = "This region lacks the fine noise and detail around it, along a border that the scene does not explain."
-    findings = tuple(
-        Finding(region.outline(layer.map, photo.shape), "noise level", statement, strength, LEVEL.key, _INNOCENT)
-        for region, strength in rated
-        if strength >= 1
-    )
-    score, untestable = np.zeros_like(level), ~has_detail
-    for region, strength in rated:
-        score[region.window][region.cells] = strength / (1 + strength)
-        untestable[region.window][region.cells] &= strength < 1
+    lack = measured.as_map(np.where(measured.testable, -measured.fine, np.nan))
+    score, candidates = np.zeros_like(level), []
+    for region, seam in smooth_regions(measured):
+        score[region.window][region.cells] = np.maximum(region.values(score), seam / (2 + seam))
+        finding = Finding(region.outline(lack, photo.shape), "noise level", _LOST, 0, LEVEL.key, _LOST_INNOCENTLY)
+        statistics = {"seam": seam, "noise_around": float(region.ring(1, 4).values(level).mean())}
+        candidates.append(Candidate(LEVEL.key, finding, statistics, lack))
+    progress(1)
     return Result(
-        Outcome.INCONSISTENT if findings else Outcome.NOTHING_FOUND,
-        f"The fine noise and detail are missing from {counted(len(findings), 'region')}."
-        if findings
-        else "No region lacks the fine noise and detail that surround it.",
-        findings,
-        (layer,),
-        score=BlockMap(score, detail.cell),
-        untestable=BlockMap(untestable, detail.cell),
+        Outcome.NOTHING_FOUND,
+        "No region clearly lacks the fine noise and detail that surround it.",
+        layers=(Layer(LEVEL, measured.as_map(level)),),
+        score=measured.as_map(score),
+        untestable=measured.as_map(~has_detail),
+        candidates=tuple(candidates),
     )
 
 

@@ -16,6 +16,8 @@ SMALLEST_SIDE = 64
 SAMPLED_BLOCKS = 12_000
 CLIPPING_MARGIN = 5
 """A later compression moves clipped pixels off black and white by a few levels."""
+CLIPPING_NOISE = 1.5
+"""About how far clipping moves the coefficients of a block of print on white paper."""
 PILE = 0.01
 UNKNOWN_STEP = 255
 
@@ -31,12 +33,12 @@ class History:
     double: DoubleQuantisation | None = None
     """An earlier compression on the same grid as the last."""
     survey: GridSurvey | None = None
-    is_guests: bool = False
+    is_donors: bool = False
     """Whether `lattice` is only a part's: most of the photo lacks it, and its grid meets no corner of the frame."""
 
     @property
     def compressed(self) -> bool:
-        return self.own_steps is not None or (self.lattice is not None and not self.is_guests)
+        return self.own_steps is not None or (self.lattice is not None and not self.is_donors)
 
     def is_framed(self, shape: tuple[int, int]) -> bool:
         """Whether the grid starts at a corner of a photo of this shape, as it does unless the photo was cropped."""
@@ -53,11 +55,11 @@ def history(photo: Photo) -> History:
     if min(photo.shape) < SMALLEST_SIDE or (photo.jpeg and photo.jpeg.colour_model not in ("YCbCr", "grey")):
         return History(own)
     survey = survey_grids(photo.shared(planes.luma))
-    if own is not None and (double := fit_double(sample(photo, (0, 0)), own)):
+    if own is not None and (double := _double_in_file(photo, own)):
         return History(own, double=double, survey=survey)
     for origin in survey.likeliest(beside=(0, 0)) if own is not None else dict.fromkeys([(0, 0), *survey.likeliest()]):
         values = sample(photo, origin)
-        if lattice := fit_lattice(values, own):
+        if lattice := refined(fit_lattice(values, own), values, own):
             steps = np.where(lattice.steps > 0, lattice.steps, UNKNOWN_STEP).astype(np.int32)
             double = fit_double(values, steps) if own is None and lattice.is_exact and not photo.lossy else None
             found = History(own, origin, lattice, double, survey)
@@ -65,15 +67,43 @@ def history(photo: Photo) -> History:
                 return found
             evidence = lattice.evidence(values)
             if lattice.is_exact or (evidence < 0).mean() > 0.5:  # else it is too faint and local to be the photo's
-                return replace(found, is_guests=bool(np.sign(evidence).mean() > 0))
+                return replace(found, is_donors=bool(np.sign(evidence).mean() > 0))
     return History(own, survey=survey)
+
+
+def refined(lattice: Lattice | None, values: Floats, later: Steps | None) -> Lattice | None:
+    """Fitted again to the blocks that keep to it, since a large edit makes an exact lattice look worn."""
+    if lattice is None or later is not None:
+        return lattice
+    again = lattice
+    for _ in range(2):
+        evidence = again.evidence(values)
+        if again is lattice and lattice.is_exact and (evidence < 0).mean() > 0.75:
+            break
+        again = fit_lattice(values[evidence < min(0.0, float(np.median(evidence)))], None) or lattice
+    return again if again.is_exact else lattice
+
+
+def _double_in_file(photo: Photo, own: Steps) -> DoubleQuantisation | None:
+    """On white paper nearly every block with anything in it is clipped, so those are tried too."""
+    clean = sample(photo, (0, 0))
+    if double := fit_double(clean, own):
+        return double
+    clipped = spoilt_blocks(photo, (0, 0)) & (photo.shared(planes.contrast) > planes.DRAWN_CONTRAST)
+    if clipped.sum() < max(len(clean) / 2, 1):
+        return None
+    return fit_double(_sampled(photo, (0, 0), clipped), own, CLIPPING_NOISE)
 
 
 def sample(photo: Photo, origin: Origin, within: NDArray[np.bool_] | None = None) -> Floats:
     """The coefficients of blocks on this grid, spread over the photo or over the blocks `within`. None is clipped."""
-    blocks = on_grid(photo.shared(planes.luma), origin)
     wanted = ~spoilt_blocks(photo, origin)
-    rows, columns = np.nonzero(wanted if within is None else wanted & within)
+    return _sampled(photo, origin, wanted if within is None else wanted & within)
+
+
+def _sampled(photo: Photo, origin: Origin, wanted: NDArray[np.bool_]) -> Floats:
+    blocks = on_grid(photo.shared(planes.luma), origin)
+    rows, columns = np.nonzero(wanted)
     every = len(rows) // SAMPLED_BLOCKS + 1
     values = coefficients(blocks[rows[::every], columns[::every]])
     # A pattern that repeats exactly would pile its coefficients up as a lattice does.
@@ -82,7 +112,12 @@ def sample(photo: Photo, origin: Origin, within: NDArray[np.bool_] | None = None
 
 def spoilt_blocks(photo: Photo, origin: Origin) -> NDArray[np.bool_]:
     """The blocks with a clipped pixel: clipping moves a block off any lattice."""
-    return planes.cell_means(photo.shared(_nearly_clipped)[origin[0] :, origin[1] :], SIDE) > 0
+    return clipped_shares(photo, origin) > 0
+
+
+def clipped_shares(photo: Photo, origin: Origin) -> Floats:
+    """The share of each block's pixels that are clipped, or nearly."""
+    return planes.cell_means(photo.shared(_nearly_clipped)[origin[0] :, origin[1] :], SIDE) / np.float32(255)
 
 
 def _nearly_clipped(photo: Photo) -> NDArray[np.uint8]:

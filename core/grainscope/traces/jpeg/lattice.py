@@ -1,6 +1,6 @@
 """The lattice of a compression: on its grid, coefficients lie near whole multiples of its quantiser steps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -12,11 +12,11 @@ from grainscope.traces.jpeg.blocks import ROUNDING_NOISE, SIDE, VALUES, Floats, 
 Steps = NDArray[np.int32]
 
 STEPS = np.arange(1, 129)
-CERTAIN = 5.0
+MIN_STANDARD_SCORE = 5.0
 """Standard scores from which a frequency's step counts as found; 128 steps are tried at each of 64 frequencies."""
 FEWEST_FREQUENCIES = 5
 """With fewer steps found, it may be a repeating pattern in the scene and not a compression."""
-FEWEST_LADDERS = 3
+FEWEST_PERIODIC = 3
 WIDEST_NOISE = 1.2
 """A wider peak is a cluster of like blocks in the scene. It leaves room for a decoder that rounds differently."""
 PLAIN_NOISE = 1.0
@@ -39,6 +39,10 @@ class Lattice:
         """Whether nothing but rounding has happened to the pixels since."""
         noise = self.noise[self.steps > 1]  # a step of 1 is too fine to tell
         return not len(noise) or bool(np.median(noise) < 1.4 * ROUNDING_NOISE)
+
+    def blurred(self, noise: float) -> "Lattice":
+        """For blocks whose coefficients were stirred by this much afterwards."""
+        return replace(self, noise=np.hypot(self.noise, np.float32(noise)))
 
     def evidence(self, values: Floats) -> Floats:
         places = bins(values)
@@ -100,14 +104,14 @@ def fit_lattice(values: Floats, later: Steps | None) -> Lattice | None:
     best = np.arange(SIDE * SIDE), scores.argmax(axis=1)
     steps = STEPS[best[1]].astype(np.int32)
     noise = _noise(counts, steps, coherences[best].clip(1e-3, 1))
-    found = (scores[best] > CERTAIN) & (noise < widest)
-    if found.sum() < FEWEST_FREQUENCIES or _has_rungs(counts[found], steps[found]).sum() < FEWEST_LADDERS:
+    found = (scores[best] > MIN_STANDARD_SCORE) & (noise < widest)
+    if found.sum() < FEWEST_FREQUENCIES or _is_periodic(counts[found], steps[found]).sum() < FEWEST_PERIODIC:
         return None
     found &= noise < 2.5 * np.median(noise[found])
     return _measured(values, steps * found, noise)
 
 
-def _has_rungs(counts: Floats, steps: Steps) -> NDArray[np.bool_]:
+def _is_periodic(counts: Floats, steps: Steps) -> NDArray[np.bool_]:
     """Whether each histogram peaks beyond its first multiple too. One shape that repeats gives a single peak."""
     turns = (VALUES[: counts.shape[1]] / steps[:, None]).astype(np.float32)
     beyond = counts * (turns >= 1.5)

@@ -7,7 +7,7 @@ from grainscope.evaluation.generated import Sample, generate, untouched
 from grainscope.evaluation.scenes import scene
 from grainscope.evaluation.sensor import develop
 from grainscope.photo import Photo, read_photo
-from grainscope.traces.period import periodicity
+from grainscope.traces.period import Periodicity, periodicity
 from tests.support import DATA, mcc, needs_real_files, run
 
 SHAPE = (576, 768)
@@ -29,9 +29,18 @@ def test_an_untouched_photo_has_an_empty_mask(period):
     assert not analysis.mask().any()
 
 
-def test_the_papers_block_size_follows_the_period():
-    photo = generate(period=3).photo()
-    assert stages(photo).block_size == run(photo, "cfa").detectors["cfa"].measurements["block_size"] == 12
+@pytest.mark.parametrize(("period", "size"), [(None, 12), (3, 12), (5, 10), (7, 14), (8, 16)])
+def test_the_papers_block_size_follows_the_period(period, size, monkeypatch):
+    monkeypatch.setattr("grainscope.detectors.cfa.detector.periodicity", lambda _: Periodicity(period))
+    photo = generate((96, 128)).photo()
+    assert stages(photo).block_size == run(photo, "cfa").detectors["cfa"].measurements["block_size"] == size
+
+
+def test_colour_that_was_coded_at_half_size_is_no_pattern():
+    pixels = generate((1152, 1536), 3).resized(0.5).pixels
+    halved = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420), cv2.COLOR_YUV2RGB_I420)
+    analysis = run(untouched(halved).photo(), "cfa")
+    assert (analysis.outcome, analysis.detectors["cfa"].measurements["period"]) == (Outcome.NOT_TESTABLE, None)
 
 
 @pytest.mark.parametrize("factor", [0.5, 0.75, 0.9])
@@ -72,8 +81,8 @@ def test_a_vivid_object_unlike_anything_else_is_judged_by_its_own_pattern(histor
         movement = cv2.getRotationMatrix2D((300, 250), 7 * (history == "resampled"), 1)
         movement[0, 2] += 1
         pixels[mask] = cv2.warpAffine(pixels, movement, SHAPE[::-1], flags=cv2.INTER_CUBIC)[mask]
-    found = run(untouched(pixels).photo(), "cfa").mask()
-    assert not found.any() if history == "untouched" else mcc(found, mask) > 0.85
+    analysis = run(untouched(pixels).photo(), "cfa")
+    assert analysis.outcome is Outcome.NOTHING_FOUND if history == "untouched" else mcc(analysis.mask(), mask) > 0.85
 
 
 def test_a_clipped_area_is_untestable_and_no_finding():

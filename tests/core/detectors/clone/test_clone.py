@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from grainscope.detectors.clone.detector import DETECTOR
+from grainscope.analysis import analyze
 from grainscope.errors import Cancelled
+from grainscope.evaluation.edits import blend
 from grainscope.model.orientation import as_stored
 from grainscope.model.outcome import Outcome
 from grainscope.model.settings import Settings
@@ -39,7 +40,8 @@ def disc(centre, radius, shape=SHAPE):
 
 
 def run(photo, progress=unwatched):
-    return DETECTOR.run(photo if isinstance(photo, Photo) else Photo(np.ascontiguousarray(photo)), Settings(), progress)
+    photo = photo if isinstance(photo, Photo) else Photo(np.ascontiguousarray(photo))
+    return analyze(photo, Settings(("clone",)), progress).detectors["clone"]
 
 
 def iou(outline, mask):
@@ -97,6 +99,22 @@ def test_a_healed_copy_is_found_and_its_source_is_never_accused():
     assert max(iou(region, disc(TARGET, 70)) for region in suspects) > 0.8
 
 
+@pytest.mark.parametrize("screenshot", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_feathered_copy_is_never_taken_for_the_source(seed, screenshot):
+    scene = pictures.landscape(seed, SHAPE)
+    moved = np.roll(scene, (TARGET[1] - SOURCE[1], TARGET[0] - SOURCE[0]), axis=(0, 1))
+    picture, scale = blend(scene, moved, disc(TARGET, 70) * np.uint8(255), feather=6), 0.8 if screenshot else 1
+    [finding] = run(cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)).findings
+    assert finding.undecided or finding.outline.box[0] > 250
+
+
+def test_a_small_copy_in_a_small_photo_is_found():
+    picture, mask = pasted(radius=18)
+    [finding] = run(picture).findings
+    assert max(iou(region, mask) for region in finding.marked) > 0.7
+
+
 def test_two_copies_of_one_source_are_two_findings():
     once, first = pasted(radius=60)
     twice, second = pasted(once, target=(420, 110), radius=60)
@@ -105,14 +123,13 @@ def test_two_copies_of_one_source_are_two_findings():
     assert all(max(iou(finding.outline, mask) for finding in findings) > 0.9 for mask in (first, second))
 
 
-def test_the_maps_mark_the_copy_above_the_threshold_and_the_source_below():
+def test_the_maps_mark_both_regions_and_what_is_blank():
     picture, _ = pasted()
     picture[380:, :200] = 255
     result = run(picture)
     [layer] = result.layers
-    assert result.score.at(*TARGET[::-1]) > 0.5 > result.score.at(*SOURCE[::-1]) > result.score.at(20, 600)
+    assert min(layer.map.at(*TARGET[::-1]), layer.map.at(*SOURCE[::-1])) > 0.5 > layer.map.at(20, 600)
     assert layer.spec.key == result.findings[0].layer
-    assert layer.map.at(*TARGET[::-1]) == pytest.approx(result.findings[0].strength)
     assert result.untestable.at(440, 80)
     assert not result.untestable.at(*TARGET[::-1])
 
@@ -128,13 +145,13 @@ def test_innocent_repetition_is_not_reported(name, life):
 def test_a_few_periods_of_a_pattern_within_a_photo_are_not_reported(pattern, seed, quality):
     picture = pictures.landscape(2)
     picture[300:650, 200:800] = pattern(seed, (350, 600))
-    assert not run(decode_photo(pictures.as_file(picture, 1, quality))).findings
+    assert run(decode_photo(pictures.as_file(picture, 1, quality))).outcome is Outcome.NOTHING_FOUND
 
 
 def test_identical_objects_with_their_own_noise_are_not_reported():
     picture, _ = pasted(cv2.GaussianBlur(SCENE, (0, 0), 0.7))
     noise = np.random.default_rng(0).normal(0, 1.5, picture.shape)
-    assert not run(pictures.as_bytes(picture + noise)).findings
+    assert run(pictures.as_bytes(picture + noise)).outcome is Outcome.NOTHING_FOUND
 
 
 @pytest.mark.parametrize("orientation", range(2, 9))
@@ -143,9 +160,9 @@ def test_the_stored_orientation_changes_nothing(orientation):
     photo = Photo(np.ascontiguousarray(as_stored(picture, orientation)), orientation=orientation)
     result = run(photo)
     [finding] = result.findings
-    assert iou(finding.outline, as_stored(mask, orientation)) > 0.93
+    assert iou(finding.outline, mask) > 0.93
     assert "turned 20° clockwise" in finding.statement
-    assert (result.score.full(photo.shape)[as_stored(mask, orientation)] > 0.5).mean() > 0.95
+    assert (result.score.full(mask.shape)[mask] > 0.5).mean() > 0.95
 
 
 @pytest.mark.parametrize("convert", [lambda rgb: rgb * np.uint16(257), lambda rgb: rgb[..., 1:2]], ids=["16", "grey"])

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from grainscope.analysis import Outcome
+from grainscope.evaluation.documents import document
 from grainscope.evaluation.generated import Sample, generate, untouched
 from grainscope.traces.jpeg.history import history
-from tests.support import mcc, run
+from tests.support import is_quiet, mcc, run
 
 SHAPE = (512, 640)
 
@@ -33,7 +34,7 @@ def test_an_edit_saved_as_a_finer_jpeg_was_compressed_only_once():
 @pytest.mark.parametrize("second", [None, 70, 90, 97])
 @pytest.mark.parametrize("first", [75, 90, 98])
 def test_saving_again_is_no_finding(first, second):
-    assert not run(generate(SHAPE, 2, camera_quality=first).photo(second), "jpeg").findings
+    assert is_quiet(run(generate(SHAPE, 2, camera_quality=first).photo(second), "jpeg"))
 
 
 def test_the_steps_of_an_earlier_compression_are_read_from_the_pixels():
@@ -77,4 +78,34 @@ def test_a_photo_that_was_never_compressed_is_not_testable():
 def test_clipping_is_no_finding():
     bright = np.minimum(generate(SHAPE, 7).pixels * 2.2, 255).astype(np.uint8)
     analysis = run(untouched(bright).compressed(85).photo(), "jpeg")
-    assert not analysis.findings
+    assert is_quiet(analysis)
+
+
+def test_a_photo_that_was_compressed_once_is_not_testable():
+    assert run(generate(SHAPE, 6).photo(95), "jpeg").outcome is Outcome.NOT_TESTABLE
+
+
+def test_a_replaced_background_is_found_with_the_guest_undecided():
+    host = generate(SHAPE, 1, camera_quality=85).pixels
+    mask = np.ones(SHAPE, bool)
+    mask[200:, 150:480] = False
+    spliced = np.where(mask[..., None], generate((1024, 1280), 2).resized(0.5).pixels, host)
+    analysis = run(Sample(spliced, mask).photo(), "jpeg")
+    assert [finding.undecided for finding in analysis.findings] == [True]
+    assert mcc(analysis.mask(), mask) > 0.9
+
+
+@pytest.mark.parametrize("seed", [1, 3, 9], ids=["white paper", "two letters", "flat paper"])
+def test_a_rewritten_word_is_pointed_to_and_its_twin_is_quiet(seed):
+    edited, twin = (document(np.random.default_rng(seed), rewritten=each) for each in (True, False))
+    analysis = run(edited.photo(95), "jpeg")
+    assert mcc(analysis.mask() | analysis.lead_mask(), edited.mask) > 0.5
+    assert run(twin.photo(95), "jpeg").outcome is Outcome.NOTHING_FOUND
+
+
+def test_a_small_photos_first_table_is_completed_from_the_standard_ones():
+    sample = generate((256, 384), 3)
+    table = sample.photo(80).jpeg.tables[0].ravel()
+    first = history(sample.compressed(80).photo(92)).double.first
+    assert np.count_nonzero(first) > 40
+    assert np.mean(first[first > 0] == table[first > 0]) > 0.9

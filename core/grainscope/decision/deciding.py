@@ -1,0 +1,58 @@
+"""From every test's candidates to findings, leads and the photo's rarity."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from grainscope.decision.calibration import Calibration
+from grainscope.decision.direction import directed
+from grainscope.decision.fusion import combine_findings, combine_leads, distinct
+from grainscope.model.analysis import tests_applied
+from grainscope.model.condition import Condition
+from grainscope.model.finding import Finding
+from grainscope.model.outcome import Outcome
+from grainscope.model.rarity import Rarity
+from grainscope.model.result import Result
+from grainscope.runtime.text import counted
+
+
+@dataclass(frozen=True)
+class Decision:
+    results: dict[str, Result]
+    """Each test's, with its findings in place of its candidates."""
+    findings: tuple[Finding, ...]
+    leads: tuple[Finding, ...]
+    rarity: Rarity | None
+
+
+def decide(results: Mapping[str, Result], condition: Condition, calibration: Calibration) -> Decision:
+    reference = calibration.reference(condition)
+    counted_before = condition is not Condition.VIDEO_FRAME  # It borrows thresholds, but no frame was ever measured.
+    decided, highest = {}, -math.inf
+    leads: list[Finding] = []
+    for name, result in results.items():
+        findings: list[Finding] = []
+        for candidate in result.candidates:
+            score = calibration.models[candidate.kind].score(candidate.statistics)
+            highest = max(highest, score)
+            if score > reference.lead_threshold:
+                region = directed(candidate, results, calibration) if candidate.finding.linked else candidate.finding
+                region = replace(
+                    region,
+                    strength=reference.strength(score),
+                    rarity=reference.rarity(score) if counted_before else None,
+                    detector=name,
+                )
+                (findings if score > reference.finding_threshold else leads).append(region)
+        decided[name] = _with_findings(replace(result, candidates=()), distinct(findings))
+    labelled, regions = combine_findings(decided)
+    rated = (tests_applied(labelled)[0] or leads) and counted_before
+    return Decision(labelled, regions, combine_leads(leads, regions), reference.rarity(highest) if rated else None)
+
+
+def _with_findings(result: Result, findings: tuple[Finding, ...]) -> Result:
+    if not findings:
+        return result
+    traces = ", ".join(dict.fromkeys(finding.trace for finding in findings))
+    reason = f"The test flagged {counted(len(findings), 'region')} ({traces})."
+    return replace(result, outcome=Outcome.INCONSISTENT, reason=reason, findings=findings)

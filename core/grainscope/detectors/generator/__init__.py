@@ -1,0 +1,1 @@
+"""The pattern of a neural decoder, in a part of the photo."""

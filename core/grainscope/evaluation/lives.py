@@ -1,0 +1,113 @@
+"""The ordinary lives of an untouched photo. None of them is an alteration, so none may cause a finding."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from grainscope.evaluation.generated import Sample, untouched
+from grainscope.evaluation.sensor import Picture, Rng
+
+SENT_SIDE = 1600
+"""Pixels: the longer side that common messengers deliver."""
+LOSSLESS_SHARE = 0.3
+
+
+def lived(life: str, picture: Picture, rng: Rng) -> bytes:
+    """The file that an upright picture becomes after one of `LIVES`."""
+    if life == "sent":
+        return sent(untouched(picture)).encoded(int(rng.integers(70, 86)))
+    lossless = rng.uniform() < (0.7 if life == "screenshot" else LOSSLESS_SHARE)
+    return untouched(_CHANGES[life](picture, rng)).encoded(None if lossless else int(rng.integers(72, 99)))
+
+
+def sent(sample: Sample) -> Sample:
+    """Shrunk as a messenger shrinks it, if it is larger."""
+    factor = SENT_SIDE / max(sample.mask.shape)
+    return sample.resized(factor) if factor < 1 else sample
+
+
+def _cropped(picture: Picture, rng: Rng) -> Picture:
+    top, left = (rng.uniform(0, 0.2, 2) * picture.shape[:2]).astype(int)
+    bottom, right = (rng.uniform(0.8, 1, 2) * picture.shape[:2]).astype(int)
+    return picture[top:bottom, left:right]
+
+
+def _turned(picture: Picture, rng: Rng) -> Picture:
+    """By a right angle, or straightened by a few degrees and cut to fit."""
+    if rng.uniform() < 0.5:
+        return np.rot90(picture, int(rng.integers(1, 4)))
+    height, width = picture.shape[:2]
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(-4, 4), 1)
+    margin = max(height, width) // 25
+    return cv2.warpAffine(picture, matrix, (width, height), flags=cv2.INTER_CUBIC)[margin:-margin, margin:-margin]
+
+
+def _screenshot(picture: Picture, rng: Rng) -> Picture:
+    """In a phone's gallery, or at its own size in a window."""
+    height, width = picture.shape[:2]
+    if width > 1000 or rng.uniform() < 0.5:
+        screen = (2340, 1080) if rng.uniform() < 0.6 else (2532, 1170)
+        factor = min(screen[1] / width, 0.8 * screen[0] / height)
+        method = cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR
+        picture = cv2.resize(picture, (int(width * factor), int(height * factor)), interpolation=method)
+    else:
+        screen = (height + int(rng.integers(130, 400)), width + int(rng.integers(20, 500)))
+    ground = int(rng.choice([0, 28, 242, 255]))
+    canvas = np.full((*screen, 3), ground, np.uint8)
+    top, left = ((outer - inner) // 2 for outer, inner in zip(screen, picture.shape[:2], strict=True))
+    canvas[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
+    for row, words in ((44, "9:41     Today"), (screen[0] - 24, "Share    Edit    Delete")):
+        cv2.putText(canvas, words, (30, row), cv2.FONT_HERSHEY_SIMPLEX, 1.1, (255 - ground,) * 3, 2, cv2.LINE_AA)
+    return canvas
+
+
+def _grey(picture: Picture, rng: Rng) -> Picture:
+    weights = np.array([0.299, 0.587, 0.114]) if rng.uniform() < 0.7 else np.full(3, 1 / 3)
+    return cv2.transform(picture, np.tile(weights, (3, 1)))
+
+
+def _filtered(picture: Picture, rng: Rng) -> Picture:
+    """Some of: brightness, gamma, contrast, warmth and saturation."""
+
+    def factor(spread: float) -> float:
+        return float(np.exp(rng.uniform(-spread, spread))) if rng.uniform() < 0.5 else 1.0
+
+    levels = (np.arange(256) / 255) ** factor(0.3) * factor(0.2)
+    warmth = factor(0.08)
+    curves = ((levels - 0.5) * factor(0.25) + 0.5)[:, None] * [warmth, 1, 1 / warmth]
+    toned = cv2.LUT(picture, (255 * curves).round().clip(0, 255).astype(np.uint8)[None])
+    saturation = factor(0.5)
+    return cv2.transform(toned, saturation * np.eye(3) + (1 - saturation) * np.array([0.299, 0.587, 0.114]))
+
+
+def _sharpened(picture: Picture, rng: Rng) -> Picture:
+    amount = rng.uniform(0.3, 1.6)
+    return cv2.addWeighted(picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.7, 2.2)), -amount, 0)
+
+
+def _denoised(picture: Picture, rng: Rng) -> Picture:
+    if rng.uniform() < 0.3:
+        return cv2.medianBlur(picture, 3)
+    return cv2.bilateralFilter(picture, int(rng.choice([5, 7])), rng.uniform(8, 45), 5)
+
+
+def _vignetted(picture: Picture, rng: Rng) -> Picture:
+    down, across = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in picture.shape[:2])
+    clear = rng.uniform(0, 0.4) * rng.integers(2)
+    gain = 1 - np.float32(rng.uniform(0.15, 0.6)) * ((down[:, None] + across) / 2 - np.float32(clear)).clip(0)
+    return cv2.multiply(picture, cv2.merge([gain] * 3), dtype=cv2.CV_8U)
+
+
+_CHANGES: dict[str, Callable[[Picture, Rng], Picture]] = {
+    "re-saved": lambda picture, _: picture,
+    "cropped": _cropped,
+    "turned": _turned,
+    "screenshot": _screenshot,
+    "grey": _grey,
+    "filtered": _filtered,
+    "sharpened": _sharpened,
+    "denoised": _denoised,
+    "vignetted": _vignetted,
+}
+LIVES = ("sent", *_CHANGES)

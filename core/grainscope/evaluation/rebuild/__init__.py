@@ -1,0 +1,1 @@
+"""Rebuilding the calibration and the error rates from photos of known truth."""

@@ -1,0 +1,94 @@
+"""Models and thresholds: one calibration to ship, and one for each fold that has seen nothing of that fold."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from grainscope.decision.calibration import FINDING_RATE, LEAD_RATE, POOLS, Calibration, Reference
+from grainscope.decision.direction import SIGNS
+from grainscope.decision.scoring import AdditiveModel
+from grainscope.decision.terms import TERMS
+from grainscope.evaluation.rebuild.digest import whole_digest
+from grainscope.evaluation.rebuild.fitting import fit_direction, fit_scores
+from grainscope.evaluation.rebuild.labels import DIRECTION, Example
+from grainscope.evaluation.rebuild.measurements import Measured
+from grainscope.evaluation.rebuild.trials import FOLDS
+from grainscope.model.analysis import tests_applied
+from grainscope.model.condition import Condition
+
+TAIL = 20
+"""The highest scores, to which an exponential tail is fitted. One photo alone would make a threshold jump about."""
+LEAD_MARGIN = 0.8
+"""Of `LEAD_RATE`: photos from elsewhere differ a little from those that were counted."""
+WRONG_DIRECTIONS = 1 / 100
+"""Half of what is promised, since few are counted."""
+COPY = "clone-match"
+
+
+@dataclass(frozen=True)
+class Calibrations:
+    shipped: Calibration
+    held_out: list[Calibration]
+    """By fold."""
+
+
+def calibrate(photos: Sequence[Measured], examples: Sequence[Example]) -> Calibrations:
+    folds = [*range(FOLDS), None]
+    models = {
+        fold: {
+            kind: fit_scores([each for each in examples if each.kind == kind and each.fold != fold], signs)
+            for kind, signs in TERMS.items()
+        }
+        for fold in folds
+    }
+    highest = [
+        (
+            photo,
+            max(
+                (models[photo.trial.fold][each.kind].score(each.statistics) for each in photo.candidates),
+                default=-math.inf,
+            ),
+        )
+        for photo in photos
+        if photo.trial.fitted and photo.trial.mask is None and tests_applied(photo.results)[0]
+    ]
+    pairs = [
+        each for each in examples if each.kind == DIRECTION and models[each.fold][COPY].score(each.statistics) > -2
+    ]
+    directions = {fold: fit_direction([each for each in pairs if each.fold != fold], list(SIGNS)) for fold in folds}
+    calibrations = [
+        Calibration(
+            models[fold],
+            directions[fold],
+            _direction_threshold([(each, directions[each.fold]) for each in pairs if each.fold != fold]),
+            tuple(_reference(pool, [each for each in highest if each[0].trial.fold != fold]) for pool in POOLS),
+            whole_digest(),
+        )
+        for fold in folds
+    ]
+    return Calibrations(calibrations[-1], calibrations[:-1])
+
+
+def _reference(pool: tuple[Condition, ...], highest: list[tuple[Measured, float]]) -> Reference:
+    """A photo counts once, with the highest score of any file made from it."""
+    by_source: dict[str, float] = {}
+    for photo, score in highest:
+        if photo.condition in pool:
+            by_source[photo.trial.source] = max(score, by_source.get(photo.trial.source, -math.inf))
+    falling, count = np.ceil(100 * np.sort(list(by_source.values()))[::-1]) / 100, len(by_source)
+    fitted = falling[TAIL] + np.mean(falling[:TAIL] - falling[TAIL]) * math.log(TAIL / (count * FINDING_RATE))
+    finding = max(fitted, falling[int(count * FINDING_RATE)])
+    lead = falling[int(count * LEAD_RATE * LEAD_MARGIN)]
+    return Reference(
+        pool, count, round(float(finding), 2), float(lead), tuple(falling[np.isfinite(falling)][::-1].tolist())
+    )
+
+
+def _direction_threshold(pairs: list[tuple[Example, AdditiveModel]]) -> float:
+    """The lowest at which few enough of the pairs that pass it are wrong."""
+    scores = np.array([model.score(pair.statistics) * (1 if pair.positive else -1) for pair, model in pairs])
+    scores = scores[np.argsort(-np.abs(scores))]
+    good = np.flatnonzero(np.cumsum(scores < 0) + 1 <= WRONG_DIRECTIONS * np.arange(1, len(scores) + 1) + 0.5)
+    return round(float(abs(scores[good[-1]])), 2) if len(good) else 99.0

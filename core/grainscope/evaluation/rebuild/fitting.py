@@ -1,0 +1,93 @@
+"""Logistic regression on ramps whose slopes keep one sign, which gives monotone additive models."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from grainscope.decision.scoring import AdditiveModel, Term
+from grainscope.evaluation.rebuild.labels import Example
+
+Doubles = NDArray[np.float64]
+
+UNTOUCHED_WEIGHT = 6.0
+"""A candidate in an untouched photo counts this many times, which moves the fit to where the thresholds lie."""
+RIDGE = 0.4
+"""Against the square of each ramp's height: few examples must not make a steep one."""
+PRIOR_HEIGHT = 0.3
+"""Ramps are shrunk towards this and not towards 0, since each statistic was chosen for a known effect."""
+BY_CHANCE = 0.02
+"""Some candidates lie on an edit by chance, as when a pasted object is also a smooth one. None can cost more than one
+of this probability does, so they cannot teach a model that objects are edits."""
+KNOTS = (0.01, 0.08, 0.25, 0.5, 0.75, 0.92)
+"""Quantiles of the edits' statistics. The untouched photos' add one at their far end."""
+
+
+def fit_scores(examples: Sequence[Example], signs: Mapping[str, int]) -> AdditiveModel:
+    """`signs` says whether more of a statistic speaks for an edit (1) or against (-1)."""
+    positive = np.array([each.positive for each in examples])
+    weights = np.array([each.weight for each in examples]) * np.where(positive, 1, UNTOUCHED_WEIGHT)
+    knots, ramps = {}, []
+    for name, sign in signs.items():
+        values = sign * np.array([each.statistics[name] for each in examples])
+        places = [*np.quantile(values[positive], KNOTS), np.quantile(values[~positive], 0.25)]
+        knots[name] = np.unique([_rounded(place) for place in places])
+        ramps.append(_ramps(values, knots[name]))
+    heights = _logistic(np.hstack([np.ones((len(examples), 1)), *ramps]), positive, weights, scores=True)
+    intercept, terms = _rounded(heights[0] + np.log(UNTOUCHED_WEIGHT)), {}
+    for (name, sign), own in zip(
+        signs.items(), np.split(heights[1:], np.cumsum([ramp.shape[1] for ramp in ramps])), strict=False
+    ):
+        if own.sum() > 0.01:
+            terms[name] = Term(
+                tuple((sign * knots[name])[::sign].tolist()), tuple(np.r_[0, own.cumsum()].round(2)[::sign].tolist())
+            )
+    return AdditiveModel(intercept, terms)
+
+
+def fit_direction(examples: Sequence[Example], names: Sequence[str]) -> AdditiveModel:
+    """Every term is odd, so that swapping the two regions only turns the score's sign."""
+    knots, ramps = {}, []
+    for name in names:
+        values = np.array([each.statistics[name] for each in examples])
+        sizes = np.abs(values[values != 0]) if values.any() else np.ones(1)
+        knots[name] = np.unique([0, *map(_rounded, np.quantile(sizes, (0.3, 0.6, 0.9)))])
+        ramps.append(np.sign(values)[:, None] * _ramps(np.abs(values), knots[name]))
+    heights = _logistic(
+        np.hstack(ramps), np.array([each.positive for each in examples]), np.ones(len(examples)), scores=False
+    )
+    terms = {}
+    for name, own in zip(names, np.split(heights, np.cumsum([ramp.shape[1] for ramp in ramps])), strict=False):
+        if own.sum() > 0.01:
+            values = np.r_[0, own.cumsum()].round(2)
+            terms[name] = Term(*(tuple(np.r_[-each[:0:-1], each].tolist()) for each in (knots[name], values)))
+    return AdditiveModel(0.0, terms)
+
+
+def _ramps(values: Doubles, knots: Doubles) -> Doubles:
+    return ((values[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1)
+
+
+def _logistic(features: Doubles, positive: NDArray[np.bool_], weights: Doubles, *, scores: bool) -> Doubles:
+    """For `scores`, the first coefficient is a free intercept, and positives may be so by chance."""
+    bounded = np.arange(features.shape[1]) >= scores
+    prior = PRIOR_HEIGHT * bounded * scores
+
+    def loss(heights: Doubles, chance: float) -> tuple[float, Doubles]:
+        logits = features @ heights
+        likely = expit(np.where(positive, logits, -logits))
+        floor = chance * positive + 1e-300
+        slopes = np.where(positive, -1, 1) * likely * (1 - likely) / (likely + floor)
+        value = RIDGE * bounded @ (heights - prior) ** 2 - weights @ np.log(likely + floor)
+        return float(value), (weights * slopes) @ features + 2 * RIDGE * bounded * (heights - prior)
+
+    heights, bounds = np.zeros(features.shape[1]), [(0 if each else None, None) for each in bounded]
+    for chance in (0, BY_CHANCE) if scores else (0,):  # The first problem is convex, and starts the second off.
+        heights = minimize(loss, heights, (chance,), jac=True, bounds=bounds, options={"maxiter": 2000}).x
+    return heights
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.3g}")

@@ -1,0 +1,142 @@
+"""The files that a calibration is measured on: real ones, their ordinary lives, and scripted edits of them."""
+
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from grainscope.evaluation import scenarios
+from grainscope.evaluation.documents import document
+from grainscope.evaluation.edits import EDITS, blob, edited
+from grainscope.evaluation.generated import Sample
+from grainscope.evaluation.lifelike import LIFELIKE, lifelike
+from grainscope.evaluation.lives import lived, sent
+from grainscope.evaluation.sensor import Picture, Rng
+from grainscope.photo import read_photo
+from grainscope.render.colours import eight_bit_rgb
+
+FOLDS = 5
+LARGEST_HOST = (1200, 1600)
+"""Edits that stay at full size are made in a part of a larger photo, which is quicker and has the same traces."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One file of known truth."""
+
+    set: str
+    path: Path
+    source: str
+    """The photo that it was made from. Rates count these, not files."""
+    fold: int
+    """Photos that are alike share one, so that a fit sees all of them or none."""
+    mask: Path | None = None
+    """None if it is untouched."""
+    make: Callable[[], object] | None = None
+    """Writes `path` and `mask`, if they are made by a script."""
+    fitted: bool = True
+    """False for a set that is only ever scored."""
+
+
+def lives(life: str, photos: Sequence[Trial], folder: Path) -> Iterator[Trial]:
+    """Each photo after one of `lives.LIVES`, or `developed` from a simulated sensor."""
+
+    def make(photo: Trial, path: Path) -> None:
+        picture, rng = _upright(photo), _rng(path)
+        _write(path, _developed(picture, rng).encoded() if life == "developed" else lived(life, picture, rng))
+
+    for index, photo in enumerate(photos):
+        path = folder / life / f"{index:03}_{photo.path.name}"
+        yield replace(photo, set=life, path=path, make=partial(make, photo, path))
+
+
+def edits(life: str, hosts: Sequence[Trial], donors: Sequence[Trial], folder: Path) -> Iterator[Trial]:
+    """A scripted edit of each host, which is then `lossless`, `re-saved` or `sent`, or was `developed` first."""
+    kinds = (*LIFELIKE, *EDITS)
+
+    def make(host: Trial, edit: str, path: Path) -> None:
+        rng = _rng(path)
+        others = [each for each in donors if each.fold == host.fold and each.source != host.source]
+        picture, donor = _upright(host), _upright(others[rng.integers(len(others))])
+        if life == "developed":
+            picture, donor = (_developed(each, rng).pixels for each in (picture, donor))
+        elif life != "sent":
+            top, left = (
+                16 * rng.integers(max(spare, 0) // 16 + 1) for spare in np.subtract(picture.shape[:2], LARGEST_HOST)
+            )
+            picture = picture[top : top + LARGEST_HOST[0], left : left + LARGEST_HOST[1]].copy()
+        if edit in LIFELIKE:
+            sample = lifelike(edit, picture, donor, rng)
+        else:
+            mask = blob(picture.shape, rng, (0.005, 0.03) if edit == "inpaint" else (0.01, 0.1))
+            large = np.greater_equal(donor.shape, picture.shape).all()
+            sample = Sample(
+                edited(edit, picture, donor if large else cv2.resize(donor, mask.shape[::-1]), mask, rng), mask > 0
+            )
+        quality = {"re-saved": int(rng.integers(75, 99)), "sent": int(rng.integers(70, 86))}.get(life)
+        _write_edit(path, sent(sample) if life == "sent" else sample, quality)
+
+    for index, host in enumerate(hosts):
+        edit = kinds[index % len(kinds)]
+        path = folder / f"edited-{life}" / f"{index:03}_{edit}_{host.path.name}"
+        yield replace(host, set=f"edited, {life}", path=path, mask=_mask_of(path), make=partial(make, host, edit, path))
+
+
+def documents(count: int, folder: Path) -> Iterator[Trial]:
+    """Generated pages, saved again: each untouched, and every second one with a word rewritten too."""
+
+    def make(seed: int, path: Path, rewritten: bool) -> None:
+        quality = (None, 85, 90, 95, 95, 100)[np.random.default_rng(seed).integers(6)]
+        _write_edit(path, document(np.random.default_rng(seed), rewritten=rewritten), quality)
+
+    for seed in range(count):
+        name, path = f"page {seed}", folder / "pages" / str(seed)
+        yield Trial("pages", path, name, seed % FOLDS, make=partial(make, seed, path, False))
+        if seed % 2:
+            path = folder / "edited-pages" / str(seed)
+            yield Trial("edited, pages", path, name, seed % FOLDS, _mask_of(path), partial(make, seed, path, True))
+
+
+def scenario(name: str, kind: str, photos: Sequence[Trial], count: int, folder: Path) -> Iterator[Trial]:
+    """The forgeries and twins of one of `scenarios.SCENARIOS`. Nothing is fitted to them."""
+    paths = [photo.path for photo in photos]
+    for index in range(count):
+        pair = scenarios.pair_files(kind, index, paths, folder)
+        make = partial(scenarios.make_pair, kind, index, paths, folder)
+        host = replace(photos[index % len(photos)], set=name, make=make, fitted=False)
+        yield replace(host, path=pair.forged, mask=pair.mask)
+        yield replace(host, path=pair.twin)
+
+
+def _upright(photo: Trial) -> Picture:
+    return eight_bit_rgb(read_photo(photo.path).upright())
+
+
+def _developed(picture: Picture, rng: Rng) -> Sample:
+    return Sample(pixels := scenarios.reshot(picture, rng, (600, 900)), np.zeros(pixels.shape[:2], np.bool_))
+
+
+def _rng(path: Path) -> Rng:
+    return np.random.default_rng(zlib.crc32(f"{path.parent.name}/{path.name}".encode()))
+
+
+def _mask_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.mask.png")
+
+
+def _write_edit(path: Path, sample: Sample, quality: int | None) -> None:
+    if sample.mask.any():
+        _write(_mask_of(path), cv2.imencode(".png", sample.mask * np.uint8(255))[1].tobytes())
+    _write(path, sample.encoded(quality))
+
+
+def _write(path: Path, data: bytes) -> None:
+    """Whole or not at all, since a rebuild that was stopped goes on from the files that it finds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f"{path.name}.part")
+    unfinished.write_bytes(data)
+    unfinished.replace(path)

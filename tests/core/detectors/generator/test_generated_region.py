@@ -1,0 +1,30 @@
+"""The decoder's pattern is simulated here. The calibration measures the test on real fills."""
+
+import numpy as np
+import pytest
+
+from grainscope.analysis import Outcome, analyze
+from grainscope.evaluation.edits import replacement
+from grainscope.evaluation.generated import generate, untouched
+from grainscope.model.condition import Condition
+from tests.support import mcc, run
+
+SHAPE = (384, 512)
+
+
+def test_a_region_with_the_pattern_is_found():
+    edited = generate(SHAPE, 1, "generated")
+    assert mcc(run(edited.photo(), "generator").mask(), edited.mask) > 0.8
+
+
+@pytest.mark.parametrize(("quality", "outcome"), [(None, Outcome.NOTHING_FOUND), (95, Outcome.NOT_TESTABLE)])
+def test_an_untouched_photo_is_quiet_and_a_jpeg_is_not_testable(quality, outcome):
+    assert run(generate(SHAPE, 1).photo(quality), "generator").outcome is outcome
+
+
+def test_a_wholly_generated_picture_is_no_finding_and_has_no_cameras_pattern():
+    pixels = generate((768, 1024), 1).resized(0.5).pixels
+    patterned = replacement("generated", pixels, pixels, pixels[..., 0], np.random.default_rng(0))
+    analysis = analyze(untouched(patterned.round().astype(np.uint8)).photo())
+    assert (analysis.whole_picture.generator_pattern, analysis.outcome) == (True, Outcome.NOTHING_FOUND)
+    assert (analysis.detectors["cfa"].outcome, analysis.condition) == (Outcome.NOT_TESTABLE, Condition.OTHER)
