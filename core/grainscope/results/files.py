@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
@@ -43,10 +44,20 @@ def new_folder(parent: Path, name: str) -> Path:
 def write_result(analysis: Analysis, folder: Path) -> None:
     """Write `mask.png`, `leads.png` and `score.png` if the photo could be read, and `result.json` last."""
     if analysis.width:
-        (folder / "mask.png").write_bytes(cv2.imencode(".png", analysis.mask(), _PNG)[1])
-        (folder / "leads.png").write_bytes(cv2.imencode(".png", analysis.lead_mask(), _PNG)[1])
-        (folder / "score.png").write_bytes(cv2.imencode(".png", score_picture(analysis), _PNG)[1])
+        (folder / "mask.png").write_bytes(_png(analysis.mask()))
+        (folder / "leads.png").write_bytes(_png(analysis.lead_mask()))
+        (folder / "score.png").write_bytes(_png(score_picture(analysis)))
     (folder / "result.json").write_text(json.dumps(to_json(analysis)), encoding="utf-8")
+
+
+def _png(picture: NDArray[np.uint8]) -> bytes:
+    return cv2.imencode(".png", picture, _PNG)[1].tobytes() if picture.any() else _black_png(picture.shape)
+
+
+@lru_cache(16)
+def _black_png(shape: tuple[int, int]) -> bytes:
+    """Most masks are empty, and a case's photos have few sizes."""
+    return cv2.imencode(".png", np.zeros(shape, np.uint8), _PNG)[1].tobytes()
 
 
 def score_picture(analysis: Analysis) -> NDArray[np.uint8]:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy import fft
 from numpy.typing import NDArray
-from scipy import fft
 
 from grainscope.model.whole_picture import GENERATOR_THRESHOLD, WholePicture
 from grainscope.photo import Photo

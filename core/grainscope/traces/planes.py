@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from grainscope.model.blockmap import BlockMap
 from grainscope.photo import Photo
+from grainscope.runtime.kernel import kernel
 
 CELL = 8
 VIVID = 0.75
@@ -35,8 +36,9 @@ def clipped(photo: Photo) -> NDArray[np.uint8]:
 
 def outside(photo: Photo, low: NDArray[Any], high: NDArray[Any]) -> NDArray[np.uint8]:
     """255 for each pixel that is missing, or has a channel below its `low` or above its `high`; else 0."""
-    beyond = cv2.inRange(photo.pixels, tuple(low.tolist()), tuple(high.tolist()))
-    cv2.bitwise_not(beyond, beyond)
+    beyond = np.empty(photo.shape, np.uint8)
+    low, high = (np.tile(np.rint(each).astype(photo.pixels.dtype), photo.shape[1]) for each in (low, high))
+    _outside(np.ascontiguousarray(photo.pixels).reshape(len(beyond), -1), low, high, beyond)
     if photo.missing is not None:
         beyond[photo.missing] = 255
     return beyond
@@ -100,4 +102,47 @@ def colourless(photo: Photo) -> bool:
 def cell_means(plane: NDArray[Any], cell: int = CELL) -> NDArray[Any]:
     """The mean of each whole cell, rounded to the plane's type."""
     rows, columns = plane.shape[0] // cell, plane.shape[1] // cell
-    return cv2.resize(plane[: rows * cell, : columns * cell], (columns, rows), interpolation=cv2.INTER_AREA)
+    if plane.dtype != np.uint8 or cell != CELL:
+        return cv2.resize(plane[: rows * cell, : columns * cell], (columns, rows), interpolation=cv2.INTER_AREA)
+    return block_means(plane, (0, 0))
+
+
+def block_means(plane: NDArray[np.uint8], origin: tuple[int, int]) -> NDArray[np.uint8]:
+    """The rounded mean of each whole 8x8 block, from this row and column on."""
+    plane, (rows, columns) = np.atleast_3d(plane), np.subtract(plane.shape[:2], origin) // CELL
+    means = np.empty((rows, columns, plane.shape[2]), np.uint8)
+    _block_means(np.ascontiguousarray(plane).reshape(len(plane), -1), *origin, means)
+    return means[..., 0] if plane.shape[2] == 1 else means
+
+
+@kernel
+def _block_means(lines: NDArray[np.uint8], top: int, left: int, means: NDArray[np.uint8]) -> None:
+    rows, columns, channels = means.shape
+    sums = np.empty(columns * CELL * channels, np.uint16)
+    for row in range(rows):
+        sums[:] = 0
+        for y in range(CELL):
+            line = lines[top + row * CELL + y, left * channels :]
+            for x in range(len(sums)):
+                sums[x] += line[x]
+        for channel in range(channels):
+            for column in range(columns):
+                total = 0
+                for x in range(CELL):
+                    total += sums[np.uint64((column * CELL + x) * channels + channel)]
+                means[row, column, channel] = (total + 31 + (total >> 6 & 1)) >> 6  # a half goes to the even level
+
+
+@kernel
+def _outside(lines: NDArray[Any], low: NDArray[Any], high: NDArray[Any], beyond: NDArray[np.uint8]) -> None:
+    samples = np.empty(lines.shape[1], np.uint8)
+    for y in range(len(lines)):
+        line, pixels = lines[y], beyond[y]
+        for x in range(len(line)):
+            samples[x] = 255 * ((line[x] < low[x]) | (line[x] > high[x]))
+        if len(samples) == len(pixels):
+            for x in range(len(pixels)):
+                pixels[x] = samples[x]
+        else:
+            for x in range(len(pixels)):
+                pixels[x] = samples[np.uint64(3 * x)] | samples[np.uint64(3 * x + 1)] | samples[np.uint64(3 * x + 2)]

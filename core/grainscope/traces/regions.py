@@ -40,7 +40,7 @@ class Region:
 
     @property
     def size(self) -> int:
-        return int(self.cells.sum())
+        return int(np.count_nonzero(self.cells))
 
     def values(self, of: NDArray[Any]) -> NDArray[Any]:
         return of[self.window][self.cells]
@@ -59,13 +59,16 @@ class Region:
         return Region(self.window, self.cells & cells[self.window])
 
     def hull(self) -> "Region":
-        corners = cv2.convexHull(cv2.findNonZero(self.cells.view(np.uint8)))
+        rings, _ = cv2.findContours(self.cells.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        corners = cv2.convexHull(np.concatenate(rings))
         return Region(self.window, cv2.fillConvexPoly(np.zeros(self.cells.shape, np.uint8), corners, 1).view(np.bool_))
 
     def filled(self, holes: Cells) -> "Region":
         """With those of its holes closed that consist mostly of `holes`."""
         count, labels = cv2.connectedComponents(np.pad(~self.cells, 1, constant_values=True).view(np.uint8), None, 4)
         outside, labels = labels[0, 0], labels[1:-1, 1:-1]
+        if count <= 2:
+            return self
         closing = np.bincount(labels.ravel(), holes[self.window].ravel() - 0.5, count) > 0
         closing[outside] = False
         return Region(self.window, self.cells | closing[labels])

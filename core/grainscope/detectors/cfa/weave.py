@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from scipy import fft
+from numpy import fft
 
 from grainscope.model.blockmap import BlockMap
 from grainscope.photo import Photo

@@ -13,6 +13,9 @@ SIDE = 24  # of a patch
 RIM = 3  # of a patch, spoilt by filtering
 SETTLED = 0.02  # pixels
 MOST_STEPS = 6
+HOPELESS = (
+    0.7  # a misfit, where 2 is that of unrelated patches; if nine in ten still have more after two steps, it stays
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +78,12 @@ def _descend(patches: Patches, transform: Points) -> Points:
     frame = np.array([[size, 0, centre[0]], [0, size, centre[1]], [0, 0, 1]])
     # Perspective must earn its place: fitted to a few patches, it goes wild beyond them.
     damping = np.diag([0.05] * 6 + [0.5 if len(x) > 12 else 1e6] * 2)
-    for _ in range(MOST_STEPS):
+    for steps in range(MOST_STEPS):
         other = _detail(patches.under(transform))
         error = own - other * np.sqrt(energy / (smoothed(other * other, 2.0) + 0.002))
         misfit = inner(smoothed(error * error, 2.0) / energy) + 0.005
+        if steps >= 2 and np.quantile(np.median(misfit[:, ::3, ::3], axis=(1, 2)), 0.1) > HOPELESS:
+            break
         weights = 1 / (inner(energy) * misfit * (1 + (misfit / np.median(misfit[:, ::3, ::3])) ** 2))
         weighted = slopes * weights.reshape(len(own), 1, -1) / weights[0].size
         tensors = np.einsum("pin,pjn->pij", weighted, slopes)
@@ -106,8 +111,10 @@ def _sample(picture: NDArray[Any], corners: Points, transform: Points, patches: 
                 across, down = _cubic(x - left), _cubic(y - top)
                 total = 0.0
                 for i in range(4):
+                    line = 0.0
                     for j in range(4):
-                        total += down[i] * across[j] * picture[top - 1 + i, left - 1 + j]
+                        line += across[j] * picture[np.uint64(top - 1 + i), np.uint64(left - 1 + j)]
+                    total += down[i] * line
                 patches[index, row, column] = total
 
 

@@ -16,7 +16,7 @@ LEVELS = 3  # in an octave
 OCTAVES = 4
 FAINTEST = 0.01  # 8-bit levels; anything fainter is rounding
 ELONGATION = 12.0  # a blob whose curvatures differ by more is an edge, and could slide along it
-MOST = 14_000  # matching takes time by the square of this
+MOST = 14_000
 RADII = np.array([1.7, 3.3, 4.9, 6.5], np.float32)  # of the rings that describe a blob, in its sigmas
 SPOKES = 20
 HARMONICS = 4
@@ -42,9 +42,9 @@ def find_keypoints(overview: Floats) -> Keypoints:
     sigmas = FIRST_SIGMA * 2 ** ((np.arange(LEVELS + 3) - 1) / LEVELS)
     angles = np.arange(SPOKES) * 2 * np.pi / SPOKES
     offsets = (RADII[:, None] * np.exp(1j * angles)).ravel().astype(np.complex64)
-    blobs, rings = [], []
+    blobs, stacks = [], []
     smooth = blurred(overview, np.sqrt(sigmas[0] ** 2 - 0.25))
-    for octave in range(OCTAVES):
+    for _ in range(OCTAVES):
         stack = np.empty((LEVELS + 2, *smooth.shape), np.float32)
         for level in range(LEVELS + 2):
             smoother = blurred(smooth, np.sqrt(sigmas[level + 1] ** 2 - sigmas[level] ** 2))
@@ -53,15 +53,17 @@ def find_keypoints(overview: Floats) -> Keypoints:
             if level + 1 == LEVELS:
                 halved = smooth[::2, ::2].copy()
         found = np.empty((smooth.size // 25 + 1, 5), np.float32)
-        found = found[: _extrema(stack, found)]
-        rings.append(np.empty((len(found), len(offsets)), np.float32))
-        _sample_rings(stack, found, offsets, rings[-1])
-        found[:, :3] *= 2**octave
-        blobs.append(found)
+        stacks.append(stack)
+        blobs.append(found[: _extrema(stack, found)])
         smooth = halved
-    x, y, sigma, response, _ = np.concatenate(blobs).T.astype(np.float64)
+    found, octaves = np.concatenate(blobs), np.repeat(np.arange(OCTAVES), [len(each) for each in blobs])
+    (x, y, sigma), response = found[:, :3].T * 2.0**octaves, found[:, 3]
     keep = _strongest_nearby(x, y, np.abs(response) * sigma)
-    directions, descriptions = _describe(np.concatenate(rings)[keep])
+    rings = np.empty((len(keep), len(offsets)), np.float32)
+    for octave, stack in enumerate(stacks):
+        own = np.flatnonzero(octaves[keep] == octave)
+        _sample_rings(stack, found[keep], own[np.argsort(keep[own])], offsets, rings)
+    directions, descriptions = _describe(rings)
     return Keypoints((x + 1j * y)[keep], sigma[keep] * directions, response[keep] > 0, descriptions)
 
 
@@ -69,10 +71,11 @@ def _strongest_nearby(
     x: NDArray[np.float64], y: NDArray[np.float64], strength: NDArray[np.float64]
 ) -> NDArray[np.intp]:
     """Thin to `MOST` square by square, so that a smooth area keeps its share."""
-    square = (y // 64) * 2**20 + x // 64
-    order = np.lexsort((-strength, square))
-    rank = np.arange(len(order)) - np.searchsorted(square[order], square[order])
-    return order[np.argsort(rank, kind="stable")[:MOST]]
+    square = (y // 64) * (x.max(initial=0) // 64 + 1) + x // 64
+    order = np.argsort(square + 0.5 / (1 + strength), kind="stable")
+    starts = np.diff(square[order], prepend=-np.inf) > 0
+    rank = np.arange(len(order)) - np.flatnonzero(starts)[starts.cumsum() - 1]
+    return order[np.argsort(rank.astype(np.uint16), kind="stable")[:MOST]]
 
 
 def _describe(rings: Floats) -> tuple[NDArray[np.complex64], Floats]:
@@ -121,8 +124,10 @@ def _extrema(stack: Floats, found: Floats) -> int:
 
 
 @kernel
-def _sample_rings(stack: Floats, blobs: Floats, offsets: NDArray[np.complex64], rings: Floats) -> None:
-    for index in range(len(blobs)):
+def _sample_rings(
+    stack: Floats, blobs: Floats, chosen: NDArray[np.intp], offsets: NDArray[np.complex64], rings: Floats
+) -> None:
+    for index in chosen:
         plane = stack[int(blobs[index, 4])]
         for sample in range(len(offsets)):
             x = min(max(blobs[index, 0] + blobs[index, 2] * offsets[sample].real, 0.0), plane.shape[1] - 1.01)

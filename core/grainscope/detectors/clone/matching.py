@@ -18,6 +18,8 @@ APART = 20.0  # overview pixels; closer keypoints describe the same thing
 UNLIKE = 0.7  # a correlation below this is never a match
 UNIT = 2048  # descriptions are rounded to whole numbers, whose sums are exact in any order and on any thread count
 BLOCK = 256
+REACH = 6
+"""Keypoints are put in a row in which likenesses lie near each other, and compared within this many blocks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,9 @@ def match(keypoints: Keypoints, progress: Progress) -> Matches:
 
 
 def _pairs(keypoints: Keypoints, group: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
-    """Compare all pairs of the group once, plain and mirrored together."""
+    """Compare the group's pairs once, plain and mirrored together."""
+    if len(group) > REACH * BLOCK:
+        group = group[_in_a_row(np.rint(keypoints.descriptions[group, :EVEN] * UNIT).astype(np.float64))]
     size = -(-len(group) // BLOCK) * BLOCK
     whole = np.zeros((size, LENGTH), np.float32)
     whole[: len(group)] = np.rint(keypoints.descriptions[group] * UNIT)
@@ -57,7 +61,7 @@ def _pairs(keypoints: Keypoints, group: NDArray[np.intp]) -> tuple[NDArray[np.in
     likeness = np.full((size, NEAREST), UNLIKE * UNIT**2, np.float32)
     least, partners, places = likeness[:, 0].copy(), np.zeros(likeness.shape, np.intp), keypoints.places[group]
     for top in range(0, size, BLOCK):
-        for left in range(top, size, BLOCK):
+        for left in range(top, min(size, top + (REACH + 1) * BLOCK), BLOCK):
             rows, columns = slice(top, top + BLOCK), slice(left, left + BLOCK)
             _keep_nearest(
                 even[rows] @ even[columns].T, odd[rows] @ odd[columns].T, top, left, places, least, likeness, partners
@@ -66,6 +70,12 @@ def _pairs(keypoints: Keypoints, group: NDArray[np.intp]) -> tuple[NDArray[np.in
     ratio = distance / distance[:, -1:]
     first, rank = np.nonzero(ratio < CLEARLY_CLOSER)
     return group[first], group[partners[first, rank]], 1 - ratio[first, rank]
+
+
+def _in_a_row(descriptions: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Their order along the axis on which they vary most. It is rounded, so that every machine finds the same."""
+    axis = np.linalg.eigh(np.cov(descriptions.T))[1][:, -1]
+    return np.argsort(descriptions @ np.rint(8 * axis * np.sign(axis[np.abs(axis).argmax()])), kind="stable")
 
 
 @kernel

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.detectors.clone.candidates import Candidate
+from grainscope.runtime.kernel import kernel
 from grainscope.runtime.work import Progress, bands, in_parallel, part
 
 BAND_PIXELS = 1_000_000
@@ -60,20 +61,55 @@ def _peaks(grey: NDArray[np.uint8], top: int, bottom: int) -> tuple[NDArray[np.i
         cv2.boxFilter(band, cv2.CV_16S, (side, side), normalize=False) for side in (stride - 1, 3 * stride - 3)
     )
     response = 9 * fine - coarse if stride == 4 else cv2.GaussianBlur(9 * (9 * fine - coarse), (5, 5), 0)
-    highest = cv2.dilate(response, np.ones((3 * stride + 1,) * 2, np.uint8))
-    y, x = np.divmod(np.flatnonzero((response == highest) & (response > FAINTEST)), band.shape[1])
-    reach = stride * _AROUND.max()
-    keep = (y >= max(top - start, reach)) & (y < min(bottom - start, len(band) - reach))
-    keep &= (x >= reach) & (x < band.shape[1] - reach)
-    # Along a drawn line every pixel ties for the peak.
-    keep[np.flatnonzero(keep)[band.size // (3 * stride**2) :]] = False
-    y, x = y[keep], x[keep]
-    signs = response.ravel().take((y * band.shape[1] + x)[:, None, None] + stride * _OFFSETS @ (band.shape[1], 1)) > 0
-    return np.column_stack([x, y + start]), signs @ (1 << np.arange(BITS))
+    reach = stride * int(_AROUND.max())
+    # Along a drawn line every pixel ties for the peak, so their number is bounded.
+    found = np.empty((band.size // (3 * stride**2), 2 + len(_OFFSETS)), np.int64)
+    rows = max(top - start, reach), min(bottom - start, len(band) - reach)
+    found = found[: _coded_peaks(response, *rows, reach, 3 * stride // 2, stride * _OFFSETS, found)]
+    return found[:, :2] + (0, start), found[:, 2:]
+
+
+@kernel
+def _coded_peaks(
+    response: NDArray[np.int16],
+    top: int,
+    bottom: int,
+    margin: int,
+    radius: int,
+    offsets: NDArray[np.int64],
+    found: NDArray[np.int64],
+) -> int:
+    """Fill `found` with x, y and the codes of each place that is the highest within `radius`; return their number."""
+    count, width = 0, response.shape[1]
+    highest, peaks = np.empty(width, np.int16), np.zeros(width // 8 * 8 + 8, np.bool_)
+    eights = peaks.view(np.uint64)
+    for y in range(top, bottom):
+        highest[:] = FAINTEST + 1
+        for row in range(y - radius, y + radius + 1):
+            line = response[row]
+            for x in range(width):
+                highest[x] = max(highest[x], line[x])
+        line, inner = response[y, margin : width - margin], peaks[margin : width - margin]
+        inner[:] = True
+        for shift in range(margin - radius, margin + radius + 1):
+            beside = highest[shift:]
+            for x in range(len(line)):
+                inner[x] &= line[x] >= beside[x]
+        for eight in range(len(eights)):
+            for x in range(8 * eight, 8 * eight + 8 * (eights[eight] > 0)):
+                if peaks[x] and count < len(found):
+                    found[count, 0], found[count, 1] = x, y
+                    for code in range(len(offsets)):
+                        bits = 0
+                        for bit in range(BITS):
+                            bits |= int(response[y + offsets[code, bit, 0], x + offsets[code, bit, 1]] > 0) << bit
+                        found[count, 2 + code] = bits
+                    count += 1
+    return count
 
 
 def _same(codes: NDArray[np.int64]) -> NDArray[np.intp]:
     """(2, pairs): the peaks that share a code. Each is paired with three at most, which bounds the work."""
-    order = np.argsort(codes, kind="stable")
-    pairs = np.concatenate([np.stack([order[:-gap], order[gap:]]) for gap in (1, 2, 3)], axis=1)
-    return pairs[:, codes[pairs[0]] == codes[pairs[1]]]
+    codes, order = np.divmod(np.sort(codes * len(codes) + np.arange(len(codes))), max(len(codes), 1))
+    firsts = {gap: np.flatnonzero(codes[:-gap] == codes[gap:]) for gap in (1, 2, 3)}
+    return np.concatenate([np.stack([order[first], order[first + gap]]) for gap, first in firsts.items()], axis=1)

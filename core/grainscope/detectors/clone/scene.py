@@ -16,7 +16,7 @@ Floats = NDArray[np.floating[Any]]
 Points = NDArray[np.floating[Any]]
 """(..., 2): x, then y. Also the matrices that move them."""
 
-SEARCH_PIXELS = 1_600_000  # about 15,000 keypoints, which can all be compared with each other in a tenth of a second
+SEARCH_PIXELS = 1_600_000  # enough for the most keypoints that are kept
 ENLARGE_UNDER = 300_000  # a copy in so small a photo would hold too few keypoints
 UNKNOWN_CODING_ERROR = 0.8  # for WebP, HEIC and AVIF: that of a JPEG of quality 83
 

@@ -78,29 +78,44 @@ def _peaks(sparsity: Floats) -> Floats:
 
 @kernel
 def _sparsity(luma: NDArray[np.uint8], spacing: int, basis: Floats, sparsity: Floats) -> None:
-    line = np.empty(16, np.float32)
-    across = np.empty((15, 64), np.float32)  # row of pixels; frequency across, then column of the origin
-    counts = np.empty(64, np.float32)
-    half = np.float32(NEAR_ZERO**2)
+    """A whole row of sites is worked on at once, so that every inner loop is long."""
+    columns = sparsity.shape[1]
+    pixels = np.empty((15, 15, columns), np.float32)
+    across = np.empty((15, 8, columns), np.float32)  # row of pixels, frequency across, site
+    counts = np.empty(8 * columns, np.float32)
+    lines = across.reshape(15, -1)
     for row in range(sparsity.shape[0]):
-        for column in range(sparsity.shape[1]):
+        for y in range(15):
+            line = luma[row * spacing + y]
+            for x in range(15):
+                for column in range(columns):
+                    pixels[y, x, column] = line[np.uint64(column * spacing + x)]
+        for left in range(8):
             for y in range(15):
-                pixels = luma[row * spacing + y, column * spacing :]
-                for x in range(15):
-                    line[x] = pixels[x]
                 for u in range(8):
-                    for left in range(8):
+                    for column in range(columns):
                         total = np.float32(0)
                         for k in range(8):
-                            total += basis[u, k] * line[left + k]
-                        across[y, u * 8 + left] = total
+                            total += basis[u, k] * pixels[y, left + k, column]
+                        across[y, u, column] = total
             for top in range(8):
-                counts[:] = 0
-                for v in range(8):
-                    for index in range(64):
-                        total = np.float32(0)
-                        for k in range(8):
-                            total += basis[v, k] * across[top + k, index]
-                        counts[index] += half / (half + total * total)
-                for index in range(64):
-                    sparsity[row, column, top, index % 8] += counts[index]
+                _count_near_zero(lines[top : top + 8], basis, counts)
+                for u in range(8):
+                    for column in range(columns):
+                        sparsity[row, column, top, left] += counts[u * columns + column]
+
+
+@kernel
+def _count_near_zero(lines: Floats, basis: Floats, counts: Floats) -> None:
+    """Down each column of eight values. Even frequencies need only mirrored values' sums, odd ones their differences."""
+    half = np.float32(NEAR_ZERO**2)
+    for index in range(len(counts)):
+        count = np.float32(0)
+        for pair in range(4):
+            even, odd = np.float32(0), np.float32(0)
+            for k in range(4):
+                even += basis[2 * pair, k] * (lines[k, index] + lines[7 - k, index])
+                odd += basis[2 * pair + 1, k] * (lines[k, index] - lines[7 - k, index])
+            even, odd = half + even * even, half + odd * odd
+            count += half * (even + odd) / (even * odd)
+        counts[index] = count
