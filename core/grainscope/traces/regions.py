@@ -60,6 +60,8 @@ class Region:
 
     def hull(self) -> "Region":
         rings, _ = cv2.findContours(self.cells.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        if not rings:
+            return self
         corners = cv2.convexHull(np.concatenate(rings))
         return Region(self.window, cv2.fillConvexPoly(np.zeros(self.cells.shape, np.uint8), corners, 1).view(np.bool_))
 

@@ -107,7 +107,7 @@ def _sparsity(luma: NDArray[np.uint8], spacing: int, basis: Floats, sparsity: Fl
 
 @kernel
 def _count_near_zero(lines: Floats, basis: Floats, counts: Floats) -> None:
-    """Down each column of eight values. Even frequencies need only mirrored values' sums, odd ones their differences."""
+    """Down each column of eight. Even frequencies need only sums of mirrored values, odd ones differences."""
     half = np.float32(NEAR_ZERO**2)
     for index in range(len(counts)):
         count = np.float32(0)
