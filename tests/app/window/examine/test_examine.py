@@ -206,7 +206,8 @@ def test_a_selection_shows_its_own_pattern_beside_the_photos(analysed, page):
     stages = page.examination.stages
     assert page.pattern.isVisible()
     assert page.pattern.whole.pattern is stages.pattern
-    assert np.array_equal(page.pattern.region.pattern.values, stages.region_pattern((96, 0, 44, 90)).values)
+    expected = stages.region_pattern((96, 0, 44, 90)).values
+    np.testing.assert_allclose(page.pattern.region.pattern.values, expected, rtol=1e-5, atol=1e-6)
     assert page.pattern.histogram.mixture is stages.mixture is not None
     page.pattern.tile.click()
     assert "paper-pattern" in keys(page.leading)

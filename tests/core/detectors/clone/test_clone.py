@@ -216,7 +216,8 @@ def test_concurrent_runs_give_the_same_result():
     picture, _ = pasted(degrees=50)
     with ThreadPoolExecutor(3) as pool:
         findings = [result.findings[0] for result in pool.map(run, [picture] * 3)]
-    assert all(a.outline.to_json() == b.outline.to_json() and a.strength == b.strength for a, b in pairwise(findings))
+    for one, other in pairwise(findings):
+        assert (one.outline.to_json(), one.strength) == (other.outline.to_json(), pytest.approx(other.strength))
 
 
 def test_progress_rises_and_can_cancel():

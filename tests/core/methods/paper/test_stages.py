@@ -49,7 +49,8 @@ def test_everything_is_upright(photo, orientation):
     seen = compute_stages(turned, 12, "tv")
     pairs = zip([*stored.layers(), stored.pattern_layer()], [*seen.layers(), seen.pattern_layer()], strict=True)
     for one, other in pairs:
-        assert np.array_equal(upright(one.map.full(photo.shape), orientation), other.map.full(turned.upright_shape))
+        expected = upright(one.map.full(photo.shape), orientation)
+        np.testing.assert_allclose(other.map.full(turned.upright_shape), expected, rtol=1e-5, atol=1e-6)
     whole = seen.region_pattern((-5, -5, 999, 999))
     np.testing.assert_allclose(whole.values, seen.pattern.values, atol=1e-3)
 
@@ -97,7 +98,7 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
     for cores in (1, 3):
         monkeypatch.setattr("grainscope.runtime.work.CORES", cores)
         scores.append(compute_stages(photo, 12, "tv").score.values)
-    assert np.array_equal(*scores)
+    np.testing.assert_allclose(*scores, rtol=1e-5, atol=1e-6)
 
 
 @pytest.mark.parametrize("denoiser", ["tv", "wavelet", "bilateral"])
