@@ -53,9 +53,9 @@ def analyze(photo: Photo, settings: Settings = DEFAULTS, progress: Progress = un
     }
     calibrated = any(each.calibrated and measured[each.name].outcome is not Outcome.FAILED for each in chosen)
     condition, history, whole_picture = _as_a_whole(photo) if calibrated else (Condition.OTHER, (), WholePicture())
-    decision = decide(measured, condition, shipped())
-    outcome = overall(result.outcome for result in decision.results.values())
     shape = photo.upright_shape
+    decision = decide(measured, shape, condition, shipped())
+    outcome = overall(result.outcome for result in decision.results.values())
     return Analysis(
         outcome,
         explain(outcome, decision.results, len(decision.findings)),

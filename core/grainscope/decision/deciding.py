@@ -25,7 +25,9 @@ class Decision:
     rarity: Rarity | None
 
 
-def decide(results: Mapping[str, Result], condition: Condition, calibration: Calibration) -> Decision:
+def decide(
+    results: Mapping[str, Result], shape: tuple[int, int], condition: Condition, calibration: Calibration
+) -> Decision:
     reference = calibration.reference(condition)
     counted_before = condition is not Condition.VIDEO_FRAME  # It borrows thresholds, but no frame was ever measured.
     decided, highest = {}, -math.inf
@@ -45,7 +47,7 @@ def decide(results: Mapping[str, Result], condition: Condition, calibration: Cal
                 )
                 (findings if score > reference.finding_threshold else leads).append(region)
         decided[name] = _with_findings(replace(result, candidates=()), distinct(findings))
-    labelled, regions = combine_findings(decided)
+    labelled, regions = combine_findings(decided, shape)
     rated = (tests_applied(labelled)[0] or leads) and counted_before
     return Decision(labelled, regions, combine_leads(leads, regions), reference.rarity(highest) if rated else None)
 

@@ -25,7 +25,15 @@ def with_features(candidate: Candidate, photo: Photo) -> Candidate:
     outline = candidate.finding.outline
     features = _of_scene(outline, photo) | (_of_trace(outline, candidate.trace, photo) if candidate.trace else {})
     statistics = {name: float(value) for name, value in (features | dict(candidate.statistics)).items()}
-    return replace(candidate, statistics=statistics, trace=None)
+    return replace(candidate, statistics=statistics | _in_proportion(statistics), trace=None)
+
+
+def _in_proportion(statistics: dict[str, float]) -> dict[str, float]:
+    """Where the trace is noise, its changes beside how much of it there was to lose."""
+    if (around := statistics.get("noise_around")) is None:
+        return {}
+    shares = {f"{name}_of_noise": statistics[name] / (max(around, 0) + 0.3) for name in ("step", "unlike")}
+    return shares | {"noise_inside": around - statistics["step"]}
 
 
 def _of_scene(outline: Outline, photo: Photo) -> dict[str, float]:

@@ -18,6 +18,8 @@ SAME_SHAPE = 0.6
 """From this overlap (intersection over union) on, a copy's outline, traced pixel by pixel, stands for both."""
 COVERED = 0.7
 """A region of which stronger ones cover this much adds nothing."""
+WHOLE = 0.85
+"""Of the photo: two regions with this much between them leave no third."""
 MOST_LEADS = 3
 THRESHOLD = 0.5
 
@@ -38,7 +40,9 @@ def distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(kept, key=lambda finding: -finding.strength))
 
 
-def combine_findings(results: Mapping[str, Result]) -> tuple[dict[str, Result], tuple[Finding, ...]]:
+def combine_findings(
+    results: Mapping[str, Result], shape: tuple[int, int]
+) -> tuple[dict[str, Result], tuple[Finding, ...]]:
     """Return the results with their findings labelled, and one finding for each region, strongest first."""
     findings = [replace(finding, detector=name) for name, result in results.items() for finding in result.findings]
     groups: list[list[Finding]] = []
@@ -47,6 +51,7 @@ def combine_findings(results: Mapping[str, Result]) -> tuple[dict[str, Result], 
             group
             for group in groups
             if any(each.detector != finding.detector and _same_region(finding, each) for each in group)
+            or any(_two_sides(finding, each, shape) for each in group)
         )
         if (group := next(others, None)) is None:
             groups.append([finding])
@@ -59,7 +64,7 @@ def combine_findings(results: Mapping[str, Result]) -> tuple[dict[str, Result], 
         name: replace(result, findings=tuple(each for group in groups for each in group if each.detector == name))
         for name, result in results.items()
     }
-    return labelled, tuple(map(_merged, groups))
+    return labelled, tuple(_merged(group, shape) for group in groups)
 
 
 def combine_leads(leads: Iterable[Finding], findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -117,8 +122,16 @@ def _same_region(one: Finding, other: Finding) -> bool:
     return one.outline.overlap(other.outline) > SAME_REGION * min(one.outline.area, other.outline.area)
 
 
-def _merged(group: list[Finding]) -> Finding:
+def _two_sides(one: Finding, other: Finding, shape: tuple[int, int]) -> bool:
+    """Whether they divide the photo between them. Both see one border then, and differ on which side is the host."""
+    return one.outline.area + other.outline.area > WHOLE * shape[0] * shape[1] and not _same_region(one, other)
+
+
+def _merged(group: list[Finding], shape: tuple[int, int]) -> Finding:
     """A copy leads, since it says the most; otherwise the strongest finding does."""
+    largest = max(group, key=lambda finding: finding.outline.area)
+    if smaller := [finding for finding in group if _two_sides(finding, largest, shape)]:
+        return replace(_merged(smaller, shape), undecided=True)
     leading = next((finding for finding in group if finding.linked), group[0])
     whole = Outline.union([finding.outline for finding in group])
     if leading.linked and leading.outline.area > SAME_SHAPE * whole.area and not leading.undecided:

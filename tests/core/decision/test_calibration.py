@@ -43,4 +43,4 @@ def test_each_term_is_explained_and_counts_the_way_that_it_should(kind):
     for name, term in shipped().models[kind].terms.items():
         assert MEANINGS[name]
         assert (np.diff(term.knots) > 0).all()
-        assert (TERMS[kind][name] * np.diff(term.values) >= 0).all()
+        assert ((TERMS[kind][name].end - TERMS[kind][name].start) * np.diff(term.values) >= 0).all()

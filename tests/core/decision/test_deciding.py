@@ -39,7 +39,9 @@ def candidate(x, left=10, linked=None, derived=0.0):
 
 
 def decided(*candidates, condition=Condition.ONE_JPEG, outcome=Outcome.NOTHING_FOUND, **others):
-    return decide({"test": Result(outcome, "Quiet.", candidates=candidates), **others}, condition, CALIBRATION)
+    return decide(
+        {"test": Result(outcome, "Quiet.", candidates=candidates), **others}, (200, 400), condition, CALIBRATION
+    )
 
 
 def test_a_lead_never_changes_the_outcome():

@@ -19,14 +19,22 @@ def found(outline, strength=2.0, **more):
 
 
 def test_two_tests_on_one_region_share_a_label_and_support_each_other():
-    results, regions = combine_findings({"a": found(square(10)), "b": found(square(20), 3), "c": found(square(200), 9)})
+    results, regions = combine_findings(
+        {"a": found(square(10)), "b": found(square(20), 3), "c": found(square(200), 9)}, SHAPE
+    )
     assert [(region.label, region.supported_by) for region in regions] == [("A", ("c",)), ("B", ("b", "a"))]
     assert regions[1].outline.box == (10, 40, 70, 60)
     assert results["a"].findings[0].label == "B"
 
 
+def test_two_sides_of_one_border_are_one_finding_on_the_smaller_side():
+    small, large = Outline.of(np.ones((200, 100))), Outline.of(np.ones((200, 295)), 0, 105)
+    _, (region,) = combine_findings({"a": found(large, 5), "b": found(small)}, SHAPE)
+    assert (region.outline.box, region.undecided, region.supported_by) == (small.box, True, ("a", "b"))
+
+
 def test_a_copy_that_cannot_be_told_from_its_source_marks_both():
-    _, (region,) = combine_findings({"copies": found(square(10), linked=square(200), undecided=True)})
+    _, (region,) = combine_findings({"copies": found(square(10), linked=square(200), undecided=True)}, SHAPE)
     assert [outline.box[0] for outline in region.marked] == [10, 200]
 
 
@@ -45,7 +53,7 @@ def test_leads_avoid_findings_and_each_other_and_are_few():
 
 def test_labels_go_on_past_z():
     many = Result(Outcome.INCONSISTENT, "", tuple(found(square(70 * n)).findings[0] for n in range(28)))
-    assert [region.label for region in combine_findings({"a": many})[1]][-3:] == ["Z", "AA", "AB"]
+    assert [region.label for region in combine_findings({"a": many}, SHAPE)[1]][-3:] == ["Z", "AA", "AB"]
 
 
 def test_the_combined_score_passes_one_half_on_findings_only():

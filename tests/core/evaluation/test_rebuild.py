@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from grainscope.decision.calibration import shipped
+from grainscope.decision.terms import Span
 from grainscope.evaluation.generated import generate
 from grainscope.evaluation.lifelike import LIFELIKE, lifelike
 from grainscope.evaluation.lives import LIVES, lived
@@ -45,7 +46,7 @@ def test_a_fit_follows_the_signs_and_ignores_what_says_nothing():
         )
         for positive in [True] * 300 + [False] * 900
     ]
-    model = fit_scores(made, {"up": 1, "down": -1, "idle": 1})
+    model = fit_scores(made, {"up": Span(-1, 4), "down": Span(1, -4), "idle": Span(-2, 2)})
     assert model.score({"up": 3, "down": -3, "idle": 0}) > 4 > -4 > model.score({"up": 0, "down": 0, "idle": 3})
     assert model.score({"up": 99, "down": -99, "idle": 0}) == model.score({"up": 9, "down": -9, "idle": 0})
 

@@ -8,7 +8,7 @@ import numpy as np
 from grainscope.detectors.cfa.absence import DIVIDE, PatternMap, find_absences
 from grainscope.detectors.cfa.compressed import map_covariance
 from grainscope.detectors.cfa.own_pattern import own_pattern
-from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, Floats, PhaseModel
+from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, MIN_SUCCESS, Floats, PhaseModel
 from grainscope.detectors.cfa.sampling import Sites
 from grainscope.detectors.cfa.sources import TwoSources, find_two_sources
 from grainscope.detectors.cfa.weave import weave
@@ -31,8 +31,6 @@ CELL_SCATTER = 0.16
 TWO_SOURCES_UNDER = 0.4
 """Where less of one source's model carries over to the other, one model of the whole photo would fit neither."""
 FEWEST_CELLS = 400
-MIN_SUCCESS = 0.07
-"""How far above chance the model must be on parts of the photo that it was not fitted to."""
 
 STRENGTH = LayerSpec(
     "cfa-strength",

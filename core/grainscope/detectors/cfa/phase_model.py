@@ -17,6 +17,8 @@ Floats = NDArray[np.float32]
 
 PHASES = 4
 CHANCE = 1 / PHASES
+MIN_SUCCESS = 0.07
+"""How far above chance a model must be on parts of the photo that it was not fitted to."""
 SIDE = 4
 REACH = SIDE + 2
 """Pixels read for one description, along each axis."""

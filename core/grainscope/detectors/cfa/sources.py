@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, PHASES, RIDGE, Floats, PhaseModel
+from grainscope.detectors.cfa.phase_model import CHANCE, FITTED_QUADS, MIN_SUCCESS, PHASES, RIDGE, Floats, PhaseModel
 from grainscope.detectors.cfa.sampling import Sites
 from grainscope.runtime.work import Progress, part
 from grainscope.traces import planes
@@ -157,7 +157,9 @@ def _compared(patches: Sites, guest: Patches, host: Patches, colours: Floats) ->
     samples = [patches.sample(group, FITTED_QUADS) for group in groups]
     models = [PhaseModel.fit(np.concatenate([sample[0::3], sample[1::3]])) for sample in samples]
     success = np.array([[model.success(sample[2::3]).mean() - CHANCE for sample in samples] for model in models])
-    own = np.diag(success).clip(0.01)
+    own = np.diag(success)
+    if own.min() < MIN_SUCCESS:  # A group without a pattern is an absence, and no second source.
+        return None
     return {
         "carried_over": float(min(success[1, 0] / own[0], success[0, 1] / own[1])),
         "carried_back": float(max(success[1, 0] / own[0], success[0, 1] / own[1])),

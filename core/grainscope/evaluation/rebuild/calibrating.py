@@ -20,7 +20,7 @@ from grainscope.model.condition import Condition
 
 TAIL = 20
 """The highest scores, to which an exponential tail is fitted. One photo alone would make a threshold jump about."""
-LEAD_MARGIN = 0.8
+LEAD_MARGIN = 2 / 3
 """Of `LEAD_RATE`: photos from elsewhere differ a little from those that were counted."""
 WRONG_DIRECTIONS = 1 / 100
 """Half of what is promised, since few are counted."""
@@ -38,8 +38,8 @@ def calibrate(photos: Sequence[Measured], examples: Sequence[Example]) -> Calibr
     folds = [*range(FOLDS), None]
     models = {
         fold: {
-            kind: fit_scores([each for each in examples if each.kind == kind and each.fold != fold], signs)
-            for kind, signs in TERMS.items()
+            kind: fit_scores([each for each in examples if each.kind == kind and each.fold != fold], spans)
+            for kind, spans in TERMS.items()
         }
         for fold in folds
     }

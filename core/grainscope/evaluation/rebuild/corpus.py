@@ -24,8 +24,14 @@ ORIGINALS = {
 }
 SHARED_COPIES = ("facebook", "screenshot", "signal", "telegram", "wechat", "whatsapp")
 """The folders of routes/ that count as untouched. What an editor saved may have been edited."""
-MARKED: tuple[str, ...] = ()
-"""Files with a real watermark, stamp or inset (model-labelled). A finding on one is right, so they are left out."""
+MARKED = (
+    "imagenet_n02764044_4418_axe.jpg",
+    "imagenet_n03928116_17073_piano.jpg",
+    "imagenet_n03961711_5567_plate_rack.jpg",
+    "imagenet_n04118776_1258_ruler.jpg",
+    "scott93723__29541255_1627970823961336_3504445876533489176_n.jpg",
+)
+"""Files with a real watermark, stamp or montage (model-labelled). A finding on one is right, so they are left out."""
 IN_EACH_LIFE = {"phones": 115, "cameras": 55, "web": 110, "columbia": 20}
 EDITED = {
     "lossless": {"phones": 45, "cameras": 30, "web": 75, "columbia": 45},

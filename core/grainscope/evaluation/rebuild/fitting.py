@@ -8,43 +8,43 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from grainscope.decision.scoring import AdditiveModel, Term
+from grainscope.decision.terms import Span
 from grainscope.evaluation.rebuild.labels import Example
 
 Doubles = NDArray[np.float64]
 
 UNTOUCHED_WEIGHT = 6.0
 """A candidate in an untouched photo counts this many times, which moves the fit to where the thresholds lie."""
-RIDGE = 0.4
-"""Against the square of each ramp's height: few examples must not make a steep one."""
-PRIOR_HEIGHT = 0.3
-"""Ramps are shrunk towards this and not towards 0, since each statistic was chosen for a known effect."""
-BY_CHANCE = 0.02
+RIDGE = 2.5
+"""Against the square of each ramp's departure from the prior: few examples must not make a steep one."""
+PRIOR_HEIGHT = 2.8
+"""Of a whole term. Ramps are shrunk towards this and not towards 0, since each statistic has a known effect."""
+RAMPS = 4
+BY_CHANCE = 0.05
 """Some candidates lie on an edit by chance, as when a pasted object is also a smooth one. None can cost more than one
 of this probability does, so they cannot teach a model that objects are edits."""
-KNOTS = (0.01, 0.08, 0.25, 0.5, 0.75, 0.92)
-"""Quantiles of the edits' statistics. The untouched photos' add one at their far end."""
+DIRECTION_RIDGE = 0.4
 
 
-def fit_scores(examples: Sequence[Example], signs: Mapping[str, int]) -> AdditiveModel:
-    """`signs` says whether more of a statistic speaks for an edit (1) or against (-1)."""
+def fit_scores(examples: Sequence[Example], spans: Mapping[str, Span]) -> AdditiveModel:
     positive = np.array([each.positive for each in examples])
     weights = np.array([each.weight for each in examples]) * np.where(positive, 1, UNTOUCHED_WEIGHT)
-    knots, ramps = {}, []
-    for name, sign in signs.items():
-        values = sign * np.array([each.statistics[name] for each in examples])
-        places = [*np.quantile(values[positive], KNOTS), np.quantile(values[~positive], 0.25)]
-        knots[name] = np.unique([_rounded(place) for place in places])
-        ramps.append(_ramps(values, knots[name]))
-    heights = _logistic(np.hstack([np.ones((len(examples), 1)), *ramps]), positive, weights, scores=True)
-    intercept, terms = _rounded(heights[0] + np.log(UNTOUCHED_WEIGHT)), {}
-    for (name, sign), own in zip(
-        signs.items(), np.split(heights[1:], np.cumsum([ramp.shape[1] for ramp in ramps])), strict=False
-    ):
-        if own.sum() > 0.01:
-            terms[name] = Term(
-                tuple((sign * knots[name])[::sign].tolist()), tuple(np.r_[0, own.cumsum()].round(2)[::sign].tolist())
-            )
-    return AdditiveModel(intercept, terms)
+    knots = {name: _knots(span) for name, span in spans.items()}
+    ramps = [_ramps(np.array([each.statistics[name] for each in examples]), knots[name]) for name in spans]
+    prior = np.repeat([span.weight * PRIOR_HEIGHT / RAMPS for span in spans.values()], RAMPS)
+    heights = _logistic(np.hstack([np.ones((len(examples), 1)), *ramps]), positive, weights, np.r_[0, prior])
+    terms = {}
+    for name, own in zip(spans, heights[1:].reshape(-1, RAMPS), strict=True):
+        rising = np.argsort(knots[name])
+        terms[name] = Term(tuple(knots[name][rising].tolist()), tuple(np.r_[0, own.cumsum()].round(2)[rising].tolist()))
+    return AdditiveModel(_rounded(heights[0] + np.log(UNTOUCHED_WEIGHT)), terms)
+
+
+def _knots(span: Span) -> Doubles:
+    """Evenly spaced; by ratio if one end is many times the other."""
+    low, high = sorted((span.start, span.end))
+    spaced = np.geomspace if 0 < 5 * low <= high else np.linspace
+    return np.array([_rounded(each) for each in spaced(span.start, span.end, RAMPS + 1)])
 
 
 def fit_direction(examples: Sequence[Example], names: Sequence[str]) -> AdditiveModel:
@@ -55,9 +55,7 @@ def fit_direction(examples: Sequence[Example], names: Sequence[str]) -> Additive
         sizes = np.abs(values[values != 0]) if values.any() else np.ones(1)
         knots[name] = np.unique([0, *map(_rounded, np.quantile(sizes, (0.3, 0.6, 0.9)))])
         ramps.append(np.sign(values)[:, None] * _ramps(np.abs(values), knots[name]))
-    heights = _logistic(
-        np.hstack(ramps), np.array([each.positive for each in examples]), np.ones(len(examples)), scores=False
-    )
+    heights = _logistic(np.hstack(ramps), np.array([each.positive for each in examples]), np.ones(len(examples)))
     terms = {}
     for name, own in zip(names, np.split(heights, np.cumsum([ramp.shape[1] for ramp in ramps])), strict=False):
         if own.sum() > 0.01:
@@ -70,18 +68,21 @@ def _ramps(values: Doubles, knots: Doubles) -> Doubles:
     return ((values[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1)
 
 
-def _logistic(features: Doubles, positive: NDArray[np.bool_], weights: Doubles, *, scores: bool) -> Doubles:
-    """For `scores`, the first coefficient is a free intercept, and positives may be so by chance."""
+def _logistic(
+    features: Doubles, positive: NDArray[np.bool_], weights: Doubles, priors: Doubles | None = None
+) -> Doubles:
+    """With `priors`, the first coefficient is a free intercept, and positives may be so by chance."""
+    scores = priors is not None
     bounded = np.arange(features.shape[1]) >= scores
-    prior = PRIOR_HEIGHT * bounded * scores
+    ridge, prior = (DIRECTION_RIDGE, np.zeros(len(bounded))) if priors is None else (RIDGE, priors)
 
     def loss(heights: Doubles, chance: float) -> tuple[float, Doubles]:
         logits = features @ heights
         likely = expit(np.where(positive, logits, -logits))
         floor = chance * positive + 1e-300
         slopes = np.where(positive, -1, 1) * likely * (1 - likely) / (likely + floor)
-        value = RIDGE * bounded @ (heights - prior) ** 2 - weights @ np.log(likely + floor)
-        return float(value), (weights * slopes) @ features + 2 * RIDGE * bounded * (heights - prior)
+        value = ridge * bounded @ (heights - prior) ** 2 - weights @ np.log(likely + floor)
+        return float(value), (weights * slopes) @ features + 2 * ridge * bounded * (heights - prior)
 
     heights, bounds = np.zeros(features.shape[1]), [(0 if each else None, None) for each in bounded]
     for chance in (0, BY_CHANCE) if scores else (0,):  # The first problem is convex, and starts the second off.

@@ -28,7 +28,7 @@ class Validated:
 
 
 def validate(photo: Measured, calibration: Calibration) -> Validated:
-    decision, trial = decide(photo.results, photo.condition, calibration), photo.trial
+    decision, trial = decide(photo.results, photo.shape, photo.condition, calibration), photo.trial
     findings = {ALL: decision.findings} | {name: result.findings for name, result in decision.results.items()}
 
     def observed(fired: dict[str, bool]) -> Observation:
