@@ -25,11 +25,13 @@ def with_features(candidate: Candidate, photo: Photo) -> Candidate:
     outline = candidate.finding.outline
     features = _of_scene(outline, photo) | (_of_trace(outline, candidate.trace, photo) if candidate.trace else {})
     statistics = {name: float(value) for name, value in (features | dict(candidate.statistics)).items()}
-    return replace(candidate, statistics=statistics | _in_proportion(statistics), trace=None)
+    return replace(candidate, statistics=statistics | _derived(statistics), trace=None)
 
 
-def _in_proportion(statistics: dict[str, float]) -> dict[str, float]:
-    """Where the trace is noise, its changes beside how much of it there was to lose."""
+def _derived(statistics: dict[str, float]) -> dict[str, float]:
+    """Products and ratios of a test's statistics and the shared ones, which a sum of curves could not form."""
+    if "excused" in statistics:
+        return {"vivid_clipping": statistics["excused"] * min(statistics["vivid"], 1)}
     if (around := statistics.get("noise_around")) is None:
         return {}
     shares = {f"{name}_of_noise": statistics[name] / (max(around, 0) + 0.3) for name in ("step", "unlike")}
@@ -45,7 +47,6 @@ def _of_scene(outline: Outline, photo: Photo) -> dict[str, float]:
     around = Region.of(outline, BlockMap(drawn, planes.CELL)).grown(3)
     return (border.scene(scene) if border else _NO_SCENE) | {
         "size": float(np.sqrt(region.size)),
-        "share": region.size / scene.fine.size,
         "solidity": region.size / region.hull().size,
         "width": 2 * region.size / region.perimeter,
         "enclosed": border.closed if border else 0.0,
@@ -53,7 +54,7 @@ def _of_scene(outline: Outline, photo: Photo) -> dict[str, float]:
         "drawn": float(around.values(drawn).mean()),
         "graphic": float(drawn.mean()),
         "vivid": float(np.median(np.ptp(colours, axis=1))),
-        "brightness": float(np.exp(colours.max(axis=1).mean()) - 12),
+        "midtone": 127.5 - abs(float(np.exp(colours.max(axis=1).mean())) - 12 - 127.5),
         "colourless": photo.shared(planes.colourless),
     }
 

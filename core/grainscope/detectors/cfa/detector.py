@@ -90,7 +90,7 @@ def _uncompressed(photo: Photo, period: int, progress: Progress) -> Result:
     two = find_two_sources(cells, testable, period, part(progress, 0.05, 0.6))
     if two and two.regions and two.carried_over < TWO_SOURCES_UNDER:
         model = two.host
-        testable &= ~covered((region.grown(2) for region, _ in two.regions), cells.shape)
+        testable &= ~covered((region.grown(2) for region in two.regions), cells.shape)
     else:
         sample = cells.sample(testable, FITTED_QUADS)
         model = PhaseModel.fit(np.concatenate([sample[0::4], sample[1::4], sample[2::4]]))
@@ -158,10 +158,10 @@ def _with_second_source(result: Result, two: TwoSources | None, cells: Sites) ->
                 _INNOCENT,
                 undecided=True,
             ),
-            statistics | {"weave": weave(cells.photo, region, preference)},
+            {"carried_over": two.carried_over, "weave": weave(cells.photo, region, preference)},
             unsmoothed,
         )
-        for region, statistics in two.regions
+        for region in two.regions
     ]
     if two.carried_over < TWO_SOURCES_UNDER:
         result = replace(

@@ -38,7 +38,7 @@ class TwoSources:
     preference: Floats
     """For each cell: above 0 the smaller source explains it better, below 0 the larger."""
     unsmoothed: Floats
-    regions: list[tuple[Region, dict[str, float]]]
+    regions: list[Region]
     carried_over: float
     """How well one source's model does on the other, beside that source's own."""
     host: PhaseModel
@@ -57,8 +57,8 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
     cosines, usable = _signatures(patches, usable, part(progress, 0, 0.6))
     likeness, guest = _split(cosines, usable)
     compact = max((region.size for region in regions_of(guest, 1)), default=0) > guest.sum() / 2
-    common = _compared(patches, guest, usable & ~guest, colours) if likeness < MOST_ALIKE and compact else None
-    if not common:
+    carried_over = _compared(patches, guest, usable & ~guest, colours) if likeness < MOST_ALIKE and compact else None
+    if carried_over is None:
         return None
     smaller, larger = (PhaseModel.fit(patches.sample(group, FITTED_QUADS)) for group in (guest, usable & ~guest))
     lead = cells.measure(
@@ -67,7 +67,8 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
     )
     seeds = patches.as_map(guest).sample(*cells.centres())
     lead -= (np.median(lead[seeds]) + np.median(lead[testable & ~seeds])) / 2
-    preference = tv_denoised(np.tanh(lead / (np.median(np.abs(lead[testable])) + 1e-6)) * testable, BORDER_COST)
+    unsmoothed = np.tanh(lead / (np.median(np.abs(lead[testable])) + 1e-6))
+    preference = tv_denoised(unsmoothed * testable, BORDER_COST)
     preferred = opened(preference > 0, 1)
     regions = [
         region.filled(np.ones_like(preferred))
@@ -76,11 +77,7 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
     ]
     clearest = max((region.values(preference).mean() for region in regions), default=0)
     regions = [region for region in regions if region.values(preference).mean() > 0.85 * clearest]
-    common["pattern_likeness"] = likeness
-    proposed = [(region, common | {"clearness": float(region.values(preference).mean())}) for region in regions]
-    return TwoSources(
-        preference, np.tanh(lead / (np.median(np.abs(lead[testable])) + 1e-6)), proposed, common["carried_over"], larger
-    )
+    return TwoSources(preference, unsmoothed, regions, carried_over, larger)
 
 
 def _fit(model: PhaseModel, quads: Floats) -> Floats:
@@ -143,8 +140,8 @@ def _settle(cosines: Floats, usable: Patches, group: Patches) -> tuple[float, Pa
     return (float(agreement[0, 1] / norms.prod()) if smaller.sum() >= SMALLEST_GUEST else 1.0), smaller
 
 
-def _compared(patches: Sites, guest: Patches, host: Patches, colours: Floats) -> dict[str, float] | None:
-    """How badly each group's model does on the other, among patches whose kind of content occurs in both."""
+def _compared(patches: Sites, guest: Patches, host: Patches, colours: Floats) -> float | None:
+    """How well the worse group's model does on the other, among patches whose kind of content occurs in both."""
     logs = np.log(colours + 8)
     logs -= 0.7 * logs.mean(axis=-1, keepdims=True)  # brightness matters less than hue
     busy = np.log(patches.average(patches.photo.shared(planes.contrast)) + 2)
@@ -160,10 +157,4 @@ def _compared(patches: Sites, guest: Patches, host: Patches, colours: Floats) ->
     own = np.diag(success)
     if own.min() < MIN_SUCCESS:  # A group without a pattern is an absence, and no second source.
         return None
-    return {
-        "carried_over": float(min(success[1, 0] / own[0], success[0, 1] / own[1])),
-        "carried_back": float(max(success[1, 0] / own[0], success[0, 1] / own[1])),
-        "fainter_pattern": float(own.min()),
-        "matched": float(groups[0].sum() / guest.sum()),
-        "busier": float(np.median(busy[guest]) - np.median(busy[host])),
-    }
+    return float(min(success[1, 0] / own[0], success[0, 1] / own[1]))

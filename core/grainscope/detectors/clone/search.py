@@ -112,7 +112,7 @@ def _measured(scene: Scene, repeat: Repeat, candidate: Candidate, progress: Prog
     movement = (mapped(overlay.transform, here + np.eye(2)) - mapped(overlay.transform, here)).T
     # A camera sees two like objects from slightly different angles; a copy is moved, turned or scaled as a whole.
     small, large = np.linalg.svd(movement, compute_uv=False)[::-1]
-    own = {"matches": candidate.weight, "perspective": float(large / small - 1), "reshaded": float(repeat.reshaded)}
+    own = {"matches": candidate.weight, "perspective": float(large / small - 1)}
     signs = direction_signs(scene, overlay, region, reshaded=repeat.reshaded)
     return Pair(first, second, np.linalg.inv(movement), evidence.statistics | own | signs)
 

@@ -18,7 +18,7 @@ from grainscope.evaluation.rebuild.trials import FOLDS
 from grainscope.model.analysis import tests_applied
 from grainscope.model.condition import Condition
 
-TAIL = 20
+TAIL = 40
 """The highest scores, to which an exponential tail is fitted. One photo alone would make a threshold jump about."""
 LEAD_MARGIN = 2 / 3
 """Of `LEAD_RATE`: photos from elsewhere differ a little from those that were counted."""

@@ -29,6 +29,7 @@ MARKED = (
     "imagenet_n03928116_17073_piano.jpg",
     "imagenet_n03961711_5567_plate_rack.jpg",
     "imagenet_n04118776_1258_ruler.jpg",
+    "imagenet_n07697537_3512_hotdog.jpg",
     "scott93723__29541255_1627970823961336_3504445876533489176_n.jpg",
 )
 """Files with a real watermark, stamp or montage (model-labelled). A finding on one is right, so they are left out."""

@@ -10,7 +10,12 @@ from grainscope.analysis import DEFAULTS
 
 CONDITION = "condition"
 PARTS = (CONDITION, *DEFAULTS.detectors)
-_MEASURING = ("grainscope.detectors.", "grainscope.traces.", "grainscope.decision.features")
+_MEASURING = (
+    "grainscope.model.whole_picture",
+    "grainscope.detectors.",
+    "grainscope.traces.",
+    "grainscope.decision.features",
+)
 
 
 @cache

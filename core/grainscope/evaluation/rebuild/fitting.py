@@ -13,14 +13,14 @@ from grainscope.evaluation.rebuild.labels import Example
 
 Doubles = NDArray[np.float64]
 
-UNTOUCHED_WEIGHT = 6.0
+UNTOUCHED_WEIGHT = 10.0
 """A candidate in an untouched photo counts this many times, which moves the fit to where the thresholds lie."""
-RIDGE = 2.5
+RIDGE = 2.0
 """Against the square of each ramp's departure from the prior: few examples must not make a steep one."""
 PRIOR_HEIGHT = 2.8
 """Of a whole term. Ramps are shrunk towards this and not towards 0, since each statistic has a known effect."""
 RAMPS = 4
-BY_CHANCE = 0.05
+BY_CHANCE = 0.15
 """Some candidates lie on an edit by chance, as when a pasted object is also a smooth one. None can cost more than one
 of this probability does, so they cannot teach a model that objects are edits."""
 DIRECTION_RIDGE = 0.4

@@ -15,7 +15,7 @@ SIDE = 512
 """Masks are compared at about this size."""
 MIN_OVERLAP = 0.4
 """Dice's coefficient, from which a candidate stands for an edit."""
-REAL_WEIGHT = 2.0
+REAL_WEIGHT = 3.0
 """Of an edit by a person or a model, beside a scripted one."""
 
 
