@@ -31,7 +31,7 @@ def most_at_once(paths, jobs):
 
 def test_free_memory_bounds_how_many_photos_are_in_flight(paths, monkeypatch):
     assert most_at_once(paths, 2) <= 2
-    monkeypatch.setattr(batch.psutil, "virtual_memory", lambda: SimpleNamespace(available=1))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=1))
     assert most_at_once(paths, 4) == 1
 
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 from grainscope.analysis import Analysis, analyze
-from grainscope.batch import BYTES_A_PIXEL, MEMORY_SHARE, for_each_photo
+from grainscope.batch import for_each_photo
 from grainscope.case.case import Case
 from grainscope.case.records import Record, kind_words
 from grainscope.case.runs import Run
@@ -21,7 +20,7 @@ from grainscope.model.settings import Settings
 from grainscope.photo import UnreadablePhoto
 from grainscope.runtime.text import capitalised, counted
 from grainscope.runtime.version import __version__, versions
-from grainscope.runtime.work import CORES, Progress, part, unwatched
+from grainscope.runtime.work import Progress, part, unwatched
 
 MASK_TOLERANCE = 0.01
 """Of the pixels that either mask marks. Another processor may round differently, which can move a border block."""
@@ -97,10 +96,9 @@ def replay(case: Case, progress: Progress = unwatched, jobs: int | None = None) 
         shares[index] = share
         progress(sum(shares) / steps)
 
-    paths = [case.exhibits.path(run.exhibit) for run in runs]
-    if not case.ledger.database.on_disk:
-        jobs = _jobs_that_fit(case, runs, jobs or CORES)
-    done = dict(for_each_photo(paths, lambda index, each: _replay(case, runs[index], each), jobs, watch))
+    on_disk = case.ledger.database.on_disk
+    photos = [case.exhibits.path(run.exhibit) if on_disk else _pixels(case, run) for run in runs]
+    done = dict(for_each_photo(photos, lambda index, each: _replay(case, runs[index], each), jobs, watch))
     return [done[index] for index in range(len(runs))] + [
         _replay_record(case, record, part(progress, index / steps, (index + 1) / steps))
         for index, record in enumerate(records, len(runs))
@@ -144,11 +142,10 @@ def compare(title: str, stored: Analysis, fresh: Analysis) -> Replayed:
     return Replayed(title, tuple(differences), other, differing, marked, bool(stored.width), made_by)
 
 
-def _jobs_that_fit(case: Case, runs: list[Run], jobs: int) -> int:
-    """For originals in a zip, whose sizes cannot be read from a path."""
-    described = filter(None, map(case.exhibits.description, {run.exhibit for run in runs}))
-    largest = max((each.width * each.height for each in described), default=0) * BYTES_A_PIXEL
-    return max(1, min(jobs, int(psutil.virtual_memory().available * MEMORY_SHARE / max(1, largest))))
+def _pixels(case: Case, run: Run) -> int:
+    """From the record, since an original in a zip has no path to read its size from."""
+    described = case.exhibits.description(run.exhibit)
+    return described.width * described.height if described else 0
 
 
 def _replay(case: Case, run: Run, progress: Progress) -> Replayed:

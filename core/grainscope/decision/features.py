@@ -5,6 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from grainscope.decision.interactions import derived
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.candidate import Candidate
 from grainscope.model.outline import Outline
@@ -25,17 +26,7 @@ def with_features(candidate: Candidate, photo: Photo) -> Candidate:
     outline = candidate.finding.outline
     features = _of_scene(outline, photo) | (_of_trace(outline, candidate.trace, photo) if candidate.trace else {})
     statistics = {name: float(value) for name, value in (features | dict(candidate.statistics)).items()}
-    return replace(candidate, statistics=statistics | _derived(statistics), trace=None)
-
-
-def _derived(statistics: dict[str, float]) -> dict[str, float]:
-    """Products and ratios of a test's statistics and the shared ones, which a sum of curves could not form."""
-    if "excused" in statistics:
-        return {"vivid_clipping": statistics["excused"] * min(statistics["vivid"], 1)}
-    if (around := statistics.get("noise_around")) is None:
-        return {}
-    shares = {f"{name}_of_noise": statistics[name] / (max(around, 0) + 0.3) for name in ("step", "unlike")}
-    return shares | {"noise_inside": around - statistics["step"]}
+    return replace(candidate, statistics=statistics | derived(statistics), trace=None)
 
 
 def _of_scene(outline: Outline, photo: Photo) -> dict[str, float]:

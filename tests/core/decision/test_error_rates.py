@@ -19,7 +19,7 @@ def test_the_interval_is_the_exact_one(counts):
 )
 def test_the_shipped_table_covers_each_condition(condition):
     alarms = error_rates.lookup(condition).false_alarms
-    assert f"flagged {alarms.count} of {alarms.of} untouched photos" in error_rates.sentence(condition)
+    assert f"flagged {alarms.count} of {alarms.of:,} untouched photos" in error_rates.sentence(condition)
 
 
 def test_it_says_so_where_nothing_was_measured():

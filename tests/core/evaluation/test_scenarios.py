@@ -2,12 +2,12 @@ import runpy
 
 import pytest
 
-from grainscope.evaluation.scenarios import SCENARIOS, make_pair
+from grainscope.evaluation.scenarios import make_pair
 from tests.support import DATA, SHARED, needs_real_files
 
 
 @needs_real_files
-@pytest.mark.parametrize(("scenario", "index"), list(zip(SCENARIOS, (5, 6, 3, 41), strict=True)))
+@pytest.mark.parametrize(("scenario", "index"), [("developed", 5), ("lossless", 6), ("resaved", 3), ("messenger", 41)])
 def test_the_files_are_those_of_the_reference_script(tmp_path, scenario, index):
     photos = sorted((DATA / "cameras/authentic").iterdir())
     runpy.run_path(SHARED / "bench/forge.py")["make_pair"](scenario, index, photos, tmp_path / "theirs", 7)

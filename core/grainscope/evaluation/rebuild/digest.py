@@ -14,7 +14,7 @@ _MEASURING = (
     "grainscope.model.whole_picture",
     "grainscope.detectors.",
     "grainscope.traces.",
-    "grainscope.decision.features",
+    "grainscope.decision.",
 )
 
 

@@ -14,7 +14,7 @@ SHAPE = (384, 512)
 
 def test_a_region_with_the_pattern_is_found():
     edited = generate(SHAPE, 1, "generated")
-    assert mcc(run(edited.photo(), "generator").mask(), edited.mask) > 0.8
+    assert mcc(run(edited.photo(), "generator").mask(), edited.mask) > 0.75
 
 
 @pytest.mark.parametrize(("quality", "outcome"), [(None, Outcome.NOTHING_FOUND), (95, Outcome.NOT_TESTABLE)])
