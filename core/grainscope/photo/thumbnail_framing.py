@@ -49,7 +49,8 @@ def framings(small: Picture, large: Picture, turn: int) -> Iterator[Framing]:
     if _bars_are_blank(whole, letterboxed := _middle(whole, large)):
         pairs.append((letterboxed, large))
     pairs += [(_middle(whole, whole, zoom), large) for zoom in VIEWFINDER_ZOOMS]
-    for thumbnail, photo in {(thumbnail.shape, photo.shape): (thumbnail, photo) for thumbnail, photo in pairs}.values():
+    # Each is a view, so two that start at one address and have one shape are the same part.
+    for thumbnail, photo in {tuple((each.ctypes.data, each.shape) for each in pair): pair for pair in pairs}.values():
         if min(thumbnail.shape[:2]) >= 8:
             yield Framing(turn, thumbnail, photo)
 

@@ -26,13 +26,14 @@ def details(pixels, thumbnail):
         small(SCENE, (160, 120)),
         np.pad(small(SCENE), ((7, 7), (0, 0), (0, 0))),
         np.pad(small(SCENE), ((7, 7), (0, 0), (0, 0)), constant_values=255),
+        np.pad(small(SCENE), ((14, 0), (0, 0), (0, 0))),
         np.pad(small(SCENE, (152, 100)), ((8, 12), (4, 4), (0, 0))),
         small(SCENE[:, 33:567], (160, 120)),
         small(SCENE[10:370, 30:570]),
         np.rot90(small(SCENE)),
         (small(SCENE) * 0.9).astype(np.uint8) + 5,
     ],
-    ids=["plain", "stretched", "black bars", "white bars", "frame", "middle", "zoomed", "turned", "other tones"],
+    ids=["plain", "stretched", "black bars", "white bars", "one bar", "frame", "middle", "zoomed", "turned", "other tones"],
 )
 def test_the_ways_in_which_cameras_make_thumbnails_are_no_mismatch(thumbnail):
     assert not details(SCENE, thumbnail).thumbnail.differs
