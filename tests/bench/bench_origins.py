@@ -2,24 +2,20 @@
 
 usage: python -m tests.bench.bench_origins CORPUS DATA [--verbose]
 
-No pixels are decoded, so the embedded thumbnail is not judged. A file's name has no say in its origins; it
-is given for the date that it may hold.
+Only the originals are decoded, to judge their thumbnails. A file's name has no say in its origins; it is given for
+the date that it may hold.
 """
 
 import csv
-import io
 import runpy
 import sys
 from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
-from grainscope.photo import Photo
+from grainscope.photo import read_photo
+from grainscope.photo.embedded_thumbnail import compare_thumbnail
 from grainscope.photo.evidence import read_evidence
-from grainscope.photo.formats import format_of
-from grainscope.photo.header import claimed_shape
 from grainscope.photo.observations import SUGGESTS_EDIT, observe
 from grainscope.photo.origin.names import Kind, kind_of
 from grainscope.photo.origin.signatures import UNKNOWN, Catalogue, known_signatures, learn
@@ -42,14 +38,9 @@ def main(corpus, data, verbose):
         return Catalogue([*programs, *learn(sample for path, sample in samples if source(path) != left_out)])
 
     def examined(path):
-        content = path.read_bytes()
         first_name = Path(rows[path]["source_path"]).name if path in rows else path.name
-        evidence = read_evidence(content, first_name, signatures=without(source(path)))
-        name = format_of(content)
-        blank = np.broadcast_to(np.uint8(0), (*claimed_shape(io.BytesIO(content), name), 3))
-        return [each.key for each in evidence.origins], observe(
-            Photo(blank, format=name, data=content), evidence, False
-        )
+        evidence = read_evidence(path.read_bytes(), first_name, signatures=without(source(path)))
+        return [each.key for each in evidence.origins], evidence
 
     for folder, origin in BUILDER["ROUTES"].items():
         found = [examined(path)[0] for path in sorted((corpus / "routes" / folder).rglob("*.*"))]
@@ -59,11 +50,13 @@ def main(corpus, data, verbose):
     tallies = defaultdict(Counter)
     for path, sample in samples:
         if sample.origin in ("camera", UNKNOWN):
-            keys, observations = examined(path)
+            keys, evidence = examined(path)
             tally = tallies["originals" if sample.origin else "files from anywhere"]
             tally.update(["files", *(f"first origin {key}" for key in keys[:1])])
             tally["put down to a messenger"] += any(kind_of(key) is Kind.MESSENGER for key in keys)
             if sample.origin:
+                thumbnail = compare_thumbnail(photo := read_photo(path), evidence.metadata)
+                observations = observe(photo, evidence, bool(thumbnail and thumbnail.differs))
                 against = [each for each in observations if each.key in SUGGESTS_EDIT | {"date_conflict"}]
                 tally["an edit suggested, or dates in conflict"] += bool(against)
                 tally.update(f"observed {each.key}" for each in observations)

@@ -15,7 +15,7 @@ from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.model import Photo
 from grainscope.photo.previews import reduced
 from grainscope.photo.reading import decode_photo
-from grainscope.photo.thumbnail_framing import Framing, Picture, difference, framings
+from grainscope.photo.thumbnail_framing import Difference, Framing, Picture, difference, framings
 
 SIDE = 160
 """The usual size of an EXIF thumbnail; larger ones are compared at this size too."""
@@ -49,10 +49,9 @@ def compare_thumbnail(photo: Photo, metadata: Metadata) -> ThumbnailComparison |
     large = reduced(photo, 2 * SIDE)[0]
     attempts = []
     for framing in _likely_framings(small.astype(np.float32), large.astype(np.float32)):
-        gap = difference(framing)
-        patches = cv2.connectedComponentsWithStats((gap > DIFFERENT_LEVELS).astype(np.uint8))[2][1:]
-        differs = bool(patches[:, cv2.CC_STAT_AREA].max(initial=0) > max(DIFFERENT_SHARE * gap.size, MIN_SIDE))
-        attempts.append((differs, float(gap.mean()), framing.turn, gap))
+        found = difference(framing)
+        differs = _shows_something_else(found)
+        attempts.append((differs, float(found.levels.mean()), framing.turn, found.levels))
         if not differs:
             break
     differs, _, turn, gap = min(attempts, key=lambda attempt: attempt[:2])
@@ -61,6 +60,13 @@ def compare_thumbnail(photo: Photo, metadata: Metadata) -> ThumbnailComparison |
         for each in (upright(small, turn), large, gap.clip(0, 255).astype(np.uint8))
     )
     return ThumbnailComparison(thumbnail, shown, levels, differs if photo.missing is None else None)
+
+
+def _shows_something_else(found: Difference) -> bool:
+    """Light alone is no mismatch: in HDR mode, a phone may keep the thumbnail of a single exposure."""
+    _, patches, sizes, _ = cv2.connectedComponentsWithStats((found.levels > DIFFERENT_LEVELS).astype(np.uint8))
+    areas = sizes[patches[found.of_content & (patches > 0)], cv2.CC_STAT_AREA]
+    return bool(areas.max(initial=0) > max(DIFFERENT_SHARE * patches.size, MIN_SIDE))
 
 
 def _likely_framings(small: Picture, large: Picture) -> Iterator[Framing]:

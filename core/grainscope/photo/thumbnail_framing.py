@@ -1,7 +1,7 @@
 """Line a thumbnail up with its photo, allowing for the ways in which cameras make one."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -23,6 +23,10 @@ MAX_RECOLOURING, STIFFNESS = 40.0, 1e-4
 """The levels by which a change of colours may move one, and how strongly the fit prefers no change."""
 VIEWFINDER_ZOOMS = 1.07, 1.13
 """A phone that zooms may take its thumbnail from the viewfinder, which shows this much more on every side."""
+EDGE_RATIO, LONE_EDGE = 2.0, 3.0
+"""An edge is one picture's alone if it is this many times as steep as any there in the other, and this much more."""
+OTHER_COLOUR = 20.0  # Levels, apart from brightness.
+_AROUND = np.ones((3, 3), np.uint8)
 SMOOTHING = 1.2  # Pixels. Thumbnails are coarsely compressed, and some are sampled without any smoothing.
 
 Picture = NDArray[np.float32]
@@ -55,13 +59,36 @@ def framings(small: Picture, large: Picture, turn: int) -> Iterator[Framing]:
             yield Framing(turn, thumbnail, photo)
 
 
-def difference(framing: Framing) -> Picture:
-    """How far each of the thumbnail's pixels lies outside the range of the photo's pixels around it, in levels."""
+class Difference(NamedTuple):
+    levels: Picture
+    """How far each of the thumbnail's pixels lies outside the range of the photo's pixels around it."""
+    of_content: NDArray[np.bool_]
+    """Near an edge or a colour that only one of the two has. Elsewhere they differ at most in their light."""
+
+
+def difference(framing: Framing) -> Difference:
     thumbnail, photo = (cv2.GaussianBlur(each, (0, 0), SMOOTHING) for each in (framing.thumbnail, _lined_up(framing)))
     photo = _recoloured(_toned(photo, thumbnail), thumbnail)
-    around = np.ones((3, 3), np.uint8)
-    outside = np.maximum(cv2.erode(photo, around) - thumbnail, thumbnail - cv2.dilate(photo, around)).max(axis=2)
-    return np.pad(outside[3:-3, 3:-3].clip(0), 3)  # Bars bleed into the outermost pixels.
+    edges = _edges(thumbnail), _edges(photo)
+    lone_edge = np.maximum(*(one - EDGE_RATIO * cv2.dilate(other, _AROUND) for one, other in (edges, edges[::-1])))
+    colour = _outside(*(each - each.mean(axis=2, keepdims=True) for each in (thumbnail, photo)))
+    content = _inner((lone_edge > LONE_EDGE) | (colour > OTHER_COLOUR)).astype(np.uint8)
+    return Difference(_inner(_outside(thumbnail, photo)), cv2.dilate(content, _AROUND, iterations=3) > 0)
+
+
+def _outside(thumbnail: Picture, photo: Picture) -> Picture:
+    beyond = np.maximum(cv2.erode(photo, _AROUND) - thumbnail, thumbnail - cv2.dilate(photo, _AROUND))
+    return np.asarray(beyond.max(axis=2).clip(0), np.float32)
+
+
+def _edges(picture: Picture) -> Picture:
+    """In levels a pixel."""
+    return np.asarray(np.hypot(cv2.Sobel(picture, -1, 1, 0), cv2.Sobel(picture, -1, 0, 1)).max(axis=2) / 8, np.float32)
+
+
+def _inner(values: NDArray[Any]) -> NDArray[Any]:
+    """Bars bleed into the outermost pixels."""
+    return np.pad(values[3:-3, 3:-3], 3)
 
 
 def _resized(picture: Picture, shape: tuple[int, int]) -> Picture:

@@ -33,7 +33,18 @@ def details(pixels, thumbnail):
         np.rot90(small(SCENE)),
         (small(SCENE) * 0.9).astype(np.uint8) + 5,
     ],
-    ids=["plain", "stretched", "black bars", "white bars", "one bar", "frame", "middle", "zoomed", "turned", "other tones"],
+    ids=[
+        "plain",
+        "stretched",
+        "black bars",
+        "white bars",
+        "one bar",
+        "frame",
+        "middle",
+        "zoomed",
+        "turned",
+        "other tones",
+    ],
 )
 def test_the_ways_in_which_cameras_make_thumbnails_are_no_mismatch(thumbnail):
     assert not details(SCENE, thumbnail).thumbnail.differs
@@ -44,6 +55,14 @@ def test_the_ways_in_which_cameras_make_thumbnails_are_no_mismatch(thumbnail):
 )
 def test_an_old_thumbnail_shows_something_else(pixels):
     assert details(pixels, small(SCENE)).summary.observations[0].title == "Thumbnail shows something else"
+
+
+def test_other_light_is_no_mismatch_but_another_colour_is():
+    glow = cv2.GaussianBlur(cv2.circle(np.zeros((400, 600), np.float32), (300, 200), 70, 1, -1), (0, 0), 30)[..., None]
+    dim = SCENE // 2 + 20
+    lit, tinted = (details((dim + glow * levels).astype(np.uint8), small(dim)).thumbnail for levels in (80, (80, 0, 0)))
+    assert lit.difference.max() > 40
+    assert (lit.differs, tinted.differs) == (False, True)
 
 
 def test_the_difference_shows_where():
