@@ -7,7 +7,7 @@ import typer
 
 from grainscope.runtime.text import counted
 from grainscope_app.cli import options
-from grainscope_app.cli.terminal import complain, note, say
+from grainscope_app.cli.terminal import complain, note, of_many, progress_bar, say
 
 if TYPE_CHECKING:
     from grainscope.analysis import Analysis
@@ -23,15 +23,16 @@ def analyze(
     jobs: options.Jobs = None,
 ) -> None:
     """Analyse photos without a case, and write result.json, mask.png, leads.png and score.png for each."""
-    from grainscope.analysis import Outcome, analyze_file, stages
-    from grainscope.batch import for_each_photo
-    from grainscope.decision.error_rates import expected_false_alarms
-    from grainscope.photo import read_photo
-    from grainscope.results.files import new_folder, write_result
-    from grainscope.runtime.outputs import check_folder
-    from grainscope.runtime.work import Progress
+    with progress_bar("Loading the tests"):
+        from grainscope.analysis import Outcome, analyze_file, stages
+        from grainscope.batch import for_each_photo
+        from grainscope.decision.error_rates import expected_false_alarms
+        from grainscope.photo import read_photo
+        from grainscope.results.files import new_folder, write_result
+        from grainscope.runtime.outputs import check_folder
+        from grainscope.runtime.work import Progress
 
-    settings = options.settings_from(detectors, block_size, denoiser)
+        settings = options.settings_from(detectors, block_size, denoiser)
     paths = options.photos_in(sources)
     check_folder(out)
     folders: list[Path] = []
@@ -49,15 +50,16 @@ def analyze(
     failed, conditions = False, []
     try:
         folders.extend(new_folder(out, path.name) for path in paths)
-        for index, analysis in for_each_photo(paths, work, jobs):
-            if analysis.outcome is Outcome.FAILED:
-                failed = True
-                complain(f"{paths[index]}: {analysis.reason}")
-            else:
-                words = analysis.reason, *_beside(analysis), *analysis.remarks
-                say(f"{folders[index].name}: {analysis.outcome.words}. {' '.join(words)}")
-            if analysis.tests_applied[0]:
-                conditions.append(analysis.condition)
+        with progress_bar("Analysing") as progress:
+            for index, analysis in for_each_photo(paths, work, jobs, of_many(progress, len(paths))):
+                if analysis.outcome is Outcome.FAILED:
+                    failed = True
+                    complain(f"{paths[index]}: {analysis.reason}")
+                else:
+                    words = analysis.reason, *_beside(analysis), *analysis.remarks
+                    say(f"{folders[index].name}: {analysis.outcome.words}. {' '.join(words)}")
+                if analysis.tests_applied[0]:
+                    conditions.append(analysis.condition)
     finally:
         # After Ctrl-C, an empty folder would take the name that the next attempt needs.
         for folder in folders:

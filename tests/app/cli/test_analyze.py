@@ -37,14 +37,14 @@ def test_a_bad_file_fails_alone_and_names_never_clash(tmp_path, capsys):
     for folder in "ab":
         generate((96, 128)).save(tmp_path / "in" / folder / "same.png")
     (tmp_path / "in" / "empty.jpg").touch()
-    (tmp_path / "in" / "notes\x1b[2J.txt").write_text("words")
+    (tmp_path / "in" / "notes\x9b2J.txt").write_text("words")
     assert analyze(tmp_path / "in", "--out", tmp_path / "out") == 1
     assert {folder.name for folder in (tmp_path / "out").iterdir()} == {"empty.jpg", "same.png", "same.png-2"}
     assert result(tmp_path / "out" / "empty.jpg")["outcome"] == "failed"
     errors = capsys.readouterr().err
     assert "empty" in errors
     assert "skipped" in errors
-    assert "\x1b" not in errors
+    assert "\x9b" not in errors  # The one-character form of ESC [, which Windows too allows in a name.
 
 
 def test_layers_are_written_on_request(tmp_path):

@@ -41,10 +41,10 @@ def test_enrol_then_match(tmp_path, capsys):
 
 
 def test_a_bad_photo_fails_alone(tmp_path, fingerprint, capsys):
-    assert camera("match", fingerprint, tmp_path / "absent\x1b.jpg", *write_shots(tmp_path, 1, [9])) == 1
+    assert camera("match", fingerprint, tmp_path / "absent\x9b.jpg", *write_shots(tmp_path, 1, [9])) == 1
     printed = capsys.readouterr()
     assert "body1-9.jpg: match." in printed.out
-    assert "absent[U+001B].jpg: The file does not exist." in printed.err
+    assert "absent[U+009B].jpg: The file does not exist." in printed.err
 
 
 def test_a_reference_that_is_left_out_is_named(tmp_path, capsys):
