@@ -7,6 +7,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from grainscope.photo import find_photos
 from grainscope.photo.metadata.record import Metadata
 
@@ -20,7 +22,7 @@ def ours(path):
         "camera": (read.make, read.model) if read.make or read.model else None,
         "dates": dates(read.taken, read.digitised, read.modified),
         "orientation": read.orientation,
-        "position": read.position and (round(read.position.latitude, 6), round(read.position.longitude, 6)),
+        "position": read.position and pytest.approx((read.position.latitude, read.position.longitude), abs=1e-7),
     }
 
 
@@ -34,7 +36,7 @@ def theirs(tags):
         "camera": (first("Make"), first("Model")) if first("Make") or first("Model") else None,
         "dates": dates(*map(first, ("DateTimeOriginal", "CreateDate", "ModifyDate"))),
         "orientation": tags.get("IFD0:Orientation", tags.get("XMP-tiff:Orientation")),
-        "position": tuple(round(each, 6) for each in place) if all(place) else None,
+        "position": tuple(place) if all(place) else None,
     }
 
 

@@ -30,6 +30,12 @@ def test_utf8_fields_of_exif_3():
     assert "editor" in observed(data)
 
 
+def test_a_tag_in_two_directories_is_read_from_its_own():
+    photo = {"Software": "A camera app", "Model": "One", "DateTimeOriginal": "2020:05:06 07:08:09"}
+    read = Metadata(encoded(PIXELS, exif=exif(photo, Software="GIMP 2.10", DateTimeOriginal="2001:01:01 01:01:01")))
+    assert (read.software, read.model, read.taken) == ("GIMP 2.10", "One", "2020-05-06 07:08:09")
+
+
 def test_exif_that_continues_in_a_second_segment():
     second = with_segment(PLAIN, APP1, b"Exif\0\0" + CAMERA_EXIF[60:])
     assert Metadata(with_segment(second, APP1, CAMERA_EXIF[:60])).position == Position(-33.86, -70.5)

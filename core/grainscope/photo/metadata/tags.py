@@ -4,7 +4,7 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass, field
 from typing import Any
 
-from PIL.ExifTags import IFD
+from PIL.ExifTags import IFD, Base
 
 from grainscope.photo.containers.tiff import Tiff, is_tiff
 
@@ -17,8 +17,9 @@ class ExifTags:
     big_endian: bool = False
 
     def get(self, tag: int) -> Any:
-        """A tag of the main picture. Writers disagree about which of two directories some belong in."""
-        return self.directories.get("Photo", {}).get(tag, self.directories.get("Image", {}).get(tag))
+        """A tag of the main picture, from either directory. If both have it, an editor renews the one in its place."""
+        own, other = ("Image", "Photo") if tag <= Base.Copyright else ("Photo", "Image")  # TIFF's tags come first.
+        return self.directories.get(own, {}).get(tag, self.directories.get(other, {}).get(tag))
 
     def text(self, tag: int) -> str:
         return as_text(self.get(tag))
