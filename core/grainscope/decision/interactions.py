@@ -9,7 +9,7 @@ def derived(known: Mapping[str, float]) -> dict[str, float]:
         found["vivid_clipping"] = known["excused"] * min(known["vivid"], 1)
         found["around_middle"] = known["spared_middle"] * min(3 * (1 - known["enclosed"]), 1)
     if "own_pattern" in known:
-        found["in_step"] = max(known["own_pattern"], 0) / max(known["out_of_step"], 1) ** 2
+        found["in_step"] = max(known["own_pattern"], 0) / max(known["out_of_step"], 1) ** 3
         found["vivid_in_step"] = known["vivid"] * min(found["in_step"] / 0.3, 1)
     if "texture" in known:
         found["irregular"] = known["texture"] * known["texture_share"]

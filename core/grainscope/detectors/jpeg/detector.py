@@ -6,6 +6,7 @@ import numpy as np
 
 from grainscope.detectors.contract import Detector
 from grainscope.detectors.jpeg.misfits import Misfits, weigh
+from grainscope.detectors.jpeg.page import is_page
 from grainscope.detectors.jpeg.regions import Proposal, propose
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.candidate import Candidate
@@ -142,9 +143,8 @@ def _candidate(photo: Photo, trace: Trace, misfits: Misfits, shown: BlockMap, pr
     finding = Finding(
         outline, trace.name, trace.statement, 0, trace.layer.key, _LOCAL_CHANGE, undecided=bool(undecided)
     )
-    return Candidate(
-        "jpeg-lattice" if isinstance(misfits.compression, Lattice) else "jpeg-double", finding, statistics, shown
-    )
+    kind = "jpeg-lattice" if isinstance(misfits.compression, Lattice) else "jpeg-double"
+    return Candidate("jpeg-page" if photo.shared(is_page) else kind, finding, statistics, shown)
 
 
 def _why_not(past: History, *, faint: bool) -> str:

@@ -26,6 +26,7 @@ SHARED_COPIES = ("facebook", "screenshot", "signal", "telegram", "wechat", "what
 """The folders of routes/ that count as untouched. What an editor saved may have been edited."""
 MARKED = (
     "imagenet_n02764044_4418_axe.jpg",
+    "imagenet_n03759954_19823_microphone.jpg",
     "imagenet_n03928116_17073_piano.jpg",
     "imagenet_n03961711_5567_plate_rack.jpg",
     "imagenet_n04118776_1258_ruler.jpg",
@@ -40,7 +41,8 @@ EDITED = {
     "sent": {"phones": 90, "web": 75},
     "developed": {"phones": 45, "cameras": 45},
 }
-DEVELOPED, PAGES = 150, 160
+DEVELOPED, PAGES, AVIF = 150, 160, 60
+PAGE_LIVES = ("filtered", "sharpened", "cropped", "screenshot")
 _ONE_REPOSITORY = ("casia1", "casia2", "columbia", "more-columbia", "comofod", "coverage", "documents", "composites")
 _CASIA_PHOTO = re.compile(r"([a-z]{3})_?(\d{4,5})")
 
@@ -60,6 +62,10 @@ def all_trials(data: Path, corpus: Path, scripted: Path) -> list[Trial]:
     donors = [*originals["cameras"], *originals["web"], *originals["columbia"], *originals["phones"]]
     made += [each for life, counts in EDITED.items() for each in trials.edits(life, draw(counts), donors, scripted)]
     made += trials.documents(PAGES, scripted)
+    pages = [each for each in made if each.set == "pages"]
+    for life, own in zip(PAGE_LIVES, cycle((pages[0::2], pages[1::2]))):
+        made += [replace(each, set="pages, handled") for each in trials.lives(life, own, scripted / "page-lives")]
+    made += trials.edits("avif", draw({"phones": AVIF}), donors, scripted)
     for kind in ("developed", "lossless", "resaved", "messenger"):
         hosts = _hosts(real, data / "cameras", 56)
         made += trials.scenario(f"cameras, {kind}", kind, hosts, 56, scripted / "cameras")

@@ -1,5 +1,6 @@
 """The files that a calibration is measured on: real ones, their ordinary lives, and scripted edits of them."""
 
+import io
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from grainscope.evaluation import scenarios
 from grainscope.evaluation.documents import document
@@ -55,7 +57,7 @@ def lives(life: str, photos: Sequence[Trial], folder: Path) -> Iterator[Trial]:
 
 
 def edits(life: str, hosts: Sequence[Trial], donors: Sequence[Trial], folder: Path) -> Iterator[Trial]:
-    """A scripted edit of each host, which is then `lossless`, `re-saved` or `sent`, or was `developed` first."""
+    """A scripted edit of each host, which is then `lossless`, `re-saved`, `sent` or `avif`, or was `developed` first."""
     kinds = (*LIFELIKE, *EDITS)
 
     def make(host: Trial, edit: str, path: Path) -> None:
@@ -78,7 +80,8 @@ def edits(life: str, hosts: Sequence[Trial], donors: Sequence[Trial], folder: Pa
                 edited(edit, picture, donor if large else cv2.resize(donor, mask.shape[::-1]), mask, rng), mask > 0
             )
         quality = {"re-saved": int(rng.integers(75, 99)), "sent": int(rng.integers(70, 86))}.get(life)
-        _write_edit(path, sent(sample) if life == "sent" else sample, quality)
+        saved = sent(sample) if life == "sent" else sample
+        _write_edit(path, saved, _avif(saved.pixels) if life == "avif" else saved.encoded(quality))
 
     for index, host in enumerate(hosts):
         edit = kinds[index % len(kinds)]
@@ -91,7 +94,8 @@ def documents(count: int, folder: Path) -> Iterator[Trial]:
 
     def make(seed: int, path: Path, rewritten: bool) -> None:
         quality = (None, 85, 90, 95, 95, 100)[np.random.default_rng(seed).integers(6)]
-        _write_edit(path, document(np.random.default_rng(seed), rewritten=rewritten), quality)
+        page = document(np.random.default_rng(seed), rewritten=rewritten)
+        _write_edit(path, page, page.encoded(quality))
 
     for seed in range(count):
         name, path = f"page {seed}", folder / "pages" / str(seed)
@@ -128,10 +132,16 @@ def _mask_of(path: Path) -> Path:
     return path.with_name(f"{path.name}.mask.png")
 
 
-def _write_edit(path: Path, sample: Sample, quality: int | None) -> None:
+def _avif(picture: Picture) -> bytes:
+    """It stands for HEIC, for which there is no encoder among the product's libraries."""
+    Image.fromarray(picture).save(file := io.BytesIO(), "AVIF", quality=80, speed=9)
+    return file.getvalue()
+
+
+def _write_edit(path: Path, sample: Sample, data: bytes) -> None:
     if sample.mask.any():
         _write(_mask_of(path), cv2.imencode(".png", sample.mask * np.uint8(255))[1].tobytes())
-    _write(path, sample.encoded(quality))
+    _write(path, data)
 
 
 def _write(path: Path, data: bytes) -> None:
