@@ -20,8 +20,8 @@ from grainscope.model.condition import Condition
 
 TAIL = 40
 """The highest scores, to which an exponential tail is fitted. One photo alone would make a threshold jump about."""
-LEAD_MARGIN = 2 / 3
-"""Of `LEAD_RATE`: photos from elsewhere differ a little from those that were counted."""
+LEAD_MARGIN = 0.5
+"""Of `LEAD_RATE`: phones have more leads than other photos, and must keep to that rate too."""
 WRONG_DIRECTIONS = 1 / 100
 """Half of what is promised, since few are counted."""
 COPY = "clone-match"
