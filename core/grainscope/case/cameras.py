@@ -111,6 +111,11 @@ class Cameras:
         named = [each.reference for each in self._exhibits.references()]
         return list(dict.fromkeys([*named, *(each.camera for each in self.fingerprints())]))
 
+    def candidates(self) -> dict[int, str]:
+        """The title of each exhibit that can be compared, by its id. Quick enough for a window, in the largest case."""
+        sql = "SELECT id, label || ' (' || name || ')' FROM exhibits WHERE reference = '' ORDER BY id"
+        return {row[0]: row[1] for row in self._ledger.query(sql)}
+
     def add_fingerprint(
         self, camera: str, data: bytes, references: Iterable[int] = (), facts: Mapping[str, Any] | None = None
     ) -> StoredFingerprint:
@@ -148,10 +153,9 @@ class Cameras:
         """Those of one exhibit or, given None, all; oldest first."""
         return [_comparison(row) for row in self._ledger.in_force("comparison", exhibit)]
 
-    def layer(self, match: StoredMatch | Comparison) -> Layer | None:
+    def layer(self, match: StoredMatch) -> Layer | None:
         """Where the fingerprint is missing, if that was measured."""
-        facts = match.layer if isinstance(match, StoredMatch) else match.facts.get("layer")
-        if not facts or match.file is None:
+        if not (facts := match.layer) or match.file is None:
             return None
         with np.load(io.BytesIO(self._ledger.store.read(match.file, "The map of a camera match"))) as maps:
             blocks = BlockMap(maps["missing"], facts["cell"], tuple(facts["origin"]))

@@ -21,6 +21,8 @@ class CameraController(QObject):
         super().__init__(parent)
         self.case = case
         self.camera = next(iter(case.cameras.names()), "")
+        self.exhibits = case.cameras.candidates()
+        """Their titles by id, as they were when the dialog opened."""
         self.activity = ""
         self.problem = ""
         self.worker = Worker(self)

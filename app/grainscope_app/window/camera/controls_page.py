@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from grainscope.camera.controls import CAVEAT
@@ -18,12 +19,11 @@ class ControlsPage(QWidget):
     def __init__(self, controller: CameraController, exhibit: int | None) -> None:
         super().__init__()
         self._controller = controller
-        self._exhibits = controller.case.exhibits.all()
+        self._exhibits = list(controller.exhibits)
         self.exhibit = QComboBox(minimumContentsLength=36)
         self.exhibit.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.exhibit.setAccessibleName("Exhibit")
-        self.exhibit.addItems([visible(each.title) for each in self._exhibits])
-        self.exhibit.setCurrentIndex(next((at for at, each in enumerate(self._exhibits) if each.id == exhibit), 0))
+        self._first = self._exhibits.index(exhibit) if exhibit in controller.exhibits else 0
         self.exhibit.currentIndexChanged.connect(self.refresh)
         self.run = button("Run the controls", self._run, primary=True)
         self.firings = Table("How often each test flags a reference", camera_controls.FIRING_HEADINGS, (270,))
@@ -34,6 +34,10 @@ class ControlsPage(QWidget):
 
     def refresh(self) -> None:
         controller = self._controller
+        if self._exhibits and not self.exhibit.count():  # Filled only when shown: a case may have thousands.
+            with QSignalBlocker(self.exhibit):
+                self.exhibit.addItems([visible(title) for title in controller.exhibits.values()])
+                self.exhibit.setCurrentIndex(self._first)
         chosen = self._chosen()
         kept = camera_controls.controls_of(controller.case, chosen) if chosen else []
         result = next((each for each in kept if each.camera == controller.camera), None)
@@ -43,7 +47,7 @@ class ControlsPage(QWidget):
         self.run.setEnabled(controller.can_write and has_references and bool(self._exhibits))
 
     def _chosen(self) -> int | None:
-        return self._exhibits[self.exhibit.currentIndex()].id if self._exhibits else None
+        return self._exhibits[self.exhibit.currentIndex()] if self._exhibits else None
 
     def _run(self) -> None:
         if (exhibit := self._chosen()) is not None:

@@ -27,7 +27,7 @@ class GroupsPage(QWidget):
 
     def refresh(self) -> None:
         case = self._controller.case
-        titles = {each.id: each.title for each in case.exhibits.all()}
+        titles = case.cameras.candidates()
         result = camera_groups.latest_grouping(case)
         members = result.members if result else ()
         self.table.show_rows([(titles[exhibit], group, reason) for exhibit, group, reason in members])

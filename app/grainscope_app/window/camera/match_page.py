@@ -20,7 +20,7 @@ class MatchPage(QWidget):
     def __init__(self, controller: CameraController, exhibit: int | None) -> None:
         super().__init__()
         self._controller = controller
-        self._exhibits = controller.case.exhibits.all()
+        self._exhibits = list(controller.exhibits)
         self._results: dict[int, StoredMatch] = {}
         self.table = Table("Matches", ("Exhibit", "Result", "PCE", "Why"), (270, 110, 70))
         self.detail = Label(wrap=True, selectable=True)
@@ -30,22 +30,23 @@ class MatchPage(QWidget):
         buttons = row(self.show_layer, STRETCH, self.match_chosen, self.match_rest)
         self.setLayout(column(Label(CAVEAT, "warning", wrap=True), self.table, self.detail, buttons, margin=MARGIN))
         self.table.chosen_changed.connect(self._follow_choice)
-        self.refresh()
-        self.table.selectRow(next((at for at, each in enumerate(self._exhibits) if each.id == exhibit), 0))
+        self._first = self._exhibits.index(exhibit) if exhibit in controller.exhibits else 0
 
     def refresh(self) -> None:
         case, fingerprint = self._controller.case, self._controller.fingerprint
-        self._exhibits = case.exhibits.all()
         self._results = case.cameras.matches_with(fingerprint) if fingerprint else {}
-        self.table.show_rows([(each.title, *_cells(self._results.get(each.id))) for each in self._exhibits])
+        titles, first_time = self._controller.exhibits.items(), not self.table.rows
+        self.table.show_rows([(title, *_cells(self._results.get(each))) for each, title in titles])
+        if first_time:
+            self.table.selectRow(self._first)
         self._follow_choice()
 
     def _chosen(self) -> list[int]:
-        return [self._exhibits[at].id for at in self.table.chosen()]
+        return [self._exhibits[at] for at in self.table.chosen()]
 
     def _unmatched(self) -> list[int]:
         """With no result, or with one by a method that has since been corrected."""
-        return [each.id for each in self._exhibits if each.id not in self._results or self._results[each.id].corrected]
+        return [each for each in self._exhibits if each not in self._results or self._results[each].corrected]
 
     def _result(self) -> StoredMatch | None:
         chosen = self._chosen()

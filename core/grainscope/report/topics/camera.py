@@ -1,0 +1,204 @@
+"""Matches with cameras' fingerprints, groups by likely sensor, and reference photos as controls."""
+
+from collections.abc import Collection
+from functools import cached_property
+from itertools import groupby
+
+from grainscope.camera import CAVEAT, controls
+from grainscope.camera.rates import camera_rates
+from grainscope.camera.results import THRESHOLD, match_words
+from grainscope.case import Comparison, StoredFingerprint, camera_controls, camera_groups, readable_time
+from grainscope.case.camera_controls import StoredControl
+from grainscope.case.cameras import StoredMatch, standing_matches
+from grainscope.decision.corrections import CORRECTED
+from grainscope.report.blocks import Block, caution, facts, figure, heading, paragraph, register, table
+from grainscope.report.easel import Easel
+from grainscope.report.panels import whole_layer
+from grainscope.report.topics import Observation, Topic
+from grainscope.runtime.text import capitalised, counted
+
+MAP_SIDE = 560
+_OLD_METHOD = (
+    f"{capitalised(CORRECTED)}. This result was made by an earlier version, which could match a photo from another "
+    "camera when the photo and the fingerprint differed in size. It is kept as it was recorded; do not rely on it."
+)
+_METHOD = (
+    "Each pixel of a camera's sensor is a little more or less sensitive than its neighbours, and this pattern is "
+    "faintly present in every photo that it takes. The camera's fingerprint is estimated by averaging the noise of "
+    "reference photos that it is known to have taken, and removing what all cameras of a model share. An exhibit's "
+    "noise is then correlated with the fingerprint, in every turn and at every place where one fits inside the other. "
+    "The best agreement is set against what chance gives at that place; the ratio is the PCE, and a match needs more "
+    f"than {THRESHOLD:.0f}. Grouping compares the exhibits' noise with one another in the same way. A match does not "
+    "show who took the photo or when, nor that all of it is unaltered; a fingerprint can also be copied into a "
+    "picture."
+)
+_REFERENCES = (
+    "J. Lukáš, J. Fridrich and M. Goljan, Digital camera identification from sensor pattern noise, IEEE Transactions "
+    "on Information Forensics and Security, 2006. M. Goljan, J. Fridrich and T. Filler, Large scale test of sensor "
+    "fingerprint camera identification, Proceedings of SPIE, 2009."
+)
+
+
+class CameraTopic(Topic):
+    order = 40
+
+    @cached_property
+    def _fingerprints(self) -> dict[str, StoredFingerprint]:
+        return {each.key: each for each in self.case.cameras.fingerprints()}
+
+    @cached_property
+    def _matches(self) -> list[StoredMatch]:
+        return self.case.cameras.matches()
+
+    @cached_property
+    def _grouping(self) -> camera_groups.StoredGrouping | None:
+        return camera_groups.latest_grouping(self.case)
+
+    @cached_property
+    def _labels(self) -> dict[int, str]:
+        return {each.id: each.label for each in (*self.case.exhibits.all(), *self.case.exhibits.references())}
+
+    def summary(self) -> dict[int, list[Observation]]:
+        found = {
+            exhibit: [_observation(camera, each) for camera, each in own.items() if each.matched]
+            for exhibit, own in standing_matches(self.case.ledger).items()
+        }
+        return {exhibit: observations for exhibit, observations in found.items() if observations}
+
+    def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
+        matches = self.case.cameras.matches(exhibit)
+        blocks = [block for each in matches for block in self._match(each, easel)]
+        blocks += [paragraph(CAVEAT, small=True)] if matches else []
+        blocks += [block for each in camera_controls.controls_of(self.case, exhibit) for block in _control(each)]
+        return blocks + [block for each in self._in_words(exhibit) for block in _as_recorded(each)]
+
+    def whole_case(self, in_full: Collection[int]) -> list[Block]:
+        blocks = [*self._overview(), *self._groups()]
+        for control in camera_controls.controls_of(self.case):
+            blocks += [] if control.exhibit in in_full else _control(control, self._label(control.exhibit))
+        for each in self._in_words(None):
+            blocks += [] if each.exhibit in in_full else _as_recorded(each, self._label(each.exhibit))
+        return blocks
+
+    def reliability(self) -> list[Block]:
+        used = {"match": self._matches, "group": self._grouping}
+        sentences = (
+            [paragraph(words) for kind, words in camera_rates().items() if used[kind]] if any(used.values()) else []
+        )
+        if any(each.corrected for each in self._matches):
+            sentences.append(paragraph(f"These rates do not hold for results marked “{CORRECTED}”."))
+        return [heading("Camera fingerprints"), *sentences] if sentences else []
+
+    def methods(self) -> list[Block]:
+        if not (self._matches or self._grouping):
+            return []
+        return [heading("Camera fingerprints"), paragraph(_METHOD), paragraph(_REFERENCES, "References.", small=True)]
+
+    def glossary(self) -> dict[str, str]:
+        terms = {
+            "Fingerprint (of a camera)": "The faint pattern of more and less sensitive pixels that one sensor leaves.",
+            "PCE": "Peak-to-correlation energy: how well a photo's noise agrees with a fingerprint, over what chance "
+            f"gives. Unrelated photos give up to about 40, and a match needs more than {THRESHOLD:.0f}. It is no "
+            "probability.",
+            "Reference photo": "A photo that a camera is known to have taken. It is no exhibit.",
+        }
+        return terms if self._matches or self._grouping else {}
+
+    def appendix(self) -> list[Block]:
+        entries = [
+            (f"{self._labels[each.exhibit]}, {self._camera(each)}: {each.words}", each.reason)
+            for each in sorted(self._matches, key=lambda each: each.exhibit)
+        ]
+        return [heading("Every comparison with a camera's fingerprint"), register(entries)] if entries else []
+
+    def _match(self, match: StoredMatch, easel: Easel) -> list[Block]:
+        blocks = [heading(f"Fingerprint of {self._camera(match)}: {match_words(match.matched)}")]
+        blocks += [caution(_OLD_METHOD)] if match.corrected else []
+        about = [
+            ("Fingerprint", _origin(self._fingerprints[match.fingerprint])),
+            ("Compared", readable_time(match.time)),
+        ]
+        blocks += [paragraph(match.reason), facts(about)]
+        if layer := self.case.cameras.layer(match):
+            panels = easel.draw(match.file, lambda canvas: [whole_layer(canvas, layer, MAP_SIDE)], match.exhibit)
+            blocks.append(figure(panels, layer.spec.caption))
+        return blocks
+
+    def _overview(self) -> list[Block]:
+        rows = []
+        for key, fingerprint in self._fingerprints.items():
+            if results := list({each.exhibit: each for each in self._matches if each.fingerprint == key}.values()):
+                sound = [each.matched for each in results if not each.corrected]
+                counts = [
+                    f"{match_words(each)}: {sound.count(each):,}" for each in (True, False, None) if each in sound
+                ]
+                counts += [f"{CORRECTED}: {len(results) - len(sound):,}"] * (len(sound) < len(results))
+                rows.append((fingerprint.camera, _origin(fingerprint), capitalised("; ".join(counts))))
+        overview = table(("Camera", "Fingerprint", "Exhibits"), rows, (2, 4, 3))
+        return (
+            [heading("Cameras that the exhibits were compared with"), overview, paragraph(CAVEAT, small=True)]
+            if rows
+            else []
+        )
+
+    def _groups(self) -> list[Block]:
+        if not (grouping := self._grouping):
+            return []
+        entries = [
+            (name, ", ".join(self._labels[each] for each in members)) for name, members in grouping.groups.items()
+        ]
+        return [
+            heading(camera_groups.TITLE),
+            paragraph(grouping.statement),
+            register(entries),
+            paragraph(CAVEAT, small=True),
+        ]
+
+    def _in_words(self, exhibit: int | None) -> list[Comparison]:
+        """Those that no other part prints."""
+        known = {"result", "members", "firings"}
+        kept = self.case.cameras.comparisons(exhibit)
+        return [
+            each for each in kept if each.kind not in ("match", "group", "control") or not known & each.facts.keys()
+        ]
+
+    def _camera(self, match: StoredMatch) -> str:
+        return self._fingerprints[match.fingerprint].camera
+
+    def _label(self, exhibit: int | None) -> str:
+        return f"{self._labels[exhibit]}: " if exhibit else ""
+
+
+def _observation(camera: str, match: StoredMatch) -> Observation:
+    if match.corrected:
+        words = f"An earlier version matched it to the camera “{camera}”, by a method that gave false matches."
+        return Observation(f"Camera match ({CORRECTED})", words)
+    words = f"Its sensor noise was compared with the camera “{camera}”. {match.reason}"
+    return Observation("Matches a camera's fingerprint", f"{words} Devices of one model can match one another.", True)
+
+
+def _origin(fingerprint: StoredFingerprint) -> str:
+    about = fingerprint.facts
+    made = f"imported from {about['imported_from']}" if "imported_from" in about else "made"
+    photos = counted(about["photos"], "reference photo")
+    return f"{about['size']} pixels, from {photos}; {made} on {readable_time(fingerprint.time)}"
+
+
+def _control(control: StoredControl, prefix: str = "") -> list[Block]:
+    return [
+        heading(prefix + control.title),
+        paragraph(control.statement),
+        table(camera_controls.FIRING_HEADINGS, control.firings),
+        table(camera_controls.TRAIT_HEADINGS, control.agreements, (3, 2, 4, 5)),
+        paragraph(controls.CAVEAT, small=True),
+    ]
+
+
+def _as_recorded(comparison: Comparison, prefix: str = "") -> list[Block]:
+    blocks = [
+        heading(prefix + comparison.title),
+        paragraph(f"{comparison.statement} ({readable_time(comparison.time)})"),
+    ]
+    for _, rows in groupby(comparison.rows, key=len):
+        blocks.append(facts([(row[0], "; ".join(row[1:])) for row in rows]))
+    return [*blocks, paragraph(comparison.caveat, small=True)] if comparison.caveat else blocks
