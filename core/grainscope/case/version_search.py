@@ -49,7 +49,8 @@ def _is_searched(case: Case, row: TriageRow) -> bool:
 def _embedded_pairs(case: Case, rows: list[TriageRow], progress: Progress) -> list[Pair]:
     """Every thumbnail was checked at intake, so only one that showed something else is compared in full.
 
-    A RAW file's previews are the camera's own development, which ours cannot be held to.
+    A RAW file's previews are the camera's own development, which ours cannot be held to. An unlisted picture in a
+    file that is as its camera wrote it is the camera's too, and may be what a second lens saw.
     """
     pairs = []
     for row in rows:
@@ -61,8 +62,11 @@ def _embedded_pairs(case: Case, rows: list[TriageRow], progress: Progress) -> li
             inside = embedded_versions(case.exhibits.data(row.id))
         except Altered:
             continue
-        wanted = (each for each in inside if each.kind is not carried.Kind.THUMBNAIL or "thumbnail" in description.keys)
-        pairs += [Pair(row.id, row.id, each.key) for each in wanted]
+        passed_over = {
+            carried.Kind.THUMBNAIL: "thumbnail" not in description.keys,
+            carried.Kind.UNLISTED: "camera" in row.origins,
+        }
+        pairs += [Pair(row.id, row.id, each.key) for each in inside if not passed_over.get(each.kind)]
     return pairs
 
 

@@ -9,7 +9,9 @@ from grainscope.case.verification import verify
 from grainscope.case.version_search import update_versions
 from grainscope.case.versions import Pair, VersionStanding, outcomes, version_standings
 from grainscope.errors import Cancelled
-from tests.photo_files import exif_with_thumbnail
+from grainscope.photo.origin.names import Kind
+from grainscope.photo.origin.signatures import as_json, learn, own_folder, sample_of
+from tests.photo_files import exif, exif_with_thumbnail
 from tests.shots import edited, file_of, resized, scene, shot, write_versions
 
 SOURCE, SENT, EDIT = 1, 2, 3
@@ -97,3 +99,16 @@ def test_a_file_is_compared_with_the_old_thumbnail_that_it_carries(empty, tmp_pa
     update_versions(empty)
     assert [(each.stands, each.reference) for each in outcomes(empty.ledger)] == [(True, "the thumbnail inside E1")]
     assert [each.differences for each in replay(empty)] == [()]
+
+
+@pytest.mark.parametrize("as_its_camera_writes", [False, True])
+def test_an_unlisted_picture_is_compared_unless_the_camera_put_it_there(empty, tmp_path, as_its_camera_writes):
+    pixels = shot(scene(1))
+    data = file_of(edited(pixels), exif=exif(Make="Acme", Model="Duo"))
+    if as_its_camera_writes:
+        own_folder().mkdir(parents=True)
+        (own_folder() / "camera.json").write_text(as_json(learn([sample_of(data, "camera", Kind.CAMERA)])), "utf-8")
+    (tmp_path / "photo.jpg").write_bytes(data + file_of(resized(pixels, 1 / 2)))
+    add_files(empty, [tmp_path / "photo.jpg"])
+    update_versions(empty)
+    assert [each.stands for each in outcomes(empty.ledger)] == ([] if as_its_camera_writes else [True])
