@@ -21,7 +21,7 @@ PAGES = {
         ),
         "Nothing found": (
             "The tests that applied found nothing. That does not show that the photo is unaltered: a careful edit "
-            "leaves little, and a messenger erases most of that. “3 of 4” says how many tests could have found an "
+            "leaves little, and a messenger erases most of that. “3 of 5” says how many tests could have found an "
             "ordinary edit in this photo, and “finds 40% of edits” what share they found in trials on photos like it."
         ),
         "Not testable": (

@@ -94,12 +94,14 @@ class RegionCard(QFrame):
         decided = f" Decided on the layer “{layer.spec.title}”." if layer else ""
         causes = [row(_bullet(), _small(capitalised(cause)), gap=5) for cause in finding.innocent_causes]
         rate = rate_words(self._examination, finding.detector)
+        flagged = finding.label in [each.label for each in analysis.findings]
+        strength = f"at {finding.strength:.1f} times the threshold" if flagged else "below the threshold for a finding"
         entries: dict[str, Sequence[QWidget | QLayout]] = {
             "Where": [_small(where)],
-            "Seen by": [_small(f"{traces}, at {finding.strength:.2g} times the threshold.{decided}")],
+            "Seen by": [_small(f"{traces}, {strength}.{decided}")],
             "Innocent causes to rule out": causes,
             "How unusual it is": [_small(f"{finding.rarity.sentence} {NO_PROBABILITY}")] if finding.rarity else [],
-            "How often this test is wrong": [_small(rate)] if finding in analysis.findings else [],
+            "How often this test is wrong": [_small(rate)] if flagged else [],
         }
         explanation = column(
             *(column(Label(title, "section"), *parts, gap=2) for title, parts in entries.items() if parts)

@@ -123,7 +123,7 @@ class FindingsPanel(QWidget):
 
     def _show_beside_outcome(self) -> None:
         examination, analysis, run = self._examination, self._examination.analysis, self._examination.run
-        whole = analysis.whole_picture if analysis and analysis.width else None
+        whole = analysis.whole_picture if analysis and analysis.width and analysis.calibration else None
         seen = bool(whole and whole.generator_pattern)
         self.pattern.setText(f"{GENERATOR_PATTERN[whole.generator_pattern]}. {whole.reason * seen}" if whole else "")
         self.pattern.setToolTip(tooltip(whole.reason if whole else ""))

@@ -115,7 +115,7 @@ class Workspace(QWidget):
             Need.EXAMINING: self.page == "examine" and not self.examine.shows_video,
             Need.COMPARING: self.page == "compare",
             Need.ALIGNED: aligned is not None,
-            Need.VIEWER: viewing,
+            Need.VIEWER: viewing and not (self.page == "examine" and self.examine.shows_video),
             Need.PHOTO: viewing and self.viewer.leading.examination.photo is not None,
             Need.FINDINGS: bool(
                 aligned.comparison.regions if aligned else self.page == "examine" and self.examine.examination.regions

@@ -16,6 +16,7 @@ from grainscope_app.window.widgets.icons import OUTCOME_ICONS
 _DIFFERS = Badge("Differs", Tone.FINDING)
 _DECLARED, _PATTERN = Badge("Declared", Tone.NOTICE, "sparkles"), Badge("Pattern", Tone.NOTICE, "sparkles")
 _DATES_CONFLICT = Badge(wording.observation("date_conflict"), Tone.NOTICE)
+_RUN_AGAIN = Badge("Run again", Tone.NOTICE, "refresh-cw")
 _SECOND_REVIEWS = {
     ReviewState.AGREED: Badge("Agreed", Tone.FACT),
     ReviewState.DISAGREED: Badge("Disputed", Tone.NOTICE),
@@ -58,7 +59,7 @@ def altered(row: TriageRow) -> list[Line]:
     if row.outcome is Outcome.NOTHING_FOUND:
         first = [first[0]._replace(text=f"Nothing found ({row.tests_applied} of {row.tests_tried})", icon="")]
     if row.corrected:
-        return [first, [Badge("Run again", Tone.NOTICE, "refresh-cw")]]
+        return [first, [_RUN_AGAIN]]
     rarity = [Badge(f"rarity {row.rarity.words}", Tone.MUTED)] if row.rarity and (row.findings or row.leads) else []
     found = row.edits_found
     worth = [Badge(f"finds {found.count / found.of:.0%} of edits", Tone.MUTED)] if found else []
@@ -183,7 +184,7 @@ def camera_in_brief(row: TriageRow) -> Line:
 
 def headlines(row: TriageRow) -> Line:
     """For one line under a thumbnail: what stands out, or else the outcome."""
-    signs = [_DIFFERS] * row.differs
+    signs = [_RUN_AGAIN] * row.corrected + [_DIFFERS] * row.differs
     signs += [_DECLARED] * row.declared_generated + [_PATTERN] * bool(row.generator_pattern)
     signs += _leads(row) + [_DATES_CONFLICT] * ("date_conflict" in row.observation_keys) + _matches(row)
     if row.outcome in (Outcome.INCONSISTENT, Outcome.FAILED):

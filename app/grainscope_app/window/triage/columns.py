@@ -37,8 +37,9 @@ class Column:
 
 
 def _rarest_first(row: TriageRow) -> float:
-    """Findings, differences from a version, leads, and the rest that was tested; each by rarity, then by strength."""
-    signs = row.findings, row.differs, row.leads, row.outcome is Outcome.NOTHING_FOUND
+    """Findings, differences, leads, remarkable files, the rest that was tested; each by rarity, then by strength."""
+    remarkable = row.declared_generated or row.generator_pattern or "date_conflict" in row.observation_keys
+    signs = row.findings, row.differs, row.leads, remarkable, row.outcome is Outcome.NOTHING_FOUND
     tier = next((rank for rank, sign in enumerate(signs) if sign), len(signs) + _PRECEDENCE[row.outcome])
     return 2 * tier + (row.rarity.share if row.rarity else 1) + 1e-6 / (1 + (row.strength or 0))
 

@@ -160,7 +160,8 @@ class TriagePage(QWidget):
         rows = list(self._exhibits.rows.values())
 
         def job(progress: Progress) -> str:
-            conditions = [each.condition for each in rows if each.condition and each.tests_applied]
+            # A result from before the tests were calibrated has no rarity, and today's rates say nothing of it.
+            conditions = [each.condition for each in rows if each.condition and each.tests_applied and each.rarity]
             if conditions:
                 load_libraries(progress)
             return error_rates.expected_false_alarms(conditions)

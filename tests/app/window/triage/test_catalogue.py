@@ -62,13 +62,14 @@ def test_findings_come_first_then_differences_then_leads_then_the_rest_each_by_r
         {"outcome": Outcome.PENDING},
         {"rarity": Rarity(900, 1000)},
         {"rarity": Rarity(200, 1000)},
+        {"generator_pattern": True, "rarity": Rarity(950, 1000)},
         {"leads": 1, "rarity": Rarity(0, 40)},
         {"differs": True, "rarity": Rarity(700, 1000)},
         found | {"strength": 9.0, "rarity": Rarity(1, 2000)},
         found | {"strength": 1.5, "rarity": Rarity(0, 1000)},
         found | {"strength": 2.5, "rarity": Rarity(0, 1000)},
     )
-    assert ids(catalogue_of(rows).listed(RARITY)) == [8, 7, 6, 5, 4, 3, 2, 1]
+    assert ids(catalogue_of(rows).listed(RARITY)) == [9, 8, 7, 6, 5, 4, 3, 2, 1]
 
 
 def test_a_rarity_is_never_taken_further_than_what_was_counted():
