@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from os.path import normpath
 from pathlib import Path
 
 from stand_ins import stand_in
@@ -18,7 +19,7 @@ UNUSED_MODULES = [
     "readline",  # Under the GPL.
     *("tkinter", "curses", "networkx", "imageio", "setuptools", "pygments"),
     *("scipy.io", "scipy.signal", "lxml.objectify", "lxml.html", "lxml.isoschematron"),
-    *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtQml", "PySide6.QtQuick"),
+    *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
     *(f"imagecodecs._{name}" for name in _CODECS.split()),
     *(f"skimage.{name}" for name in _SKIMAGE.split()),
 ]
@@ -58,7 +59,7 @@ def slimmed(binaries: list[Entry], datas: list[Entry], work: Path) -> tuple[list
 
     def whole(entry: Entry) -> bool:
         name, source, kind = entry
-        return kind != "SYMLINK" or sys.platform != "linux" or Path(name).parent / source in present
+        return kind != "SYMLINK" or sys.platform != "linux" or Path(normpath(Path(name).parent / source)) in present
 
     return list(filter(whole, binaries)), list(filter(whole, datas))
 
@@ -71,10 +72,10 @@ def _wanted(name: str) -> bool:
 
 
 def _one_fortran(binaries: list[Entry]) -> list[Entry]:
-    """OpenCV's copy of GCC's Fortran library is three times the size of numpy's, which has the same interface."""
-    small = next((source for name, source, _ in binaries if name.startswith("numpy.libs/libgfortran")), None)
-    padded = "opencv_python_headless.libs/libgfortran"
-    return [(name, small if small and name.startswith(padded) else source, kind) for name, source, kind in binaries]
+    """OpenCV's copy of GCC's Fortran library, and one of SciPy's, become links to numpy's, which is alike."""
+    kept = next(name for name, _, _ in binaries if name.startswith("numpy.libs/libgfortran"))
+    copies = "opencv_python_headless.libs/libgfortran", kept.replace("numpy", "scipy")
+    return [(each[0], f"../{kept}", "SYMLINK") if each[0].startswith(copies) else each for each in binaries]
 
 
 def _linked(binaries: list[Entry]) -> list[Entry]:

@@ -12,14 +12,15 @@ from pathlib import Path
 _FOR_ENCODING = {
     "libx264": "x264_",
     "libx265": "x265_",
-    "libSvtAv1Enc": "svt_av1_",
+    "libSvtAv1Enc": "svt_",
     "libvmaf": "vmaf_",
     "libvpl": "MFX",
     "libvpx": "vpx_",  # FFmpeg has decoders of its own for VP8 and VP9, and prefers them.
 }
 _ON_LINUX = {
     # For the screen, the sound card and the network.
-    "av.libs": {"libxcb": "xcb_", "libdrm": "drm", "libasound": "snd_", "libgnutls": "gnutls_"},
+    "av.libs": {"libxcb": "xcb_", "libXau": "Xau", "libdrm": "drm", "libasound": "snd_", "libgnutls": "gnutls_"},
+    "pillow.libs": {"libxcb": "xcb_", "libXau": "Xau"},
     "imagecodecs.libs": {"libaom": "aom_"},  # AVIF is decoded by dav1d.
     # OpenCV's own FFmpeg, and its codec for AVIF. It reads no file for Grainscope.
     "opencv_python_headless.libs": {
@@ -78,5 +79,6 @@ def _exports(library: Path) -> dict[str, str]:
             return {each.name.decode(): "" for each in file.DIRECTORY_ENTRY_EXPORT.symbols if each.name}
     options = ["-gU"] if sys.platform == "darwin" else ["--dynamic", "--defined-only"]
     lines = subprocess.run(["nm", *options, library], capture_output=True, text=True, check=True).stdout.splitlines()
+    lines.sort(key=lambda line: "@@" in line)  # Of a name's versions, the current one is kept.
     names = (line.split()[-1].removeprefix("_" * (sys.platform == "darwin")).partition("@") for line in lines)
     return {name: version.lstrip("@") for name, _, version in names}
