@@ -17,6 +17,7 @@ from grainscope.photo.formats import format_of
 from grainscope.photo.header import claimed_shape
 from grainscope.runtime.memory import DECODING_BYTES_A_PIXEL, MemoryScheduler
 from grainscope.runtime.pools import started_pool
+from grainscope.runtime.priority import step_aside
 
 MOST_DECODING_BYTES = 3 << 28
 """For all the photos that are being decoded at one time, however many cores there are."""
@@ -78,6 +79,7 @@ class Describer:
                 self._added(job.exhibit)
 
     def _describe(self, exhibit: Exhibit, source: bytes | Path) -> Described | None:
+        step_aside()
         need = _pixels(source) * DECODING_BYTES_A_PIXEL + exhibit.size * bool(isinstance(source, Path))
         with self._room:
             self._room.wait_for(lambda: self._scheduler.admit(exhibit.id, need))

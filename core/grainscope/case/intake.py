@@ -20,6 +20,7 @@ from grainscope.intake.found import Container, Found
 from grainscope.intake.left_out import LeftOut, Reason
 from grainscope.intake.walk import DEFAULT_CODE_PAGE, Event, Offered, Walk, offered
 from grainscope.runtime.paths import real_path
+from grainscope.runtime.priority import step_aside
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, unwatched
 
@@ -105,6 +106,7 @@ class _Taking:
         try:
             with closing(walk.through(self._offered(walked))) as events:
                 for event in events:
+                    step_aside()
                     self._take(event)
                     self._commit_if_due()
             for source in self._recorder.failures:

@@ -12,6 +12,7 @@ from grainscope.analysis import DEFAULTS, Settings
 from grainscope.case import Case, Exhibit, Intake, RunQueue, add_files
 from grainscope.errors import Cancelled
 from grainscope.intake.walk import DEFAULT_CODE_PAGE
+from grainscope.runtime.priority import BEAT, beat
 from grainscope.runtime.work import Progress
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.controllers.worker import Worker
@@ -44,6 +45,8 @@ class Batch(QObject):
         self._cancelling = False
         self._ticker = QTimer(self, interval=200)
         self._ticker.timeout.connect(self.changed)
+        self._pulse = QTimer(self, interval=round(1000 * BEAT), timerType=Qt.TimerType.PreciseTimer)
+        self._pulse.timeout.connect(beat)
         self._queued.connect(self._start, Qt.ConnectionType.QueuedConnection)
         self._intake.progressed.connect(self._note_share)
         self._finder.progressed.connect(self._note_share)
@@ -152,11 +155,13 @@ class Batch(QObject):
             self._finder.enqueue(lambda progress: _find_versions(case, _pausing(queue, progress)))
         if self.busy and not self._ticker.isActive():
             self._ticker.start()
+            self._pulse.start()
             self.changed.emit()
         elif not self.busy:
             if queue is not None:
                 queue.cancel()  # A photo may have come in at the very moment of Cancel.
             self._ticker.stop()
+            self._pulse.stop()
             self._shares, self._finished, self._share = {}, [], 0
             self._taken, self._untested = 0, set()
             self.changed.emit()

@@ -11,7 +11,7 @@ from weakref import WeakSet
 from PySide6.QtCore import QObject, Qt, QThread, Signal, Slot
 
 from grainscope.errors import Cancelled, GrainscopeError
-from grainscope.runtime.priority import give_way
+from grainscope.runtime.priority import give_way, step_aside
 from grainscope.runtime.work import Progress
 
 Answer = TypeVar("Answer")
@@ -59,6 +59,8 @@ class _Thread(QThread):
             self.error = error.with_traceback(None)
 
     def _progress(self, share: float) -> None:
+        if self._patient:
+            step_aside()
         if self.stopped:
             raise Cancelled
         if (now := time.monotonic()) - self._told > PROGRESS_INTERVAL:
