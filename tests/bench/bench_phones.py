@@ -29,6 +29,7 @@ def main(folder):
         ours = best(3, GRAINSCOPE, "analyze", *photos, "--out", out)
     print(f"decoding  {decoding.seconds:5.2f} s")
     print(f"analysing {ours.seconds:5.2f} s, {ours.seconds / decoding.seconds:.1f}x, {ours.gibibytes:.2f} GiB")
+    print(f"processor {decoding.processor_seconds:5.2f} s and {ours.processor_seconds:5.2f} s")
 
 
 if __name__ == "__main__":

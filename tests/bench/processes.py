@@ -14,6 +14,7 @@ class Cost(NamedTuple):
     seconds: float
     gibibytes: float
     status: int
+    processor_seconds: float
 
 
 def measure(*command, **options):
@@ -22,7 +23,9 @@ def measure(*command, **options):
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 2**20, process.returncode)
+    return Cost(
+        time.perf_counter() - start, usage.ru_maxrss / 2**20, process.returncode, usage.ru_utime + usage.ru_stime
+    )
 
 
 def best(times, *command):

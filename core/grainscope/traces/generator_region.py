@@ -84,7 +84,7 @@ def patterned_region(photo: Photo) -> PatternedRegion | None:
             return None
         evidence, own = _evidence(fits, contrast)
         # A block has no say in its own weight, or chance would feed on itself until noise showed a pattern.
-        weights = (0.5 + 0.5 * np.tanh((evidence - own - BORDER) / 4)) * usable
+        weights = (0.5 + 0.5 * np.tanh((evidence - own - BORDER) / 4)).astype(np.float32) * usable
     region = weights > 0.5
     if np.count_nonzero(region) < MIN_BLOCKS:
         return None

@@ -83,7 +83,7 @@ def _describe(rings: Floats) -> tuple[NDArray[np.complex64], Floats]:
     evened = np.copysign(np.sqrt(np.abs(rings)), rings).reshape(-1, len(RADII), SPOKES)
     spectrum = np.fft.rfft(evened)[..., : HARMONICS + 1] * np.sqrt(RADII)[:, None]
     direction = np.exp(-1j * np.angle(spectrum[:, :2, 1].sum(axis=1)))
-    spectrum *= (direction[:, None] ** np.arange(HARMONICS + 1, dtype=np.float32))[:, None]
+    spectrum[..., 1:] *= np.cumprod(np.repeat(direction[:, None], HARMONICS, axis=1), axis=1)[:, None]
     spectrum[..., 0] *= 0.5  # all blobs have much the same profile
     parts = np.hstack([spectrum.real.reshape(-1, EVEN), spectrum.imag[..., 1:].reshape(-1, LENGTH - EVEN)])
     return direction, (parts / (np.linalg.norm(parts, axis=1, keepdims=True) + 1e-9)).astype(np.float32)

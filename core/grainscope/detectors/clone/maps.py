@@ -30,7 +30,7 @@ def untestable(scene: Scene) -> BlockMap:
 def agreement(scene: Scene, pairs: list[Pair]) -> BlockMap:
     cell = round(CELL * scene.step)
     values = np.zeros([math.ceil(side / cell) for side in scene.shape], np.float32)
-    for pair in sorted(pairs, key=lambda pair: pair.agreement):
+    for pair in sorted(pairs, key=lambda pair: pair.likeness):
         for outline in (pair.first, pair.second):
-            cv2.fillPoly(values, [ring // cell for ring in outline.rings], pair.agreement)
+            cv2.fillPoly(values, [ring // cell for ring in outline.rings], pair.likeness)
     return BlockMap(values, cell)

@@ -37,8 +37,16 @@ class Pair:
 
     @property
     def agreement(self) -> float:
-        """0 to 1: a rough measure, which orders the work and colours the layer."""
-        return float(min(self.statistics["texture"], 1) / (1 + (self.statistics["difference"] / 1.6) ** 4))
+        """0 to 1: a rough measure, which orders the work."""
+        return self._agreement(self.statistics["difference"])
+
+    @property
+    def likeness(self) -> float:
+        """The same for the layer, in which a copy that was shaded anew must show too."""
+        return self._agreement(min(self.statistics["difference"], self.statistics["detail_difference"]))
+
+    def _agreement(self, difference: float) -> float:
+        return float(min(self.statistics["texture"], 1) / (1 + (difference / 1.6) ** 4))
 
 
 def find_pairs(scene: Scene, progress: Progress) -> list[Pair]:

@@ -22,8 +22,8 @@ TAIL = 40
 """The highest scores, to which an exponential tail is fitted. One photo alone would make a threshold jump about."""
 LEAD_MARGIN = 0.5
 """Of `LEAD_RATE`: phones have more leads than other photos, and must keep to that rate too."""
-WRONG_DIRECTIONS = 1 / 100
-"""Half of what is promised, since few are counted."""
+WRONG_DIRECTIONS = 1 / 70
+"""Less than the 1 in 50 that is promised, since few are counted."""
 COPY = "clone-match"
 
 

@@ -23,7 +23,7 @@ RAMPS = 4
 BY_CHANCE = 0.15
 """Some candidates lie on an edit by chance, as when a pasted object is also a smooth one. None can cost more than one
 of this probability does, so they cannot teach a model that objects are edits."""
-DIRECTION_RIDGE = 0.4
+DIRECTION_RIDGE = 0.1
 
 
 def fit_scores(examples: Sequence[Example], spans: Mapping[str, Span]) -> AdditiveModel:

@@ -57,7 +57,7 @@ def lives(life: str, photos: Sequence[Trial], folder: Path) -> Iterator[Trial]:
 
 
 def edits(life: str, hosts: Sequence[Trial], donors: Sequence[Trial], folder: Path) -> Iterator[Trial]:
-    """A scripted edit of each host, which is then `lossless`, `re-saved`, `sent` or `avif`, or was `developed` first."""
+    """A scripted edit of each host, then `lossless`, `re-saved`, `sent` or `avif`; or `developed` first."""
     kinds = (*LIFELIKE, *EDITS)
 
     def make(host: Trial, edit: str, path: Path) -> None:

@@ -117,7 +117,7 @@ def spoilt_blocks(photo: Photo, origin: Origin) -> NDArray[np.bool_]:
 
 def clipped_shares(photo: Photo, origin: Origin) -> Floats:
     """The share of each block's pixels that are clipped, or nearly."""
-    return planes.block_means(photo.shared(_nearly_clipped), origin) / np.float32(255)
+    return planes.block_means(photo.shared(_nearly_clipped), origin).astype(np.float32) / np.float32(255)
 
 
 def _nearly_clipped(photo: Photo) -> NDArray[np.uint8]:
