@@ -87,4 +87,4 @@ def _no_rate(rates: Rates, condition: Condition) -> str:
 def _cells(tally: Tally) -> tuple[str, str]:
     if not tally.of:
         return "not measured", ""
-    return f"{tally.count:,} of {tally.of:,}", f"{tally.low:.1%} to {tally.high:.1%}"
+    return f"{tally.count:,} of {tally.of:,}", tally.interval.removeprefix("95% interval ")

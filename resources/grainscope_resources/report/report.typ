@@ -140,7 +140,8 @@ a file before it was taken in. Paths start at the file or folder that was added.
   this case, as they stood when the runs were made. A “false alarm” is a finding in a photo known to be untouched.
   “Edits found” are among photos known to be edited. Counts are of source photos, not of copies derived from them. The
   rates hold for the default settings, and none of them is the probability that an exhibit was altered. An untouched
-  photo that a test could not be applied to is left out of its false alarms; an edited one counts as missed.
+  photo that a test could not be applied to is left out of its false alarms; an edited one counts as missed. A
+  region's rarity is counted over like conditions together, so its total can be larger than those below.
 ]
 #blocks(data.reliability)
 

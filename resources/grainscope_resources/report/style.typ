@@ -26,8 +26,8 @@
 }
 
 // A long name or path without spaces may break anywhere. Empty boxes allow that, and add no character to the text.
-#let breakable(words) = {
-  show regex("[!-~\p{Latin}\p{Greek}\p{Cyrillic}]{26,}"): long => {
+#let breakable(words, from: 26) = {
+  show regex("[!-~\p{Latin}\p{Greek}\p{Cyrillic}]{" + str(from) + ",}"): long => {
     long.text.clusters().chunks(4).map(chunk => chunk.join()).join(box())
   }
   words

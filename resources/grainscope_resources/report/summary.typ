@@ -14,7 +14,7 @@
 
 #let exhibit-cell(line) = {
   par[#text(size: 9.6pt, strong(line.label)) #if line.in_full { h(1fr); small[page #page-of("exhibit-" + line.label)] }]
-  par(text(size: 7.4pt, breakable(line.name)))
+  par(text(size: 7.4pt, breakable(line.name, from: 14)))
   if line.thumbnail != none {
     let width = calc.min(26mm, 17mm * line.thumbnail.aspect)
     picture(line.thumbnail, calc.max(width, 3pt), calc.max(width / line.thumbnail.aspect, 3pt))
@@ -50,7 +50,7 @@
     set par(leading: 0.55em, spacing: 0.8em)
     let cell = table.cell.with(breakable: false)
     table(
-      columns: (31mm, 1fr, 1.08fr),
+      columns: (31mm, 1fr, 1.3fr),
       stroke: (_, y) => (bottom: if y == 0 { 0.8pt + accent } else { hairline }),
       inset: (x: 6pt, y: 6.5pt),
       table.header(table.cell(inset: (left: 0pt), caps[Exhibit]), caps(fill: examiner.ink)[The examiner's verdict], caps[What the software observed]),

@@ -181,7 +181,7 @@ def test_rates_are_quoted_as_they_stood_with_their_counts_and_corpus(case, tmp_p
         scripted_run(case, 2)
     export_report(case, tmp_path / "report.pdf", TEXT_ONLY)
     text = text_of(tmp_path / "report.pdf")
-    assert "All tests together 1 of 50 0.1% to 10.6% 30 of 40 58.8% to 87.3%" in text
+    assert "All tests together 1 of 50 0.05% to 10.6% 30 of 40 58.8% to 87.3%" in text
     assert "In trials on photos like it, the tests found 30 of 40 edits (75%)." in text
     assert "This test flagged 1 of 50 untouched photos" in text
     assert "Scripted edits. They were measured with Grainscope 0.1.0." in text
