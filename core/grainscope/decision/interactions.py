@@ -7,6 +7,7 @@ def derived(known: Mapping[str, float]) -> dict[str, float]:
     found = {}
     if "excused" in known:
         found["vivid_clipping"] = known["excused"] * min(known["vivid"], 1)
+        found["grey_object"] = known["colourless"] * min(known["colour_shift"] / 0.1, 1)
         found["around_middle"] = known["spared_middle"] * min(3 * (1 - known["enclosed"]), 1)
     if "own_pattern" in known:
         found["in_step"] = max(known["own_pattern"], 0) / max(known["out_of_step"], 1) ** 3

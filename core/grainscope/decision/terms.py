@@ -47,6 +47,7 @@ MEANINGS = {
     "fading": "how much evidence lies in regions where the artefacts only fade, beside its own",
     "excused": "the share of its blocks that are clipped or drawn",
     "vivid_clipping": "that share times its saturation: a clipped colour loses the artefacts, and white paper does not",
+    "grey_object": "1 if it is an object of its own tone in a grey photo, whose colour may have been clipped",
     "spared_middle": "1 if the artefacts are left in the middle of the photo's own grid, as after a lens correction",
     "around_middle": "the same, as far as the region runs along the photo's sides",
     "exact": "1 if the rest lies on the lattice but for the rounding of its pixels",
@@ -118,6 +119,7 @@ _JPEG = {
     "abruptness": Span(0.4, 0.95),
     "vivid_clipping": Span(0.8, 0.3, 3),
     "around_middle": Span(1, 0),
+    "grey_object": Span(1, 0, 2),
 }
 TERMS = {
     "jpeg-lattice": _JPEG | {"exact": Span(0, 1), "foreign": Span(1, 0)},

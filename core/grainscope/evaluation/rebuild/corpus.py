@@ -35,6 +35,8 @@ MARKED = (
 )
 """Files with a real watermark, stamp or montage (model-labelled). A finding on one is right, so they are left out."""
 IN_EACH_LIFE = {"phones": 115, "cameras": 55, "web": 110, "columbia": 20}
+FOR_THE_MARKED = {"phones": 3}
+"""More for each life, which then keeps 300 without the marked ones."""
 EDITED = {
     "lossless": {"phones": 45, "cameras": 30, "web": 75, "columbia": 45},
     "re-saved": {"phones": 135, "cameras": 45, "web": 195},
@@ -66,6 +68,7 @@ def all_trials(data: Path, corpus: Path, scripted: Path) -> list[Trial]:
     for life, own in zip(PAGE_LIVES, cycle((pages[0::2], pages[1::2]))):
         made += [replace(each, set="pages, handled") for each in trials.lives(life, own, scripted / "page-lives")]
     made += trials.edits("avif", draw({"phones": AVIF}), donors, scripted)
+    made += [each for life in LIVES for each in trials.lives(life, draw(FOR_THE_MARKED), scripted)]
     for kind in ("developed", "lossless", "resaved", "messenger"):
         hosts = _hosts(real, data / "cameras", 56)
         made += trials.scenario(f"cameras, {kind}", kind, hosts, 56, scripted / "cameras")
