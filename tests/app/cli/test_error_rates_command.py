@@ -24,7 +24,7 @@ def test_one_command_measures_rates_in_source_photos(photos, tmp_path, capsys):
     assert main(["error-rates", str(photos), "--set", str(photos.parent), "--out", str(out), "--keep"]) == 0
     table = json.loads((out / "error_rates.json").read_bytes())
     files = list(csv.DictReader((out / "files.csv").read_text("utf-8").splitlines()))
-    assert len(files) == 4 + 4 + 2 * 2 * 4
+    assert len(files) == 4 + 4 + 2 * 2 * len(scenarios.SCENARIOS)
     assert len({row["source"] for row in files}) == 3
     assert "on 3 untouched photos. From 2 of them, scripted edits" in table["corpus"]
     assert 0 < max(row["false_alarms"][1] for row in table["rows"]) <= 3

@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.orientation import as_stored, upright
 from grainscope.model.outline import Outline
-from grainscope.traces.regions import flattened, regions_of
+from grainscope.traces.regions import regions_of, tv_denoised
 
 orientations = st.integers(1, 8)
 masks = arrays(bool, st.tuples(st.integers(1, 14), st.integers(1, 14)))
@@ -48,5 +48,5 @@ def test_flattening_keeps_a_faint_region_and_drops_the_scatter():
     truth = np.zeros((80, 100), bool)
     truth[20:60, 30:70] = True
     evidence = np.where(truth, 0.5, -0.5) + np.random.default_rng(0).normal(0, 1, truth.shape)
-    (region,) = regions_of(flattened(evidence, 1.0) > 0, 10)
+    (region,) = regions_of(tv_denoised(evidence, 1.0) > 0, 10)
     assert (region.on(truth.shape) != truth).mean() < 0.01

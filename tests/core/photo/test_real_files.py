@@ -54,6 +54,7 @@ def test_a_real_file_is_read_as_exiftool_reads_it(path):
     )
 
     observed = {each.key for each in summary.observations}
-    assert not observed & {"thumbnail", "broken", "generated"}
+    assert not observed & {"broken", "generated"}
+    assert ("thumbnail" in observed) == (path.name == "XCA.jpg")  # It was turned grey after its thumbnail was made.
     assert "formats" in path.parts or observed <= {"trailer"}
     assert summary.credentials.state == CREDENTIALS.get(path.name, "none")
