@@ -70,10 +70,15 @@ def caution(found: Comparison) -> str:
 
 
 def region_words(found: Comparison, region: Region) -> str:
-    left, top, width, height = region.outline.box
+    left, top = region.outline.box[:2]
+    return f"{region_size(found, region)} pixels from x {left}, y {top}"
+
+
+def region_size(found: Comparison, region: Region) -> str:
+    width, height = region.outline.box[2:]
     share = region.outline.area / (found.questioned.width * found.questioned.height)
     amount = f"{share:.1%}" if share >= 0.001 else "Under 0.1%"
-    return f"{amount} of the picture: {width} × {height} pixels from x {left}, y {top}"
+    return f"{amount} of the picture: {width} × {height}"
 
 
 def changes(found: Comparison) -> list[str]:

@@ -43,7 +43,7 @@ class DifferencesPanel(QWidget):
         self.dismiss = button("Dismiss…", partial(self._ask, Judgement.DISMISSED, "Dismiss"))
         self.reopen = button("Reopen", lambda: notebook.attempt(partial(self._judging(Judgement.OPEN), "")))
         self._buttons = frame(row(self.confirm, self.dismiss, self.reopen, STRETCH, gap=6))
-        self.regions = Table("Regions that differ", ("Region", "Where"), (48,))
+        self.regions = Table("Regions that differ", ("Region", "Size"), (48,))
         self.regions.horizontalHeader().hide()
         self.regions.chosen_changed.connect(self._pick)
         self.changes, self.nearer, self._crop = Label(wrap=True), Label(wrap=True), QLabel()
@@ -86,7 +86,7 @@ class DifferencesPanel(QWidget):
         self.changes.setText(wording.changes_sentence(found, compared.names))
         self.nearer.setText(wording.nearer_sentence(found, compared.names))
         self.regions.clearSelection()
-        self.regions.show_rows([(each.label, wording.region_words(found, each)) for each in found.regions])
+        self.regions.show_rows([(each.label, wording.region_size(found, each)) for each in found.regions])
         self.regions.setFixedHeight(min(len(found.regions), VISIBLE_REGIONS) * ROW_HEIGHT + 4)
         if (small := compared.cropped) is not None:
             image = QImage(small.data, small.shape[1], small.shape[0], small.strides[0], QImage.Format.Format_RGB888)
