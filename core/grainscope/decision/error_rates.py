@@ -80,6 +80,7 @@ def expected_false_alarms(conditions: Iterable[Condition]) -> str:
         least = sum(counts[condition] * tally.low for condition, tally in tallies.items())
         most = sum(counts[condition] * tally.high for condition, tally in tallies.items())
         span = f"{least:.1f} to {most:.1f}" if most < 10 else f"{math.floor(least):,} to {math.ceil(most):,}"
+        span = "fewer than 0.1" if most < 0.1 else span
         sentences.append(
             f"Among {counted(measured, 'untouched photo')} like these, expect {span} false alarms, "
             f"and a lead in up to 1 in {1 / LEAD_RATE:.0f}."

@@ -69,6 +69,7 @@ class Walk:
         self._scratch, self._code_page, self._progress = scratch, code_page, progress
         self._start, self._span, self._next_pulse = 0.0, 1.0, 0.0
         self._share: Callable[[], float] = float
+        self._reached = 0
 
     def through(self, files: Sequence[Offered]) -> Generator[Event, None, None]:
         with started_pool(1, "hashing") as self._hasher:
@@ -110,6 +111,7 @@ class Walk:
         if nature is not Nature.CONTAINER:
             yield from self._plain(place, nature, format, self._watched(chunks()), before.st_size)
             return
+        self._reached, self._share = 0, lambda: self._reached / max(1, before.st_size)
         with self._hashing(each.file, before.st_size) as sha256:
             container = Container(place, format, before.st_size, sha256)
             yield from self._unfold(container, file, Allowance(before.st_size), 1)
@@ -152,7 +154,8 @@ class Walk:
             with closing(self._watched(reader(container.format)(opened))) as members:
                 for member in members:
                     allowance.spend(members=1)
-                    for event in self._member(container, member, allowance, depth):
+                    followed = replace(member, chunks=self._followed(member.chunks, file)) if depth == 1 else member
+                    for event in self._member(container, followed, allowance, depth):
                         container.matters |= not isinstance(event, LeftOut) or event.reason.may_hide_pictures
                         yield event
         except Refused as error:
@@ -168,6 +171,12 @@ class Walk:
             yield place.left_out(refusal.reason, refusal.detail, container.size, sha256)
         elif not container.matters:
             yield place.left_out(Reason.NO_PICTURES, "", container.size, sha256)
+
+    def _followed(self, chunks: Iterable[bytes], file: BinaryIO) -> Iterator[bytes]:
+        """Only members count as progress: an archive's index lies at its end, and is read first."""
+        for chunk in chunks:
+            self._reached = file.tell()
+            yield chunk
 
     def _member(self, container: Container, member: Member, allowance: Allowance, depth: int) -> Iterator[Event]:
         outer, name = container.place, member.name or "unnamed"

@@ -9,6 +9,7 @@ import zlib
 import pytest
 
 from grainscope.intake import content, limits
+from grainscope.intake.walk import Walk, offered
 from tests.container_files import jpeg, mail, mbox_file, seven_zip_file, tar_file, zip_file
 
 A, B = jpeg(1), jpeg(2)
@@ -159,3 +160,12 @@ def test_expansion_is_limited_and_the_rest_goes_on(walk, monkeypatch, kind):
 def test_a_member_that_lies_about_its_size_is_not_read_further(walk):
     data = zip_file({"zeros": bytes(3_000_000)})
     assert walk(data.replace(struct.pack("<I", 3_000_000), struct.pack("<I", 10))).reasons == {"zeros": "damaged"}
+
+
+def test_progress_follows_the_members_and_not_the_index_at_the_end(tmp_path, monkeypatch):
+    monkeypatch.setattr("grainscope.intake.walk.PULSE_SECONDS", 0)
+    (tmp_path / "phone.zip").write_bytes(zip_file({f"{number}.jpg": jpeg(number) for number in range(20)}))
+    shares = []
+    events = Walk(io.BytesIO, progress=shares.append).through(offered([tmp_path / "phone.zip"]))
+    so_far = [max(shares) for _ in events]
+    assert so_far[0] < 0.1 < so_far[9] < 0.6 < so_far[19]

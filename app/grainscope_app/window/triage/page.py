@@ -162,8 +162,9 @@ class TriagePage(QWidget):
         def job(progress: Progress) -> str:
             # A result from before the tests were calibrated has no rarity, and today's rates say nothing of it.
             conditions = [each.condition for each in rows if each.condition and each.tests_applied and each.rarity]
-            if conditions:
-                load_libraries(progress)
+            if len(conditions) < 2:
+                return ""
+            load_libraries(progress)
             return error_rates.expected_false_alarms(conditions)
 
         self._estimator.request(job, self.expectation.setText)
