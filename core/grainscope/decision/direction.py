@@ -22,13 +22,13 @@ SIGNS = {
     "cfa": "it has lost more of the camera's colour-filter pattern",
 }
 """Each is above 0 if it holds for the first region, and below 0 if for the second."""
-_OTHER_TESTS = ("jpeg", "cfa")
+OTHER_TESTS = ("jpeg", "cfa")
 
 
 def signs(pair: Candidate, results: Mapping[str, Result]) -> dict[str, float]:
     first, second = pair.finding.outline, pair.finding.linked
     found = {name: pair.statistics.get(name, 0.0) for name in SIGNS}
-    for name in _OTHER_TESTS:
+    for name in OTHER_TESTS:
         if name in results and (score := results[name].score) and second:
             found[name] = _mean(score, first) - _mean(score, second)
     return found

@@ -7,9 +7,8 @@ from PySide6.QtGui import QAction, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from grainscope.case import Review
 from grainscope.model.outcome import Outcome
-from grainscope_app.window.widgets.theme import NEUTRAL, OUTCOME_COLOURS, RESOURCES, themes
+from grainscope_app.window.widgets.theme import OUTCOME_COLOURS, RESOURCES, themes
 
 _SIZES = (16, 32, 96)  # An ordinary screen, a dense one, and any other size by scaling down.
 # "Nothing found" gets no tick: a tick would read as "authentic".
@@ -30,10 +29,6 @@ def icon(name: str, colour: str | None = None) -> QIcon:
 
 def outcome_icon(outcome: Outcome) -> QIcon:
     return icon(OUTCOME_ICONS[outcome], OUTCOME_COLOURS[outcome])
-
-
-def review_icon(review: Review) -> QIcon | None:
-    return {Review.FLAGGED: icon("flag", "#d9a22b"), Review.REVIEWED: icon("eye", NEUTRAL)}.get(review)
 
 
 def application_icon() -> QIcon:

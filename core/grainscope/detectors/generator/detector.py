@@ -49,17 +49,17 @@ _NOTHING = "No region bears a generator's pattern that the rest of the photo lac
 def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     if reason := obstacle(photo):
         return Result(Outcome.NOT_TESTABLE, reason)
+    if photo.shared(generator_pattern).generator_pattern:  # It is fainter in places by itself, which marks no edit.
+        return Result(Outcome.NOT_TESTABLE, "The picture as a whole bears a generator's pattern.")
     progress(0.1)
     usable = photo.shared(usable_blocks)
     found = patterned_region(photo)
     if found and found.elsewhere > MOST_ELSEWHERE:
         found = None
     evidence = found.evidence.values.clip(0) if found else np.zeros(usable.shape, np.float32)
-    # A fill keeps its pattern in a photo that was once compressed, so only the file's own coding is an obstacle.
-    whole = photo.shared(generator_pattern).generator_pattern
     return Result(
-        Outcome.NOT_TESTABLE if whole else Outcome.NOTHING_FOUND,
-        "The picture as a whole bears a generator's pattern." if whole else _NOTHING,
+        Outcome.NOTHING_FOUND,
+        _NOTHING,
         layers=(Layer(PATTERN, BlockMap(np.where(usable, evidence, np.nan), PERIOD)),),
         score=BlockMap(evidence / (evidence + PATTERN.limits[1]), PERIOD),
         untestable=BlockMap(~usable, PERIOD),

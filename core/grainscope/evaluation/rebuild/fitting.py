@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from grainscope.decision.direction import OTHER_TESTS
 from grainscope.decision.scoring import AdditiveModel, Term
 from grainscope.decision.terms import Span
 from grainscope.evaluation.rebuild.labels import Example
@@ -24,6 +25,8 @@ BY_CHANCE = 0.15
 """Some candidates lie on an edit by chance, as when a pasted object is also a smooth one. None can cost more than one
 of this probability does, so they cannot teach a model that objects are edits."""
 DIRECTION_RIDGE = 0.1
+OTHER_TESTS_HEIGHT = 2.0
+"""The prior of each ramp for a trace that one side of a copy has lost: it is seldom seen, and has not been wrong."""
 
 
 def fit_scores(examples: Sequence[Example], spans: Mapping[str, Span]) -> AdditiveModel:
@@ -32,7 +35,9 @@ def fit_scores(examples: Sequence[Example], spans: Mapping[str, Span]) -> Additi
     knots = {name: _knots(span) for name, span in spans.items()}
     ramps = [_ramps(np.array([each.statistics[name] for each in examples]), knots[name]) for name in spans]
     prior = np.repeat([span.weight * PRIOR_HEIGHT / RAMPS for span in spans.values()], RAMPS)
-    heights = _logistic(np.hstack([np.ones((len(examples), 1)), *ramps]), positive, weights, np.r_[0, prior])
+    heights = _logistic(
+        np.hstack([np.ones((len(examples), 1)), *ramps]), positive, weights, np.r_[0, prior], scores=True
+    )
     terms = {}
     for name, own in zip(spans, heights[1:].reshape(-1, RAMPS), strict=True):
         rising = np.argsort(knots[name])
@@ -55,7 +60,9 @@ def fit_direction(examples: Sequence[Example], names: Sequence[str]) -> Additive
         sizes = np.abs(values[values != 0]) if values.any() else np.ones(1)
         knots[name] = np.unique([0, *map(_rounded, np.quantile(sizes, (0.3, 0.6, 0.9)))])
         ramps.append(np.sign(values)[:, None] * _ramps(np.abs(values), knots[name]))
-    heights = _logistic(np.hstack(ramps), np.array([each.positive for each in examples]), np.ones(len(examples)))
+    prior = np.repeat([OTHER_TESTS_HEIGHT * (name in OTHER_TESTS) for name in names], [each.shape[1] for each in ramps])
+    positive = np.array([each.positive for each in examples])
+    heights = _logistic(np.hstack(ramps), positive, np.ones(len(examples)), prior, scores=False)
     terms = {}
     for name, own in zip(names, np.split(heights, np.cumsum([ramp.shape[1] for ramp in ramps])), strict=False):
         if own.sum() > 0.01:
@@ -69,12 +76,11 @@ def _ramps(values: Doubles, knots: Doubles) -> Doubles:
 
 
 def _logistic(
-    features: Doubles, positive: NDArray[np.bool_], weights: Doubles, priors: Doubles | None = None
+    features: Doubles, positive: NDArray[np.bool_], weights: Doubles, prior: Doubles, *, scores: bool
 ) -> Doubles:
-    """With `priors`, the first coefficient is a free intercept, and positives may be so by chance."""
-    scores = priors is not None
+    """For `scores`, the first coefficient is a free intercept, and positives may be so by chance."""
     bounded = np.arange(features.shape[1]) >= scores
-    ridge, prior = (DIRECTION_RIDGE, np.zeros(len(bounded))) if priors is None else (RIDGE, priors)
+    ridge = RIDGE if scores else DIRECTION_RIDGE
 
     def loss(heights: Doubles, chance: float) -> tuple[float, Doubles]:
         logits = features @ heights

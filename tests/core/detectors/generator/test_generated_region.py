@@ -27,4 +27,5 @@ def test_a_wholly_generated_picture_is_no_finding_and_has_no_cameras_pattern():
     patterned = replacement("generated", pixels, pixels, pixels[..., 0], np.random.default_rng(0))
     analysis = analyze(untouched(patterned.round().astype(np.uint8)).photo())
     assert (analysis.whole_picture.generator_pattern, analysis.outcome) == (True, Outcome.NOTHING_FOUND)
+    assert analysis.detectors["generator"].outcome is Outcome.NOT_TESTABLE
     assert (analysis.detectors["cfa"].outcome, analysis.condition) == (Outcome.NOT_TESTABLE, Condition.OTHER)
