@@ -28,6 +28,7 @@ def test_the_window_appears_before_the_detectors_have_loaded(tmp_path):
     assert (ended.returncode, ended.stdout.strip()) == (0, "[]"), ended.stderr
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there Qt says so in a message box, and waits")
 def test_a_display_that_qt_cannot_use_is_said_in_one_line(tmp_path):
     broken = os.environ | {"XDG_CONFIG_HOME": str(tmp_path), "QT_QPA_PLATFORM": "no-such-platform"}
     ended = subprocess.run([sys.executable, "-c", WATCHED], capture_output=True, text=True, env=broken, timeout=120)

@@ -87,7 +87,8 @@ def test_a_changed_or_dropped_row_is_named(folder, capsys, sql, named):
 
 def test_one_byte_of_a_note_in_the_database_file_is_named(folder, capsys):
     database = folder / "case.sqlite"
-    flip_a_byte(database, database.read_bytes().index(b"shadow"))
+    # Some builds of SQLite leave an unused copy of a row that has moved.
+    database.write_bytes(database.read_bytes().replace(b"shadow", b"rhadow"))
     assert "a note on E2 (two.png)" in failure(folder, capsys)
 
 
