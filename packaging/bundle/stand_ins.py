@@ -42,13 +42,14 @@ def stand_in(library: Path, folder: Path) -> Path | None:
     (folder := folder / library.parent.name).mkdir(parents=True, exist_ok=True)
     made, source, script = (folder / name for name in (library.name, "empty.c", "versions.map"))
     exports = {name: version for name, version in _exports(library).items() if name.startswith(prefix)}
-    code = [
-        f"{'__declspec(dllexport) ' * (sys.platform == 'win32')}void *{name}(void) {{ return 0; }}" for name in exports
-    ]
-    if sys.platform == "win32":
-        code.append("int _DllMainCRTStartup(void) { return 1; }")
-        options = ["-target", "x86_64-windows-gnu", "-nostdlib"]
-    elif sys.platform == "darwin":
+    exported = "__declspec(dllexport) " * (sys.platform == "win32")
+    source.write_text("".join(f"{exported}void *{name}(void) {{ return 0; }}\n" for name in exports), "ascii")
+    if sys.platform == "win32":  # In two steps, because Wine cannot lock the cache that `zig cc` keeps.
+        compiled = source.with_suffix(".obj")
+        _zig("clang", "--target=x86_64-windows-gnu", "-O1", "-c", "-o", compiled, source)
+        _zig("lld-link", "-lldmingw", "-dll", "-noentry", "-nodefaultlib", f"-out:{made}", compiled)
+        return made
+    if sys.platform == "darwin":
         options = [f"-Wl,-install_name,@rpath/{library.name}", "-Wl,-headerpad_max_install_names"]
         options += [f"-Wl,-{kind}_version,999.0" for kind in ("compatibility", "current")]
     else:
@@ -57,11 +58,13 @@ def stand_in(library: Path, folder: Path) -> Path | None:
             members = {each: " ".join(f"{name};" for name in exports if exports[name] == each) for each in versions}
             script.write_text("".join(f"{each} {{ global: {members[each]} }};\n" for each in versions), "ascii")
             options.append(f"-Wl,--version-script,{script}")
-    source.write_text("\n".join(code), "ascii")
-    subprocess.run(
-        [sys.executable, "-m", "ziglang", "cc", "-shared", "-s", "-O1", *options, "-o", made, source], check=True
-    )
+    _zig("cc", "-shared", "-s", "-O1", *options, "-o", made, source)
     return made
+
+
+def _zig(*arguments: str | Path) -> None:
+    """A C compiler that pip installs, on every system."""
+    subprocess.run([sys.executable, "-m", "ziglang", *arguments], check=True)
 
 
 def _prefix(library: Path) -> str | None:
