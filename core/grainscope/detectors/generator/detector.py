@@ -20,6 +20,8 @@ from grainscope.traces.regions import Region, covered, regions_of
 
 MOST_ELSEWHERE = 0.25
 """Where the rest has this share of the pattern's amplitude, the pattern is the whole picture's, and marks no edit."""
+NONE_ELSEWHERE = 0.025
+"""A wholly generated picture has a much fainter pattern in places. A photo with a strong fill has none elsewhere."""
 SMALLEST_PART, SMALLEST_SHARE = 12, 0.1
 """In blocks, and of the largest part's evidence. One pattern is one fill, however many strokes it has."""
 SIGNAL_PER_SHAPE = 3.0
@@ -49,11 +51,11 @@ _NOTHING = "No region bears a generator's pattern that the rest of the photo lac
 def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     if reason := obstacle(photo):
         return Result(Outcome.NOT_TESTABLE, reason)
-    if photo.shared(generator_pattern).generator_pattern:  # It is fainter in places by itself, which marks no edit.
-        return Result(Outcome.NOT_TESTABLE, "The picture as a whole bears a generator's pattern.")
     progress(0.1)
     usable = photo.shared(usable_blocks)
     found = patterned_region(photo)
+    if photo.shared(generator_pattern).generator_pattern and (not found or found.elsewhere > NONE_ELSEWHERE):
+        return Result(Outcome.NOT_TESTABLE, "The picture as a whole bears a generator's pattern.")
     if found and found.elsewhere > MOST_ELSEWHERE:
         found = None
     evidence = found.evidence.values.clip(0) if found else np.zeros(usable.shape, np.float32)
