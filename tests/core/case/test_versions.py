@@ -64,7 +64,7 @@ def test_a_source_that_comes_later_takes_over_and_a_stopped_search_carries_on(em
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        update_versions(empty, stop)
+        update_versions(empty, stop, jobs=1)  # Side by side, both pairs could end before the next report.
     update_versions(empty)
     assert {each: (it.group, it.role) for each, it in version_standings(empty.ledger).items()} == {
         1: (3, "same"),
