@@ -16,7 +16,7 @@ class Rate:
 
 
 RATES = (
-    Rate("Unedited phone photos, each with six scripted copies", 0, 530, "said to differ"),
+    Rate("Unedited phone photos, each with six scripted copies", 0, 600, "said to differ"),
     Rate("Two different photos from a phone, often of one scene", 0, 100, "said to differ"),
     Rate("Edited pictures, each with its original", 1, 121, "missed"),
     Rate("The same edits, shrunk and compressed as by a messenger", 1, 121, "missed"),
