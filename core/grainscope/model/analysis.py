@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.condition import Condition
-from grainscope.model.finding import Finding
+from grainscope.model.finding import Finding, painted
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outcome import Outcome
 from grainscope.model.rarity import Rarity
@@ -82,10 +82,7 @@ class Analysis:
 
     def mask(self) -> NDArray[np.uint8]:
         """Full size: 255 on findings, or on what the comparison methods mark if only they were run."""
-        mask = np.zeros(self.shape, np.uint8)
-        for finding in self.findings:
-            for outline in finding.marked:
-                outline.paint(mask)
+        mask = painted(self.findings, self.shape)
         if self.outcome is Outcome.UNCALIBRATED:
             for result in self.detectors.values():
                 if result.mask is not None:
@@ -94,11 +91,7 @@ class Analysis:
 
     def lead_mask(self) -> NDArray[np.uint8]:
         """Full size: 255 on leads."""
-        mask = np.zeros(self.shape, np.uint8)
-        for lead in self.leads:
-            for outline in lead.marked:
-                outline.paint(mask)
-        return mask
+        return painted(self.leads, self.shape)
 
     def layers(self) -> list[Layer]:
         """The layers that need no photo: each detector's own, then score, untestable areas and mask."""

@@ -1,6 +1,10 @@
 """A region that a test reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from grainscope.model.outline import Outline
 from grainscope.model.rarity import Rarity
@@ -36,3 +40,12 @@ class Finding:
     def marked(self) -> tuple[Outline, ...]:
         """What goes into the mask: both of two linked regions, if it is not known which is the copy."""
         return (self.outline, self.linked) if self.linked and self.undecided else (self.outline,)
+
+
+def painted(regions: Iterable[Finding], shape: tuple[int, int]) -> NDArray[np.uint8]:
+    """Full size: 255 on all that these findings or leads mark."""
+    mask = np.zeros(shape, np.uint8)
+    for region in regions:
+        for outline in region.marked:
+            outline.paint(mask)
+    return mask

@@ -19,6 +19,7 @@ from grainscope.model.condition import Condition
 from grainscope.model.result import Result
 from grainscope.photo import Photo, read_photo
 from grainscope.registry import detector
+from grainscope.runtime.outputs import whole_or_nothing
 from grainscope.traces.condition import measure_condition
 
 
@@ -46,9 +47,8 @@ def measured(trial: Trial, cache: Path) -> Measured:
         photo = read_photo(trial.path)
         for part in missing:
             places[part].parent.mkdir(parents=True, exist_ok=True)
-            unfinished = places[part].with_suffix(".part")
-            unfinished.write_bytes(pickle.dumps(_measure(part, photo, edited=trial.mask is not None)))
-            unfinished.replace(places[part])
+            with whole_or_nothing(places[part]) as file:
+                pickle.dump(_measure(part, photo, edited=trial.mask is not None), file)
     parts = {part: pickle.loads(place.read_bytes()) for part, place in places.items()}
     condition, shape = parts[CONDITION]
     return Measured(trial, condition, shape, {name: parts[name] for name in DEFAULTS.detectors})

@@ -20,6 +20,7 @@ from grainscope.evaluation.lives import lived, sent
 from grainscope.evaluation.sensor import Picture, Rng
 from grainscope.photo import read_photo
 from grainscope.render.colours import eight_bit_rgb
+from grainscope.runtime.outputs import whole_or_nothing
 
 FOLDS = 5
 LARGEST_HOST = (1200, 1600)
@@ -147,6 +148,5 @@ def _write_edit(path: Path, sample: Sample, data: bytes) -> None:
 def _write(path: Path, data: bytes) -> None:
     """Whole or not at all, since a rebuild that was stopped goes on from the files that it finds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f"{path.name}.part")
-    unfinished.write_bytes(data)
-    unfinished.replace(path)
+    with whole_or_nothing(path) as file:
+        file.write(data)

@@ -11,7 +11,7 @@ from grainscope.decision.error_rates import ALL
 from grainscope.evaluation.measuring import Observation
 from grainscope.evaluation.metrics import FOUND_MCC, mcc
 from grainscope.evaluation.rebuild.measurements import Measured
-from grainscope.model.finding import Finding
+from grainscope.model.finding import Finding, painted
 from grainscope.model.outcome import Outcome
 from grainscope.runtime.tables import aligned
 
@@ -42,10 +42,7 @@ def validate(photo: Measured, calibration: Calibration) -> Validated:
     truth = photo.truth()
 
     def agreement(regions: Iterable[Finding]) -> float:
-        mask = np.zeros(photo.shape, np.uint8)
-        for outline in (outline for region in regions for outline in region.marked):
-            outline.paint(mask)
-        return mcc(mask.view(np.int8) != 0, truth)
+        return mcc(painted(regions, photo.shape) > 0, truth)
 
     agreements = {name: agreement(own) if own else 0.0 for name, own in findings.items()}
     pointed = agreements[ALL] > FOUND_MCC or agreement(decision.findings + decision.leads) > FOUND_MCC
