@@ -15,7 +15,6 @@ from grainscope.runtime.paths import is_misread
 
 LARGEST_READ = 2**31 - 1024
 """Bytes of a file that is read whole, such as the database."""
-"""Names that Windows keeps for devices, with any extension."""
 
 
 class ZippedBag:
