@@ -107,6 +107,9 @@ def _boot() -> None:
     # Started here, Wine's services do not inherit a program's pipe and keep it open.
     _silently("wineserver", "--persistent")
     _silently("wine", "wineboot")
+    # If the screen has a colour profile, Qt reads it with WcsCreateIccProfile, which Wine lacks.
+    for profile in _SYSTEM.glob("spool/drivers/color/*.icm"):
+        profile.unlink()
 
 
 def _supply_icu() -> None:
