@@ -30,7 +30,7 @@ FOR_PYTHON = {"WINEPATH": r"Z:\python;Z:\python\Library\bin", "NUMBA_CACHE_DIR":
 
 def make() -> None:
     """Fetch whatever is missing: 4 GB the first time."""
-    if not (TOP / "usr/bin/wine").exists():
+    if not (TOP / "usr/bin/wine").is_symlink():  # Its target is there only when seen from inside.
         packages = "--include=wine,wine64,fonts-dejavu-core,fonts-liberation,libxrender1,libxrandr2,libxcursor1"
         subprocess.run(["debootstrap", "--variant=minbase", packages, "trixie", TOP], check=True)
     for name, wanted in {"python": "python=3.11", "icu": "icu", "poppler": "poppler"}.items():
