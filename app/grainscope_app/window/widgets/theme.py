@@ -106,22 +106,26 @@ def apply_theme(theme: Theme) -> None:
     assert isinstance(application, QApplication)
     if not application.styleSheet():
         application.setStyle("Fusion")
-        application.setFont(_typeface())
+        _load_fonts()
     elif theme == themes.current:
         return
     themes.current = theme
     application.setPalette(_palette(theme))
     sheet = Template((RESOURCES / "window.qss").read_text(encoding="utf-8"))
     application.setStyleSheet(sheet.substitute(asdict(theme), icons=str(RESOURCES / "icons").replace("\\", "/")))
+    application.setFont(_typeface())  # Last: with a new style, menus and lists go back to the system's own fonts.
     themes.changed.emit()
 
 
-def _typeface() -> QFont:
+def _load_fonts() -> None:
     for weight in ("Regular", "SemiBold"):
         QFontDatabase.addApplicationFontFromData((RESOURCES / "window_fonts" / f"Inter-{weight}.otf").read_bytes())
     # Qt falls back on these for a name in a script for which the system has no font.
     for name in ("DroidSansFallback", "NotoEmoji-Regular", *(f"NotoSans{each}-Regular" for each in _SCRIPTS)):
         QFontDatabase.addApplicationFont(str(RESOURCES / "report" / "fonts" / f"{name}.ttf"))
+
+
+def _typeface() -> QFont:
     font = QFont("Inter")
     font.setPixelSize(FONT_PIXELS)
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
