@@ -7,7 +7,7 @@ import typer
 
 from grainscope.runtime.text import counted
 from grainscope_app.cli import options
-from grainscope_app.cli.terminal import complain, note, of_many, progress_bar, say
+from grainscope_app.cli.terminal import complain, note, progress_bar, say
 
 if TYPE_CHECKING:
     from grainscope.analysis import Analysis
@@ -30,7 +30,7 @@ def analyze(
         from grainscope.photo import read_photo
         from grainscope.results.files import new_folder, write_result
         from grainscope.runtime.outputs import check_folder
-        from grainscope.runtime.work import Progress
+        from grainscope.runtime.work import Progress, of_many
 
         settings = options.settings_from(detectors, block_size, denoiser)
     paths = options.photos_in(sources)

@@ -3,7 +3,7 @@
 import ctypes
 import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
@@ -56,17 +56,6 @@ def progress_bar(title: str) -> Iterator[Progress]:
     ) as bar:
         task = bar.add_task(escape(visible(title)), total=None)
         yield lambda share: bar.update(task, completed=share, total=1 if share else None)
-
-
-def of_many(progress: Progress, count: int) -> Callable[[int, float], None]:
-    """To be told the share of each of `count` jobs, by its number and from any thread."""
-    shares: dict[int, float] = {}
-
-    def advance(number: int, share: float) -> None:
-        shares[number] = share
-        progress(sum(list(shares.values())) / count)
-
-    return advance
 
 
 def _is_terminal(stream: TextIO | None) -> bool:

@@ -20,7 +20,7 @@ from grainscope.model.settings import Settings
 from grainscope.photo import UnreadablePhoto
 from grainscope.runtime.text import capitalised, counted
 from grainscope.runtime.version import __version__, versions
-from grainscope.runtime.work import Progress, part, unwatched
+from grainscope.runtime.work import Progress, of_many, part, unwatched
 
 MASK_TOLERANCE = 0.01
 """Of the pixels that either mask marks. Another processor may round differently, which can move a border block."""
@@ -90,12 +90,7 @@ def replay(case: Case, progress: Progress = unwatched, jobs: int | None = None) 
     runs = [run for run in case.runs.all() if run.has_result]
     records = [record for kind in REPLAY_CHECKS for record in case.records.all(kind)]
     steps = max(1, len(runs) + len(records))
-    shares = [0.0] * len(runs)
-
-    def watch(index: int, share: float) -> None:
-        shares[index] = share
-        progress(sum(shares) / steps)
-
+    watch = of_many(progress, steps)
     on_disk = case.ledger.database.on_disk
     photos = [case.exhibits.path(run.exhibit) if on_disk else _pixels(case, run) for run in runs]
     done = dict(for_each_photo(photos, lambda index, each: _replay(case, runs[index], each), jobs, watch))

@@ -25,6 +25,17 @@ def part(progress: Progress, start: float, end: float) -> Progress:
     return lambda share: progress(start + share * (end - start))
 
 
+def of_many(progress: Progress, count: int) -> Callable[[int, float], None]:
+    """To be told the share of each of `count` jobs, by its number and from any thread."""
+    shares: dict[int, float] = {}
+
+    def advance(number: int, share: float) -> None:
+        shares[number] = share
+        progress(sum(list(shares.values())) / count)
+
+    return advance
+
+
 def in_parallel(function: Callable[[Item], Done], items: Iterable[Item], progress: Progress = unwatched) -> list[Done]:
     """Apply `function` on all cores, and return the results in order.
 

@@ -1,7 +1,8 @@
 import io
 import sys
 
-from grainscope_app.cli.terminal import of_many, progress_bar, say
+from grainscope.runtime.work import of_many
+from grainscope_app.cli.terminal import progress_bar, say
 
 
 class Terminal(io.StringIO):

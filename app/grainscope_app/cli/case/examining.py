@@ -9,9 +9,10 @@ import typer
 
 from grainscope.errors import GrainscopeError, SettingsError
 from grainscope.runtime.text import counted
+from grainscope.runtime.work import of_many
 from grainscope_app.cli import options
 from grainscope_app.cli.case.arguments import Folder, chosen
-from grainscope_app.cli.terminal import complain, note, of_many, progress_bar, say
+from grainscope_app.cli.terminal import complain, note, progress_bar, say
 
 if TYPE_CHECKING:
     from grainscope.case import LeftOut, TriageRow
