@@ -16,11 +16,12 @@ from pathlib import Path
 from grainscope.photo import read_photo
 from grainscope.photo.embedded_thumbnail import compare_thumbnail
 from grainscope.photo.evidence import read_evidence
-from grainscope.photo.observations import SUGGESTS_EDIT, observe
+from grainscope.photo.observations import observe
 from grainscope.photo.origin.names import Kind, kind_of
 from grainscope.photo.origin.signatures import UNKNOWN, Catalogue, known_signatures, learn
 
 BUILDER = runpy.run_path(str(Path(__file__).parents[2] / "packaging/rebuild_signatures.py"))
+SUGGESTS_EDIT = frozenset({"generated", "thumbnail", "credentials", "editor", "structure", "cropped", "size", "dates"})
 
 
 def main(corpus, data, verbose):

@@ -141,13 +141,11 @@ class Cameras:
     def fingerprint_data(self, fingerprint: StoredFingerprint) -> bytes:
         return self._ledger.store.read(fingerprint.file, f"The fingerprint of {fingerprint.camera}")
 
-    def record(self, comparison: Comparison, data: bytes | None = None) -> Comparison:
-        """Keep a comparison, and with it any maps as a NumPy `.npz`."""
+    def record(self, comparison: Comparison) -> Comparison:
         body = {name: getattr(comparison, name) for name in ("kind", "title", "statement", "rows", "caveat", "facts")}
         exhibit = comparison.exhibit
         summary = comparison.title + ("" if exhibit is None else f" for {self._exhibits.get(exhibit).label}")
-        file = None if data is None else self._ledger.put("camera", ".npz", [data])
-        return _comparison(self._ledger.revise("comparison", uuid4().hex, body, summary, exhibit, file))
+        return _comparison(self._ledger.revise("comparison", uuid4().hex, body, summary, exhibit))
 
     def comparisons(self, exhibit: int | None = None) -> list[Comparison]:
         """Those of one exhibit or, given None, all; oldest first."""
@@ -164,10 +162,6 @@ class Cameras:
     def layers(self, exhibit: int) -> Iterator[Layer]:
         """Those of an exhibit's matches, newest first."""
         return filter(None, map(self.layer, reversed(self.matches(exhibit))))
-
-    def comparison_data(self, comparison: Comparison) -> bytes | None:
-        file = comparison.file
-        return None if file is None else self._ledger.store.read(file, f"The data of “{comparison.title}”")
 
 
 def _fingerprint(row: Row) -> StoredFingerprint:

@@ -35,7 +35,6 @@ TOPICS = {
     "no_camera": "No camera recorded",
 }
 """Every key, the most telling first, with a label for menus."""
-SUGGESTS_EDIT = frozenset({"generated", "thumbnail", "credentials", "editor", "structure", "cropped", "size", "dates"})
 
 _DECLARED = {
     Extent.WHOLLY: f"{DECLARES} AI-generated",

@@ -46,11 +46,11 @@ def test_status_and_tags_change_independently(case):
 
 def test_fingerprints_and_comparisons_come_back_whole(case):
     stored = case.cameras.add_fingerprint("Body 1", b"fingerprint", [1], {"width": 128})
-    made = case.cameras.record(Comparison("match", 2, "Match", "It matches.", (("PCE", "312"),)), b"map")
+    made = case.cameras.record(Comparison("match", 2, "Match", "It matches.", (("PCE", "312"),)))
     assert case.cameras.fingerprints() == [stored]
     assert case.cameras.fingerprint_data(stored) == b"fingerprint"
     assert (case.cameras.comparisons(2), case.cameras.comparisons(1)) == ([made], [])
-    assert (made.rows, case.cameras.comparison_data(made)) == ((("PCE", "312"),), b"map")
+    assert made.rows == (("PCE", "312"),)
 
 
 def test_any_text_survives_the_disk_and_verifies(tmp_path):
