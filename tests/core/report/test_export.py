@@ -133,7 +133,7 @@ def test_results_are_attached_and_close_ups_are_lossless(full):
     assert any(np.array_equal(picture, close_up) for picture in pictures_in(draft))
 
 
-@pytest.mark.skipif(not shutil.which("pdfsig"), reason="poppler-utils is not installed")
+@pytest.mark.skipif(not shutil.which("pdfsig"), reason="pdfsig is not installed")
 def test_pdfsig_finds_the_signature_valid_until_a_byte_changes(full, tmp_path):
     said = tool("pdfsig", "-nocert", full[2])
     for expected in ("Signature is Valid", "Total document signed", "ETSI.CAdES.detached"):
