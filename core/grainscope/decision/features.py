@@ -14,7 +14,7 @@ from grainscope.traces import planes
 from grainscope.traces.border import Border
 from grainscope.traces.detail import detail
 from grainscope.traces.likeness import alike_elsewhere
-from grainscope.traces.regions import Region
+from grainscope.traces.regions import Region, local_mean
 
 _NO_BORDER = {"step": 0.0, "evenness": 0.0, "slope": 1.0}
 _NO_SCENE = {"scene_edge": 1.0, "colour_jump": 1.0, "colour_shift": 1.0}
@@ -60,9 +60,7 @@ def _of_trace(outline: Outline, trace: BlockMap, photo: Photo) -> dict[str, floa
         return features | {"unlike": 0.0, "as_high_elsewhere": 1.0, "abruptness": 0.0}
     scene = photo.shared(detail)
     content = scene.as_map(photo.shared(_content)).sample(*trace.centres())
-    level = cv2.blur(np.nan_to_num(trace.values).astype(np.float32), (3, 3)) / cv2.blur(
-        known.astype(np.float32), (3, 3)
-    ).clip(0.1)
+    level = local_mean(np.nan_to_num(trace.values), known, 3)
     inside = float(trace.values[core].mean())
     as_bright = others & (np.abs(content[..., 0] - np.median(content[core, 0])) < 1)
     return features | {

@@ -90,14 +90,20 @@ def _spectra(photo: Photo) -> NDArray[np.complex64]:
     tiles = tiles.astype(np.float32) * np.float32(255 / photo.white)
     detail = np.atleast_3d(tiles - np.atleast_3d(cv2.blur(tiles, (3, 3))))
     bright = (cv2.cvtColor(detail, cv2.COLOR_RGB2GRAY) if detail.shape[2] == 3 else detail[..., 0]) ** 2
-    features = [(bright / (cv2.blur(bright, (7, 7)) + 0.1))[..., None]]
+    planes = [bright / (cv2.blur(bright, (7, 7)) + 0.1)]
     if detail.shape[2] == 3:
-        strength = detail**2
-        features.append(strength / (cv2.transform(strength, np.full((1, 3), 1 / 3))[..., None] + 0.1))
-    planes = (
-        np.concatenate(features, axis=2).reshape(TILES, TILE + 2, TILE + 2, -1)[:, 1:-1, 1:-1].transpose(0, 3, 1, 2)
-    )
-    planes = planes - planes.mean(axis=(2, 3), keepdims=True)
-    places = corners[:, :, None, None] + np.arange(TILE)
-    waves = np.exp(-2j * np.pi * np.array(_FREQUENCIES, float)[:, None] * places).astype(np.complex64) / TILE
-    return waves[:, :1] @ planes @ waves[:, 1:].swapaxes(2, 3)
+        strengths = cv2.split(detail**2)
+        usual = (strengths[0] + strengths[1] + strengths[2]) / 3 + 0.1
+        planes += [each / usual for each in strengths]
+    features = np.stack([each.reshape(TILES, TILE + 2, TILE + 2)[:, 1:-1, 1:-1] for each in planes], axis=1)
+    features -= features.mean(axis=(2, 3), keepdims=True)
+    # Every tile is transformed alike, and then turned by the phase at which it starts in the photo.
+    waves = _waves(np.arange(TILE)) / np.float32(TILE)
+    across = (features.reshape(-1, TILE) @ waves.view(np.float32)).view(np.complex64).reshape(*features.shape[:3], -1)
+    starts = _waves(corners)[:, None]
+    return waves.T @ across * starts[:, :, 0, :, None] * starts[:, :, 1, None, :]
+
+
+def _waves(places: NDArray[np.integer]) -> NDArray[np.complex64]:
+    """(..., frequencies)."""
+    return np.exp(-2j * np.pi * places[..., None] * np.array(_FREQUENCIES, float)).astype(np.complex64)

@@ -84,20 +84,21 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
 
 def _uncompressed(photo: Photo, period: int, progress: Progress) -> Result:
     cells = Sites.cells(photo, period)
-    testable = cells.testable()
+    testable = hosts = cells.testable()
     if testable.sum() < FEWEST_CELLS:
         return _untestable("Too little of the photo is neither flat nor clipped.")
     two = find_two_sources(cells, testable, period, part(progress, 0.05, 0.6))
     if two and two.regions and two.carried_over < TWO_SOURCES_UNDER:
         model = two.host
-        testable &= ~covered((region.grown(2) for region in two.regions), cells.shape)
+        hosts = testable & ~covered((region.grown(2) for region in two.regions), cells.shape)
     else:
         sample = cells.sample(testable, FITTED_QUADS)
         model = PhaseModel.fit(np.concatenate([sample[0::4], sample[1::4], sample[2::4]]))
         if model.success(sample[3::4]).mean() < CHANCE + MIN_SUCCESS:
-            return _with_second_source(_untestable("The colour-filter pattern is too faint to test."), two, cells)
-    result = _absences(_map_phase(cells, period, model, testable, part(progress, 0.6, 1.0)))
-    return _with_second_source(result, two, cells)
+            faint = _untestable("The colour-filter pattern is too faint to test.")
+            return _with_second_source(faint, two, cells, testable)
+    result = _absences(_map_phase(cells, period, model, hosts, part(progress, 0.6, 1.0)))
+    return _with_second_source(result, two, cells, testable)
 
 
 def _map_phase(cells: Sites, period: int, model: PhaseModel, testable: Cells, progress: Progress) -> PatternMap:
@@ -138,13 +139,10 @@ def _absences(pattern: PatternMap) -> Result:
     )
 
 
-def _with_second_source(result: Result, two: TwoSources | None, cells: Sites) -> Result:
+def _with_second_source(result: Result, two: TwoSources | None, cells: Sites, testable: Cells) -> Result:
     if not two or not two.regions:
         return result
-    preference, unsmoothed = (
-        cells.as_map(two.preference),
-        cells.as_map(np.where(cells.testable(), two.unsmoothed, np.nan)),
-    )
+    preference, unsmoothed = cells.as_map(two.preference), cells.as_map(np.where(testable, two.unsmoothed, np.nan))
     statement = "This region has another colour-filter pattern than the rest, as if from a second source."
     candidates = [
         Candidate(
@@ -167,7 +165,7 @@ def _with_second_source(result: Result, two: TwoSources | None, cells: Sites) ->
         result = replace(
             result,
             score=cells.as_map((0.5 + 0.5 * two.preference).clip(0, 1)),
-            untestable=cells.as_map(~cells.testable()),
+            untestable=cells.as_map(~testable),
         )
     return replace(
         result, layers=(*result.layers, Layer(SOURCE, preference)), candidates=(*candidates, *result.candidates)

@@ -100,25 +100,33 @@ def _descend(patches: Patches, transform: Points) -> Points:
 def _sample(picture: NDArray[Any], corners: Points, transform: Points, patches: Floats) -> None:
     """Bicubic interpolation; beyond the picture, its border goes on."""
     height, width = picture.shape
+    xs, ys = np.empty((2, SIDE), np.float64)
+    across, down = np.empty((2, 4, SIDE), np.float32)
     for index in range(len(corners)):
         for row in range(SIDE):
-            for column in range(SIDE):
+            for column in range(SIDE):  # Apart from the reading, so that several are worked out at once.
                 u, v = corners[index, 0] + column, corners[index, 1] + row
                 depth = max(abs(transform[2, 0] * u + transform[2, 1] * v + transform[2, 2]), 1e-6)
-                x = min(max((transform[0, 0] * u + transform[0, 1] * v + transform[0, 2]) / depth, 1), width - 2.001)
-                y = min(max((transform[1, 0] * u + transform[1, 1] * v + transform[1, 2]) / depth, 1), height - 2.001)
-                left, top = int(x), int(y)
-                across, down = _cubic(x - left), _cubic(y - top)
-                total = 0.0
+                x = (transform[0, 0] * u + transform[0, 1] * v + transform[0, 2]) / depth
+                y = (transform[1, 0] * u + transform[1, 1] * v + transform[1, 2]) / depth
+                xs[column], ys[column] = min(max(x, 1.0), width - 2.001), min(max(y, 1.0), height - 2.001)
+            _cubic(xs, across)
+            _cubic(ys, down)
+            for column in range(SIDE):
+                left, top, total = int(xs[column]) - 1, int(ys[column]) - 1, np.float32(0)
                 for i in range(4):
-                    line = 0.0
+                    line = np.float32(0)
                     for j in range(4):
-                        line += across[j] * picture[np.uint64(top - 1 + i), np.uint64(left - 1 + j)]
-                    total += down[i] * line
+                        line += across[j, column] * np.float32(picture[np.uint64(top + i), np.uint64(left + j)])
+                    total += down[i, column] * line
                 patches[index, row, column] = total
 
 
 @kernel
-def _cubic(t: float) -> tuple[float, float, float, float]:
-    s = 1 - t
-    return -0.75 * t * s * s, 1 + t * t * (1.25 * t - 2.25), 1 + s * s * (1.25 * s - 2.25), -0.75 * s * t * t
+def _cubic(places: Floats, weights: Floats) -> None:
+    """Fill (4, places) with the weights of the pixels around each place."""
+    for at in range(len(places)):
+        t = places[at] - np.floor(places[at])
+        s = 1 - t
+        weights[0, at], weights[1, at] = -0.75 * t * s * s, 1 + t * t * (1.25 * t - 2.25)
+        weights[2, at], weights[3, at] = 1 + s * s * (1.25 * s - 2.25), -0.75 * s * t * t

@@ -80,8 +80,9 @@ def _strongest_nearby(
 
 def _describe(rings: Floats) -> tuple[NDArray[np.complex64], Floats]:
     # The root keeps one strong edge from drowning the texture beside it.
-    evened = np.copysign(np.sqrt(np.abs(rings)), rings).reshape(-1, len(RADII), SPOKES)
-    spectrum = np.fft.rfft(evened)[..., : HARMONICS + 1] * np.sqrt(RADII)[:, None]
+    evened = np.copysign(np.sqrt(np.abs(rings)), rings)
+    waves = np.kron(np.diag(np.sqrt(RADII)), np.fft.rfft(np.eye(SPOKES))[:, : HARMONICS + 1]).astype(np.complex64)
+    spectrum = (evened @ waves.view(np.float32)).view(np.complex64).reshape(-1, len(RADII), HARMONICS + 1)
     direction = np.exp(-1j * np.angle(spectrum[:, :2, 1].sum(axis=1)))
     spectrum[..., 1:] *= np.cumprod(np.repeat(direction[:, None], HARMONICS, axis=1), axis=1)[:, None]
     spectrum[..., 0] *= 0.5  # all blobs have much the same profile
@@ -127,12 +128,19 @@ def _extrema(stack: Floats, found: Floats) -> int:
 def _sample_rings(
     stack: Floats, blobs: Floats, chosen: NDArray[np.intp], offsets: NDArray[np.complex64], rings: Floats
 ) -> None:
+    height, width = stack.shape[1:]
+    values, right, down = stack.ravel(), np.uint64(1), np.uint64(width)
+    xs, ys = offsets.real.copy(), offsets.imag.copy()
+    corners, (across, below) = np.empty(len(xs), np.uint32), np.empty((2, len(xs)), np.float32)
     for index in chosen:
-        plane = stack[int(blobs[index, 4])]
-        for sample in range(len(offsets)):
-            x = min(max(blobs[index, 0] + blobs[index, 2] * offsets[sample].real, 0.0), plane.shape[1] - 1.01)
-            y = min(max(blobs[index, 1] + blobs[index, 2] * offsets[sample].imag, 0.0), plane.shape[0] - 1.01)
-            left, top = int(x), int(y)
-            upper = plane[top, left] + (x - left) * (plane[top, left + 1] - plane[top, left])
-            lower = plane[top + 1, left] + (x - left) * (plane[top + 1, left + 1] - plane[top + 1, left])
-            rings[index, sample] = upper + (y - top) * (lower - upper)
+        centre_x, centre_y, sigma, _, level = blobs[index]
+        for at in range(len(xs)):  # Apart from the reading, so that several are worked out at once.
+            x = min(max(centre_x + sigma * xs[at], np.float32(0)), np.float32(width - 1.01))
+            y = min(max(centre_y + sigma * ys[at], np.float32(0)), np.float32(height - 1.01))
+            corners[at] = (np.int32(level) * height + np.int32(y)) * width + np.int32(x)
+            across[at], below[at] = x - np.floor(x), y - np.floor(y)
+        for at in range(len(xs)):
+            corner = np.uint64(corners[at])
+            upper = values[corner] + across[at] * (values[corner + right] - values[corner])
+            lower = values[corner + down] + across[at] * (values[corner + down + right] - values[corner + down])
+            rings[index, at] = upper + below[at] * (lower - upper)

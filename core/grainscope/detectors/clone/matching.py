@@ -57,15 +57,12 @@ def _pairs(keypoints: Keypoints, group: NDArray[np.intp]) -> tuple[NDArray[np.in
     size = -(-len(group) // BLOCK) * BLOCK
     whole = np.zeros((size, LENGTH), np.float32)
     whole[: len(group)] = np.rint(keypoints.descriptions[group] * UNIT)
-    even, odd = whole[:, :EVEN].copy(), whole[:, EVEN:].copy()
+    blocks = np.ascontiguousarray(whole.reshape(-1, BLOCK, LENGTH).swapaxes(1, 2))
     likeness = np.full((size, NEAREST), UNLIKE * UNIT**2, np.float32)
     least, partners, places = likeness[:, 0].copy(), np.zeros(likeness.shape, np.intp), keypoints.places[group]
     for top in range(0, size, BLOCK):
         for left in range(top, min(size, top + (REACH + 1) * BLOCK), BLOCK):
-            rows, columns = slice(top, top + BLOCK), slice(left, left + BLOCK)
-            _keep_nearest(
-                even[rows] @ even[columns].T, odd[rows] @ odd[columns].T, top, left, places, least, likeness, partners
-            )
+            _keep_nearest(whole, blocks[left // BLOCK].ravel(), top, left, places, least, likeness, partners)
     distance = np.maximum(2 - 2 * likeness / UNIT**2, 0) + ALIKE
     ratio = distance / distance[:, -1:]
     first, rank = np.nonzero(ratio < CLEARLY_CLOSER)
@@ -80,8 +77,8 @@ def _in_a_row(descriptions: NDArray[np.float64]) -> NDArray[np.intp]:
 
 @kernel
 def _keep_nearest(
-    even: Floats,
-    odd: Floats,
+    descriptions: Floats,
+    block: Floats,
     top: int,
     left: int,
     places: NDArray[np.complex128],
@@ -89,14 +86,28 @@ def _keep_nearest(
     likeness: Floats,
     partners: NDArray[np.intp],
 ) -> None:
-    """Merge a block of products into `likeness`, whose rows are in falling order and end with `least`."""
-    better = np.empty(BLOCK, np.bool_)
+    """Compare the descriptions from `top` on with the block from `left` on, which is flattened number by number.
+
+    The rows of `likeness` stay in falling order, and end with `least`.
+    """
+    scores, better = np.empty(BLOCK, np.float32), np.empty(BLOCK, np.bool_)
     eights = better.view(np.uint64)  # few are better, so they are looked for eight at a time
     bars = least[left : left + BLOCK]
     for row in range(BLOCK):
         one, bar = top + row, least[top + row]
+        own = descriptions[one]
+        for column in range(BLOCK):
+            even = np.float32(0)
+            for at in range(EVEN):
+                even += own[at] * block[at * BLOCK + column]
+            scores[column] = even
+        for column in range(BLOCK):
+            odd = np.float32(0)
+            for at in range(EVEN, LENGTH):
+                odd += own[at] * block[at * BLOCK + column]
+            scores[column] += abs(odd)
         for column in range(len(bars)):
-            better[column] = even[row, column] + abs(odd[row, column]) > min(bar, bars[column])
+            better[column] = scores[column] > min(bar, bars[column])
         for eight in range(BLOCK // 8):
             if not eights[eight]:
                 continue
@@ -104,7 +115,7 @@ def _keep_nearest(
                 other = left + column
                 if not better[column] or other <= one:
                     continue
-                gap, score = places[one] - places[other], even[row, column] + abs(odd[row, column])
+                gap, score = places[one] - places[other], scores[column]
                 for owner, partner in ((one, other), (other, one)):
                     if score <= least[owner] or gap.real**2 + gap.imag**2 < APART**2:
                         continue
