@@ -11,7 +11,7 @@ from grainscope.photo import claimed_pixels
 from grainscope.runtime.work import CORES
 from tests.bench.processes import GRAINSCOPE, best
 
-COUNT = 24
+COUNT, ROUNDS = 24, 5
 DECODE = f"""
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -24,9 +24,11 @@ def main(folder):
     jpegs = sorted(path for path in Path(folder).rglob("*") if path.suffix.lower() in (".jpg", ".jpeg"))
     photos = [path for path in jpegs if 11.5e6 < claimed_pixels(path) < 13e6]
     photos = photos[:: len(photos) // COUNT][:COUNT]
-    decoding = best(3, sys.executable, "-c", DECODE, *photos)
     with tempfile.TemporaryDirectory() as out:
-        ours = best(3, GRAINSCOPE, "analyze", *photos, "--out", out)
+        commands = (sys.executable, "-c", DECODE, *photos), (GRAINSCOPE, "analyze", *photos, "--out", out)
+        # In turns, so that a slow spell of the machine falls on both.
+        rounds = [[best(1, *command) for command in commands] for _ in range(ROUNDS)]
+    decoding, ours = map(min, zip(*rounds, strict=True))
     print(f"decoding  {decoding.seconds:5.2f} s")
     print(f"analysing {ours.seconds:5.2f} s, {ours.seconds / decoding.seconds:.1f}x, {ours.gibibytes:.2f} GiB")
     print(f"processor {decoding.processor_seconds:5.2f} s and {ours.processor_seconds:5.2f} s")
