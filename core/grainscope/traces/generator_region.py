@@ -127,13 +127,14 @@ def _sample(photo: Photo, chosen: NDArray[np.bool_], most: int) -> Floats:
 
 
 def _basis() -> Floats:
-    """(64, 48), orthonormal: the shapes of a block that are neither stripes, as JPEG's edges are, nor of period 2."""
-    shapes = np.eye(PERIOD**2).reshape(-1, PERIOD, PERIOD)
-    shapes -= shapes.mean(axis=1, keepdims=True)
-    shapes -= shapes.mean(axis=2, keepdims=True)
-    mosaic = (-1.0) ** np.indices((PERIOD, PERIOD)).sum(axis=0).ravel() / PERIOD
-    values, vectors = np.linalg.eigh(shapes.reshape(PERIOD**2, -1) - np.outer(mosaic, mosaic))
-    return vectors[:, values > 0.5].astype(np.float32)
+    """(64, 48), orthonormal: the shapes of a block that are neither stripes, as JPEG's edges are, nor of period 2.
+
+    They are Hartley's waves. Blocks are rounded in this basis, so it must be the same on every system.
+    """
+    places = np.indices((PERIOD, PERIOD)).reshape(2, -1)
+    frequencies = places[:, places.all(axis=0) & (places != PERIOD // 2).any(axis=0)]
+    angles = 2 * np.pi * places.T @ frequencies / PERIOD
+    return ((np.cos(angles) + np.sin(angles)) / PERIOD).astype(np.float32)
 
 
 def _whitening(vectors: Floats) -> Floats:

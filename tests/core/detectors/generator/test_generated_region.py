@@ -7,6 +7,7 @@ from grainscope.analysis import Outcome, analyze
 from grainscope.evaluation.edits import replacement
 from grainscope.evaluation.generated import generate, untouched
 from grainscope.model.condition import Condition
+from grainscope.traces.generator_region import patterned_region
 from tests.support import mcc, run
 
 SHAPE = (384, 512)
@@ -15,6 +16,19 @@ SHAPE = (384, 512)
 def test_a_region_with_the_pattern_is_found():
     edited = generate(SHAPE, 1, "generated")
     assert mcc(run(edited.photo(), "generator").mask(), edited.mask) > 0.75
+
+
+def test_the_evidence_is_the_same_with_another_systems_eigenvectors(monkeypatch):
+    edited, eigh = generate(SHAPE, 1, "generated"), np.linalg.eigh
+
+    def other_eigh(matrix):
+        turn = np.linalg.qr(np.random.default_rng(0).normal(size=matrix.shape))[0]
+        values, vectors = eigh(turn @ matrix @ turn.T)
+        return values.astype(matrix.dtype), (turn.T @ vectors).astype(matrix.dtype)
+
+    here = patterned_region(edited.photo()).evidence.values
+    monkeypatch.setattr(np.linalg, "eigh", other_eigh)
+    assert np.abs(patterned_region(edited.photo()).evidence.values - here).mean() < 0.005
 
 
 @pytest.mark.parametrize(("quality", "outcome"), [(None, Outcome.NOTHING_FOUND), (95, Outcome.NOT_TESTABLE)])
