@@ -105,9 +105,10 @@ def _sampled(photo: Photo, origin: Origin, wanted: NDArray[np.bool_]) -> Floats:
     blocks = on_grid(photo.shared(planes.luma), origin)
     rows, columns = np.nonzero(wanted)
     every = len(rows) // SAMPLED_BLOCKS + 1
-    values = coefficients(blocks[rows[::every], columns[::every]])
+    chosen = np.ascontiguousarray(blocks[rows[::every], columns[::every]])
     # A pattern that repeats exactly would pile its coefficients up as a lattice does.
-    return values[np.sort(np.unique(values[:, :16] @ np.sqrt(np.arange(2, 18)), return_index=True)[1])]
+    _, distinct = np.unique(chosen.reshape(-1, SIDE * SIDE).view(f"V{SIDE * SIDE}"), return_index=True)
+    return coefficients(chosen[np.sort(distinct)])
 
 
 def spoilt_blocks(photo: Photo, origin: Origin) -> NDArray[np.bool_]:
