@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 
 from grainscope.case import Case, open_items
-from grainscope.case.standing import standings
-from grainscope.case.verification import verify
+from grainscope.case.handover.verification import verify
+from grainscope.case.runs.current_results import standings
 from tests.cases import new_case, rectangle, scripted_run
 
 

@@ -20,7 +20,7 @@ from PIL import Image
 
 from grainscope.analysis import analyze
 from grainscope.case import Case, Details, Note, NoteKind, add_files
-from grainscope.case.standing import digest_of
+from grainscope.case.runs.current_results import digest_of
 from grainscope.evaluation.generated import generate
 from tests.bench.processes import GRAINSCOPE, measure
 from tests.cases import stored_run

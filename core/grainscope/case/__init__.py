@@ -1,28 +1,28 @@
 """The case: originals, runs, the examiner's work, and the log that covers them all."""
 
-from grainscope.case.cameras import Comparison, StoredFingerprint
+from grainscope.case.cameras.register import Comparison, StoredFingerprint
 from grainscope.case.case import Case, Details, is_case
-from grainscope.case.description import Description
 from grainscope.case.errors import Altered, CaseError, CaseInUse, ReadOnlyCase
-from grainscope.case.exhibits import Custody, Exhibit, Review
-from grainscope.case.exporting import export_triage
-from grainscope.case.intake import Intake, add_files
-from grainscope.case.ledger import Change, person_of, readable_time
-from grainscope.case.log import LogEntry
-from grainscope.case.notes import Judgement, Note, NoteKind, Verdict
-from grainscope.case.outstanding import OpenItem, open_items
-from grainscope.case.own_findings import Adopted, Side, Sides
-from grainscope.case.people import Person, Role
-from grainscope.case.presets import describe_settings
-from grainscope.case.queue import RunQueue
-from grainscope.case.records import Record
+from grainscope.case.exhibits.descriptions import Description
+from grainscope.case.exhibits.intake import Intake, add_files
+from grainscope.case.exhibits.register import Custody, Exhibit, Review
+from grainscope.case.exhibits.sources import Sources
+from grainscope.case.handover.exporting import export_triage
 from grainscope.case.reporting import Box, IssuedReport, ReportChoices, WriteUp
-from grainscope.case.reviews import ReviewState, SecondOpinion, SignOff, Subject, review_state
-from grainscope.case.runs import Run, RunStatus
-from grainscope.case.sources import Sources
-from grainscope.case.standing import Standing
+from grainscope.case.review.notes import Judgement, Note, NoteKind, Verdict
+from grainscope.case.review.open_items import OpenItem, open_items
+from grainscope.case.review.own_findings import Adopted, Side, Sides
+from grainscope.case.review.people import Person, Role
+from grainscope.case.review.second_review import ReviewState, SecondOpinion, SignOff, Subject, review_state
+from grainscope.case.review.verdicts import ExhibitVerdict
+from grainscope.case.runs.current_results import Standing
+from grainscope.case.runs.presets import describe_settings
+from grainscope.case.runs.queue import RunQueue
+from grainscope.case.runs.register import Run, RunStatus
+from grainscope.case.storage.ledger import Change, person_of, readable_time
+from grainscope.case.storage.log import LogEntry
+from grainscope.case.storage.records import Record
 from grainscope.case.triage import TriageRow, triage_csv, triage_json
-from grainscope.case.verdicts import ExhibitVerdict
 from grainscope.intake.left_out import LeftOut
 
 __all__ = [

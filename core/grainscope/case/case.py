@@ -12,22 +12,22 @@ from typing import Self
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from grainscope.case.cameras import Cameras
-from grainscope.case.database import Database, check_format, create_database
+from grainscope.case.cameras.register import Cameras
 from grainscope.case.errors import CaseError, CaseInUse, writing_to
-from grainscope.case.exhibits import Exhibits
-from grainscope.case.ledger import Change, Ledger
-from grainscope.case.log import Log
-from grainscope.case.notes import Notes
-from grainscope.case.own_findings import OwnFindings
-from grainscope.case.people import People, Role
-from grainscope.case.records import Records
+from grainscope.case.exhibits.register import Exhibits
 from grainscope.case.reporting import Reporting
-from grainscope.case.reviews import Reviews
-from grainscope.case.runs import Runs
-from grainscope.case.store import FOLDERS, Store
+from grainscope.case.review.notes import Notes
+from grainscope.case.review.own_findings import OwnFindings
+from grainscope.case.review.people import People, Role
+from grainscope.case.review.second_review import Reviews
+from grainscope.case.review.verdicts import Verdicts
+from grainscope.case.runs.register import Runs
+from grainscope.case.storage.database import Database, check_format, create_database
+from grainscope.case.storage.files import FOLDERS, Store
+from grainscope.case.storage.ledger import Change, Ledger
+from grainscope.case.storage.log import Log
+from grainscope.case.storage.records import Records
 from grainscope.case.triage import TriageRow, triage_rows
-from grainscope.case.verdicts import Verdicts
 from grainscope.runtime.disk import flush_folder
 from grainscope.runtime.outputs import BAG_MARKER, BAG_PAYLOAD, DATABASE, LOCK, whole_or_nothing
 from grainscope.runtime.paths import reachable, real_path

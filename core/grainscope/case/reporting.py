@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 
-from grainscope.case.database import Row
-from grainscope.case.exhibits import Exhibits
-from grainscope.case.ledger import Ledger, from_json
-from grainscope.case.people import People, Role
-from grainscope.case.store import hash_of
+from grainscope.case.exhibits.register import Exhibits
+from grainscope.case.review.people import People, Role
+from grainscope.case.storage.database import Row
+from grainscope.case.storage.files import hash_of
+from grainscope.case.storage.ledger import Ledger, from_json
 from grainscope.runtime.text import counted
 
 Box = tuple[int, int, int, int]

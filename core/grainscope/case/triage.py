@@ -8,18 +8,18 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grainscope.case.cameras import matched_cameras
-from grainscope.case.database import Row
-from grainscope.case.description import Description
-from grainscope.case.exhibits import Review
-from grainscope.case.ledger import Ledger, from_json, only
-from grainscope.case.reviews import ReviewState, verdict_reviews
-from grainscope.case.schema import LATEST_DESCRIPTION
-from grainscope.case.sources import Sources
-from grainscope.case.standing import Standing, standings
-from grainscope.case.store import Store
-from grainscope.case.verdicts import ExhibitVerdict, verdicts_by_exhibit
-from grainscope.case.versions import VersionStanding, version_standings
+from grainscope.case.cameras.register import matched_cameras
+from grainscope.case.exhibits.descriptions import Description
+from grainscope.case.exhibits.register import Review
+from grainscope.case.exhibits.sources import Sources
+from grainscope.case.review.second_review import ReviewState, verdict_reviews
+from grainscope.case.review.verdicts import ExhibitVerdict, verdicts_by_exhibit
+from grainscope.case.runs.current_results import Standing, standings
+from grainscope.case.storage.database import Row
+from grainscope.case.storage.files import Store
+from grainscope.case.storage.ledger import Ledger, from_json, only
+from grainscope.case.storage.schema import LATEST_DESCRIPTION
+from grainscope.case.versions.links import VersionStanding, version_standings
 from grainscope.decision.error_rates import Tally
 from grainscope.intake.kinds import Kind, kind_of
 from grainscope.model.condition import Condition

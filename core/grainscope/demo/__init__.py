@@ -7,9 +7,10 @@ import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from grainscope.case import Case, Details, Exhibit, Note, RunQueue, add_files, camera_work
-from grainscope.case.scale import DEFAULT_SCALE
-from grainscope.case.version_search import update_versions
+from grainscope.case import Case, Details, Exhibit, Note, RunQueue, add_files
+from grainscope.case.cameras import fingerprints
+from grainscope.case.review.scale import DEFAULT_SCALE
+from grainscope.case.versions.search import update_versions
 from grainscope.demo.photos import CUP_EDITED, ROCKET_EDITED, demo_photos, reference_photos
 from grainscope.runtime.work import Progress, part, unwatched
 
@@ -67,5 +68,5 @@ def _match_camera(case: Case, exhibits: list[Exhibit], progress: Progress) -> No
         for name, data in reference_photos().items():
             (folder / name).write_bytes(data)
         references = add_files(case, [folder], "the same simulated camera", CAMERA, part(progress, 0.2, 0.3)).added
-    fingerprint = camera_work.enrol(case, CAMERA, [each.id for each in references], part(progress, 0.3, 0.5))
-    camera_work.match(case, fingerprint, [each.id for each in exhibits], part(progress, 0.5, 1))
+    fingerprint = fingerprints.enrol(case, CAMERA, [each.id for each in references], part(progress, 0.3, 0.5))
+    fingerprints.match(case, fingerprint, [each.id for each in exhibits], part(progress, 0.5, 1))

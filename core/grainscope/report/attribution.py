@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from grainscope.case import Case, Role, SecondOpinion, readable_time
-from grainscope.case.people import name_key
+from grainscope.case.review.people import name_key
 from grainscope.report.blocks import Block, opinion
 
 UNNAMED = "Unnamed examiner"

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from grainscope.case import Description, Note, NoteKind, Run, readable_time
-from grainscope.case.presets import describe_settings
+from grainscope.case.runs.presets import describe_settings
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.outcome import Outcome
 from grainscope.report.blocks import (

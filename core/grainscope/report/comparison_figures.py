@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.case import Case
-from grainscope.case.comparisons import Recorded
+from grainscope.case.versions.comparisons import Recorded
 from grainscope.photo import registration
 from grainscope.photo.registration import Shape, Transform
 from grainscope.report import blocks, panels

@@ -9,7 +9,7 @@ import numpy as np
 
 from grainscope.batch import for_each_photo
 from grainscope.case import Case, ReportChoices, Role, stationery
-from grainscope.case.replay import MASK_TOLERANCE
+from grainscope.case.handover.replay import MASK_TOLERANCE
 from grainscope.report import appendices, registers
 from grainscope.report.blocks import every_block
 from grainscope.report.canvas import lossless

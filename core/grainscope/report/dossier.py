@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from grainscope.case import Adopted, Case, Judgement, ReportChoices, Sources, Subject, TriageRow, Verdict, versions
-from grainscope.case.rates import Rates, rates_by_run
-from grainscope.case.standing import standings
+from grainscope.case import Adopted, Case, Judgement, ReportChoices, Sources, Subject, TriageRow, Verdict
+from grainscope.case.runs.current_results import standings
+from grainscope.case.runs.rates import Rates, rates_by_run
+from grainscope.case.versions import links
 from grainscope.report.attribution import Names
 from grainscope.report.topics import Observation, topics_of
 from grainscope.versions.result import Relation
@@ -49,9 +50,9 @@ class Dossier:
         return rates_by_run(self.case.ledger)
 
     @cached_property
-    def _differences(self) -> dict[int, list[versions.Outcome]]:
+    def _differences(self) -> dict[int, list[links.Outcome]]:
         found = defaultdict(list)
-        for each in versions.outcomes(self.case.ledger):
+        for each in links.outcomes(self.case.ledger):
             if each.relation is Relation.DIFFERS:
                 found[each.pair.questioned].append(each)
         return found

@@ -5,10 +5,10 @@ from datetime import datetime
 from pathlib import Path
 
 from grainscope.case import Case, CaseError, ReportChoices
-from grainscope.case.exporting import check_destination, exported
-from grainscope.case.file_history import describe_anew
-from grainscope.case.output_kinds import REPORT
-from grainscope.case.verification import require_unchanged
+from grainscope.case.examinations.history import describe_anew
+from grainscope.case.handover.exporting import check_destination, exported
+from grainscope.case.handover.output_kinds import REPORT
+from grainscope.case.handover.verification import require_unchanged
 from grainscope.report.content import Edition, gather
 from grainscope.report.easel import FigureCache
 from grainscope.report.signing import SigningKey, sign

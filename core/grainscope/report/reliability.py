@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from grainscope.case.rates import Rates
+from grainscope.case.runs.rates import Rates
 from grainscope.decision.error_rates import Tally
 from grainscope.model.condition import Condition
 from grainscope.report.blocks import Block, heading, paragraph, table, together

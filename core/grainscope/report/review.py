@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from grainscope.case import ReviewState, SecondOpinion, SignOff, Subject, readable_time, review_state
-from grainscope.case.records import kind_words
-from grainscope.case.reviews import JUDGEMENT, RETURNED
+from grainscope.case.review.second_review import JUDGEMENT, RETURNED
+from grainscope.case.storage.records import kind_words
 from grainscope.report.blocks import Block, caution, facts, heading, opinion, paragraph, register, table
 from grainscope.report.dossier import Dossier
 from grainscope.report.wording import label_ranges, listed

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from grainscope.case.shadows import Construction
+from grainscope.case.examinations.shadows import Construction
 from grainscope.report.canvas import Canvas, View, compressed
 from grainscope.report.panels import panel, swatch
 from grainscope.report.typesetting import Content

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from grainscope.case import ReviewState, Subject, TriageRow, review_state
-from grainscope.case.rates import edits_found_words
+from grainscope.case.runs.rates import edits_found_words
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.outcome import Outcome
 from grainscope.report.dossier import Dossier

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from grainscope.analysis import stages
 from grainscope.case import Case, Details, RunQueue, add_files
-from grainscope.case.bag import pack
-from grainscope.case.checking import check_path
+from grainscope.case.handover.bag import pack
+from grainscope.case.handover.checking import check_path
 from grainscope.evaluation.generated import generate
 from grainscope.model.outcome import Outcome
 from grainscope.photo import read_photo

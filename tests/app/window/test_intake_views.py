@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from grainscope.case import Sources, add_files
-from grainscope.case.versions import group_of
+from grainscope.case.versions.links import group_of
 from grainscope.errors import Cancelled
 from grainscope.evaluation.scenes import scene
 from grainscope_app.window.evidence.intake import show_intake

@@ -10,7 +10,7 @@ from PySide6.QtPdf import QPdfDocument
 from PySide6.QtTest import QTest
 
 from grainscope.case import Case, Judgement, NoteKind, Review
-from grainscope.case.checking import check_path
+from grainscope.case.handover.checking import check_path
 from grainscope.evaluation.generated import generate
 from grainscope_app.window.dialogs.form import TextDialog
 from grainscope_app.window.dialogs.new_case import NewCaseDialog

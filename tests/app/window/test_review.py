@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from grainscope.case import Case, Subject
-from grainscope.case.scale import laboratory_scale
+from grainscope.case.review.scale import laboratory_scale
 from grainscope_app.window.dialogs.form import TextDialog
 from grainscope_app.window.evidence.outstanding import FinaliseDialog
 from grainscope_app.window.evidence.people import PersonDialog, SignOffDialog

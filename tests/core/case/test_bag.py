@@ -6,8 +6,8 @@ import bagit
 import pytest
 
 from grainscope.case import Altered, Case, Note, ReadOnlyCase, RunQueue, add_files
-from grainscope.case.bag import pack, unpack
-from grainscope.case.checking import check_path
+from grainscope.case.handover.bag import pack, unpack
+from grainscope.case.handover.checking import check_path
 from grainscope.evaluation.generated import generate
 from tests.cases import DETAILS, contents, flip_a_byte
 

@@ -4,9 +4,10 @@ import pytest
 
 from grainscope.camera import CAVEAT, matching
 from grainscope.camera.results import Cause, Match
-from grainscope.case import Case, CaseError, Comparison, add_files, camera_controls, camera_groups, camera_work
-from grainscope.case.cameras import MATCH, matched_cameras
-from grainscope.case.replay import replay
+from grainscope.case import Case, CaseError, Comparison, add_files
+from grainscope.case.cameras import controls, fingerprints, groups
+from grainscope.case.cameras.register import MATCH, matched_cameras
+from grainscope.case.handover.replay import replay
 from grainscope.decision.corrections import CORRECTED
 from tests.cases import DETAILS
 from tests.sensors import shot, write_shots
@@ -26,7 +27,7 @@ def case(tmp_path):
 
 
 def enrolled(case):
-    return camera_work.enrol(case, "One", [each.id for each in case.exhibits.references("One")])
+    return fingerprints.enrol(case, "One", [each.id for each in case.exhibits.references("One")])
 
 
 def differences(case):
@@ -35,9 +36,9 @@ def differences(case):
 
 def test_results_are_facts_and_replay(case):
     stored = enrolled(case)
-    assert camera_work.left_out(case, stored) == {"R4": Cause.UNLIKE_OTHERS.words}
-    camera_work.match(case, stored, [1, 2, 3, 4])
-    assert camera_groups.group(case).groups == {"Group 1": [1, 2]}
+    assert fingerprints.left_out(case, stored) == {"R4": Cause.UNLIKE_OTHERS.words}
+    fingerprints.match(case, stored, [1, 2, 3, 4])
+    assert groups.group(case).groups == {"Group 1": [1, 2]}
     assert matched_cameras(case.ledger) == {1: ("One",), 2: ("One",), 3: (), 4: ()}
     assert [each.facts["match"]["cause"] for each in case.records.all(MATCH)] == [
         "found",
@@ -56,7 +57,7 @@ def test_results_are_facts_and_replay(case):
     [({"best_pce": 75.0}, "The PCE was"), ({"cause": Cause.NOT_FOUND}, "It is now"), ({"layer": None}, "The map")],
 )
 def test_replay_names_a_match_that_comes_out_otherwise(case, monkeypatch, change, words):
-    camera_work.match(case, enrolled(case), [1])
+    fingerprints.match(case, enrolled(case), [1])
     real = matching.match
     monkeypatch.setattr(matching, "match", lambda *given, **named: replace(real(*given, **named), **change))
     (difference,) = differences(case)
@@ -65,10 +66,10 @@ def test_replay_names_a_match_that_comes_out_otherwise(case, monkeypatch, change
 
 def test_replay_names_a_wrong_grouping_and_a_wrong_fingerprint(case):
     stored = enrolled(case)
-    record = case.records.get(camera_work.ENROLMENT, stored.key)
+    record = case.records.get(fingerprints.ENROLMENT, stored.key)
     case.records.add(record.kind, record.facts | {"offered": [5, 6]}, "Changed", key=record.key)
     facts = {"groups": [[1, 2, 3]], "others": [[4, "unreadable"]]}
-    case.records.add(camera_groups.GROUPING, facts, "Changed", key="")
+    case.records.add(groups.GROUPING, facts, "Changed", key="")
     assert differences(case) == [
         "Other references are used: 2 now, and 3 then.",
         "E3 was “Group 1”, and is now “In no group”.",
@@ -81,22 +82,22 @@ def test_a_match_of_format_1_is_kept_marked_and_made_again(case):
     case.cameras.record(Comparison("match", 3, "Fingerprint of One: match", "It carries it.", (), CAVEAT, facts))
     assert matched_cameras(case.ledger) == {3: (f"One ({CORRECTED})",)}
     for _ in range(2):
-        camera_work.match(case, stored, [3])
+        fingerprints.match(case, stored, [3])
     assert [each.words for each in case.cameras.matches(3)] == [f"match ({CORRECTED})", "no match"]
     assert matched_cameras(case.ledger) == {3: ()}
 
 
 def test_controls_are_counted_from_stored_runs_and_replay(case):
-    result = camera_controls.control(case, "One", 2)
-    assert result == camera_controls.controls_of(case, 2)[0]
+    result = controls.control(case, "One", 2)
+    assert result == controls.controls_of(case, 2)[0]
     assert "4 reference photos" in result.statement
     assert {row[0]: row[1] for row in result.agreements}["Quantisation tables"] == "same"
-    (record,) = case.records.all(camera_controls.CONTROL)
-    assert list(camera_controls.replay_control(case, record, lambda _: None)) == []
+    (record,) = case.records.all(controls.CONTROL)
+    assert list(controls.replay_control(case, record, lambda _: None)) == []
     changed = replace(record, facts=record.facts | {"firings": [["all", 4, 4]]})
-    assert list(camera_controls.replay_control(case, changed, lambda _: None)) == ["The tests' counts differ."]
+    assert list(controls.replay_control(case, changed, lambda _: None)) == ["The tests' counts differ."]
     with pytest.raises(CaseError, match="no reference photos"):
-        camera_controls.control(case, "Two", 2)
+        controls.control(case, "Two", 2)
 
 
 def test_a_match_survives_json():

@@ -9,8 +9,9 @@ from dataclasses import replace
 
 import pytest
 
-from grainscope.case import Case, CaseError, CaseInUse, Details, Note, ReadOnlyCase, add_files, database, is_case
-from grainscope.case.verification import verify
+from grainscope.case import Case, CaseError, CaseInUse, Details, Note, ReadOnlyCase, add_files, is_case
+from grainscope.case.handover.verification import verify
+from grainscope.case.storage import database
 from tests.cases import DETAILS, contents, rectangle, scripted_run, tamper, write_photo
 
 

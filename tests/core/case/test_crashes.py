@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from grainscope.case import Case, RunStatus, Subject
-from grainscope.case.bag import unpack
-from grainscope.case.checking import check_path
-from grainscope.case.verification import verify
+from grainscope.case.handover.bag import unpack
+from grainscope.case.handover.checking import check_path
+from grainscope.case.handover.verification import verify
 from grainscope_app.cli import main
 from tests.cases import REVIEWER, as_reviewer, new_case, rectangle, scripted_run, write_photo
 from tests.core.case.victim import killed_by_one_photo, killed_while_packing, killed_while_writing

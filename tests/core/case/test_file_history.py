@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from grainscope.case import Case
-from grainscope.case.bag import unpack
-from grainscope.case.file_history import describe_anew, descriptions_of, outdated
-from grainscope.case.verification import verify
+from grainscope.case.examinations.history import describe_anew, descriptions_of, outdated
+from grainscope.case.handover.bag import unpack
+from grainscope.case.handover.verification import verify
 from grainscope.report.topics.file import FileHistory
 
 

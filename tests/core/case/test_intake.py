@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from grainscope.case import CaseError, Custody, Sources, add_files
-from grainscope.case.verification import verify
+from grainscope.case.handover.verification import verify
 from grainscope.errors import Cancelled
 from grainscope.model.outcome import Outcome
 from tests.cases import write_photo
@@ -70,7 +70,7 @@ def test_a_name_that_is_not_utf8_is_kept(case, tmp_path):
 
 
 def test_a_cancelled_intake_keeps_what_was_acknowledged_and_is_on_record_until_repeated(case, tmp_path, monkeypatch):
-    monkeypatch.setattr("grainscope.case.intake.COMMIT_FILES", 1)
+    monkeypatch.setattr("grainscope.case.exhibits.intake.COMMIT_FILES", 1)
     monkeypatch.setattr("grainscope.intake.walk.PULSE_SECONDS", 0)
     photos, added = [write_photo(tmp_path / f"more/{n:02}.png", n) for n in range(5, 15)], []
 

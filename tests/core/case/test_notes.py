@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grainscope.case import Case, CaseError, Comparison, Judgement, Note, NoteKind, Review, add_files
-from grainscope.case.verification import verify
+from grainscope.case.handover.verification import verify
 from tests.cases import rectangle, scripted_run, write_photo
 
 

@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from grainscope.case import CaseError, ReportChoices, add_files, export_triage
-from grainscope.case.bag import pack, unpack
-from grainscope.case.exporting import check_destination
-from grainscope.case.output_kinds import BAG, LIST, REPORT
+from grainscope.case.handover.bag import pack, unpack
+from grainscope.case.handover.exporting import check_destination
+from grainscope.case.handover.output_kinds import BAG, LIST, REPORT
 from grainscope.errors import GrainscopeError
 from grainscope.report import export_report
 from grainscope.runtime import outputs

@@ -6,7 +6,7 @@ import pytest
 
 from grainscope.analysis import Outcome, Settings
 from grainscope.case import Case, RunQueue, RunStatus, add_files
-from grainscope.case import queue as queue_module
+from grainscope.case.runs import queue as queue_module
 from grainscope.runtime.version import versions
 from tests.cases import flip_a_byte, new_case, rectangle, scripted_analysis, scripted_run
 

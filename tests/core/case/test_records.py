@@ -2,10 +2,12 @@ import shutil
 
 import pytest
 
-from grainscope.case import Altered, Case, Note, database, replay
-from grainscope.case.bag import pack, unpack
-from grainscope.case.checking import check_case
-from grainscope.case.verification import verify
+from grainscope.case import Altered, Case, Note
+from grainscope.case.handover import replay
+from grainscope.case.handover.bag import pack, unpack
+from grainscope.case.handover.checking import check_case
+from grainscope.case.handover.verification import verify
+from grainscope.case.storage import database
 from tests.cases import DETAILS, flip_a_byte
 
 

@@ -17,18 +17,18 @@ from grainscope.case import (
     RunStatus,
     Side,
     Subject,
-    comparisons,
     person_of,
     triage_json,
 )
-from grainscope.case.bag import pack, unpack
-from grainscope.case.checking import check_path
-from grainscope.case.schema import FORMAT, RECORD_TABLES
-from grainscope.case.shadows import constructions
-from grainscope.case.sources import Sources
-from grainscope.case.taking_out import frames_taken
-from grainscope.case.verification import verify
-from grainscope.case.versions import Pair
+from grainscope.case.examinations.shadows import constructions
+from grainscope.case.exhibits.carried_pictures import frames_taken
+from grainscope.case.exhibits.sources import Sources
+from grainscope.case.handover.bag import pack, unpack
+from grainscope.case.handover.checking import check_path
+from grainscope.case.handover.verification import verify
+from grainscope.case.storage.schema import FORMAT, RECORD_TABLES
+from grainscope.case.versions import comparisons
+from grainscope.case.versions.links import Pair
 from grainscope.report import export_report
 from tests.cases import REVIEWER, contents
 

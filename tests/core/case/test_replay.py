@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from grainscope.analysis import Analysis, Outcome, Settings
 from grainscope.case import RunQueue
-from grainscope.case.checking import check_case
-from grainscope.case.replay import compare, replay_summary
+from grainscope.case.handover.checking import check_case
+from grainscope.case.handover.replay import compare, replay_summary
 from grainscope.model.outline import Outline
 from grainscope.registry import detector
 from grainscope.runtime.version import versions

@@ -15,15 +15,15 @@ from grainscope.case import (
     Subject,
     WriteUp,
     add_files,
-    comparisons,
     open_items,
     person_of,
     review_state,
 )
-from grainscope.case.bag import pack
-from grainscope.case.returning import take_in_review
-from grainscope.case.verification import verify
-from grainscope.case.versions import Pair
+from grainscope.case.handover.bag import pack
+from grainscope.case.handover.verification import verify
+from grainscope.case.review.returned_reviews import take_in_review
+from grainscope.case.versions import comparisons
+from grainscope.case.versions.links import Pair
 from grainscope_app.cli import main
 from tests.cases import DETAILS, REVIEWER, as_reviewer, contents, new_case, rectangle, scripted_run, tamper, write_photo
 from tests.shots import write_versions

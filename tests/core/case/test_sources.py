@@ -13,11 +13,12 @@ from pathlib import Path
 import pytest
 
 from grainscope.analysis import Settings
-from grainscope.case import Case, RunQueue, Sources, add_files, describing
-from grainscope.case.containers import check_container
-from grainscope.case.replay import replay
-from grainscope.case.taking_out import add_frame, add_taken_out, opened_video
-from grainscope.case.verification import verify
+from grainscope.case import Case, RunQueue, Sources, add_files
+from grainscope.case.exhibits import descriptions
+from grainscope.case.exhibits.carried_pictures import add_frame, add_taken_out, opened_video
+from grainscope.case.exhibits.containers import check_container
+from grainscope.case.handover.replay import replay
+from grainscope.case.handover.verification import verify
 from grainscope.intake import content, walk
 from grainscope.intake.kinds import Kind
 from grainscope.photo import reading
@@ -162,7 +163,7 @@ def test_a_passing_lack_of_memory_is_not_held_against_a_photo(case, tmp_path, mo
         assert "memory" in queue.work()[0].reason
     assert case.exhibits.description(exhibit.id) is None
     # As an earlier version stored it.
-    stored = describing.Described(describing.Description(problem="There is not enough free memory."), None)
+    stored = descriptions.Described(descriptions.Description(problem="There is not enough free memory."), None)
     case.exhibits.keep_descriptions([(exhibit, stored)])
     queue.add([exhibit.id], QUICK)
     queue.work()

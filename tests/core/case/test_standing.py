@@ -3,7 +3,8 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from grainscope.case import RunStatus, presets, triage_json
+from grainscope.case import RunStatus, triage_json
+from grainscope.case.runs import presets
 from grainscope.decision import error_rates
 from grainscope.decision.error_rates import Rate, Tally
 from grainscope.model.outcome import Outcome, overall

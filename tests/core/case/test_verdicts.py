@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from grainscope.case import CaseError, Judgement, Note, NoteKind, Side, WriteUp, open_items, person_of
-from grainscope.case.scale import DEFAULT_SCALE, save_laboratory_scale
+from grainscope.case.review.scale import DEFAULT_SCALE, save_laboratory_scale
 from tests.cases import DETAILS, new_case, rectangle, scripted_analysis, scripted_run, stored_run, with_leads
 
 HERE, THERE = rectangle(8, 8, 30, 30), rectangle(60, 40, 30, 30)

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grainscope.case import Case, Note, ledger
-from grainscope.case.checking import check_path
-from grainscope.case.schema import RECORD_TABLES
-from grainscope.case.verification import verify
+from grainscope.case import Case, Note
+from grainscope.case.handover.checking import check_path
+from grainscope.case.handover.verification import verify
+from grainscope.case.storage import ledger
+from grainscope.case.storage.schema import RECORD_TABLES
 from grainscope.errors import GrainscopeError
 from grainscope_app.cli import main
 from tests.cases import contents, flip_a_byte, new_case, rectangle, scripted_run, tamper

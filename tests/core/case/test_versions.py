@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import pytest
 
-from grainscope.case import Case, CaseError, Details, Judgement, add_files, comparisons
-from grainscope.case.people import Person, Role
-from grainscope.case.replay import replay
-from grainscope.case.verification import verify
-from grainscope.case.version_search import update_versions
-from grainscope.case.versions import Pair, VersionStanding, outcomes, version_standings
+from grainscope.case import Case, CaseError, Details, Judgement, add_files
+from grainscope.case.handover.replay import replay
+from grainscope.case.handover.verification import verify
+from grainscope.case.review.people import Person, Role
+from grainscope.case.versions import comparisons
+from grainscope.case.versions.links import Pair, VersionStanding, outcomes, version_standings
+from grainscope.case.versions.search import update_versions
 from grainscope.errors import Cancelled
 from grainscope.photo.origin.names import Kind
 from grainscope.photo.origin.signatures import as_json, learn, own_folder, sample_of

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import psutil
 
-from grainscope.case import bag, intake, queue
+from grainscope.case.exhibits import intake
+from grainscope.case.handover import bag
+from grainscope.case.runs import queue
 from grainscope.intake import walk
 from grainscope_app.cli import main
 

@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from grainscope.case import Case, Comparison, ReportChoices, add_files, camera_groups, camera_work
-from grainscope.case.shadows import Construction, save_construction
+from grainscope.case import Case, Comparison, ReportChoices, add_files
+from grainscope.case.cameras import fingerprints, groups
+from grainscope.case.examinations.shadows import Construction, save_construction
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.whole_picture import WholePicture
 from grainscope.photo import Photo
@@ -27,11 +28,11 @@ def mixed_case(folder):
         case, [shot(1, 9, "splice").save(folder / "own.png"), *write_shots(folder, 2, [8, 9]), folder / "scene.png"]
     )
     add_files(case, write_shots(folder, 1, range(3)), reference="Item 4")
-    stored = camera_work.enrol(case, "Item 4", [each.id for each in case.exhibits.references()])
-    camera_work.match(case, stored, [1, 3, 4])
+    stored = fingerprints.enrol(case, "Item 4", [each.id for each in case.exhibits.references()])
+    fingerprints.match(case, stored, [1, 3, 4])
     facts = {"fingerprint": stored.key, "result": "match", "pce": 108.0}
     case.cameras.record(Comparison("match", 2, "Fingerprint of Item 4: match", "As it was said.", facts=facts))
-    camera_groups.group(case)
+    groups.group(case)
     save_construction(case, Construction(4, pairs=tuple(scene.pairs), text="The third shadow is too far left."))
     save_construction(case, Construction(4, pairs=(*scene.pairs[:2], *scene.pairs[3:]), text="Without it."))
     save_construction(case, Construction(4, pairs=tuple(scene.pairs), text="A private trial", in_report=False))

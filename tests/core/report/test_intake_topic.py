@@ -1,7 +1,7 @@
 import hashlib
 
 from grainscope.case import Case, RunQueue, add_files
-from grainscope.case.taking_out import add_frame
+from grainscope.case.exhibits.carried_pictures import add_frame
 from grainscope.report import export_report
 from tests.container_files import jpeg, video_file, zip_file
 from tests.core.report.reading import text_of

@@ -10,7 +10,7 @@ import pytest
 
 from grainscope.analysis import Settings
 from grainscope.case import Case, Judgement, Note, NoteKind, ReportChoices, Subject, WriteUp
-from grainscope.case.bag import unpack
+from grainscope.case.handover.bag import unpack
 from grainscope.model.outcome import Outcome
 from grainscope.model.rarity import Rarity
 from grainscope.model.result import Result

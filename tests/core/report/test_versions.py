@@ -1,8 +1,9 @@
 import numpy as np
 
-from grainscope.case import Case, Details, Judgement, add_files, comparisons
-from grainscope.case.version_search import update_versions
-from grainscope.case.versions import Pair
+from grainscope.case import Case, Details, Judgement, add_files
+from grainscope.case.versions import comparisons
+from grainscope.case.versions.links import Pair
+from grainscope.case.versions.search import update_versions
 from grainscope.report import export_report
 from grainscope.report.comparison_figures import comparison_figures
 from grainscope.report.easel import Easel

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from grainscope.case import Case, add_files
-from grainscope.case.bag import pack, unpack
-from grainscope.case.checking import check_path
+from grainscope.case.handover.bag import pack, unpack
+from grainscope.case.handover.checking import check_path
 from grainscope.photo import find_photos, read_photo
 from grainscope.runtime.outputs import whole_or_nothing
 from grainscope.runtime.paths import reachable, verbatim

@@ -31,7 +31,8 @@ def enrol(
 ) -> None:
     """Add reference photos to a camera, and make its fingerprint from all that it has."""
     from grainscope.camera.fingerprint import advice
-    from grainscope.case import add_files, camera_work
+    from grainscope.case import add_files
+    from grainscope.case.cameras import fingerprints
 
     if not (camera := camera.strip()):
         raise SettingsError("Give the camera's name.")
@@ -43,8 +44,8 @@ def enrol(
             for each in problems:
                 complain(f"{each.name}: {each.statement}")
             references = [each.id for each in case.exhibits.references(camera)]
-            stored = camera_work.enrol(case, camera, references, part(progress, 0.1, 1))
-        left_out = camera_work.left_out(case, stored)
+            stored = fingerprints.enrol(case, camera, references, part(progress, 0.1, 1))
+        left_out = fingerprints.left_out(case, stored)
     for label, reason in left_out.items():
         complain(f"{label} was left out: {reason}")
     say(_described(stored))
@@ -58,10 +59,10 @@ def import_fingerprint(
     folder: Folder, file: Annotated[Path, typer.Argument(metavar="FINGERPRINT")], person: As = ""
 ) -> None:
     """Keep a fingerprint file in the case, as a camera named after the file."""
-    from grainscope.case import camera_work
+    from grainscope.case.cameras import fingerprints
 
     with worked_on(folder, person) as case:
-        say(_described(camera_work.import_fingerprint(case, file)))
+        say(_described(fingerprints.import_fingerprint(case, file)))
 
 
 @app.command()
@@ -69,10 +70,11 @@ def export(
     folder: Folder, camera: Camera, out: Annotated[Path, typer.Option(metavar="FINGERPRINT", help="The file to write.")]
 ) -> None:
     """Write a camera's newest fingerprint to a file."""
-    from grainscope.case import Case, camera_work
+    from grainscope.case import Case
+    from grainscope.case.cameras import fingerprints
 
     with Case.open(folder) as case:
-        camera_work.export_fingerprint(case, _fingerprint(case, camera), out)
+        fingerprints.export_fingerprint(case, _fingerprint(case, camera), out)
     say(f"Saved {out}.")
 
 
@@ -85,13 +87,13 @@ def match(
     person: As = "",
 ) -> None:
     """Look for a camera's fingerprint in exhibits. Results that the case already has are shown, not made again."""
-    from grainscope.case import camera_work
+    from grainscope.case.cameras import fingerprints
 
     with worked_on(folder, person) as case:
         stored = _fingerprint(case, camera)
         wanted = [each.id for each in case.exhibits.all()] if exhibits is None else chosen(case, exhibits)
         with progress_bar("Matching") as progress:
-            camera_work.match(case, stored, wanted, progress)
+            fingerprints.match(case, stored, wanted, progress)
         results = case.cameras.matches_with(stored)
         found = [(case.exhibits.get(each), results[each]) for each in wanted]
     if as_json:
@@ -109,11 +111,11 @@ def match(
 @app.command()
 def group(folder: Folder, person: As = "") -> None:
     """Sort the exhibits by likely sensor, with no references."""
-    from grainscope.case import camera_groups
+    from grainscope.case.cameras import groups
 
     with worked_on(folder, person) as case:
         with progress_bar("Grouping") as progress:
-            grouping = camera_groups.group(case, progress)
+            grouping = groups.group(case, progress)
         for member in grouping.members:
             say(f"{case.exhibits.get(member.exhibit).title}: {member.group}. {member.reason}")
     say(grouping.statement)
@@ -124,10 +126,10 @@ def group(folder: Folder, person: As = "") -> None:
 def control(folder: Folder, camera: Camera, exhibit: OneExhibit, person: As = "") -> None:
     """Run the tests on a camera's references, and set their files against an exhibit's."""
     from grainscope.camera import controls
-    from grainscope.case import camera_controls
+    from grainscope.case.cameras.controls import control as set_against
 
     with worked_on(folder, person) as case, progress_bar("Analysing the references") as progress:
-        result = camera_controls.control(case, _known(case, camera), the_one(case, exhibit), progress)
+        result = set_against(case, _known(case, camera), the_one(case, exhibit), progress)
     say(result.statement)
     for test, words in result.firings:
         say(f"{test}: {words}")

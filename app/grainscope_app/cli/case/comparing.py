@@ -15,8 +15,8 @@ from grainscope_app.cli.versions import Embedded, say_comparison
 def versions(folder: Folder, jobs: options.Jobs = None, person: As = "") -> None:
     """Group the exhibits that come from one exposure, and compare each with its source."""
     from grainscope.case import Judgement
-    from grainscope.case.version_search import update_versions
-    from grainscope.case.versions import outcomes, sources
+    from grainscope.case.versions.links import outcomes, sources
+    from grainscope.case.versions.search import update_versions
     from grainscope.runtime.text import counted
 
     with worked_on(folder, person) as case:
@@ -42,9 +42,10 @@ def compare(
     person: As = "",
 ) -> None:
     """Compare two exhibits and record it; confirm or dismiss the difference."""
-    from grainscope.case import Judgement, comparisons
-    from grainscope.case.ledger import person_of
-    from grainscope.case.versions import Pair
+    from grainscope.case import Judgement
+    from grainscope.case.storage.ledger import person_of
+    from grainscope.case.versions import comparisons
+    from grainscope.case.versions.links import Pair
     from grainscope.versions.embedded import embedded_key
 
     with worked_on(folder, person) as case:

@@ -20,7 +20,7 @@ def describe(
 ) -> None:
     """Describe anew the files that an earlier version of Grainscope described. What it said is kept."""
     from grainscope.case import Case
-    from grainscope.case.file_history import describe_anew, descriptions_of
+    from grainscope.case.examinations.history import describe_anew, descriptions_of
     from grainscope.runtime.text import counted
 
     if history and not exhibits:
@@ -50,7 +50,7 @@ def take_out(
 ) -> None:
     """Make exhibits of pictures that a photo's file carries; or, given none, list them."""
     from grainscope.case import Case
-    from grainscope.case.file_history import add_carried
+    from grainscope.case.examinations.history import add_carried
     from grainscope.photo.carried import carried
     from grainscope.runtime.text import counted
 

@@ -45,7 +45,7 @@ def add(
     Every other file is recorded as left out. After an interruption, the same command carries on.
     """
     from grainscope.case import Case, Exhibit, add_files
-    from grainscope.case.intake import MOST_NAMED
+    from grainscope.case.exhibits.intake import MOST_NAMED
 
     with Case.open(folder) as case:
 
@@ -83,7 +83,7 @@ def frame(
 ) -> None:
     """Make frames of a video exhibits; or, given none, describe the video."""
     from grainscope.case import Case
-    from grainscope.case.taking_out import add_frame, opened_video
+    from grainscope.case.exhibits.carried_pictures import add_frame, opened_video
     from grainscope.intake.video import clock
     from grainscope.runtime.tables import aligned
 
@@ -119,7 +119,7 @@ def run(
     """
     with progress_bar("Loading the tests"):
         from grainscope.case import Case, Run, RunQueue, RunStatus
-        from grainscope.case.version_search import update_versions
+        from grainscope.case.versions.search import update_versions
         from grainscope.decision.error_rates import expected_false_alarms
         from grainscope.model.outcome import Outcome
 
@@ -166,7 +166,7 @@ def list_exhibits(
 ) -> None:
     """List the exhibits with their outcomes, or the files that were left out."""
     from grainscope.case import Case, Sources, triage_csv, triage_json
-    from grainscope.case.leaving_out import left_out_csv, left_out_json
+    from grainscope.case.exhibits.left_out import left_out_csv, left_out_json
     from grainscope.runtime.tables import aligned
 
     if as_json and as_csv:

@@ -67,7 +67,7 @@ def report(
 
 def pack(folder: Folder, out: Annotated[Path, typer.Option(metavar="FILE.zip")], person: As = "") -> None:
     """Write the hand-over: the whole case, never redacted, as a zipped BagIt bag."""
-    from grainscope.case import bag
+    from grainscope.case.handover import bag
 
     with worked_on(folder, person) as case, progress_bar("Packing") as progress:
         say(f"{bag.pack(case, out, progress)}  {out}")
@@ -85,8 +85,8 @@ def verify(
     jobs: options.Jobs = None,
 ) -> None:
     """Check originals, results, notes, reports and the log, and name whatever has changed."""
-    from grainscope.case.checking import check_path
-    from grainscope.case.replay import replay_summary
+    from grainscope.case.handover.checking import check_path
+    from grainscope.case.handover.replay import replay_summary
 
     with progress_bar("Verifying") as progress:
         check = check_path(path, replay, progress, jobs, log_hash, container or ())

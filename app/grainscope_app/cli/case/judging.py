@@ -145,7 +145,7 @@ def scale(
 ) -> None:
     """Show the scale for verdicts, or change it."""
     from grainscope.case import Case
-    from grainscope.case.scale import save_laboratory_scale
+    from grainscope.case.review.scale import save_laboratory_scale
 
     with Case.open(folder, read_only=file is None) as case:
         if file:
@@ -159,7 +159,7 @@ def scale(
 
 def _observed(case: "Case", exhibit: int) -> Iterator[str]:
     from grainscope.case import Judgement, Subject
-    from grainscope.case.rates import edits_found_words
+    from grainscope.case.runs.rates import edits_found_words
     from grainscope.decision.corrections import CORRECTED
     from grainscope.model.outcome import Outcome
 
@@ -188,10 +188,11 @@ def _observed(case: "Case", exhibit: int) -> Iterator[str]:
 
 
 def _concluded(case: "Case", exhibit: int) -> Iterator[str]:
-    from grainscope.case import Subject, comparisons, versions
+    from grainscope.case import Subject
+    from grainscope.case.versions import comparisons, links
     from grainscope.versions.result import Relation
 
-    for compared in versions.outcomes(case.ledger, [exhibit]):
+    for compared in links.outcomes(case.ledger, [exhibit]):
         if compared.relation is Relation.DIFFERS:
             yield f"  It differs from {compared.reference}."
             if judged := comparisons.judgement(case, compared.pair):

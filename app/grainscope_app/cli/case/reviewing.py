@@ -98,7 +98,7 @@ def take_review(
     person: As = "",
 ) -> None:
     """Take in a reviewer's opinions, notes and sign-off from a copy of the case."""
-    from grainscope.case.returning import take_in_review
+    from grainscope.case.review.returned_reviews import take_in_review
 
     with worked_on(folder, person) as case, progress_bar("Reading the copy") as progress:
         returned = take_in_review(case, copy, progress)
@@ -136,9 +136,10 @@ def _subject(case: "Case", exhibit: int, region: str | None, run: int | None) ->
 
 
 def _differences(case: "Case", exhibit: int) -> list["Subject"]:
-    from grainscope.case import Judgement, Subject, versions
+    from grainscope.case import Judgement, Subject
+    from grainscope.case.versions import links
 
-    judged = [each for each in versions.outcomes(case.ledger, [exhibit]) if each.judgement is not Judgement.OPEN]
+    judged = [each for each in links.outcomes(case.ledger, [exhibit]) if each.judgement is not Judgement.OPEN]
     if not judged:
         raise SettingsError(f"{case.exhibits.get(exhibit).title} has no difference that the examiner has judged.")
     return [Subject.difference(each.pair) for each in judged]

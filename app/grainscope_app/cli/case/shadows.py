@@ -35,7 +35,7 @@ def shadows(
 ) -> None:
     """Test whether marked shadows fit one light, or reflections one mirror, and list an exhibit's marks."""
     from grainscope.case import Case
-    from grainscope.case.shadows import Construction, constructions, save_construction, titled
+    from grainscope.case.examinations.shadows import Construction, constructions, save_construction, titled
     from grainscope.shadows.wording import Kind
 
     marked = tuple(map(_pair, pairs or ()))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from grainscope.camera.controls import CAVEAT
-from grainscope.case import camera_controls
+from grainscope.case.cameras import controls
 from grainscope.runtime.text import visible
 from grainscope_app.window.camera.controller import CameraController
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
@@ -26,9 +26,9 @@ class ControlsPage(QWidget):
         self._first = self._exhibits.index(exhibit) if exhibit in controller.exhibits else 0
         self.exhibit.currentIndexChanged.connect(self.refresh)
         self.run = button("Run the controls", self._run, primary=True)
-        self.firings = Table("How often each test flags a reference", camera_controls.FIRING_HEADINGS, (270,))
+        self.firings = Table("How often each test flags a reference", controls.FIRING_HEADINGS, (270,))
         self.firings.setFixedHeight(ROW_HEIGHT * TESTS_IN_SIGHT + 40)
-        self.traits = Table("How the files are made", camera_controls.TRAIT_HEADINGS, (160, 110, 300))
+        self.traits = Table("How the files are made", controls.TRAIT_HEADINGS, (160, 110, 300))
         top = row(Label("Exhibit"), self.exhibit, STRETCH, self.run)
         self.setLayout(column(top, self.firings, self.traits, Label(CAVEAT, "muted", wrap=True), margin=MARGIN))
 
@@ -39,7 +39,7 @@ class ControlsPage(QWidget):
                 self.exhibit.addItems([visible(title) for title in controller.exhibits.values()])
                 self.exhibit.setCurrentIndex(self._first)
         chosen = self._chosen()
-        kept = camera_controls.controls_of(controller.case, chosen) if chosen else []
+        kept = controls.controls_of(controller.case, chosen) if chosen else []
         result = next((each for each in kept if each.camera == controller.camera), None)
         self.firings.show_rows(result.firings if result else ())
         self.traits.show_rows(result.agreements if result else ())
@@ -51,5 +51,5 @@ class ControlsPage(QWidget):
 
     def _run(self) -> None:
         if (exhibit := self._chosen()) is not None:
-            job = partial(camera_controls.control, self._controller.case, self._controller.camera, exhibit)
+            job = partial(controls.control, self._controller.case, self._controller.camera, exhibit)
             self._controller.run("Analysing the references", job)

@@ -5,7 +5,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QProgressBar, QTabWidget, QWidget
 
-from grainscope.case import Case, camera_work
+from grainscope.case import Case
+from grainscope.case.cameras import fingerprints
 from grainscope.runtime.text import visible
 from grainscope_app.window.camera.controller import CameraController
 from grainscope_app.window.camera.controls_page import ControlsPage
@@ -95,7 +96,7 @@ class CameraDialog(QDialog):
         if name := QFileDialog.getOpenFileName(self, "Import a fingerprint", "", FINGERPRINT_FILES)[0]:
             controller.run(
                 "Importing",
-                lambda _: camera_work.import_fingerprint(controller.case, Path(name)),
+                lambda _: fingerprints.import_fingerprint(controller.case, Path(name)),
                 lambda stored: controller.choose(stored.camera),
             )
 

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from grainscope.camera import CAVEAT
-from grainscope.case import camera_groups
+from grainscope.case.cameras import groups
 from grainscope_app.window.camera.controller import CameraController
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
 from grainscope_app.window.widgets.table import Table
@@ -19,7 +19,7 @@ class GroupsPage(QWidget):
         self.state = Label(wrap=True)
         self.run = button(
             "Group the exhibits",
-            lambda: controller.run("Grouping", partial(camera_groups.group, controller.case)),
+            lambda: controller.run("Grouping", partial(groups.group, controller.case)),
             primary=True,
         )
         caveat = Label(CAVEAT, "warning", wrap=True)
@@ -28,7 +28,7 @@ class GroupsPage(QWidget):
     def refresh(self) -> None:
         case = self._controller.case
         titles = case.cameras.candidates()
-        result = camera_groups.latest_grouping(case)
+        result = groups.latest_grouping(case)
         members = result.members if result else ()
         self.table.show_rows([(titles[exhibit], group, reason) for exhibit, group, reason in members])
         self.state.setText(result.statement if result else "Grouping needs no references: it compares the exhibits.")

@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from grainscope.camera import CAVEAT
-from grainscope.case import camera_work
-from grainscope.case.cameras import StoredMatch
+from grainscope.case.cameras import fingerprints
+from grainscope.case.cameras.register import StoredMatch
 from grainscope.runtime.text import capitalised
 from grainscope_app.window.camera.controller import CameraController
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
@@ -68,7 +68,7 @@ class MatchPage(QWidget):
 
     def _match(self, exhibits: list[int]) -> None:
         if fingerprint := self._controller.fingerprint:
-            self._controller.run("Matching", partial(camera_work.match, self._controller.case, fingerprint, exhibits))
+            self._controller.run("Matching", partial(fingerprints.match, self._controller.case, fingerprint, exhibits))
 
     def _show_layer(self) -> None:
         if result := self._result():

@@ -6,7 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from grainscope.camera.fingerprint import SUFFIX, advice
-from grainscope.case import Exhibit, Intake, StoredFingerprint, add_files, camera_work, readable_time
+from grainscope.case import Exhibit, Intake, StoredFingerprint, add_files, readable_time
+from grainscope.case.cameras import fingerprints
 from grainscope.runtime.text import counted
 from grainscope_app.window.camera.controller import CameraController
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
@@ -37,7 +38,7 @@ class ReferencesPage(QWidget):
     def refresh(self) -> None:
         controller, fingerprint = self._controller, self._controller.fingerprint
         references = controller.case.exhibits.references(controller.camera) if controller.camera else []
-        left_out = camera_work.left_out(controller.case, fingerprint) if fingerprint else {}
+        left_out = fingerprints.left_out(controller.case, fingerprint) if fingerprint else {}
         self.table.show_rows([self._row(each, fingerprint, left_out.get(each.label, "")) for each in references])
         self.state.setText(_state(controller.camera, fingerprint))
         for adding in (self.add_photos, self.add_folder):
@@ -82,14 +83,14 @@ class ReferencesPage(QWidget):
         if len(chosen) > 1:
             references = [references[at] for at in chosen]
         controller.run(
-            "Making the fingerprint", partial(camera_work.enrol, controller.case, controller.camera, references)
+            "Making the fingerprint", partial(fingerprints.enrol, controller.case, controller.camera, references)
         )
 
     def _export(self) -> None:
         case, fingerprint = self._controller.case, self._controller.fingerprint
         name = QFileDialog.getSaveFileName(self, "Export the fingerprint", f"camera{SUFFIX}", FINGERPRINT_FILES)[0]
         if name and fingerprint:
-            self._controller.run("Exporting", lambda _: camera_work.export_fingerprint(case, fingerprint, Path(name)))
+            self._controller.run("Exporting", lambda _: fingerprints.export_fingerprint(case, fingerprint, Path(name)))
 
 
 def _state(camera: str, fingerprint: StoredFingerprint | None) -> str:

@@ -193,7 +193,7 @@ def _pausing(queue: RunQueue, progress: Progress) -> Progress:
 
 def _find_versions(case: Case, progress: Progress) -> None:
     load_libraries(progress)
-    from grainscope.case.version_search import update_versions
+    from grainscope.case.versions.search import update_versions
 
     update_versions(case, progress)
 

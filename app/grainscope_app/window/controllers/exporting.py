@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
 from grainscope.case import Case, export_triage
-from grainscope.case.exporting import check_destination, exported
-from grainscope.case.output_kinds import LIST, PICTURE, SOFTWARE
+from grainscope.case.handover.exporting import check_destination, exported
+from grainscope.case.handover.output_kinds import LIST, PICTURE, SOFTWARE
 from grainscope.errors import GrainscopeError
 from grainscope.model.layer import LayerSpec
 from grainscope.runtime.work import Progress, bands, part

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from grainscope.case.returning import Returned, take_in_review
+from grainscope.case.review.returned_reviews import Returned, take_in_review
 from grainscope_app.window.controllers.judging import Judging
 from grainscope_app.window.controllers.notebook import Notebook
 from grainscope_app.window.controllers.session import Session

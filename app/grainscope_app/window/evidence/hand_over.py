@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from grainscope.case import Case
-from grainscope.case.bag import pack, unpack
+from grainscope.case.handover.bag import pack, unpack
 from grainscope.results.files import new_folder
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.evidence.parts import Dialog, ask_where, progress_bar

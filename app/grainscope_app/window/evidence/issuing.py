@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QWidget
 
 from grainscope.case import Case, ReportChoices, readable_time, stationery
-from grainscope.case.exporting import copy_report
+from grainscope.case.handover.exporting import copy_report
 from grainscope_app.window.evidence.letterhead import LetterheadDialog
 from grainscope_app.window.evidence.parts import ask_where, attempt
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, button, column, frame, row

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from grainscope.case import Case, LeftOut, Sources
-from grainscope.case.leaving_out import export_left_out
-from grainscope.case.sources import Request
+from grainscope.case.exhibits.left_out import export_left_out
+from grainscope.case.exhibits.sources import Request
 from grainscope.intake.left_out import Reason
 from grainscope.runtime.text import capitalised, counted
 from grainscope_app.window.controllers.worker import Worker

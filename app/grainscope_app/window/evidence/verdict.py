@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from grainscope.case import Case
-from grainscope.case.scale import save_laboratory_scale
+from grainscope.case.review.scale import save_laboratory_scale
 from grainscope.runtime.text import counted, visible
 from grainscope_app.window.controllers.judging import Wording
 from grainscope_app.window.dialogs.form import FormDialog

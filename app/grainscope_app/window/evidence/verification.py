@@ -5,8 +5,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from grainscope.case import Case
-from grainscope.case.checking import Check, check_case
-from grainscope.case.replay import replay_summary
+from grainscope.case.handover.checking import Check, check_case
+from grainscope.case.handover.replay import replay_summary
 from grainscope.runtime.text import visible
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.evidence.parts import Dialog, progress_bar

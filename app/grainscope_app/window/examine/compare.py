@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QSplitter, QTabWidget
 
 from grainscope.case import Note, NoteKind
-from grainscope.case.versions import Pair
+from grainscope.case.versions.links import Pair
 from grainscope.versions.embedded import embedded_versions
 from grainscope.versions.result import Region
 from grainscope_app.window.controllers.notebook import Notebook

@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from grainscope.case import CaseError, Comparison
-from grainscope.case.file_history import add_carried
+from grainscope.case.examinations.history import add_carried
 from grainscope.photo import Photo
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.examine.examination import Examination

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
 from grainscope.analysis import Analysis
 from grainscope.case import Change
-from grainscope.case.standing import corrections_to
+from grainscope.case.runs.current_results import corrections_to
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.outcome import Outcome
 from grainscope.model.result import Result

@@ -10,7 +10,7 @@ from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QSlider, QSpinBox, QWidget
 
 from grainscope.case import Case, Exhibit
-from grainscope.case.taking_out import add_frame, frames_taken, opened_video
+from grainscope.case.exhibits.carried_pictures import add_frame, frames_taken, opened_video
 from grainscope.runtime.work import Progress
 from grainscope_app.window.controllers.batch import Batch
 from grainscope_app.window.controllers.session import Session

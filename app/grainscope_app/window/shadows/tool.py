@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFrame, QLineEdit, QSizePolicy
 
 from grainscope.case import Change, Role
-from grainscope.case.shadows import Construction, constructions, save_construction, titled
+from grainscope.case.examinations.shadows import Construction, constructions, save_construction, titled
 from grainscope.errors import GrainscopeError
 from grainscope.runtime.text import capitalised
 from grainscope.shadows.geometry import MIN_RADIUS

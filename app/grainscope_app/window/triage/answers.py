@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 
 from grainscope.case import Review, ReviewState, TriageRow
-from grainscope.case.rates import edits_found_words
+from grainscope.case.runs.rates import edits_found_words
 from grainscope.decision.corrections import CORRECTED
 from grainscope.intake.kinds import Kind
 from grainscope.model.outcome import Outcome

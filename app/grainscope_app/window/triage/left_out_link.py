@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QToolButton
 
 from grainscope.case import Change, Sources
-from grainscope.case.sources import INTAKE, LEFT_OUT
+from grainscope.case.exhibits.sources import INTAKE, LEFT_OUT
 from grainscope.runtime.text import counted
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.controllers.worker import Worker

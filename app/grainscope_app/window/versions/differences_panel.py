@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QWidget
 
-from grainscope.case import Judgement, Role, Subject, comparisons
+from grainscope.case import Judgement, Role, Subject
+from grainscope.case.versions import comparisons
 from grainscope.runtime.text import capitalised
 from grainscope.versions import wording
 from grainscope.versions.rates import RATES

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grainscope.case import Case, versions
-from grainscope.case.versions import Pair
+from grainscope.case import Case
+from grainscope.case.versions import links
+from grainscope.case.versions.links import Pair
 from grainscope_app.window.triage.model import Exhibits
 
 NEIGHBOURS = 100
@@ -19,8 +20,8 @@ class Opening(NamedTuple):
 def opening(case: Case, selected: Sequence[int], exhibits: Exhibits) -> Opening:
     """Two selected exhibits. Or, of one: what it differs from, its last two runs, its source, or its neighbour."""
     first = selected[0]
-    group = versions.group_of(case.ledger, first)
-    made = versions.outcomes(case.ledger, [*selected[:2], *group])
+    group = links.group_of(case.ledger, first)
+    made = links.outcomes(case.ledger, [*selected[:2], *group])
     if len(selected) > 1:
         pair = Pair(first, selected[1])
         return Opening(pair.reversed if pair.reversed in {each.pair for each in made} else pair)
@@ -41,7 +42,7 @@ def offered(case: Case, pair: Pair, exhibits: Exhibits) -> list[tuple[int, str]]
     listed = [row.id for row in exhibits.listed()]
     place = listed.index(pair.questioned) if pair.questioned in listed else 0
     near = listed[max(0, place - NEIGHBOURS) : place + NEIGHBOURS]
-    group = versions.group_of(case.ledger, pair.questioned)
+    group = links.group_of(case.ledger, pair.questioned)
     ids = dict.fromkeys([*group, pair.reference, pair.questioned, *exhibits.selected()[:NEIGHBOURS], *near])
     roles = dict.fromkeys(group, "  (version)") | dict.fromkeys(group[:1], "  (source)")
     rows = (exhibits.rows[each] for each in ids if each in exhibits.rows)

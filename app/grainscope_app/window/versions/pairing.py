@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
-from grainscope.case import Case, Change, Verdict, comparisons
-from grainscope.case.reviews import OPINION
-from grainscope.case.versions import JUDGEMENT, Pair
+from grainscope.case import Case, Change, Verdict
+from grainscope.case.review.second_review import OPINION
+from grainscope.case.versions import comparisons
+from grainscope.case.versions.links import JUDGEMENT, Pair
 from grainscope.photo import Photo, thumbnail
 from grainscope.runtime.work import Progress, part
 from grainscope.versions import display

@@ -7,9 +7,10 @@ from itertools import groupby
 from grainscope.camera import CAVEAT, controls
 from grainscope.camera.rates import camera_rates
 from grainscope.camera.results import THRESHOLD, match_words
-from grainscope.case import Comparison, StoredFingerprint, camera_controls, camera_groups, readable_time
-from grainscope.case.camera_controls import StoredControl
-from grainscope.case.cameras import StoredMatch, standing_matches
+from grainscope.case import Comparison, StoredFingerprint, readable_time
+from grainscope.case.cameras import groups
+from grainscope.case.cameras.controls import FIRING_HEADINGS, TRAIT_HEADINGS, StoredControl, controls_of
+from grainscope.case.cameras.register import StoredMatch, standing_matches
 from grainscope.decision.corrections import CORRECTED
 from grainscope.report.blocks import Block, caution, facts, figure, heading, paragraph, register, table
 from grainscope.report.easel import Easel
@@ -51,8 +52,8 @@ class CameraTopic(Topic):
         return self.case.cameras.matches()
 
     @cached_property
-    def _grouping(self) -> camera_groups.StoredGrouping | None:
-        return camera_groups.latest_grouping(self.case)
+    def _grouping(self) -> groups.StoredGrouping | None:
+        return groups.latest_grouping(self.case)
 
     @cached_property
     def _labels(self) -> dict[int, str]:
@@ -69,12 +70,12 @@ class CameraTopic(Topic):
         matches = self.case.cameras.matches(exhibit)
         blocks = [block for each in matches for block in self._match(each, easel)]
         blocks += [paragraph(CAVEAT, small=True)] if matches else []
-        blocks += [block for each in camera_controls.controls_of(self.case, exhibit) for block in _control(each)]
+        blocks += [block for each in controls_of(self.case, exhibit) for block in _control(each)]
         return blocks + [block for each in self._in_words(exhibit) for block in _as_recorded(each)]
 
     def whole_case(self, in_full: Collection[int]) -> list[Block]:
         blocks = [*self._overview(), *self._groups()]
-        for control in camera_controls.controls_of(self.case):
+        for control in controls_of(self.case):
             blocks += [] if control.exhibit in in_full else _control(control, self._label(control.exhibit))
         for each in self._in_words(None):
             blocks += [] if each.exhibit in in_full else _as_recorded(each, self._label(each.exhibit))
@@ -148,7 +149,7 @@ class CameraTopic(Topic):
             (name, ", ".join(self._labels[each] for each in members)) for name, members in grouping.groups.items()
         ]
         return [
-            heading(camera_groups.TITLE),
+            heading(groups.TITLE),
             paragraph(grouping.statement),
             register(entries),
             paragraph(CAVEAT, small=True),
@@ -188,8 +189,8 @@ def _control(control: StoredControl, prefix: str = "") -> list[Block]:
     return [
         heading(prefix + control.title),
         paragraph(control.statement),
-        table(camera_controls.FIRING_HEADINGS, control.firings),
-        table(camera_controls.TRAIT_HEADINGS, control.agreements, (3, 2, 4, 5)),
+        table(FIRING_HEADINGS, control.firings),
+        table(TRAIT_HEADINGS, control.agreements, (3, 2, 4, 5)),
         paragraph(controls.CAVEAT, small=True),
     ]
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from grainscope.case import Description
-from grainscope.case.file_history import descriptions_of
-from grainscope.case.ledger import from_json
-from grainscope.case.schema import LATEST_DESCRIPTION
+from grainscope.case.examinations.history import descriptions_of
+from grainscope.case.storage.ledger import from_json
+from grainscope.case.storage.schema import LATEST_DESCRIPTION
 from grainscope.photo.credentials import CredentialState
 from grainscope.photo.observations import CHANGED, DATES_CONFLICT, DECLARES
 from grainscope.photo.origin.rates import RATES

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from grainscope.case.standing import standings
+from grainscope.case.runs.current_results import standings
 from grainscope.decision.generator_rates import INNOCENT_CAUSES, generator_rates
 from grainscope.report.blocks import Block, bullets, heading, paragraph
 from grainscope.report.easel import Easel

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 
 from grainscope.case import LeftOut, Sources
-from grainscope.case.taking_out import FRAME, frames_taken, opened_video
+from grainscope.case.exhibits.carried_pictures import FRAME, frames_taken, opened_video
 from grainscope.photo import UnreadablePhoto
 from grainscope.report import blocks
 from grainscope.report.blocks import Block

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cached_property, partial
 
 from grainscope.case import readable_time
-from grainscope.case.shadows import GEOMETRY, Construction, constructions, titled
+from grainscope.case.examinations.shadows import GEOMETRY, Construction, constructions, titled
 from grainscope.report.blocks import Block, bullets, figure, heading, opinion, paragraph, table
 from grainscope.report.easel import Easel
 from grainscope.report.shadow_figure import draw_construction

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
-from grainscope.case import Judgement, comparisons, versions
-from grainscope.case.comparisons import Recorded
-from grainscope.case.ledger import person_of, readable_time
-from grainscope.case.reviews import Subject
+from grainscope.case import Judgement
+from grainscope.case.review.second_review import Subject
+from grainscope.case.storage.ledger import person_of, readable_time
+from grainscope.case.versions import comparisons, links
+from grainscope.case.versions.comparisons import Recorded
 from grainscope.report import blocks
 from grainscope.report.blocks import Block
 from grainscope.report.comparison_figures import LISTED_REGIONS, comparison_figures
@@ -23,14 +24,14 @@ class Versions(Topic):
     order = 30
 
     @cached_property
-    def _outcomes(self) -> list[versions.Outcome]:
-        return versions.outcomes(self.case.ledger)
+    def _outcomes(self) -> list[links.Outcome]:
+        return links.outcomes(self.case.ledger)
 
     @cached_property
     def _groups(self) -> dict[int, list[int]]:
         """The others, by their source."""
         groups: dict[int, list[int]] = defaultdict(list)
-        for exhibit, source in sorted(versions.sources(self.case.ledger).items()):
+        for exhibit, source in sorted(links.sources(self.case.ledger).items()):
             groups[source] += [exhibit] * (exhibit != source)
         return dict(groups)
 
@@ -63,7 +64,7 @@ class Versions(Topic):
         if not self._groups:
             return []
         labels = {each.id: each.label for each in self.case.exhibits.all()}
-        standings = versions.version_standings(self.case.ledger)
+        standings = links.version_standings(self.case.ledger)
         entries = [
             [
                 f"Versions of {labels[source]}",

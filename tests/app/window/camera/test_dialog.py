@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from grainscope.camera.fingerprint import load_fingerprint, save_fingerprint
 from grainscope.case import Case, add_files
-from grainscope.case.camera_groups import latest_grouping
+from grainscope.case.cameras.groups import latest_grouping
 from grainscope_app.window.camera.dialog import CameraDialog
 from grainscope_app.window.dialogs.form import TextDialog
 from tests.cases import DETAILS

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from grainscope.case import Person, Role
-from grainscope.case.shadows import constructions
+from grainscope.case.examinations.shadows import constructions
 from grainscope.shadows.wording import CONFLICTING, Kind
 from tests.app.window.driving import drag, examine, on_screen, settle, until
 from tests.rendered_scenes import IN_FRONT, shadow_scene

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from grainscope.case import Judgement, NoteKind, comparisons
-from grainscope.case.version_search import update_versions
-from grainscope.case.versions import Pair, outcomes
+from grainscope.case import Judgement, NoteKind
+from grainscope.case.versions import comparisons
+from grainscope.case.versions.links import Pair, outcomes
+from grainscope.case.versions.search import update_versions
 from grainscope_app.window.dialogs.form import TextDialog
 from tests.app.window.driving import dialog, drag, on_screen, settle, until
 from tests.shots import write_versions

@@ -1,0 +1,1 @@
+"""The cameras of a case, with their fingerprints, matches and controls."""

@@ -1,0 +1,199 @@
+"""The cameras of a case: their fingerprints, and the matches made with them. `fingerprints` makes both."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+
+from grainscope.camera.results import Match, match_words
+from grainscope.case.exhibits.register import Exhibits
+from grainscope.case.storage.database import Row
+from grainscope.case.storage.ledger import Ledger, from_json
+from grainscope.case.storage.records import record_of
+from grainscope.decision.corrections import CORRECTED
+from grainscope.model.blockmap import BlockMap
+from grainscope.model.layer import Layer, LayerSpec
+from grainscope.runtime.text import counted
+
+MATCH = "camera_match"
+LAYER_FILE = "missing.npz"
+
+
+@dataclass(frozen=True)
+class StoredFingerprint:
+    key: str
+    camera: str
+    references: tuple[int, ...]
+    """The ids of the photos that it was made from."""
+    facts: Mapping[str, Any]
+    file: str
+    time: str
+    who: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A result kept as the words that the report prints, as format 1 kept all camera work."""
+
+    kind: str
+    exhibit: int | None
+    """None if it is about the case as a whole, as a grouping is."""
+    title: str
+    statement: str
+    rows: tuple[tuple[str, ...], ...] = ()
+    caveat: str = ""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """JSON values for programs. The report does not print them."""
+    file: str | None = None
+    """Set by the case, like the fields below."""
+    key: str = ""
+    time: str = ""
+    who: str = ""
+
+
+@dataclass(frozen=True)
+class StoredMatch:
+    id: int
+    """Of its record."""
+    exhibit: int
+    fingerprint: str
+    """The key of the `StoredFingerprint`."""
+    matched: bool | None
+    pce: float | None
+    reason: str
+    time: str
+    corrected: bool
+    """Whether it was made by the method that gave false matches."""
+    layer: Mapping[str, Any] | None
+    """How to draw `file`, the map of where the fingerprint is missing."""
+    file: str | None
+
+    @property
+    def words(self) -> str:
+        return match_words(self.matched) + (f" ({CORRECTED})" if self.corrected else "")
+
+
+def matches_in(ledger: Ledger, exhibits: int | Sequence[int] | None = None) -> list[StoredMatch]:
+    """Oldest first. Those of format 1 stay beside the ones that were made again."""
+    older = [(row["id"], _comparison(row)) for row in ledger.in_force("comparison", exhibits)]
+    found = [_older_match(number, each) for number, each in older if each.kind == "match" and "result" in each.facts]
+    return sorted([*found, *map(_match, ledger.in_force(MATCH, exhibits))], key=lambda each: each.id)
+
+
+def standing_matches(ledger: Ledger, exhibits: Sequence[int] | None = None) -> dict[int, dict[str, StoredMatch]]:
+    """For each exhibit that was compared with any camera: the latest result, by the camera's name."""
+    cameras = {row["key"]: _fingerprint(row).camera for row in ledger.in_force("fingerprint")}
+    standing: dict[int, dict[str, StoredMatch]] = {}
+    for each in matches_in(ledger, exhibits) if cameras else ():
+        standing.setdefault(each.exhibit, {})[cameras[each.fingerprint]] = each
+    return standing
+
+
+def matched_cameras(ledger: Ledger, exhibits: Sequence[int] | None = None) -> dict[int, tuple[str, ...]]:
+    """For each exhibit that was compared with any camera, those that it matches, as a list names them."""
+    return {
+        exhibit: tuple(
+            f"{name} ({CORRECTED})" if each.corrected else name for name, each in own.items() if each.matched
+        )
+        for exhibit, own in standing_matches(ledger, exhibits).items()
+    }
+
+
+class Cameras:
+    def __init__(self, ledger: Ledger, exhibits: Exhibits) -> None:
+        self._ledger = ledger
+        self._exhibits = exhibits
+
+    def names(self) -> list[str]:
+        named = [each.reference for each in self._exhibits.references()]
+        return list(dict.fromkeys([*named, *(each.camera for each in self.fingerprints())]))
+
+    def candidates(self) -> dict[int, str]:
+        """The title of each exhibit that can be compared, by its id. Quick enough for a window, in the largest case."""
+        sql = "SELECT id, label || ' (' || name || ')' FROM exhibits WHERE reference = '' ORDER BY id"
+        return {row[0]: row[1] for row in self._ledger.query(sql)}
+
+    def add_fingerprint(
+        self, camera: str, data: bytes, references: Iterable[int] = (), facts: Mapping[str, Any] | None = None
+    ) -> StoredFingerprint:
+        ids = list(references)
+        body = {"camera": camera, "references": ids, "facts": dict(facts or {})}
+        summary = f"Fingerprint of {camera} kept" + (f", from {counted(len(ids), 'reference photo')}" if ids else "")
+        file = self._ledger.put("camera", ".npz", [data])
+        return _fingerprint(self._ledger.revise("fingerprint", uuid4().hex, body, summary, attached_file=file))
+
+    def fingerprints(self) -> list[StoredFingerprint]:
+        return [_fingerprint(row) for row in self._ledger.in_force("fingerprint")]
+
+    def newest_fingerprint(self, camera: str) -> StoredFingerprint | None:
+        return next((each for each in reversed(self.fingerprints()) if each.camera == camera), None)
+
+    def matches(self, exhibit: int | None = None) -> list[StoredMatch]:
+        return matches_in(self._ledger, exhibit)
+
+    def matches_with(self, fingerprint: StoredFingerprint) -> dict[int, StoredMatch]:
+        """The latest of each exhibit."""
+        return {each.exhibit: each for each in self.matches() if each.fingerprint == fingerprint.key}
+
+    def fingerprint_data(self, fingerprint: StoredFingerprint) -> bytes:
+        return self._ledger.store.read(fingerprint.file, f"The fingerprint of {fingerprint.camera}")
+
+    def record(self, comparison: Comparison) -> Comparison:
+        body = {name: getattr(comparison, name) for name in ("kind", "title", "statement", "rows", "caveat", "facts")}
+        exhibit = comparison.exhibit
+        summary = comparison.title + ("" if exhibit is None else f" for {self._exhibits.get(exhibit).label}")
+        return _comparison(self._ledger.revise("comparison", uuid4().hex, body, summary, exhibit))
+
+    def comparisons(self, exhibit: int | None = None) -> list[Comparison]:
+        """Those of one exhibit or, given None, all; oldest first."""
+        return [_comparison(row) for row in self._ledger.in_force("comparison", exhibit)]
+
+    def layer(self, match: StoredMatch) -> Layer | None:
+        """Where the fingerprint is missing, if that was measured."""
+        if not (facts := match.layer) or match.file is None:
+            return None
+        with np.load(io.BytesIO(self._ledger.store.read(match.file, "The map of a camera match"))) as maps:
+            blocks = BlockMap(maps["missing"], facts["cell"], tuple(facts["origin"]))
+        return Layer(LayerSpec(**facts["spec"] | {"limits": tuple(facts["spec"]["limits"])}), blocks)
+
+    def layers(self, exhibit: int) -> Iterator[Layer]:
+        """Those of an exhibit's matches, newest first."""
+        return filter(None, map(self.layer, reversed(self.matches(exhibit))))
+
+
+def _fingerprint(row: Row) -> StoredFingerprint:
+    body = from_json(row["body"])
+    return StoredFingerprint(
+        row["key"],
+        body["camera"],
+        tuple(body["references"]),
+        body["facts"],
+        row["attached_file"],
+        row["time"],
+        row["who"],
+    )
+
+
+def _match(row: Row) -> StoredMatch:
+    record = record_of(row)
+    facts, found = record.facts, Match.from_json(record.facts["match"])
+    result = found.matched, found.pce, found.reason
+    layer = facts["layer"], record.files.get(LAYER_FILE)
+    return StoredMatch(record.id, row["exhibit"], facts["fingerprint"], *result, record.time, False, *layer)
+
+
+def _older_match(number: int, kept: Comparison) -> StoredMatch:
+    facts = kept.facts
+    result = {"match": True, "no match": False}.get(facts["result"]), facts["pce"], kept.statement
+    layer = facts.get("layer"), kept.file
+    return StoredMatch(number, kept.exhibit or 0, facts["fingerprint"], *result, kept.time, True, *layer)
+
+
+def _comparison(row: Row) -> Comparison:
+    body = from_json(row["body"])
+    body["rows"] = tuple(map(tuple, body["rows"]))
+    stamp = {name: row[name] for name in ("exhibit", "key", "time", "who")}
+    return Comparison(**body, **stamp, file=row["attached_file"])

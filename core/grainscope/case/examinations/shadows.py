@@ -1,0 +1,78 @@
+"""The examiner's constructions on shadows and reflections. Like a note's, every change is a new revision."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from grainscope.case.case import Case
+from grainscope.case.errors import CaseError
+from grainscope.case.review.people import Role
+from grainscope.case.storage.records import Record
+from grainscope.runtime.text import capitalised
+from grainscope.runtime.version import versions
+from grainscope.runtime.work import Progress
+from grainscope.shadows.geometry import Pair, Solution, check, solve
+from grainscope.shadows.wording import Kind, statement
+
+GEOMETRY = "geometry"
+
+
+@dataclass(frozen=True)
+class Construction:
+    """The pairs that the examiner takes to share one light, or one mirror."""
+
+    exhibit: int
+    kind: Kind = Kind.SHADOWS
+    pairs: tuple[Pair, ...] = ()
+    text: str = ""
+    in_report: bool = True
+    removed: bool = False
+    key: str = ""
+    """The same for all its revisions; set by the case, like `time` and `who`."""
+    time: str = ""
+    who: str = ""
+
+    @cached_property
+    def solution(self) -> Solution:
+        return solve(self.pairs)
+
+    @property
+    def statement(self) -> str:
+        return statement(self.kind, self.pairs, self.solution)
+
+
+def constructions(case: Case, exhibit: int | None = None) -> list[Construction]:
+    """As they now stand, oldest first."""
+    return [each for each in map(_construction, case.records.all(GEOMETRY, exhibit)) if not each.removed]
+
+
+def titled(found: list[Construction]) -> dict[str, Construction]:
+    """One exhibit's, as `Shadows 1`, `Reflections 2` and so on."""
+    return {f"{capitalised(each.kind)} {number}": each for number, each in enumerate(found, 1)}
+
+
+def save_construction(case: Case, construction: Construction) -> Construction:
+    case.people.require(Role.EXAMINER)
+    exhibit, description = case.exhibits.get(construction.exhibit), case.exhibits.description(construction.exhibit)
+    if description is None or description.problem or case.exhibits.is_video(exhibit.id):
+        raise CaseError(f"{exhibit.title} cannot be read as a photo, so nothing can be marked on it.")
+    check(construction.pairs, (description.height, description.width))
+    facts = {name: getattr(construction, name) for name in ("kind", "pairs", "text", "in_report", "removed")}
+    facts |= {"solution": construction.solution._asdict(), "versions": versions()}
+    change = "removed" if construction.removed else "revised" if construction.key else "added"
+    summary = f"Marks of {construction.kind} on {exhibit.label} {change}"
+    return _construction(case.records.add(GEOMETRY, facts, summary, exhibit=exhibit.id, key=construction.key or None))
+
+
+def replay_construction(case: Case, record: Record, progress: Progress) -> Iterator[str]:
+    now, facts = _construction(record), record.facts["solution"]
+    then = Solution(facts["in_front"], facts["behind"], tuple(facts["conflict"]), tuple(facts["removable"]))
+    if then != now.solution:
+        yield f"It was: {statement(now.kind, now.pairs, then)} It is now: {now.statement}"
+
+
+def _construction(record: Record) -> Construction:
+    facts = record.facts
+    pairs = tuple(Pair(tuple(start), tuple(end), *radii) for start, end, *radii in facts["pairs"])
+    marks = Kind(facts["kind"]), pairs, facts["text"], facts["in_report"], facts["removed"]
+    return Construction(record.exhibit or 0, *marks, record.key, record.time, record.who)

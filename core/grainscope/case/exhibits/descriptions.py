@@ -1,0 +1,204 @@
+"""What a file says about itself, noted once so that triage and reports need not decode it again."""
+
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, NamedTuple, Self
+
+import numpy as np
+
+from grainscope.intake.content import Content
+from grainscope.intake.kinds import VIDEO
+from grainscope.intake.recognition import HEAD_BYTES, video_format
+from grainscope.model.orientation import upright
+from grainscope.photo import Photo, UnreadablePhoto, decode_photo
+from grainscope.photo.observations import Observation
+from grainscope.photo.origin.matching import Origin
+from grainscope.photo.reading import opened, read_file
+from grainscope.photo.summary import summarise
+
+THUMBNAIL_SIDE = 256
+READER = 2
+"""Raised whenever files are read differently, so that older descriptions can be made anew."""
+
+_KEYS_OF_READER_1 = {
+    "Cut off or damaged": "cut_off",
+    "Declares itself AI-generated": "generated",
+    "Declares itself partly AI-generated": "generated",
+    "Thumbnail shows something else": "thumbnail",
+    "Content Credentials are invalid": "credentials",
+    "Saved by an editor": "editor",
+    "Size differs from the recorded size": "size",
+    "Recorded as changed later": "dates",
+    "Data after the end of the image": "trailer",
+    "Metadata is damaged": "broken",
+    "No camera recorded": "no_camera",
+}
+_STATES_OF_READER_1 = {
+    "no manifest": "none",
+    "remote manifest not fetched": "remote",
+    "invalid": "invalid",
+    "valid, unknown signer": "unknown_signer",
+}
+
+
+@dataclass(frozen=True)
+class Description:
+    format: str = ""
+    width: int = 0
+    height: int = 0
+    bit_depth: int = 0
+    camera: str = ""
+    software: str = ""
+    date: str = ""
+    """As the metadata records it."""
+    position: str = ""
+    """The GPS position. It is shown only when asked for, so nothing else here may hold it."""
+    observed: tuple[Observation, ...] = ()
+    """They are about the file, and are never findings."""
+    origins: tuple[Origin, ...] = ()
+    """Likeliest first."""
+    name_suggests: str = ""
+    times: tuple[tuple[str, str], ...] = ()
+    """Where each is recorded, and the time as recorded."""
+    carried: tuple[str, ...] = ()
+    """The other pictures and videos in the file, in words."""
+    credentials: str = ""
+    """The state of its Content Credentials, in words."""
+    credentials_state: str = ""
+    credentials_meaning: str = ""
+    credential_facts: tuple[tuple[str, str], ...] = ()
+    """The reason for that state, the signer and what is declared."""
+    problem: str = ""
+    """Why the file could not be read; then the rest is empty."""
+    reader: int = READER
+
+    @classmethod
+    def of(cls, photo: Photo, name: str = "", modified: str = "") -> Self:
+        """`modified` is the file system's time at intake, in ISO form."""
+        height, width = photo.upright_shape
+        summary = summarise(photo, name=name, modified=modified)
+        return cls(
+            photo.format,
+            width,
+            height,
+            photo.bit_depth,
+            summary.camera,
+            summary.software,
+            summary.date,
+            str(summary.position or ""),
+            summary.observations,
+            summary.origins,
+            summary.name_suggests,
+            tuple((time.source, time.text) for time in summary.times),
+            summary.carried,
+            summary.credentials.words,
+            summary.credentials.state.value,
+            summary.credentials.meaning,
+            summary.credentials.facts,
+        )
+
+    @classmethod
+    def from_json(cls, body: dict[str, Any]) -> Self:
+        if "reader" not in body:
+            body = _of_reader_1(body)
+        typed: dict[str, Any] = {
+            "observed": tuple(Observation(**each) for each in body["observed"]),
+            "origins": tuple(Origin(**each) for each in body.get("origins", ())),
+            "carried": tuple(body.get("carried", ())),
+            **{name: tuple(map(tuple, body.get(name, ()))) for name in ("times", "credential_facts")},
+        }
+        return cls(**body | typed)
+
+    @property
+    def keys(self) -> frozenset[str]:
+        return frozenset(each.key for each in self.observed)
+
+    @property
+    def day(self) -> str:
+        """`2024-05-06`, or nothing."""
+        return self.date[:10] if re.match(r"\d{4}-\d\d-\d\d", self.date) else ""
+
+    @property
+    def outdated(self) -> bool:
+        return self.reader < READER
+
+
+def _of_reader_1(body: dict[str, Any]) -> dict[str, Any]:
+    """It stored words alone."""
+    pairs = body["observations"]
+    return {name: value for name, value in body.items() if name != "observations"} | {
+        "observed": [{"key": _KEYS_OF_READER_1[title], "title": title, "statement": text} for title, text in pairs],
+        "credentials_state": _STATES_OF_READER_1.get(body["credentials"], ""),
+        "reader": 1,
+    }
+
+
+def thumbnail_file(photo: Photo) -> bytes:
+    """A small upright JPEG."""
+    import cv2
+
+    rows, columns = photo.shape
+    scale = min(1, THUMBNAIL_SIDE / max(rows, columns))
+    size = max(1, round(columns * scale)), max(1, round(rows * scale))
+    small = photo.pixels
+    if scale < 0.5:  # Each small pixel is then the mean of sixteen, which is enough against aliasing.
+        small = cv2.resize(small, (2 * size[0], 2 * size[1]))
+    small = upright(cv2.resize(small, size), photo.orientation)
+    levels = (small >> 8).astype(np.uint8) if small.dtype == np.uint16 else small
+    picture = levels if levels.ndim == 2 else cv2.cvtColor(levels, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, 82))[1].tobytes()
+
+
+class Described(NamedTuple):
+    description: Description
+    thumbnail: Content | None
+
+
+def describe(name: str, modified: str, source: Photo | UnreadablePhoto | Path | bytes) -> Described | None:
+    """An exhibit's description and thumbnail. It writes nothing, and may run on any thread.
+
+    None if the machine was at fault and not the file: it is then described when it is next read.
+    """
+    try:
+        if isinstance(source, UnreadablePhoto):
+            raise source
+        if isinstance(source, Path):
+            with opened(source) as file:
+                if video_format(file.read(HEAD_BYTES)):
+                    return _of_video(file)
+            source = read_file(source)
+        elif isinstance(source, bytes) and video_format(source[:HEAD_BYTES]):
+            return _of_video(io.BytesIO(source))
+        photo = source if isinstance(source, Photo) else decode_photo(source)
+        return Described(Description.of(photo, name, modified), Content.of(thumbnail_file(photo)))
+    except UnreadablePhoto as error:
+        return None if is_passing(error) else Described(Description(problem=str(error)), None)
+    except MemoryError:
+        return None
+
+
+def is_passing(error: UnreadablePhoto) -> bool:
+    """Whether memory was short or the disk did not answer, which says nothing about the file."""
+    cause = error.__cause__
+    return isinstance(cause, MemoryError) or (isinstance(cause, OSError) and bool(cause.errno))
+
+
+def _of_video(file: IO[bytes]) -> Described:
+    from grainscope.intake.video import Video
+    from grainscope.photo.metadata.position import Position
+
+    with Video(file) as video:
+        facts, first = video.describe(THUMBNAIL_SIDE)
+    description = Description(
+        format=facts.format + VIDEO,
+        width=facts.width,
+        height=facts.height,
+        bit_depth=facts.bit_depth,
+        camera=facts.camera,
+        software=facts.software,
+        date=facts.date,
+        position=str(Position(*facts.position)) if facts.position else "",
+    )
+    return Described(description, Content.of(thumbnail_file(Photo(first))))

@@ -1,0 +1,1 @@
+"""What leaves a case, and how the other side checks it."""

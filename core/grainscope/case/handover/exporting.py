@@ -1,0 +1,73 @@
+"""Files that leave a case."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from grainscope.case.case import Case
+from grainscope.case.errors import CaseError, writing_to
+from grainscope.case.exhibits.sources import Sources
+from grainscope.case.handover.output_kinds import LIST, REPORT
+from grainscope.case.reporting import IssuedReport
+from grainscope.case.triage import TriageRow, triage_csv, triage_json
+from grainscope.errors import GrainscopeError
+from grainscope.runtime.outputs import Output, check_file, whole_or_nothing
+from grainscope.runtime.paths import real_path
+from grainscope.runtime.text import counted
+
+
+def export_triage(case: Case, rows: Sequence[TriageRow], path: Path) -> None:
+    """JSON if the name ends in `.json`; else CSV, with the mark by which spreadsheets know UTF-8."""
+    data = triage_json(rows).encode() if path.suffix.lower() == ".json" else triage_csv(rows).encode("utf-8-sig")
+    with exported(case, path, LIST) as file:
+        file.write(data)
+    case.log.event("export", f"List of {counted(len(rows), 'exhibit')} exported as {path.name}")
+
+
+def copy_report(case: Case, report: IssuedReport, path: Path) -> None:
+    """Write a report again, exactly as it was issued."""
+    with exported(case, path, REPORT) as file:
+        file.write(case.reporting.pdf(report))
+    case.log.event("export", f"Report revision {report.revision} saved again as {path.name}")
+
+
+@contextmanager
+def exported(case: Case, path: Path, kind: Output) -> Iterator[BinaryIO]:
+    """Write a file that leaves the case: whole or not at all, and in the place of nothing but its like."""
+    check_destination(case, path, kind)
+    with writing_to(path), whole_or_nothing(path) as file:
+        yield file
+
+
+def check_destination(case: Case, path: Path, kind: Output) -> None:
+    """Refuse, before any long work, a place where the file cannot go or would replace something else."""
+    target = real_path(path)
+    if target.is_file() and not target.is_relative_to(real_path(case.folder)):
+        _refuse_source(case, path, target)
+    try:
+        check_file(path, kind)
+    except GrainscopeError as error:
+        raise CaseError(str(error)) from None
+    if not target.parent.is_dir():
+        raise CaseError(f"The folder {path.parent} does not exist.")
+
+
+def _refuse_source(case: Case, path: Path, target: Path) -> None:
+    """Even a report or a bag is evidence once it has been taken in."""
+    sources = [
+        (each.label, each.source, each.size, each.sha256) for each in case.exhibits.all() + case.exhibits.references()
+    ]
+    sources += [("exhibits", each.source, each.size, each.sha256) for each in Sources(case.ledger).containers()]
+    size = target.stat().st_size
+    # By content too, since a source may have been moved or renamed. An empty file holds nothing to lose.
+    found = _hash(target) if size and any(own_size == size for _, _, own_size, _ in sources) else None
+    for label, source, _, sha256 in sources:
+        if sha256 == found or (Path(source).name == target.name and real_path(source) == target):
+            raise CaseError(f"{path} is the source of {label}. Choose another place.")
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""What people say: notes, verdicts, the second review, and what is still open."""

@@ -1,0 +1,1 @@
+"""The versions of a case's pictures: groups and comparisons."""
