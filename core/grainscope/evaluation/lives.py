@@ -18,7 +18,7 @@ def lived(life: str, picture: Picture, rng: Rng) -> bytes:
     if life == "sent":
         return sent(untouched(picture)).encoded(int(rng.integers(70, 86)))
     lossless = rng.uniform() < (0.7 if life == "screenshot" else LOSSLESS_SHARE)
-    return untouched(_CHANGES[life](picture, rng)).encoded(None if lossless else int(rng.integers(72, 99)))
+    return untouched(CHANGES[life](picture, rng)).encoded(None if lossless else int(rng.integers(72, 99)))
 
 
 def sent(sample: Sample) -> Sample:
@@ -99,7 +99,7 @@ def _vignetted(picture: Picture, rng: Rng) -> Picture:
     return cv2.multiply(picture, cv2.merge([gain] * 3), dtype=cv2.CV_8U)
 
 
-_CHANGES: dict[str, Callable[[Picture, Rng], Picture]] = {
+CHANGES: dict[str, Callable[[Picture, Rng], Picture]] = {
     "re-saved": lambda picture, _: picture,
     "cropped": _cropped,
     "turned": _turned,
@@ -110,4 +110,4 @@ _CHANGES: dict[str, Callable[[Picture, Rng], Picture]] = {
     "denoised": _denoised,
     "vignetted": _vignetted,
 }
-LIVES = ("sent", *_CHANGES)
+LIVES = ("sent", *CHANGES)
