@@ -1,6 +1,5 @@
 """A case: one folder that holds the originals, every result and the log."""
 
-import os
 import shutil
 import stat
 import tempfile
@@ -22,7 +21,7 @@ from grainscope.case.review.people import People, Role
 from grainscope.case.review.second_review import Reviews
 from grainscope.case.review.verdicts import Verdicts
 from grainscope.case.runs.register import Runs
-from grainscope.case.storage.database import Database, check_format, create_database
+from grainscope.case.storage.database import Database, check_format, create_database, is_writable
 from grainscope.case.storage.files import FOLDERS, Store
 from grainscope.case.storage.ledger import Change, Ledger
 from grainscope.case.storage.log import Log
@@ -87,7 +86,7 @@ class Case:
         lock = _acquire(folder)
         try:
             case = cls(Ledger(Database(folder), Store(folder), ""), lock)
-            case.ledger.store.sweep()
+            case.ledger.sweep()
             case.runs.close_interrupted()
         except BaseException:
             lock.release()
@@ -145,7 +144,8 @@ class Case:
             self._copy_files(folder)  # The long part, while others can still write.
             with self.ledger.lock, self.ledger.store.lock:
                 self._copy_files(folder)
-                _copy(self.folder / DATABASE, folder / DATABASE)
+                with writing_to(folder), whole_or_nothing(folder / DATABASE) as file:
+                    file.write(self.ledger.database.snapshot())  # The file may hold half of a commit.
                 flush_folder(folder)
                 self.ledger.store.folder = self.ledger.database.folder = folder
                 self.ledger.read_only, self.is_temporary = "", False
@@ -159,6 +159,9 @@ class Case:
 
     def close(self) -> None:
         with self.ledger.lock, self.ledger.store.lock:
+            if not self.ledger.read_only:
+                with suppress(CaseError, OSError):  # The next to open it sweeps too.
+                    self.ledger.sweep()
             self.ledger.read_only = "The case has been closed."
             if self._lock:
                 self._lock.release()
@@ -173,10 +176,12 @@ class Case:
 
     def _copy_files(self, folder: Path) -> None:
         with writing_to(folder):
+            abandoned = self.ledger.unlogged(self.ledger.store.announced()) if self.read_only else ()
             for kind in FOLDERS:
                 (folder / kind).mkdir(exist_ok=True)
                 for path in self.ledger.store.listed(kind):
-                    if path.is_file() and not (target := reachable(folder / kind / path.name)).exists():
+                    target = reachable(folder / kind / path.name)
+                    if path.is_file() and f"{kind}/{path.name}" not in abandoned and not target.exists():
                         _copy(path, target)
                         target.chmod(stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH)
                 flush_folder(folder / kind)
@@ -204,8 +209,7 @@ def _why_read_only(folder: Path) -> str:
         return (
             "This case is in a hand-over bag, which is read-only. To work on it, copy its data folder out of the bag."
         )
-    # The mode counts too, since an administrator's account may write to anything.
-    if all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in (folder, folder / DATABASE)):
+    if is_writable(folder):
         return ""
     return f"The case {folder} is read-only. To work on it, copy it to a place where you can write."
 

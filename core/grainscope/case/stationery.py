@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 from grainscope.case.errors import CaseError, writing_to
 from grainscope.runtime.laboratory import laboratory_folder
 from grainscope.runtime.outputs import whole_or_nothing
+from grainscope.runtime.text import read_text
 
 LOGO_SIDE = 900
 """Pixels: over 300 dots an inch at the size at which the cover prints it."""
@@ -44,7 +45,7 @@ class Letterhead:
 
 
 def wording() -> Wording:
-    if not (data := _read("wording.json")):
+    if not (data := _text("wording.json")):
         return {part: dict(passages) for part, passages in SUGGESTED.items()}
     try:
         return {part: {name: str(text) for name, text in each.items()} for part, each in json.loads(data).items()}
@@ -61,8 +62,7 @@ def keep_wording(part: str, name: str, text: str) -> None:
 
 def letterhead() -> Letterhead:
     logo = laboratory_folder() / "letterhead.png"
-    text = _read("letterhead.txt").decode("utf-8-sig", "replace")
-    return Letterhead(text, read_logo(logo) if _read(logo.name) else b"")
+    return Letterhead(_text("letterhead.txt"), read_logo(logo) if logo.exists() and logo.stat().st_size else b"")
 
 
 def set_letterhead(new: Letterhead) -> None:
@@ -84,14 +84,9 @@ def read_logo(path: Path) -> bytes:
     return file.getvalue()
 
 
-def _read(name: str) -> bytes:
+def _text(name: str) -> str:
     path = laboratory_folder() / name
-    try:
-        return path.read_bytes()
-    except FileNotFoundError:
-        return b""
-    except OSError as error:
-        raise CaseError(f"{path} cannot be read ({error.strerror}).") from error
+    return read_text(path) if path.exists() else ""
 
 
 def _write(name: str, data: bytes) -> None:

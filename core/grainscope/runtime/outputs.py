@@ -75,7 +75,7 @@ def whole_or_nothing(path: Path) -> Iterator[BinaryIO]:
     unfinished.unlink(missing_ok=True)
     vanishing = _vanishing_file(path.parent)
     try:
-        with vanishing[0] if vanishing else unfinished.open("xb") as file:
+        with vanishing[0] if vanishing else unfinished.open("x+b") as file:
             yield file
             file.flush()
             flush(file.fileno())
@@ -105,14 +105,14 @@ def _vanishing_file(folder: Path) -> tuple[BinaryIO, Callable[[Path], None]] | N
     """A file that ends with the program unless it is given a name, and what gives it one."""
     with suppress(OSError):
         if sys.platform == "linux" and Path("/proc/self/fd").is_dir():
-            nameless = os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666)
+            nameless = os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666)
             # Given a folder's descriptor, Python calls `linkat`, which alone follows the link in /proc.
-            return os.fdopen(nameless, "wb"), lambda name: os.link(
+            return os.fdopen(nameless, "w+b"), lambda name: os.link(
                 f"/proc/self/fd/{nameless}", name, src_dir_fd=nameless
             )
         if sys.platform == "win32":
             first, trial = (folder / f"{uuid4().hex[:8]}{UNFINISHED}" for _ in range(2))
-            file = os.fdopen(os.open(first, os.O_CREAT | os.O_EXCL | os.O_WRONLY | os.O_BINARY | os.O_TEMPORARY), "wb")
+            file = os.fdopen(os.open(first, os.O_CREAT | os.O_EXCL | os.O_RDWR | os.O_BINARY | os.O_TEMPORARY), "w+b")
             try:
                 os.link(first, trial)
                 trial.unlink()

@@ -1,9 +1,30 @@
-"""Untrusted text, such as file names and metadata, made safe to show."""
+"""Text from outside: the user's text files, and names and metadata made safe to show."""
 
 import unicodedata
+from pathlib import Path
+
+from grainscope.errors import GrainscopeError
 
 # Controls, invisible formatting (U+202E reverses what follows), lone surrogates, and line separators.
 _HIDDEN = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+
+
+def read_text(path: Path) -> str:
+    """A text file of the user's, in UTF-8 with or without its mark, with any line endings made `\\n`.
+
+    Another encoding is refused and not guessed, since a wrong guess would be printed in a report.
+    """
+    advice = "Save it again with the encoding UTF-8."
+    try:
+        text = path.read_text("utf-8-sig")
+    except OSError as error:
+        raise GrainscopeError(f"{path} cannot be read ({error.strerror}).") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise GrainscopeError(f"{path} is not plain text in UTF-8 (line {line:,}). {advice}") from error
+    if "\0" in text:
+        raise GrainscopeError(f"{path} is not plain text in UTF-8: it holds zero bytes, as UTF-16 does. {advice}")
+    return text
 
 
 def visible(text: str, keep: str = "") -> str:

@@ -70,6 +70,7 @@ def test_a_kill_loses_nothing_that_was_acknowledged(rehearsal, tmp_path, moment)
     assert ending not in (0, 1), "it ended by itself"
 
     assert main(["case", "verify", str(folder), "--log-hash", earlier]) == 0
+    assert not check_path(folder).integrity.remarks
     acknowledged = (tmp_path / "out").read_text()
     with Case.open(folder) as case:
         rows = {row.label: row for row in case.triage()}
@@ -86,7 +87,7 @@ def test_a_kill_loses_nothing_that_was_acknowledged(rehearsal, tmp_path, moment)
     with Case.open(folder) as case:
         assert [(row.outcome, row.thumbnail is not None) for row in case.triage()] == [("uncalibrated", True)] * 4
         assert sum(run.status is RunStatus.FINISHED for run in case.runs.all()) == 4
-        assert not verify(case).problems
+        assert verify(case).summary.startswith("Unchanged")
 
 
 def test_a_photo_that_twice_ends_the_program_is_set_aside_until_retry(rehearsal, tmp_path, capsys):
@@ -142,7 +143,7 @@ def test_a_kill_leaves_a_judgement_or_a_review_whole_or_not_there(casework, tmp_
     arguments = ["case", name, str(folder), *options]
     step, delay = chance.randint(steps - 1, steps), 10 ** chance.uniform(-4.5, -2)
     assert in_a_process(killed_while_writing, arguments, tmp_path / "out", step, delay) not in (0, 1)
-    assert check_path(folder).holds
+    assert check_path(folder).integrity.summary.startswith("Unchanged")
     if actions(folder) != finished:
         assert (actions(folder), (tmp_path / "out").read_text()) == (actions(before), "")
         assert main(arguments) == 0

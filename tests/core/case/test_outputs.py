@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from grainscope.case import CaseError, ReportChoices, add_files, export_triage
+from grainscope.case import Case, CaseError, ReportChoices, add_files, export_triage
 from grainscope.case.handover.bag import pack, unpack
 from grainscope.case.handover.exporting import check_destination
 from grainscope.case.handover.output_kinds import BAG, LIST, REPORT
@@ -42,6 +42,25 @@ def test_only_an_earlier_output_of_the_same_kind_is_replaced(case, tmp_path):
         for other in {BAG, REPORT, LIST} - {own}:
             with pytest.raises(CaseError, match="left as it is"):
                 check_destination(case, tmp_path / name, other)
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+def test_an_output_replaces_only_one_of_the_same_case(case, tmp_path, read_only):
+    writers = {
+        "report.pdf": lambda case, path: export_report(case, path, ReportChoices((), pictures=False)),
+        "bag.zip": pack,
+    }
+    if not read_only:
+        writers["list.csv"] = lambda case, path: export_triage(case, case.triage(), path)
+    case.close()
+    with Case.open(case.folder, read_only) as own, new_case(tmp_path / "b", ["one.png"]) as other:
+        for name, write in writers.items():
+            write(own, tmp_path / name)
+            before = (tmp_path / name).read_bytes()
+            with pytest.raises(CaseError, match="that this case wrote"):
+                write(other, tmp_path / name)
+            assert (tmp_path / name).read_bytes() == before
+            write(own, tmp_path / name)
 
 
 def test_a_new_file_may_lie_beside_a_case_s_own_but_is_not_replaced_there(case):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from grainscope.errors import SettingsError
+from grainscope.runtime.text import read_text
 from grainscope_app.cli.case.arguments import (
     As,
     Exhibits,
@@ -17,7 +18,6 @@ from grainscope_app.cli.case.arguments import (
     box_from,
     chosen,
     run_of,
-    text_in,
     the_one,
     worked_on,
 )
@@ -149,7 +149,7 @@ def scale(
 
     with Case.open(folder, read_only=file is None) as case:
         if file:
-            case.verdicts.set_scale(text_in(file).splitlines())
+            case.verdicts.set_scale(read_text(file).splitlines())
         levels = case.verdicts.scale()
     if laboratory:
         save_laboratory_scale(levels)

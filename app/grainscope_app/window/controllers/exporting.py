@@ -135,7 +135,6 @@ def _write(case: Case, picture: Image.Image, path: Path, summary: str, exhibit: 
     words.add_text("Software", SOFTWARE)
     if legend:
         words.add_itxt("Description", legend)
-    with exported(case, path, PICTURE) as file:
+    with exported(case, path, PICTURE, summary, exhibit) as file:
         picture.save(file, "PNG", pnginfo=words, compress_level=3)
-    case.log.event("export", summary, exhibit)
     return path

@@ -12,13 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from grainscope.camera import METHOD
-from grainscope.camera.fingerprint import FINGERPRINT, Fingerprint, load_fingerprint
+from grainscope.camera.fingerprint import Fingerprint, load_fingerprint
 from grainscope.camera.results import Cause, Match
 from grainscope.camera.sources import Source
 from grainscope.case.cameras.register import LAYER_FILE, MATCH, StoredFingerprint
 from grainscope.case.case import Case
 from grainscope.case.errors import CaseError
 from grainscope.case.handover.exporting import exported
+from grainscope.case.handover.output_kinds import FINGERPRINT
 from grainscope.case.storage.records import Record
 from grainscope.model.layer import Layer
 from grainscope.photo import Photo, UnreadablePhoto
@@ -64,10 +65,8 @@ def import_fingerprint(case: Case, path: Path) -> StoredFingerprint:
 
 
 def export_fingerprint(case: Case, stored: StoredFingerprint, path: Path) -> None:
-    with exported(case, path, FINGERPRINT) as file:
+    with exported(case, path, FINGERPRINT, f"Fingerprint of {stored.camera} saved as {path.name}") as file:
         file.write(case.cameras.fingerprint_data(stored))
-    if not case.read_only:
-        case.log.event("export", f"Fingerprint of {stored.camera} saved as {path.name}")
 
 
 def match(case: Case, stored: StoredFingerprint, exhibits: Sequence[int], progress: Progress = unwatched) -> None:

@@ -13,19 +13,9 @@ from grainscope.case.handover.exporting import exported
 from grainscope.case.storage.ledger import Ledger, storable
 from grainscope.case.triage import csv_table
 from grainscope.intake.left_out import LeftOut
-from grainscope.runtime.outputs import Output
 from grainscope.runtime.text import counted
 
 _EXPORTED = ("name", "path", "source", "reason", "detail", "size", "sha256")
-_CSV_START = '"name","path","source","reason",'.encode("utf-8-sig")
-
-
-def _is_list(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(_CSV_START)) == _CSV_START
-
-
-_LIST = Output("a list of files left out from Grainscope", _is_list)
 
 
 class LeftOutRecorder:
@@ -82,7 +72,6 @@ def left_out_csv(files: Sequence[LeftOut]) -> str:
 def export_left_out(case: Case, path: Path) -> None:
     """As CSV, with the mark by which spreadsheets know UTF-8."""
     files = Sources(case.ledger).left_out()
-    with exported(case, path, _LIST) as file:
+    summary = f"List of {counted(len(files), 'file')} left out exported as {path.name}"
+    with exported(case, path, "list of files left out", summary) as file:
         file.write(left_out_csv(files).encode("utf-8-sig"))
-    if not case.read_only:
-        case.log.event("export", f"List of {counted(len(files), 'file')} left out exported as {path.name}")

@@ -13,11 +13,12 @@ from typing import Any
 
 from grainscope.case.case import Case, make_empty
 from grainscope.case.errors import Altered, CaseError, writing_to
-from grainscope.case.handover.exporting import check_destination, exported
+from grainscope.case.handover.exporting import check_destination, exported, log_output
 from grainscope.case.handover.output_kinds import BAG
 from grainscope.case.handover.replay import MASK_TOLERANCE
-from grainscope.case.handover.verification import Use, is_left_by_the_system, require_unchanged, stored_files, use_words
+from grainscope.case.handover.verification import is_left_by_the_system, require_unchanged, use_words
 from grainscope.case.storage.files import CHUNK, hash_of
+from grainscope.case.storage.uses import Use, stored_files
 from grainscope.case.storage.zipped import ZippedBag, is_safe
 from grainscope.case.triage import csv_table
 from grainscope.runtime.outputs import BAG_MARKER, BAG_PAYLOAD, DATABASE
@@ -37,34 +38,32 @@ def pack(case: Case, out: Path, progress: Progress = unwatched) -> str:
     unexplained = require_unchanged(case, part(progress, 0, 0.3)).unexplained
     with case.ledger.lock:
         database = case.ledger.database.snapshot()
-        stored = stored_files(case.ledger)
+        stored = stored_files(case.ledger.database)
         head, index = case.log.head(), _index(case, stored)
     top = re.sub(r"[^\w-]+", "-", out.stem).strip("-") or "bag"
-    with exported(case, out, BAG) as file, zipfile.ZipFile(file, "w") as archive:
+    with exported(case, out, BAG) as file:
+        with zipfile.ZipFile(file, "w") as archive:
 
-        def add(name: str, chunks: Iterable[bytes]) -> str:
-            return _add(archive, f"{top}/{name}", chunks)
+            def add(name: str, chunks: Iterable[bytes]) -> str:
+                return _add(archive, f"{top}/{name}", chunks)
 
-        payload = {f"{BAG_PAYLOAD}/{DATABASE}": add(f"{BAG_PAYLOAD}/{DATABASE}", [database])}
-        for done, name in enumerate(stored):
-            progress(0.3 + 0.6 * done / len(stored))
-            inside = f"{BAG_PAYLOAD}/{name}"
-            payload[inside] = add(inside, _chunks(case.ledger.store.path(name)))
-            if payload[inside] != hash_of(name):
-                raise Altered(f"Nothing was exported, because {name} changed while the case was being packed.")
-        size = sum(member.file_size for member in archive.infolist())
-        tags = {
-            BAG_MARKER: "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n",
-            "bag-info.txt": _bag_info(case, head, f"{size}.{len(payload)}", unexplained),
-            MANIFEST: _manifest(payload),
-            GUIDE: _guide(head),
-            "files.csv": index,
-        }
-        add(TAG_MANIFEST, [_manifest({name: add(name, [text.encode()]) for name, text in tags.items()}).encode()])
-    with out.open("rb") as packed:
-        sha256 = hashlib.file_digest(packed, "sha256").hexdigest()
-    case.log.event("pack", f"Case packed for hand-over as {out.name}, SHA-256 {sha256}")
-    return sha256
+            payload = {f"{BAG_PAYLOAD}/{DATABASE}": add(f"{BAG_PAYLOAD}/{DATABASE}", [database])}
+            for done, name in enumerate(stored):
+                progress(0.3 + 0.6 * done / len(stored))
+                inside = f"{BAG_PAYLOAD}/{name}"
+                payload[inside] = add(inside, _chunks(case.ledger.store.path(name)))
+                if payload[inside] != hash_of(name):
+                    raise Altered(f"Nothing was exported, because {name} changed while the case was being packed.")
+            size = sum(member.file_size for member in archive.infolist())
+            tags = {
+                BAG_MARKER: "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n",
+                "bag-info.txt": _bag_info(case, head, f"{size}.{len(payload)}", unexplained),
+                MANIFEST: _manifest(payload),
+                GUIDE: _guide(head),
+                "files.csv": index,
+            }
+            add(TAG_MANIFEST, [_manifest({name: add(name, [text.encode()]) for name, text in tags.items()}).encode()])
+        return log_output(case, file, BAG, f"Case packed for hand-over as {out.name}", action="pack")
 
 
 def unpack(bag: Path, folder: Path, progress: Progress = unwatched) -> Path:

@@ -1,6 +1,5 @@
 """Integrity: is everything in a case exactly as it was recorded? It only reads."""
 
-import json
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,17 +12,13 @@ from grainscope.case.storage.files import FOLDERS
 from grainscope.case.storage.ledger import Ledger, readable_time, row_hash
 from grainscope.case.storage.log import Log
 from grainscope.case.storage.records import kind_words
-from grainscope.case.storage.schema import ATTACHED, FILE_COLUMNS, FIRST_HASH, RECORD_TABLES
+from grainscope.case.storage.schema import FIRST_HASH, RECORD_TABLES
+from grainscope.case.storage.uses import Place, Use, stored_files
 from grainscope.case.storage.zipped import ZippedStore
 from grainscope.photo.folders import is_litter
 from grainscope.runtime.outputs import BAG_PAYLOAD
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, unwatched
-
-Place = tuple[str, int]
-"""A record's table and id."""
-Use = tuple[str, Place]
-"""What a stored file is called, and the record that names it."""
 
 _LAYOUT = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
 _THUMBNAIL_CACHES = {"thumbs.db", "ehthumbs.db", ".directory"}
@@ -60,8 +55,8 @@ class Verification:
         ]
         if self.unexplained:
             sentences.append(
-                f"But no entry explains {counted(len(self.unexplained), 'other stored file')}: a program is still "
-                "writing or was stopped as it wrote, or entries have been removed from the end of the log."
+                f"But no entry explains {counted(len(self.unexplained), 'other stored file')}: another program has "
+                "written meanwhile, or entries have been removed from the end of the log."
             )
         if self.vouched:
             number, time = self.vouched
@@ -92,12 +87,12 @@ def verify(case: Case, progress: Progress = unwatched, log_hash: str = "", files
             vouched = (rows[0]["id"], rows[0]["time"]) if rows else None
         if log_hash and not vouched:
             problems.append(f"No log entry has the hash {log_hash}: the log has been rewritten, or is another case's.")
-        stored = stored_files(ledger)
+        stored = stored_files(ledger.database)
         problems += _check_files(ledger, stored, progress) if files else ()
         # Against the case as it is by now, in which work may have gone on.
         strays = unexplained_files(ledger, stored) if files else []
         if strays and case.log.head() != head:
-            strays = sorted(set(strays) - stored_files(case.ledger).keys())
+            strays = sorted(set(strays) - stored_files(case.ledger.database).keys())
         clock = () if problems else tuple(Log(ledger).clock_faults().values())
     except Altered as error:
         return Verification((str(error),))
@@ -113,18 +108,6 @@ def require_unchanged(case: Case, progress: Progress = unwatched, files: bool = 
     return verification
 
 
-def stored_files(ledger: Ledger) -> dict[str, list[Use]]:
-    """Each file that belongs to the case."""
-    stored: dict[str, list[Use]] = {}
-    for (table, column), what in FILE_COLUMNS.items():
-        for number, file in ledger.query(f"SELECT id, {column} FROM {table} WHERE {column} IS NOT NULL"):
-            stored.setdefault(str(file), []).append((what, (table, number)))
-    for number, body in ledger.database.stream(f"SELECT id, body FROM revisions WHERE instr(body, '\"{ATTACHED}\"')"):
-        for name, file in _attachments(body).items():
-            stored.setdefault(str(file), []).append((f"The file {name}", ("revisions", number)))
-    return stored
-
-
 def use_words(ledger: Ledger, use: Use) -> str:
     """Such as `The original of E2 (two.png)`."""
     what, place = use
@@ -138,7 +121,7 @@ def unexplained_files(ledger: Ledger, stored: dict[str, list[Use]]) -> list[str]
         inside = (name.removeprefix(f"{BAG_PAYLOAD}/") for name in store.bag.members if name.startswith(BAG_PAYLOAD))
         present = {name for name in inside if name.partition("/")[0] in FOLDERS}
     else:
-        present = {f"{kind}/{path.name}" for kind in FOLDERS for path in store.listed(kind)}
+        present = {f"{kind}/{path.name}" for kind in FOLDERS for path in store.listed(kind)} - store.announced()
     return sorted(name for name in present - stored.keys() if not is_left_by_the_system(name))
 
 
@@ -156,13 +139,6 @@ def _check_files(ledger: Ledger, stored: dict[str, list[Use]], progress: Progres
         except Altered as error:
             rest = str(error).removeprefix("It") if str(error).startswith("It ") else f": {error}"
             yield from (use_words(ledger, use) + rest for use in uses)
-
-
-def _attachments(body: str) -> dict[str, Any]:
-    try:
-        return dict(json.loads(body).get(ATTACHED, {}))
-    except (ValueError, TypeError, AttributeError):  # A damaged record, which its hash gives away.
-        return {}
 
 
 def _other_layout(ledger: Ledger) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from grainscope.case.errors import CaseError, writing_to
 from grainscope.runtime.laboratory import laboratory_folder
+from grainscope.runtime.text import read_text
 
 Scale = tuple[str, ...]
 DEFAULT_SCALE: Scale = (
@@ -35,8 +36,8 @@ def laboratory_scale() -> Scale:
     """The scale of a case that has none of its own yet."""
     path = laboratory_folder() / SCALE_FILE
     try:
-        return checked_scale(path.read_text("utf-8-sig").splitlines()) if path.is_file() else DEFAULT_SCALE
-    except (CaseError, UnicodeDecodeError) as error:
+        return checked_scale(read_text(path).splitlines()) if path.is_file() else DEFAULT_SCALE
+    except CaseError as error:
         raise CaseError(f"The laboratory's scale in {path} cannot be used. {error}") from error
 
 

@@ -1,7 +1,9 @@
 """A case's SQLite file, with a copy in memory. Reading uses the copy, so that it never waits for the disk."""
 
 import os
+import shutil
 import sqlite3
+import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -14,7 +16,7 @@ from grainscope.case.storage.files import INCOMING
 from grainscope.case.storage.schema import APPLICATION_ID, FORMAT, migration
 from grainscope.runtime.disk import flush, flush_folder, rename
 from grainscope.runtime.outputs import DATABASE
-from grainscope.runtime.paths import real_path
+from grainscope.runtime.paths import reachable, real_path
 
 Row = sqlite3.Row
 Statement = tuple[str, Sequence[Any]]
@@ -22,6 +24,7 @@ Statement = tuple[str, Sequence[Any]]
 _HEADER, _USER_VERSION, _APPLICATION_ID = 100, slice(60, 64), slice(68, 72)
 _LONGEST_PATH = 240 if os.name == "nt" else 490
 """In bytes. SQLite cannot open a file whose journal's name would pass 260 on Windows, or 512 elsewhere."""
+_JOURNAL = f"{DATABASE}-journal"
 # No write-ahead log: people copy case folders, and a copy without that file would lack rows.
 _DURABLE = "PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON"
 
@@ -89,6 +92,11 @@ class Database:
                     with closing(_connect_to(self.folder)) as disk:
                         disk.executescript(_DURABLE)
                         _execute(disk, self._staged)
+                elif (self.folder / _JOURNAL).exists():
+                    raise CaseError(
+                        f"The case {self.folder} was copied during a write, which cannot be undone under so long a "
+                        "path. Open it once in a folder with a shorter path."
+                    )
                 else:
                     _write_whole(self.folder, self.snapshot())
         with self._reading:
@@ -112,17 +120,30 @@ class Database:
             _check_header(self.folder, data[:_HEADER])
             self._load_whole(data)
         elif _within_reach(self.folder):
-            # Opened for writing where that is allowed: only so can SQLite undo a commit that a crash cut short.
-            with closing(_connect_to(self.folder)) as disk:
-                disk.execute("SELECT count(*) FROM sqlite_master").fetchone()
-                disk.backup(self._memory)
-        elif (self.folder / f"{DATABASE}-journal").exists():
-            raise CaseError(
-                f"The case {self.folder} was copied during a write, which cannot be undone under so long a path. "
-                "Open it once in a folder with a shorter path."
-            )
+            try:
+                self._load_from(self.folder)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode == sqlite3.SQLITE_BUSY or not (self.folder / _JOURNAL).exists():
+                    raise
+                self._load_undone()
+        elif (self.folder / _JOURNAL).exists():
+            self._load_undone()
         else:
             self._load_whole((self.folder / DATABASE).read_bytes())
+
+    def _load_from(self, folder: Path) -> None:
+        # Opened for writing where that is allowed: only so can SQLite undo a commit that a crash cut short.
+        with closing(_connect_to(folder)) as disk:
+            disk.execute("SELECT count(*) FROM sqlite_master").fetchone()
+            disk.backup(self._memory)
+
+    def _load_undone(self) -> None:
+        """Undo a commit that was cut short, in a copy, where SQLite cannot do it in the case's own folder."""
+        with tempfile.TemporaryDirectory(prefix="grainscope-") as scratch:
+            with writing_to(Path(scratch)):
+                for name in (_JOURNAL, DATABASE):
+                    shutil.copyfile(reachable(self.folder / name), Path(scratch, name))
+            self._load_from(Path(scratch))
 
     def _load_whole(self, data: bytes) -> None:
         with closing(_connect(":memory:")) as loaded:
@@ -166,9 +187,14 @@ def _check_header(folder: Path, header: bytes) -> None:
         )
 
 
-def address(path: str) -> str:
+def is_writable(folder: Path) -> bool:
+    """Whether a case may be changed. The mode counts too, since an administrator's account may write to anything."""
+    return all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in (folder, folder / DATABASE))
+
+
+def address(path: str, writable: bool = True) -> str:
     """SQLite's URI for a file that must exist. Separators are quoted, or a network path's server would be a host."""
-    return f"file:{quote(os.fsencode(path), safe='')}?mode=rw"
+    return f"file:{quote(os.fsencode(path), safe='')}?mode={'rw' if writable else 'ro'}"
 
 
 def _within_reach(folder: Path) -> bool:
@@ -188,7 +214,7 @@ def _write_whole(folder: Path, data: bytes) -> None:
 
 
 def _connect_to(folder: Path) -> sqlite3.Connection:
-    return _connect(address(str(folder / DATABASE)))
+    return _connect(address(str(folder / DATABASE), is_writable(folder)))
 
 
 def _connect(uri: str) -> sqlite3.Connection:

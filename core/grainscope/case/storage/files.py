@@ -9,7 +9,7 @@ import threading
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from io import BufferedReader
 from pathlib import Path
@@ -25,6 +25,8 @@ from grainscope.runtime.pools import started_pool
 FOLDERS = ("originals", "thumbnails", "results", "camera", "reports")
 INCOMING = ".incoming"
 """Holds files while they are written. Whatever a crash leaves there was never acknowledged."""
+_ANNOUNCEMENT = ".announced"
+"""The suffix of a list in `INCOMING`, of files that are being stored and that no log entry names yet."""
 CHUNK = 1 << 20
 # A case may come from the other side, so a name from its database is never trusted to stay inside the folder.
 _NAME = re.compile(rf"(?:{'|'.join(FOLDERS)})/([0-9a-f]{{64}})(?:\.[a-z0-9]{{1,8}})?")
@@ -40,6 +42,9 @@ class Store:
         self.folder = folder
         self.lock = threading.Lock()
         """Held while a file is written, so that the case is not moved from under it."""
+        self._pending: dict[str, set[str]] = {}
+        """For each announcement by this program, those of its files that still wait for their entry."""
+        self._pending_lock = threading.Lock()
 
     def put(self, kind: str, suffix: str, chunks: Iterable[bytes]) -> str:
         """Keep these bytes, safely on the disk, and return the name by which the database knows them."""
@@ -55,14 +60,15 @@ class Store:
                 folder, incoming = self._subfolder(kind), self._subfolder(INCOMING)
                 contents = list(dict(zip(names, (content for _, content in files), strict=True)).items())
                 shares = [contents[start::WRITERS] for start in range(min(WRITERS, len(contents)))]
-                writes = [pool.submit(self._keep, share, folder, incoming) for share in shares[1:]]
-                try:
-                    self._keep(contents[::WRITERS], folder, incoming)
-                finally:
-                    wait(writes)
-                for write in writes:
-                    write.result()
-                flush_folder(folder)
+                with self._announcing(names, incoming):
+                    writes = [pool.submit(self._keep, share, folder, incoming) for share in shares[1:]]
+                    try:
+                        self._keep(contents[::WRITERS], folder, incoming)
+                    finally:
+                        wait(writes)
+                    for write in writes:
+                        write.result()
+                    flush_folder(folder)
         finally:
             for _, content in files:
                 content.discard()
@@ -100,8 +106,74 @@ class Store:
         _compare(name, what, found)
         return found
 
-    def sweep(self) -> None:
+    def pending_in(self, values: Iterable[object]) -> set[str]:
+        """The stored files that a new row names, if any file waits for its entry."""
+        texts = (each for each in values if isinstance(each, str)) if self._pending else ()
+        return {match[0] for text in texts for match in _NAME.finditer(text)}
+
+    def settle(self, names: set[str]) -> None:
+        """Note that entries which name these files are on the disk."""
+        with self._pending_lock:
+            for announcement, waiting in list(self._pending.items()):
+                waiting -= names
+                if not waiting:
+                    self._withdraw(announcement)
+
+    def abandon(self, names: set[str]) -> None:
+        """Remove files whose entries could not be written, unless other work has stored them too."""
+        with self.lock, self._pending_lock:
+            for name in names:
+                holders = [waiting for waiting in self._pending.values() if name in waiting]
+                if holders:
+                    holders[0].remove(name)
+                if len(holders) == 1:
+                    self._remove(name)
+        self.settle(set())
+
+    def announced(self) -> set[str]:
+        """The files that this program or another was storing, and that may have no entry yet."""
+        names: set[str] = set()
+        for path in self.listed(INCOMING):
+            with suppress(OSError):
+                names.update(path.read_text("ascii", "replace").split() if path.suffix == _ANNOUNCEMENT else ())
+        return set(filter(_NAME.fullmatch, names))
+
+    def sweep(self, unlogged: Iterable[str]) -> None:
+        """Remove these files, and all that was on its way in. No other work may be going on."""
+        for name in unlogged:
+            self._remove(name)
         shutil.rmtree(reachable(self.folder / INCOMING, NAME_ROOM), ignore_errors=True)
+
+    @contextmanager
+    def _announcing(self, names: Sequence[str], incoming: Path) -> Iterator[None]:
+        """List the new files before they are stored, so that what a kill or a full disk leaves is known for that."""
+        announcement = uuid.uuid4().hex + _ANNOUNCEMENT
+        with self._pending_lock:
+            waiting = set[str]().union(*self._pending.values())
+            new = {name for name in names if name in waiting or not os.access(self.path(name), os.F_OK)}
+            if new:
+                self._pending[announcement] = set(new)
+        try:
+            if new:
+                _write(str(incoming / announcement), "\n".join(new).encode(), os.O_EXCL)
+            yield
+        except BaseException:
+            with self._pending_lock:
+                for name in self._pending.get(announcement, set()) - waiting:
+                    self._remove(name)
+                self._withdraw(announcement)
+            raise
+
+    def _withdraw(self, announcement: str) -> None:
+        self._pending.pop(announcement, None)
+        with suppress(OSError):
+            reachable(self.folder / INCOMING / announcement).unlink()
+
+    def _remove(self, name: str) -> None:
+        with suppress(OSError):
+            if not (path := self.path(name)).parent.is_symlink() and not path.is_symlink():
+                path.chmod(stat.S_IRUSR | stat.S_IWUSR)  # Windows deletes no read-only file.
+                path.unlink()
 
     def _keep(self, files: Sequence[tuple[str, Content]], folder: Path, incoming: Path) -> None:
         """With bare system calls: for the small files of a phone, `Path` and buffered files would double the cost."""

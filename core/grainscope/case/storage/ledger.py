@@ -7,16 +7,17 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 from uuid import uuid4
 
-from grainscope.case.errors import Altered, ReadOnlyCase
+from grainscope.case.errors import Altered, CaseError, ReadOnlyCase
 from grainscope.case.storage.database import Database, Row, Statement
 from grainscope.case.storage.files import Store
 from grainscope.case.storage.schema import FORMAT, migration
+from grainscope.case.storage.uses import stored_files
 from grainscope.runtime.version import __version__
 
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=repr)
@@ -33,6 +34,8 @@ class _Batch:
     """What a batch keeps, so that it need not be looked up for each row."""
 
     changes: list[Change] = field(default_factory=list)
+    files: set[str] = field(default_factory=set)
+    """The stored files that its rows name."""
     last_ids: dict[str, int] = field(default_factory=dict)
     head: tuple[int, str] | None = None
     stamp: tuple[dict[str, str], str] = ({}, "")
@@ -67,6 +70,14 @@ class Ledger:
         self.require_writable()
         return self.store.put(kind, suffix, chunks)
 
+    def sweep(self) -> None:
+        """Remove what was being stored and got no entry. Only for whoever has the case to itself."""
+        self.store.sweep(self.unlogged(self.store.announced()))
+
+    def unlogged(self, files: set[str]) -> set[str]:
+        """Those that no record on the disk names. A commit that raised may have gone through all the same."""
+        return files - stored_files(Database(self.database.folder)).keys() if files else files
+
     @contextmanager
     def batch(self) -> Iterator[None]:
         """Everything appended inside is written in one commit at the end; or, after an exception, not at all.
@@ -87,9 +98,12 @@ class Ledger:
                 self.database.commit()
             except BaseException:
                 self.database.roll_back()
+                with suppress(CaseError, OSError):  # They then stay announced, until the case is swept.
+                    self.store.abandon(self.unlogged(batch.files))
                 raise
             finally:
                 self._batch = None
+            self.store.settle(batch.files)
         for change in dict.fromkeys(batch.changes):
             self.announce(change.kind, change.exhibit)
 
@@ -125,6 +139,7 @@ class Ledger:
                 }
             )
             entry["hash"] = row_hash(entry)
+            batch.files |= self.store.pending_in(row.values())
             self.database.stage([_insert(table, row), _insert("log", entry)])
             batch.last_ids[table], batch.head = number, (entry["id"], entry["hash"])
             batch.changes.append(Change(kind, exhibit))

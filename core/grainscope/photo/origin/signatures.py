@@ -10,11 +10,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
+from grainscope.errors import GrainscopeError
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.origin.names import Kind
 from grainscope.photo.origin.traits import BUILD, SIZE, Traits, read_traits
 from grainscope.photo.structure import read_structure
 from grainscope.runtime.laboratory import laboratory_folder
+from grainscope.runtime.text import read_text
 
 UNKNOWN = ""
 """The origin of files from anywhere. They tell how common a structure is."""
@@ -138,7 +140,7 @@ def _shipped() -> tuple[Signature, ...]:
 
 def _own(path: Path) -> tuple[Signature, ...]:
     try:
-        return tuple(replace(each, own=True) for each in from_json(path.read_text("utf-8-sig")))
-    except (OSError, ValueError, TypeError, KeyError) as error:
+        return tuple(replace(each, own=True) for each in from_json(read_text(path)))
+    except (GrainscopeError, ValueError, TypeError, KeyError) as error:
         logging.getLogger(__name__).warning("The signatures in %s cannot be read, and are not used: %r", path, error)
         return ()
