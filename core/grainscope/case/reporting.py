@@ -12,6 +12,16 @@ from grainscope.runtime.text import counted
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height in pixels of the upright photo."""
+RELEASE = "release:"
+"""Before a photo's hash, the key of its release among the records of redaction."""
+
+
+@dataclass(frozen=True)
+class Redaction:
+    boxes: tuple[Box, ...]
+    sha256: str
+    number: int
+    """Of its record. A release with a higher number was given in the knowledge of it."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +124,25 @@ class Reporting:
             self._people.require(Role.EXAMINER)
             summary = f"{counted(len(boxes), 'area')} of {found.label} redacted in reports"
             self._ledger.revise("redaction", found.sha256, {"boxes": boxes}, summary, exhibit)
+
+    def all_redactions(self) -> dict[int, Redaction]:
+        """By the exhibit in which they were last drawn."""
+        rows = (row for row in self._ledger.in_force("redaction") if not row["key"].startswith(RELEASE))
+        found = ((row, tuple(map(tuple, from_json(row["body"])["boxes"]))) for row in rows)
+        return {row["exhibit"]: Redaction(boxes, row["key"], row["id"]) for row, boxes in found if boxes}
+
+    def released(self, exhibit: int) -> int:
+        """The number of the record by which the examiner released this picture; 0 if none is in force."""
+        rows = self._ledger.history("redaction", RELEASE + self._exhibits.get(exhibit).sha256)
+        return int(rows[-1]["id"]) if rows and from_json(rows[-1]["body"])["released"] else 0
+
+    def release(self, exhibit: int, released: bool = True) -> None:
+        """Let reports print a picture that is related to a redacted one. It does not cover later redactions."""
+        if released or self.released(exhibit):
+            self._people.require(Role.EXAMINER)
+            found = self._exhibits.get(exhibit)
+            summary = f"Picture of {found.label} {'released' if released else 'no longer released'} for reports"
+            self._ledger.revise("redaction", RELEASE + found.sha256, {"released": released}, summary, exhibit)
 
     def issued(self) -> list[IssuedReport]:
         return [_issued(row) for row in self._ledger.in_force("report")]

@@ -53,7 +53,7 @@ class Canvas:
     def __init__(self, photo: Photo, redactions: Sequence[Box]) -> None:
         self.height, self.width = photo.upright_shape
         self.whole: Box = 0, 0, self.width, self.height
-        self._redactions = redactions
+        self.redactions = redactions
         # Blanked before anything is scaled or compressed, so that no trace of an area reaches its neighbours.
         self.source = _blanked(photo, redactions) if redactions else photo
         """The photo without its redacted areas. Whatever a figure derives from pixels, it derives from these."""
@@ -107,16 +107,16 @@ class Canvas:
 
     def unredacted(self, points: NDArray[np.int32], reach: int) -> NDArray[np.int32]:
         """Those of the (x, y) points that have no redacted area within reach."""
-        for left, top, width, height in self._redactions:
+        for left, top, width, height in self.redactions:
             near = (points >= (left - reach, top - reach)) & (points < (left + width + reach, top + height + reach))
             points = points[~near.all(axis=1)]
         return points
 
     def _redacted(self, rows: NDArray[np.intp], columns: NDArray[np.intp], reach: int) -> NDArray[np.bool_]:
         hidden = np.zeros((len(rows), len(columns)), np.bool_)
-        for left, top, width, height in self._redactions:
-            down = (rows >= top - reach) & (rows < top + height + reach)
-            hidden |= down[:, None] & (columns >= left - reach) & (columns < left + width + reach)
+        for left, top, width, height in self.redactions:
+            down = slice(*np.searchsorted(rows, (top - reach, top + height + reach)))
+            hidden[down, slice(*np.searchsorted(columns, (left - reach, left + width + reach)))] = True
         return hidden
 
 

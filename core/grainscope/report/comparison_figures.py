@@ -14,6 +14,7 @@ from grainscope.report import blocks, panels
 from grainscope.report.blocks import Block
 from grainscope.report.canvas import Canvas, View, compressed
 from grainscope.report.easel import Easel
+from grainscope.report.related import explained
 from grainscope.report.typesetting import Asset, Content
 from grainscope.runtime.text import capitalised
 from grainscope.versions import display
@@ -36,6 +37,8 @@ def comparison_figures(case: Case, recorded: Recorded, easel: Easel) -> list[Blo
         f"{reference} is laid on {names.questioned}, and keeps its own tones. The difference is bright where the two "
         "are apart. Grey is shown by one picture only."
     )
+    if pair.embedded and drawn and easel.redaction_words(pair.questioned):
+        caption += " Where they differ, both are black, since that part may show what was redacted."
     figures = [blocks.figure(drawn[:3], caption, 3), blocks.figure(drawn[3:], f"Around {found.regions[0].label}.", 3)]
     if display.is_cropped(found) and not pair.embedded:
         drawn = easel.draw(("cropped", pair), partial(_cropped, recorded), pair.reference, pair.questioned)
@@ -48,9 +51,11 @@ def _aligned(case: Case, recorded: Recorded, reference: Canvas, canvas: Canvas) 
     pair, names, found = recorded.pair, recorded.names, recorded.comparison
     assert found.transform is not None
     shape = found.questioned.shape
-    if pair.embedded:  # It lies in the same frame as its host, whose redactions cover it.
+    if pair.embedded:  # Its host's redactions cover it only where the two agree: a thing may have been moved.
         source = Picture.of(embedded_photo(case.exhibits.photo(pair.questioned), pair.embedded))
         hidden = np.zeros(shape, np.bool_)
+        if canvas.redactions:
+            hidden = ~explained(source, Picture(canvas.pixels), found.transform)[1]
     else:
         source, hidden = Picture(reference.pixels), _redacted(reference, found.transform, shape)
     under = display.aligned(source.pixels, found.transform, shape)

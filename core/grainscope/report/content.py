@@ -47,7 +47,8 @@ def gather(case: Case, choices: ReportChoices, edition: Edition, cache: FigureCa
     dossier = Dossier(case, choices)
     exhibits = [each for each in case.exhibits.all() if each.id in dossier.rows] + case.exhibits.references()
     measured = {} if edition.preview else measure_hashes(dossier, exhibits, part(progress, 0, 0.15))
-    chapters = _chapters(dossier, cache, part(progress, 0.15, 1))
+    redactions = Redactions(case, cache)
+    chapters = _chapters(dossier, redactions, cache, part(progress, 0.15, 1))
     topics, authors = dossier.topics, case.reporting.authors()
     content = {
         "case": asdict(case.details()),
@@ -60,6 +61,7 @@ def gather(case: Case, choices: ReportChoices, edition: Edition, cache: FigureCa
             for name, text in asdict(case.reporting.write_up()).items()
         },
         "summary": summary(dossier, {exhibit: each["thumbnail"] for exhibit, each in chapters.items()}),
+        "withheld": redactions.notice(),
         "received": received(dossier, exhibits, measured),
         "chapters": list(chapters.values()),
         "whole_case": [block for topic in topics for block in topic.whole_case(dossier.in_full)],
@@ -108,10 +110,9 @@ def _letterhead(case: Case) -> Content:
     return {"text": Prose(letterhead.text), "logo": logo or None}
 
 
-def _chapters(dossier: Dossier, cache: FigureCache, progress: Progress) -> dict[int, Content]:
+def _chapters(dossier: Dossier, redactions: Redactions, cache: FigureCache, progress: Progress) -> dict[int, Content]:
     """The cache is left holding only what this report used."""
     case, exhibits = dossier.case, list(dossier.in_full)
-    redactions = Redactions(case, cache)
     shares = [0.0] * len(exhibits)
     used: set[Hashable] = set()
 

@@ -1,16 +1,19 @@
-"""Where else an area of a photo can be seen: in a copy within the photo, or in another picture."""
+"""Where else an area of a photo can be seen: in a copy within the photo, or where the photo lies in another picture."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from grainscope.case import Box
-from grainscope.photo import Photo, registration
-from grainscope.photo.registration import Shape, Transform
-from grainscope.versions.alignment import SEARCHES, place
+from grainscope.photo import registration
+from grainscope.photo.registration import Keypoints, Shape, Transform
+from grainscope.report.related import Index, joined, keypoints
+from grainscope.versions.alignment import MIN_CORRELATION, correlation
 from grainscope.versions.picture import Picture
 
 SEARCH_SIDE = 1600
@@ -21,8 +24,14 @@ MIN_DETAIL, MOST_DETAIL = 0.8, 3.0
 MAX_LOOKALIKES = 8
 MARGIN = 3
 """Pixels of the coarser of two pictures, over which resizing and compression spread an edge."""
-SCENE_MARGIN = 0.25
-"""Of an area's size, in another exposure: what it hides may have moved."""
+AREA_SIDE = 256
+"""The side to which an area is brought to find its own keypoints."""
+SURROUNDINGS = 0.5, 2, 8
+"""Times an area's size: how much around it is matched. A small copy is known only by its surroundings."""
+MIN_RECOGNISED, MIN_SIDE = 0.3, 20
+"""The share of an area's detail that a copy has, since it may be cut off; and the fewest pixels to judge that by."""
+CELLS = 96
+"""Along a picture's longer side, when a mask is turned into boxes."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +43,16 @@ class Reduced:
     """Of the upright photo."""
 
     @classmethod
-    def of(cls, photo: Photo) -> Self:
-        whole = Picture.of(photo)
+    def of(cls, whole: Picture) -> Self:
         return cls(Picture(registration.shrunk(whole.pixels, SEARCH_SIDE / max(whole.shape))), whole.shape)
 
     @property
     def reduction(self) -> Transform:
         return registration.scaling(self.shape, self.picture.shape)
+
+    def restored(self, box: Box) -> Box:
+        """A box of the reduced picture, in the photo."""
+        return _moved(box, np.linalg.inv(self.reduction))
 
 
 def in_linked_regions(boxes: Sequence[Box], pairs: Iterable[tuple[Box, Box]]) -> list[Box]:
@@ -82,20 +94,60 @@ def lookalikes(photo: Reduced, boxes: Sequence[Box]) -> list[Box]:
             _, best, _, (x, y) = cv2.minMaxLoc(likeness)
             if best < MIN_LIKENESS:
                 break
-            found.append(_moved(_grown((x - rim, y - rim, width, height), MARGIN), np.linalg.inv(photo.reduction)))
+            found.append(photo.restored(_grown((x - rim, y - rim, width, height), MARGIN)))
     return found
 
 
-def in_other_picture(source: Reduced, boxes: Sequence[Box], target: Reduced) -> list[Box] | None:
-    """The same areas in a version of the picture, or in another exposure of the scene; None for any other picture."""
-    placement = place(source.picture, target.picture)
-    transform, room = placement.transform, 0.0
-    if transform is None and placement.same_scene:
-        transform, room = _perspective(source.picture, target.picture), SCENE_MARGIN
-    if transform is None:
-        return None
-    reduced = (_grown(_moved(_grown(box, room * max(box[2:])), source.reduction), MARGIN) for box in boxes)
-    return [_moved(_grown(_moved(box, transform), MARGIN), np.linalg.inv(target.reduction)) for box in reduced]
+def keypoints_with_areas(whole: Picture, photo: Reduced, boxes: Sequence[Box]) -> Keypoints:
+    """Those of the reduced photo, and more within each area, by which a close-up of it is known."""
+    found = [keypoints(photo.picture.grey)]
+    for box in boxes:
+        left, top, width, height = within(_grown(box, max(box[2:]) / 4), whole.shape) or box
+        area = keypoints(whole.grey[top : top + height, left : left + width], [AREA_SIDE])
+        places = registration.mapped(photo.reduction @ registration.shift(left, top), area.places)
+        found.append(Keypoints(places.astype(np.float32), area.descriptors, found[0].step))
+    return joined(found)
+
+
+def resized_copies(photo: Reduced, points: Keypoints, boxes: Sequence[Box]) -> list[Box]:
+    """Copies of the areas at any size and angle, as in a collage or a chat that shows one photo twice."""
+    if not (matches := Index([points]).matches(points).get(0)):
+        return []
+    matches = matches.among(np.linalg.norm(matches.start - matches.end, axis=1) > 4 * matches.tolerance)
+    found = []
+    for box, room in product(boxes, SURROUNDINGS):
+        near = _moved(_grown(box, room * max(box[2:])), photo.reduction)
+        placements = matches.starting_in(near).placements()
+        found += [placed(photo, box, each, photo) for each in placements if shows(photo, box, each, photo)]
+    return found
+
+
+def placed(source: Reduced, box: Box, transform: Transform, target: Reduced) -> Box:
+    """An area in a picture in which its photo lies. The transform is between the reduced pictures."""
+    return target.restored(_grown(_moved(_grown(_moved(box, source.reduction), MARGIN), transform), MARGIN))
+
+
+def shows(source: Reduced, box: Box, transform: Transform, target: Reduced) -> bool:
+    """Whether the area can be recognised where the transform puts it."""
+    factor, box = min(1.0, registration.zoom(transform)), _moved(box, source.reduction)
+    if not (area := within(_grown(box, max(0, MIN_SIDE / factor - min(box[2:])) / 2), source.picture.shape)):
+        return False
+    left, top, width, height = area
+    own = registration.shrunk(source.picture.grey[top : top + height, left : left + width], factor)
+    onto = registration.scaling((height, width), own.shape) @ registration.shift(-left, -top) @ np.linalg.inv(transform)
+    other = registration.warped(target.picture.grey, onto, (own.shape[0], own.shape[1]))
+    alike = correlation(registration.texture(own), registration.texture(other)) > MIN_CORRELATION
+    detail = np.abs(own - cv2.blur(own.astype(np.float32), (7, 7)))
+    return bool(detail[alike].sum() > MIN_RECOGNISED * detail.sum())
+
+
+def boxes_over(mask: NDArray[np.bool_]) -> list[Box]:
+    """Boxes that cover a mask, along the rows of a coarse grid."""
+    cell = -(-max(mask.shape) // CELLS)
+    for axis in 0, 1:
+        mask = np.logical_or.reduceat(mask, np.arange(0, mask.shape[axis], cell), axis)
+    edges = np.argwhere(np.diff(mask, axis=1, prepend=False, append=False)).reshape(-1, 4).tolist()
+    return [(start * cell, row * cell, (stop - start) * cell, cell) for row, start, _, stop in edges]
 
 
 def within(box: Box, shape: Shape) -> Box | None:
@@ -122,8 +174,3 @@ def _moved(box: Box, transform: Transform) -> Box:
     left, top = np.floor(corners.min(axis=0)).astype(int).tolist()
     right, bottom = np.ceil(corners.max(axis=0)).astype(int).tolist()
     return left, top, right - left, bottom - top
-
-
-def _perspective(source: Picture, target: Picture) -> Transform | None:
-    start, end = registration.matches(source.keypoints(*SEARCHES[0]), target.keypoints(*SEARCHES[0]), mirrored=False)
-    return cv2.findHomography(start, end, cv2.USAC_FAST, max(target.shape) / 200)[0] if len(start) >= 4 else None

@@ -1,6 +1,7 @@
 """Issuing a report: check the case, typeset, sign, and keep a copy."""
 
 import hashlib
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -23,11 +24,13 @@ def export_report(
     final: bool = False,
     key: SigningKey | None = None,
     progress: Progress = unwatched,
+    on_withheld: Callable[[str], object] = lambda _: None,
 ) -> str:
     """Write the report and return its SHA-256. Without `choices`, those saved in the case are used.
 
     Raises `Altered`, and writes nothing, if an original or a record has changed. A read-only case cannot record
-    a report, so it gives only unsigned drafts.
+    a report, so it gives only unsigned drafts. If pictures are withheld for a redaction's sake, `on_withheld` is
+    given a sentence that names them.
     """
     out = Path(out)
     check_destination(case, out, REPORT)
@@ -51,13 +54,21 @@ def export_report(
         if edition.recorded:  # Before the file gets its name: no report may exist that the case does not know.
             head = content["log"]["count"], content["log"]["hash"]
             case.reporting.issue(pdf, edition.revision, out.name, final, key.subject if key else "", head)
+    if content["withheld"]:
+        on_withheld(content["withheld"])
     return hashlib.sha256(pdf).hexdigest()
 
 
-def preview_report(case: Case, choices: ReportChoices, cache: FigureCache, progress: Progress = unwatched) -> bytes:
-    """The pages as they would be, for the screen. It records nothing, and checks only the originals that it draws."""
+def preview_report(
+    case: Case, choices: ReportChoices, cache: FigureCache, progress: Progress = unwatched
+) -> tuple[bytes, str]:
+    """The pages as they would be, for the screen, and a sentence on any pictures that are withheld.
+
+    It records nothing, and checks only the originals that it draws.
+    """
     edition = Edition(_next_revision(case), datetime.now().astimezone(), preview=True)
-    return typeset(gather(case, choices, edition, cache, part(progress, 0, 0.8)), edition.date)
+    content = gather(case, choices, edition, cache, part(progress, 0, 0.8))
+    return typeset(content, edition.date), content["withheld"]
 
 
 def _next_revision(case: Case) -> int:

@@ -78,6 +78,7 @@ def test_the_examiner_s_entries(folder, tmp_path):
     assert grainscope("write", folder, "conclusions", tmp_path / "text.txt") == 0
     assert grainscope("write", folder, "opinion", tmp_path / "text.txt", "--exhibits", "E2") == 0
     assert grainscope("redact", folder, "E1", "1,2,3,4") == grainscope("redact", folder, "E1", "5,6,7,8") == 0
+    assert grainscope("release", folder, "E1,E2") == grainscope("release", folder, "E1", "--withdraw") == 0
     assert grainscope("write", folder, "verdict", tmp_path / "text.txt") == 2
     assert [grainscope("redact", folder, "E1", box) for box in ("1,2,3", "1,2,0,4", "500,0,9,9")] == [2, 2, 2]
     with Case.open(folder) as case:
@@ -85,6 +86,7 @@ def test_the_examiner_s_entries(folder, tmp_path):
         assert case.notes.of(1)[0].in_report
         assert case.reporting.write_up().conclusions == case.reporting.opinion(2) == "Zażółć"
         assert case.reporting.redactions(1) == ((1, 2, 3, 4), (5, 6, 7, 8))
+        assert [bool(case.reporting.released(each)) for each in (1, 2)] == [False, True]
 
 
 def test_the_password_comes_from_the_environment_or_the_input(folder, tmp_path, monkeypatch, capsys):

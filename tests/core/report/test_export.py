@@ -201,7 +201,7 @@ def test_a_change_to_the_case_stops_the_export(case, tmp_path, what):
 
 def test_an_empty_case_gives_a_draft_but_no_final_report(tmp_path):
     with Case.create(tmp_path / "case", Details()) as case:
-        assert preview_report(case, ReportChoices(), {}).startswith(b"%PDF")
+        assert preview_report(case, ReportChoices(), {})[0].startswith(b"%PDF")
         assert case.reporting.issued() == []
         with pytest.raises(CaseError, match="examiner's name"):
             export_report(case, tmp_path / "report.pdf", final=True)

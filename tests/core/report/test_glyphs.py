@@ -32,6 +32,6 @@ def test_no_text_aborts_a_report(case):
     def typesets(seed):
         case.set_details(Details(*(mixed_text(seed + field, 150) for field in range(4))))
         case.notes.save(Note(1, text=mixed_text(seed, 1500), in_report=True))
-        assert preview_report(case, ReportChoices(pictures=False), {}).startswith(b"%PDF")
+        assert preview_report(case, ReportChoices(pictures=False), {})[0].startswith(b"%PDF")
 
     typesets()

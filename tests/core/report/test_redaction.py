@@ -9,16 +9,18 @@ from PIL import Image
 
 from grainscope.analysis import Settings
 from grainscope.case import Case, Note, NoteKind, ReportChoices, add_files
+from grainscope.case.exhibits.carried_pictures import add_frame
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.layer import Layer
 from grainscope.model.orientation import as_stored
 from grainscope.photo import Photo
-from grainscope.report import export_report
+from grainscope.report import export_report, redaction
 from grainscope.report.canvas import Canvas, View
 from grainscope.report.redaction import Redactions
 from tests.cases import DECIDING, new_case, rectangle, scripted_run
+from tests.container_files import video_file
 from tests.core.report.reading import attachments_of, needs_poppler, pictures_in, text_of
-from tests.generated_pictures import landscape
+from tests.generated_pictures import as_file, landscape, screenshot
 
 SECRET = 60, 40, 50, 30
 
@@ -161,3 +163,93 @@ def test_redaction_follows_versions_and_spares_other_pictures(tmp_path):
         assert Redactions(case).of(4) == ()
     assert not any(map(green_in, pictures_in(tmp_path / "report.pdf")))
     assert text_of(tmp_path / "report.pdf").count("Areas that may show what was redacted in E2 are black.") == 2
+
+
+def resized(pixels, factor):
+    return cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+
+
+def laid_on(ground, rng, *pictures):
+    """One below the other."""
+    ground, top = ground.copy(), 0
+    for each in pictures:
+        top, left = top + rng.integers(5, 30), rng.integers(ground.shape[1] - each.shape[1])
+        ground[top : top + each.shape[0], left : left + each.shape[1]] = each
+        top += each.shape[0]
+    return ground
+
+
+def with_plate(ground, left, top):
+    pixels = ground.copy()
+    pixels[top : top + 40, left : left + 100] = scene("1234")[60:100, 50:150]
+    return pixels
+
+
+@needs_poppler
+@pytest.mark.parametrize("seed", range(2))
+def test_no_pixel_of_a_redacted_patch_is_in_crops_collages_turns_or_frames(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    ground, (left, top) = landscape(seed, (240, 320)), rng.integers(30, 170, 2).tolist()
+    pixels = with_plate(ground, left, top)
+    close_up = resized(pixels[top - 9 : top + 49, left - 9 : left + 109], rng.uniform(1.5, 2.5))
+    turning = cv2.getRotationMatrix2D((left + 50, top + 20), rng.uniform(0, 360), rng.uniform(0.7, 1.3))
+    others = (
+        pixels[rng.integers(top + 20) :, rng.integers(left + 50) :],
+        close_up,
+        np.rot90(pixels[:, ::-1], rng.integers(4)),
+        cv2.warpAffine(pixels, turning, (320, 240)),
+        laid_on(np.full((460, 340, 3), 255, np.uint8), rng, pixels, close_up),
+        laid_on(screenshot(seed, (460, 400)), rng, resized(pixels, rng.uniform(0.8, 1)), resized(pixels, 0.4)),
+        with_plate(ground, 210 - left, 200 - top),
+    )
+    moving = [with_plate(np.roll(ground, 7 * step, 1), left + 2 * step, top + step) for step in range(20)]
+    files = [video_file(moving), *(as_file(np.ascontiguousarray(each), quality=80 * (seed % 2)) for each in others)]
+    with Case.create(tmp_path / "case") as case:
+        for number, data in enumerate(files):
+            (tmp_path / str(number)).write_bytes(data)
+            add_files(case, [tmp_path / str(number)])
+        first, last = (add_frame(case, 1, number).id for number in (1, 20))
+        assert green_in(shown(case, last)) > 1000
+        case.reporting.set_redactions(first, [(left - 4, top - 4, 108, 48)])
+        export_report(case, tmp_path / "report.pdf")
+    pictures = pictures_in(tmp_path / "report.pdf")
+    assert sum(each.any(axis=2).mean() > 0.5 for each in pictures) >= 3
+    assert not any(map(green_in, pictures))
+
+
+@pytest.mark.parametrize("redacted", [(16, 16, 108, 48), (196, 306, 58, 28)])
+def test_redaction_follows_a_photo_to_its_other_size_in_the_same_screenshot(tmp_path, redacted):
+    pixels, chat = with_plate(landscape(1, (240, 320)), 20, 20), screenshot(0, (460, 400))
+    chat[:240, :320], chat[300:420, 190:350] = pixels, resized(pixels, 0.5)
+    with case_of(tmp_path, chat) as case:
+        scripted_run(case, 1)
+        case.reporting.set_redactions(1, [redacted])
+        assert green_in(printed := shown(case, 1)) == 0
+        assert printed.any(axis=2).mean() > 0.9
+
+
+def test_a_release_is_logged_keeps_what_was_recognised_black_and_covers_no_later_redaction(tmp_path):
+    pixels = scene("1234")
+    with case_of(tmp_path, pixels, np.hstack([pixels, landscape(9, (360, 600))])) as case:
+        scripted_run(case, 1)
+        case.reporting.set_redactions(1, [PLATE])
+        assert Redactions(case).words(2) == "This picture is withheld, since it may show what was redacted in E1."
+        assert not shown(case, 2).any()
+        case.reporting.release(2)
+        assert case.log.entries()[-1].summary == "Picture of E2 released for reports"
+        assert green_in(printed := shown(case, 2)) == 0
+        assert printed.any(axis=2).mean() > 0.95
+        case.reporting.set_redactions(1, [PLATE, (300, 200, 40, 40)])
+        assert Redactions(case).hidden(2).whole
+
+
+def test_a_picture_is_compared_with_only_a_few_of_many_redacted_ones(tmp_path, monkeypatch):
+    compared, explained = [], redaction.explained
+    monkeypatch.setattr(redaction, "explained", lambda *given: compared.append(1) or explained(*given))
+    pixels = landscape(1, (160, 200))
+    with case_of(tmp_path, *(pixels[cut:] for cut in range(7))) as case:
+        for exhibit in range(2, 8):
+            scripted_run(case, exhibit)
+            case.reporting.set_redactions(exhibit, [(20, 20, 30, 30)])
+        assert Redactions(case).hidden(1).whole
+    assert len(compared) <= redaction.MOST_COMPARED

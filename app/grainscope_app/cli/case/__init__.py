@@ -38,6 +38,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "write": writing.write,
     "shadows": shadows.shadows,
     "redact": writing.redact,
+    "release": writing.release,
     "show": judging.show,
     "judge": judging.judge,
     "adopt": judging.adopt,

@@ -56,8 +56,11 @@ def report(
             stages=saved.stages or stages,
         )
         key = load_key(sign, _password(sign)) if sign else None
+        withheld: list[str] = []
         with progress_bar("Writing the report") as progress:
-            sha256 = export_report(case, out, choices, final=final, key=key, progress=progress)
+            sha256 = export_report(case, out, choices, final, key, progress, withheld.append)
+        for words in withheld:
+            note(f"{words} Look at each, and then use `case release`.")
         for item in open_items(case) if final else ():
             note(f"still open: {item.words}")
         if case.read_only:

@@ -116,3 +116,16 @@ def redact(
             areas = list(dict.fromkeys([*(() if clear else case.reporting.redactions(row.id)), *added]))
             case.reporting.set_redactions(row.id, areas)
             say(f"{row.label} ({row.name}): {' '.join(','.join(map(str, box)) for box in areas) or 'nothing'} redacted")
+
+
+def release(
+    folder: Folder,
+    exhibits: Exhibits,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Withhold them again.")] = False,
+    person: As = "",
+) -> None:
+    """Let reports print pictures that are related to a redacted one. First redact whatever they must not show."""
+    with worked_on(folder, person) as case:
+        for exhibit in chosen(case, exhibits):
+            case.reporting.release(exhibit, not withdraw)
+            say(f"{case.exhibits.get(exhibit).title} is {'not ' * withdraw}released.")

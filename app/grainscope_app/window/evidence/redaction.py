@@ -1,9 +1,12 @@
-"""Drawing the areas of a photo that no report may show."""
+"""Drawing the areas of a photo that no report may show, and releasing a picture that is withheld."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
+    QBrush,
     QColor,
     QImage,
     QKeyEvent,
@@ -15,7 +18,7 @@ from PySide6.QtGui import (
     QTransform,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsScene, QGraphicsView, QWidget
+from PySide6.QtWidgets import QCheckBox, QGraphicsItem, QGraphicsRectItem, QGraphicsScene, QGraphicsView, QWidget
 
 from grainscope.case import Box, Case
 from grainscope.photo import thumbnail
@@ -25,8 +28,12 @@ from grainscope_app.window.evidence.parts import Dialog, attempt
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, row
 from grainscope_app.window.widgets.theme import themes
 
+if TYPE_CHECKING:
+    from grainscope.report.redaction import Hidden
+
 SHOWN_SIDE = 4000
 """Pixels: enough to find a face in a crowd, and far below what Qt refuses."""
+WITHHELD_TINT = QColor(255, 170, 0, 90)
 CLICK = 4
 """A drag of fewer screen pixels than this is a click, which selects."""
 
@@ -70,6 +77,11 @@ class RedactionCanvas(QGraphicsView):
         area.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable)
         self._areas.append(area)
         self.changed.emit()
+
+    def shade(self, boxes: list[Box], brush: QBrush) -> None:
+        """Areas that the report hides by itself, which cannot be selected."""
+        for box in boxes:
+            self.scene().addRect(QRectF(*box).intersected(self.sceneRect()), Qt.PenStyle.NoPen, brush)
 
     def remove(self, areas: list[QGraphicsRectItem] | None = None) -> None:
         """By default, the selected ones."""
@@ -129,7 +141,7 @@ class RedactionCanvas(QGraphicsView):
 class RedactionDialog(Dialog):
     def __init__(self, parent: QWidget, case: Case, exhibit: int) -> None:
         super().__init__(parent, f"Redact {case.exhibits.get(exhibit).title}", 940, 660)
-        self._case, self._exhibit = case, exhibit
+        self._case, self._exhibit, self._released = case, exhibit, False
         self.canvas = RedactionCanvas()
         self.canvas.changed.connect(self._update)
         self.status = Label("Opening the photo…", "muted")
@@ -147,7 +159,10 @@ class RedactionDialog(Dialog):
             wrap=True,
         )
         buttons = row(self.whole, self.remove, self.status, STRETCH, button("Cancel", self.reject), self.save)
-        self.setLayout(column(hint, self.canvas, buttons, margin=MARGIN))
+        self.related = Label("Comparing it with the redacted pictures…", wrap=True)
+        self.release = QCheckBox("Release it: I have looked, and drawn over all that must not be seen")
+        self.release.hide()
+        self.setLayout(column(hint, self.canvas, self.related, self.release, buttons, margin=MARGIN))
 
         def load(_: object) -> tuple[NDArray[np.uint8], tuple[int, int]]:
             photo = case.exhibits.photo(exhibit)
@@ -162,11 +177,39 @@ class RedactionDialog(Dialog):
         for widget in self._need_photo:
             widget.setEnabled(True)
         self._update()
+        case, exhibit = self._case, self._exhibit
+
+        def trace(_: object) -> "Hidden":
+            from grainscope.report.redaction import Redactions
+
+            return Redactions(case).hidden(exhibit)
+
+        Worker(self).request(trace, self._show_hidden, self.related.setText)
+
+    def _show_hidden(self, hidden: "Hidden") -> None:
+        case, own = self._case, self._case.reporting.redactions(self._exhibit)
+        traced = [box for box in hidden.areas if box not in own]
+        self.canvas.shade(traced, QBrush(QColor(0, 0, 0, 215)))
+        self.canvas.shade([] if hidden.whole else list(hidden.withheld), QBrush(WITHHELD_TINT))
+        sentences = ["A black area without a border repeats one that was redacted, and is removed too."] * bool(traced)
+        if labels := ", ".join(case.exhibits.get(each).label for each in hidden.withheld_for):
+            what = "this picture" if hidden.whole else "the tinted parts"
+            sentences.append(f"The report withholds {what}, which may show what was redacted in {labels}.")
+        self.related.setText(" ".join(sentences))
+        self.related.setVisible(bool(sentences))
+        self._released = bool(case.reporting.released(self._exhibit)) and not labels
+        self.release.setChecked(self._released)
+        self.release.setVisible(self._released or bool(labels))
 
     def _update(self) -> None:
         self.status.setText(counted(len(self.canvas.boxes), "area"))
         self.remove.setEnabled(bool(self.canvas.scene().selectedItems()))
 
     def _save(self) -> None:
-        if attempt(self, lambda: self._case.reporting.set_redactions(self._exhibit, self.canvas.boxes)):
+        def write() -> None:
+            self._case.reporting.set_redactions(self._exhibit, self.canvas.boxes)
+            if self.release.isChecked() != self._released:
+                self._case.reporting.release(self._exhibit, self.release.isChecked())
+
+        if attempt(self, write):
             self.accept()

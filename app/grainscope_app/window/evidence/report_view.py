@@ -104,9 +104,12 @@ class ReportEditor(QSplitter):
         self.tabs.addTab(self.issue, "Form and signature")
         self.preview = Preview()
         self.status = ElidedLabel(role="muted")
+        self.withheld = Label(wrap=True)
+        self._notice = frame(column(self.withheld, margin=8), "bar")
+        self._notice.hide()
         self.addWidget(self.tabs)
         bars = progress_bar(self.previewer), progress_bar(self.exporter)
-        self.addWidget(frame(column(self._tool_bar(), *bars, self.preview, gap=0)))
+        self.addWidget(frame(column(self._tool_bar(), *bars, self._notice, self.preview, gap=0)))
         self.setSizes([660, 700])
 
     def save(self) -> bool:
@@ -122,7 +125,7 @@ class ReportEditor(QSplitter):
             return
         self._shown = state
 
-        def typeset(progress: Progress) -> bytes:
+        def typeset(progress: Progress) -> tuple[bytes, str]:
             from grainscope.report import preview_report
 
             return preview_report(case, choices, plates, progress)
@@ -130,7 +133,7 @@ class ReportEditor(QSplitter):
         self.exhibits.refresh()
         self.outstanding.refresh()
         self.status.setText("Preparing the preview…")
-        self.previewer.request(typeset, self._show, self._preview_failed)
+        self.previewer.request(typeset, lambda answer: self._show(*answer), self._preview_failed)
 
     def export(self) -> None:
         """Before a final report, the examiner is shown what is still open."""
@@ -215,7 +218,9 @@ class ReportEditor(QSplitter):
         self.exhibits.follow()
         self._settle.start()
 
-    def _show(self, pdf: bytes) -> None:
+    def _show(self, pdf: bytes, withheld: str) -> None:
+        self.withheld.setText(f"{withheld} To release one, choose it under Exhibits, and then Redact.")
+        self._notice.setVisible(bool(withheld))
         self.preview.show_pdf(pdf)
         self.status.setText(f"Draft preview, {counted(self.preview.pages.pageCount(), 'page')}")
         self._show_page()

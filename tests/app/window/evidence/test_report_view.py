@@ -100,6 +100,21 @@ def test_dragging_redacts_those_pixels(qtbot, view, case):
     assert view.editor.exhibits.redacted.text() == "2 areas redacted"
 
 
+def test_a_withheld_picture_is_released_where_it_can_be_seen(qtbot, view, case, monkeypatch):
+    monkeypatch.setattr("grainscope.case.Sources.parents", lambda _: {2: 1})
+    case.reporting.set_redactions(2, [(0, 0, 20, 20)])
+    view.show()
+    qtbot.waitUntil(view.editor.withheld.isVisible, timeout=PATIENCE)
+    assert "related to a redacted picture: E1." in view.editor.withheld.text()
+    view.editor.exhibits.redact.click()
+    drawing = view.findChild(RedactionDialog)
+    qtbot.waitUntil(drawing.release.isVisible, timeout=PATIENCE)
+    assert drawing.related.text() == "The report withholds this picture, which may show what was redacted in E2."
+    drawing.release.click()
+    drawing.save.click()
+    qtbot.waitUntil(lambda: not view.editor.withheld.isVisible(), timeout=PATIENCE)
+
+
 def test_a_final_signed_export_and_a_copy_of_it(qtbot, view, case, tmp_path, monkeypatch):
     issue = view.editor.issue
     names = iter(["refused.pdf", "report", "copy.pdf"])
