@@ -7,6 +7,7 @@ from grainscope.photo.structure import estimate_quality
 from grainscope.photo.video_frame import is_video_frame
 from grainscope.traces import planes
 from grainscope.traces.generator import generator_pattern
+from grainscope.traces.jpeg.chroma import chroma_lattice
 from grainscope.traces.jpeg.history import History, history
 from grainscope.traces.period import periodicity
 
@@ -17,6 +18,7 @@ MESSENGER_QUALITY = 87
 MOSTLY_BLANK = 0.9
 
 _SHARING = "as ordinary sharing also does"
+_IN_THE_COLOURS = "Its colours bear the marks of an earlier JPEG compression."
 
 
 def measure_condition(photo: Photo) -> tuple[Condition, tuple[str, ...]]:
@@ -37,6 +39,8 @@ def measure_condition(photo: Photo) -> tuple[Condition, tuple[str, ...]]:
         if past.double or not past.lattice.is_exact:
             return Condition.RESAVED, (*said, f"It was compressed more than once, {_SHARING}.")
         return Condition.DECOMPRESSED, tuple(said)
+    if photo.shared(chroma_lattice):
+        return Condition.RESAVED, ("The file is stored without loss.", _IN_THE_COLOURS)
     if photo.shared(generator_pattern).generator_pattern:
         return Condition.OTHER, ("The pixels bear the pattern of a generator or an upscaler.",)
     pattern = photo.shared(periodicity)
@@ -58,6 +62,8 @@ def _of_jpeg(photo: Photo, coding: JpegCoding, past: History) -> tuple[Condition
         return Condition.RESAVED, (*said, f"It was compressed more than once, {_SHARING}.")
     if past.lattice and not past.is_donors:
         return Condition.RESAVED, (*said, "It was compressed before on another grid, as after cropping.")
+    if photo.shared(chroma_lattice):
+        return Condition.RESAVED, (*said, _IN_THE_COLOURS)
     metadata = Metadata(photo.data)
     if metadata.recorded_size and max(metadata.recorded_size) > max(photo.shape):
         return Condition.RESIZED, (*said, "It is smaller than its metadata records.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grainscope.detectors.contract import Detector
+from grainscope.detectors.jpeg.chroma import weigh_chroma
 from grainscope.detectors.jpeg.misfits import Misfits, weigh
 from grainscope.detectors.jpeg.page import is_page
 from grainscope.detectors.jpeg.regions import Proposal, propose
@@ -20,6 +21,7 @@ from grainscope.photo.video_frame import is_video_frame
 from grainscope.runtime.work import Progress, part
 from grainscope.traces import planes
 from grainscope.traces.jpeg.blocks import SIDE, on_grid
+from grainscope.traces.jpeg.chroma import chroma_lattice
 from grainscope.traces.jpeg.history import History, history, refined, sample
 from grainscope.traces.jpeg.lattice import Lattice, fit_lattice
 
@@ -64,6 +66,11 @@ FOREIGN = Trace(
     "This region bears the marks of a JPEG compression, on a grid of its own, that the rest of the photo lacks.",
     _layer("foreign", "Foreign JPEG grid", "Above 0, a block bears a JPEG grid that most of the photo lacks."),
 )
+CHROMA = Trace(
+    "JPEG lattice of the colours",
+    "In this region the colours lack the marks that an earlier JPEG compression left on the rest of the photo.",
+    _layer("chroma", "JPEG lattice of the colours", "Above 0, a block's colours lack the earlier compression's marks."),
+)
 
 
 def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
@@ -103,6 +110,9 @@ def _traces(photo: Photo, past: History, progress: Progress) -> list[tuple[Trace
     if past.double and not any(misfits.is_donors for _, misfits in found):
         double = weigh(photo, past.origin, past.double, progress)
         found += [(DOUBLE, double)] * (double.spread > MIN_SPREAD)
+    if chroma := photo.shared(chroma_lattice):
+        colours = weigh_chroma(photo, chroma, progress)
+        found += [(CHROMA, colours)] * (colours.spread > MIN_SPREAD)
     if local := _local_lattice(photo, past, progress):
         found.append((FOREIGN, local.reversed()) if found else _sided(local, framed=local.origin == (0, 0)))
     return [each for index, each in enumerate(found) if each[0] not in dict(found[:index])]
@@ -144,7 +154,8 @@ def _candidate(photo: Photo, trace: Trace, misfits: Misfits, shown: BlockMap, pr
         outline, trace.name, trace.statement, 0, trace.layer.key, _LOCAL_CHANGE, undecided=bool(undecided)
     )
     kind = "jpeg-lattice" if isinstance(misfits.compression, Lattice) else "jpeg-double"
-    return Candidate("jpeg-page" if photo.shared(is_page) else kind, finding, statistics, shown)
+    kind = "jpeg-page" if photo.shared(is_page) else kind
+    return Candidate(CHROMA.layer.key if trace is CHROMA else kind, finding, statistics, shown)
 
 
 def _why_not(past: History, *, faint: bool) -> str:
@@ -163,7 +174,7 @@ DETECTOR = Detector(
     "JPEG compression cuts a photo into blocks of 8 by 8 pixels and rounds 64 numbers in each to fixed steps. The "
     "rounding can still be measured after the photo is saved again without loss, or as a finer JPEG. The test finds "
     "the grid and the steps from the photo itself, and looks for regions whose blocks lack these marks, or bear "
-    "those of another compression.",
+    "those of another compression. Colours are rounded apart from brightness, in larger blocks, and are tested too.",
     "It needs an earlier compression that the last one has not wiped out: resizing, or saving again at lower quality, "
     "removes the trace. It cannot test clipped or flat areas, and it misses a paste that keeps both grid and steps.",
     (

@@ -1,7 +1,7 @@
 """How badly each block fits a compression that the photo went through."""
 
 from dataclasses import dataclass, replace
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +41,7 @@ class Compression(Protocol):
 class Misfits:
     """The log-likelihood ratio of each block of one grid; above 0 it speaks for an edit."""
 
-    blocks: NDArray[np.uint8]
+    blocks: NDArray[Any]
     origin: Origin
     compression: Compression
     evidence: Floats
@@ -71,10 +71,12 @@ class Misfits:
         clean = region.within(~self.excused)
         rows, columns = np.nonzero((clean if clean.size > region.size / 4 else region).cells)
         every = len(rows) // MEASURED_BLOCKS + 1
-        found, intact = self.compression.marks(
-            coefficients(self.blocks[region.window][rows[::every], columns[::every]])
-        )
+        found, intact = self.compression.marks(self.values(self.blocks[region.window][rows[::every], columns[::every]]))
         return found / (intact + 1), float(1 / np.sqrt(intact + 1))
+
+    def values(self, blocks: NDArray[Any]) -> Floats:
+        """The (n, 64) coefficients of some of `blocks`."""
+        return coefficients(blocks)
 
 
 def weigh(photo: Photo, origin: Origin, compression: Compression, progress: Progress) -> Misfits:
@@ -100,12 +102,12 @@ def weigh(photo: Photo, origin: Origin, compression: Compression, progress: Prog
     classes = np.where(drawn & (clipped == 0), -1, np.searchsorted((0, *CLIPPING_CLASSES), clipped))
     evidence = ratios[..., 0].copy()
     for each in np.unique(classes[classes != 0]):
-        evidence[classes == each] = _despite_damage(ratios[classes == each])
+        evidence[classes == each] = despite_damage(ratios[classes == each])
     evidence = np.where(flat, np.minimum(evidence, 0), evidence).clip(-MAX_LOG_LIKELIHOOD_RATIO / 2)
     return Misfits(blocks, origin, compression, evidence, classes != 0)
 
 
-def _despite_damage(ratios: Floats) -> Floats:
+def despite_damage(ratios: Floats) -> Floats:
     """From (n, 2) ratios against an intact and a stirred compression, those against what this photo's blocks show.
 
     Clipping leaves a block intact, stirs it or wipes it clean. Expectation-maximisation finds the three shares.

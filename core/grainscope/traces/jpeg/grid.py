@@ -19,6 +19,9 @@ NEIGHBOURHOOD = 7
 """Side, in sites, of the squares in which a foreign grid is looked for."""
 STANDS_OUT = 4.5
 """Standard scores over the other origins from which a square is worth a closer look."""
+IN_LINE, HALFWAY = 0.08, 0.11
+"""Shares of the first origin's mark: by which one in line with it must exceed its mirror image, and which the one
+halfway gets from the first origin's grid alone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,20 @@ class GridSurvey:
             marks = _peaks(marks)
             marks[beside[0], :] = marks[:, beside[1]] = -np.inf
         return [divmod(int(marks.argmax()), SIDE)]
+
+    def in_line(self) -> list[Origin]:
+        """An origin in the row or column of (0, 0) that is more marked than a grid there explains, if there is one.
+
+        It is what a crop along one side leaves. A grid marks the origins on either side of it alike.
+        """
+        marks = self.sparsity.mean(axis=(0, 1))
+        lines = np.array([each[:, 0] - each[:, 1:].mean(axis=1) for each in (marks, marks.T)])
+        lines -= np.median(lines[:, 1:], axis=1, keepdims=True)
+        own, others = lines[:, :1].clip(0.1), lines[:, 1:]
+        explained = np.where(np.arange(1, SIDE) == SIDE // 2, HALFWAY * own, others[:, ::-1])
+        excess = (others - explained) / own
+        axis, place = divmod(int(excess.argmax()), SIDE - 1)
+        return [(0, place + 1) if axis else (place + 1, 0)] if excess.max() > IN_LINE else []
 
     def local_grids(self, known: list[Origin]) -> Iterator[tuple[Origin, BlockMap]]:
         """Up to three origins that stand out somewhere, each with the sites where it does."""

@@ -10,7 +10,7 @@ from grainscope.traces import planes
 from grainscope.traces.jpeg.blocks import SIDE, Floats, Origin, coefficients, on_grid
 from grainscope.traces.jpeg.double import DoubleQuantisation, fit_double
 from grainscope.traces.jpeg.grid import GridSurvey, survey_grids
-from grainscope.traces.jpeg.lattice import Lattice, Steps, fit_lattice
+from grainscope.traces.jpeg.lattice import FEWEST_FREQUENCIES, Lattice, Steps, fit_lattice
 
 SMALLEST_SIDE = 64
 SAMPLED_BLOCKS = 12_000
@@ -57,9 +57,13 @@ def history(photo: Photo) -> History:
     survey = survey_grids(photo.shared(planes.luma))
     if own is not None and (double := _double_in_file(photo, own)):
         return History(own, double=double, survey=survey)
-    for origin in survey.likeliest(beside=(0, 0)) if own is not None else dict.fromkeys([(0, 0), *survey.likeliest()]):
+    origins = [(0, 0), *survey.likeliest()] if own is None else [*survey.likeliest(beside=(0, 0)), *survey.in_line()]
+    for origin in dict.fromkeys(origins):
         values = sample(photo, origin)
-        if lattice := refined(fit_lattice(values, own), values, own):
+        lattice = refined(fit_lattice(values, own), values, own)
+        if lattice and own is not None and 0 in origin:
+            lattice = _coarser(lattice, own)
+        if lattice:
             steps = np.where(lattice.steps > 0, lattice.steps, UNKNOWN_STEP).astype(np.int32)
             double = fit_double(values, steps) if own is None and lattice.is_exact and not photo.lossy else None
             found = History(own, origin, lattice, double, survey)
@@ -82,6 +86,13 @@ def refined(lattice: Lattice | None, values: Floats, later: Steps | None) -> Lat
             break
         again = fit_lattice(values[evidence < min(0.0, float(np.median(evidence)))], None) or lattice
     return again if again.is_exact else lattice
+
+
+def _coarser(lattice: Lattice, own: Steps) -> Lattice | None:
+    """Without the steps that the file's own lattice leaves on a grid in line with it; None if too few remain."""
+    steps = lattice.steps * (lattice.steps > own)
+    inner = steps.reshape(SIDE, SIDE)[1:, 1:]
+    return replace(lattice, steps=steps) if np.count_nonzero(inner) >= FEWEST_FREQUENCIES else None
 
 
 def _double_in_file(photo: Photo, own: Steps) -> DoubleQuantisation | None:
