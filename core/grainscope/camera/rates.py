@@ -1,14 +1,12 @@
-"""How often matching and grouping were wrong, as `packaging/rebuild_camera_rates.py` measured it."""
-
-import json
-from importlib.resources import files
+"""How often matching and grouping were wrong, as the study `camera` measured it."""
 
 from grainscope.decision.error_rates import Tally
+from grainscope.runtime.shipped import shipped_table
 
 
 def camera_rates() -> dict[str, str]:
     """Sentences, under the keys `match` and `group`."""
-    table = json.loads(files("grainscope_resources").joinpath("camera_rates.json").read_bytes())
+    table = shipped_table("camera_rates")
     others, whole = Tally(*table["other_photos"]), Tally(*table["own_photos"]["full size"])
     small, pairs = Tally(*table["own_crops"]["640 x 480"]), Tally(*table["grouped_pairs"]["other_model"])
     return {

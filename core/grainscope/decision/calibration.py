@@ -1,4 +1,4 @@
-"""The scoring models, and the scores that untouched photos reached. `packaging/calibrate.py` measures both."""
+"""The scoring models, and the scores that untouched photos reached. The study `calibration` measures both."""
 
 import hashlib
 import json
@@ -7,12 +7,12 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
-from importlib.resources import files
 from typing import Any, Self
 
 from grainscope.decision.scoring import AdditiveModel
 from grainscope.model.condition import Condition
 from grainscope.model.rarity import Rarity
+from grainscope.runtime.shipped import shipped_table
 
 FINDING_RATE = 1 / 1000
 LEAD_RATE = 1 / 20
@@ -55,8 +55,6 @@ class Calibration:
     """Above 0 the first of two matching regions is the copy, below 0 the second."""
     direction_threshold: float
     references: tuple[Reference, ...]
-    measured_by: str = ""
-    """A digest of the code that measured the photos."""
 
     def reference(self, condition: Condition) -> Reference:
         return next(each for each in self.references if condition in each.conditions)
@@ -67,7 +65,6 @@ class Calibration:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "measured_by": self.measured_by,
             "models": {kind: model.to_json() for kind, model in self.models.items()},
             "direction": self.direction.to_json(),
             "direction_threshold": self.direction_threshold,
@@ -86,10 +83,9 @@ class Calibration:
                 )
                 for each in record["references"]
             ),
-            record["measured_by"],
         )
 
 
 @cache
 def shipped() -> Calibration:
-    return Calibration.from_json(json.loads(files("grainscope_resources").joinpath("calibration.json").read_bytes()))
+    return Calibration.from_json(shipped_table("calibration"))

@@ -1,15 +1,14 @@
 """How often the tests were wrong on photos of known truth, by the photo's condition."""
 
-import json
 import math
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache, cached_property
-from importlib.resources import files
 
 from grainscope.decision.calibration import LEAD_RATE
 from grainscope.model.condition import Condition
+from grainscope.runtime.shipped import shipped_table
 from grainscope.runtime.text import counted
 
 ALL = "all"
@@ -42,11 +41,26 @@ class Rate:
     detections: Tally
     corpus: str
     version: str
+    found_by: Mapping[str, int] = field(default_factory=dict)
+    """In a row for all tests: the edits that were found, counted by the tests that found each, as in `clone+jpeg`."""
+
+
+def edits_found(rates: Mapping[tuple[str, str], Rate], condition: Condition, tests: Collection[str]) -> Tally | None:
+    """How many of the edits in this condition any of these tests found. None if no edit in it was tried.
+
+    `rates` is `table()`, or the rows that a case kept. Rows without `found_by` give the best single test's count.
+    """
+    together = rates.get((condition, ALL))
+    if together is None or not together.detections.of:
+        return None
+    jointly = sum(count for finders, count in together.found_by.items() if set(finders.split("+")) & set(tests))
+    alone = (rate.detections.count for test in tests if (rate := rates.get((condition, test))))
+    return Tally(max(jointly, *alone, 0), together.detections.of)
 
 
 def lookup(condition: Condition, detector: str | None = None) -> Rate | None:
     """The rates of one test, or of all together. None where no untouched photo in this condition was measured."""
-    return _table().get((condition, detector or ALL))
+    return table().get((condition, detector or ALL))
 
 
 def sentence(condition: Condition, detector: str | None = None) -> str:
@@ -101,12 +115,17 @@ def _beta_quantile(a: int, b: int, share: float) -> float:
 
 
 @cache
-def _table() -> dict[tuple[str, str], Rate]:
-    table = json.loads(files("grainscope_resources").joinpath("error_rates.json").read_bytes())
+def table() -> dict[tuple[str, str], Rate]:
+    """The shipped rates, by condition and test."""
+    shipped = shipped_table("error_rates")
     return {
         (row["condition"], row["detector"]): Rate(
-            Tally(*row["false_alarms"]), Tally(*row["detections"]), table["corpus"], table["version"]
+            Tally(*row["false_alarms"]),
+            Tally(*row["detections"]),
+            shipped["corpus"],
+            shipped["version"],
+            row.get("found_by", {}),
         )
-        for row in table["rows"]
+        for row in shipped["rows"]
         if row["false_alarms"][1]
     }

@@ -1,10 +1,7 @@
-"""The innocent causes of the generator pattern, and its rates from `packaging/rebuild_generator_rates.py`."""
-
-import json
-from functools import cache
-from importlib.resources import files
+"""The innocent causes of the generator pattern, and its rates from the study `generator`."""
 
 from grainscope.decision.error_rates import Tally
+from grainscope.runtime.shipped import shipped_table
 
 INNOCENT_CAUSES = (
     "A real photo was enlarged, sharpened or “enhanced” by a neural network, as many apps and phones offer to do.",
@@ -14,9 +11,8 @@ INNOCENT_CAUSES = (
 )
 
 
-@cache
 def generator_rates() -> str:
-    table = json.loads(files("grainscope_resources").joinpath("generator_rates.json").read_bytes())
+    table = shipped_table("generator_rates")
     photos, generated = Tally(*table["photos"]), Tally(*table["generated"])
     return (
         f"The generator pattern was seen in {photos.count} of {photos.of:,} real photos and screenshots saved without "

@@ -12,7 +12,7 @@ from PIL import Image
 from grainscope.evaluation.edits import blend
 from grainscope.evaluation.generated import Sample, untouched
 from grainscope.evaluation.lifelike import object_in
-from grainscope.evaluation.lives import CHANGES
+from grainscope.evaluation.lives import LIVES
 from grainscope.evaluation.sensor import Picture, Rng
 from grainscope.traces.jpeg.tables import standard_table
 
@@ -34,7 +34,7 @@ def unedited(host: Picture, rng: Rng) -> bytes:
     """The file that `host` becomes on the same way with nothing pasted: at most, all of it is adjusted."""
     picture = _posted(host, rng)
     if rng.uniform() < ADJUSTED_SHARE:
-        picture = CHANGES[rng.choice(ADJUSTMENTS)](picture, rng)
+        picture = LIVES[rng.choice(ADJUSTMENTS)](picture, rng)
     return _saved_by_editor(picture, rng)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from grainscope.evaluation.generated import Sample, untouched
 from grainscope.evaluation.sensor import Picture, Rng
@@ -11,14 +12,19 @@ from grainscope.evaluation.sensor import Picture, Rng
 SENT_SIDE = 1600
 """Pixels: the longer side that common messengers deliver."""
 LOSSLESS_SHARE = 0.3
+SIMPLE_SCALES = (1 / 4, 1 / 3, 3 / 8, 1 / 2, 1 / 2, 5 / 8, 2 / 3, 3 / 4, 4 / 5, 7 / 8, 3 / 2, 2)
+"""These keep a JPEG's grid periodic, so they are the hard ones."""
+USUAL_WIDTHS = (800, 1024, 1280, 1600, 1920, 2048)
+RESAMPLERS = ("LANCZOS", "LANCZOS", "BICUBIC", "BICUBIC", "BILINEAR", "BOX", "NEAREST")
 
 
 def lived(life: str, picture: Picture, rng: Rng) -> bytes:
     """The file that an upright picture becomes after one of `LIVES`."""
+    changed = untouched(LIVES[life](picture, rng))
     if life == "sent":
-        return sent(untouched(picture)).encoded(int(rng.integers(70, 86)))
+        return changed.encoded(int(rng.integers(70, 86)))
     lossless = rng.uniform() < (0.7 if life == "screenshot" else LOSSLESS_SHARE)
-    return untouched(CHANGES[life](picture, rng)).encoded(None if lossless else int(rng.integers(72, 99)))
+    return changed.encoded(format="TIFF") if lossless else changed.encoded(int(rng.integers(72, 99)))
 
 
 def sent(sample: Sample) -> Sample:
@@ -43,6 +49,15 @@ def _turned(picture: Picture, rng: Rng) -> Picture:
     return cv2.warpAffine(picture, matrix, (width, height), flags=cv2.INTER_CUBIC)[margin:-margin, margin:-margin]
 
 
+def _resized(picture: Picture, rng: Rng) -> Picture:
+    """By a simple ratio or to a usual width. Only a small picture is enlarged."""
+    height, width = picture.shape[:2]
+    scale = rng.choice(SIMPLE_SCALES) if rng.uniform() < 0.6 else min(2, rng.choice(USUAL_WIDTHS) / width)
+    scale = max(scale if scale * width < 3000 else 1 / 2, min(1, 300 / min(height, width)))
+    size = round(width * scale), round(height * scale)
+    return np.asarray(Image.fromarray(picture).resize(size, Image.Resampling[rng.choice(RESAMPLERS)]))
+
+
 def _screenshot(picture: Picture, rng: Rng) -> Picture:
     """In a phone's gallery, or at its own size in a window."""
     height, width = picture.shape[:2]
@@ -55,6 +70,9 @@ def _screenshot(picture: Picture, rng: Rng) -> Picture:
         screen = (height + int(rng.integers(130, 400)), width + int(rng.integers(20, 500)))
     ground = int(rng.choice([0, 28, 242, 255]))
     canvas = np.full((*screen, 3), ground, np.uint8)
+    if screen[0] < 2000:  # Lines of text that repeat at a multiple of 8 pixels.
+        for row in range(72, screen[0] - 60, 24):
+            cv2.putText(canvas, "Reply  Save", (8, row), cv2.FONT_HERSHEY_SIMPLEX, 0.5, (40, 120, 220), 1, cv2.LINE_AA)
     top, left = ((outer - inner) // 2 for outer, inner in zip(screen, picture.shape[:2], strict=True))
     canvas[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
     for row, words in ((44, "9:41     Today"), (screen[0] - 24, "Share    Edit    Delete")):
@@ -92,6 +110,12 @@ def _denoised(picture: Picture, rng: Rng) -> Picture:
     return cv2.bilateralFilter(picture, int(rng.choice([5, 7])), rng.uniform(8, 45), 5)
 
 
+def _grainy(picture: Picture, rng: Rng) -> Picture:
+    """Grain hides a JPEG's block edges, but not its encoder's bias."""
+    grain = rng.standard_normal((*picture.shape[:2], rng.choice([1, 3])), np.float32) * np.float32(rng.uniform(1, 6))
+    return np.rint(picture + grain).clip(0, 255).astype(np.uint8)
+
+
 def _vignetted(picture: Picture, rng: Rng) -> Picture:
     down, across = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in picture.shape[:2])
     clear = rng.uniform(0, 0.4) * rng.integers(2)
@@ -99,7 +123,9 @@ def _vignetted(picture: Picture, rng: Rng) -> Picture:
     return cv2.multiply(picture, cv2.merge([gain] * 3), dtype=cv2.CV_8U)
 
 
-CHANGES: dict[str, Callable[[Picture, Rng], Picture]] = {
+LIVES: dict[str, Callable[[Picture, Rng], Picture]] = {
+    "sent": lambda picture, _: sent(untouched(picture)).pixels,
+    "resized": _resized,
     "re-saved": lambda picture, _: picture,
     "cropped": _cropped,
     "turned": _turned,
@@ -108,6 +134,6 @@ CHANGES: dict[str, Callable[[Picture, Rng], Picture]] = {
     "filtered": _filtered,
     "sharpened": _sharpened,
     "denoised": _denoised,
+    "grainy": _grainy,
     "vignetted": _vignetted,
 }
-LIVES = ("sent", *CHANGES)

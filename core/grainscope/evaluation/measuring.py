@@ -7,6 +7,7 @@ that a test could not be applied to does not count in that test's favour; a forg
 
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -60,10 +61,19 @@ class Measurement:
             for name in (ALL, *DEFAULTS.detectors) if own else ():
                 tested = [each for each in own if not each.edited and name in each.fired]
                 flagged = {each.source for each in tested if each.fired[name]}
-                found = {each.source: each.fired[name] for each in reversed(own) if each.edited}
+                found = [each.fired[name] for each in self._first_edits(condition)]
                 alarms = Tally(len(flagged), len({each.source for each in tested}))
-                rates[condition, name] = alarms, Tally(sum(found.values()), len(found))
+                rates[condition, name] = alarms, Tally(sum(found), len(found))
         return rates
+
+    def _first_edits(self, condition: Condition) -> list[Observation]:
+        edits = [each for each in self.observations if each.edited and each.condition is condition]
+        return list({each.source: each for each in reversed(edits)}.values())
+
+    def _found_by(self, condition: Condition) -> dict[str, int]:
+        found = (each.fired for each in self._first_edits(condition) if each.fired[ALL])
+        finders = Counter("+".join(name for name in DEFAULTS.detectors if fired[name]) for fired in found)
+        return dict(sorted(finders.items()))
 
     def text_table(self) -> list[str]:
         def cells(tally: Tally) -> tuple[str, str]:
@@ -81,6 +91,7 @@ class Measurement:
                 "false_alarms": [alarms.count, alarms.of],
                 "detections": [found.count, found.of],
             }
+            | ({"found_by": self._found_by(condition)} if name == ALL else {})
             for (condition, name), (alarms, found) in self.rates().items()
         ]
         return {"version": __version__, "corpus": self.corpus, "rows": rows}

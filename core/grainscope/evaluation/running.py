@@ -11,9 +11,9 @@ Done = TypeVar("Done")
 
 
 def in_order(
-    paths: Sequence[Path], work: Callable[[int, Progress], list[Done]], jobs: int | None, progress: Progress
+    paths: Sequence[Path | int], work: Callable[[int, Progress], list[Done]], jobs: int | None, progress: Progress
 ) -> list[Done]:
-    """What `work(index, progress)` gives for each path, joined in the order of the paths."""
+    """What `work(index, progress)` gives for each path or number of pixels, joined in their order."""
     done = {}
     for index, results in for_each_photo(paths, work, jobs):
         done[index] = results

@@ -22,6 +22,14 @@ class Rarity:
         return f"{self.as_strong:,} of {self.photos:,}" if self.as_strong else f"none of {self.photos:,}"
 
     @property
+    def label(self) -> str:
+        """For a badge or a card."""
+        if self.as_strong:
+            return f"As strong in {self.words} untouched photos"
+        return f"Stronger than anything in {self.photos:,} untouched photos"
+
+    @property
     def sentence(self) -> str:
-        words = self.words[0].upper() + self.words[1:]
-        return f"{words} untouched photos in a like condition showed anything as strong."
+        if self.as_strong:
+            return f"{self.words} untouched photos in a like condition showed anything as strong."
+        return f"This is stronger than anything in {self.photos:,} untouched photos in a like condition."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 GENERATOR_THRESHOLD = 1.52
-"""For `traces.generator.Pattern.score`. `packaging/rebuild_generator_rates.py` fits it on photos alone."""
+"""For `traces.generator.Pattern.score`. The study `generator` fits it on photos alone."""
 
 
 @dataclass(frozen=True)

@@ -1,46 +1,63 @@
-import ast
-import json
-from importlib.resources import files
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from grainscope.analysis import DEFAULTS
 from grainscope.decision.calibration import FINDING_RATE, LEAD_RATE, shipped
 from grainscope.decision.terms import MEANINGS, TERMS
-from grainscope.evaluation.rebuild import digest
+from grainscope.evaluation.studies.calibration import behaviour
+from grainscope.evaluation.studies.calibration.fitting import knots_of
+from grainscope.evaluation.studies.calibration.thresholds import reference_of
 from grainscope.model.condition import Condition
+from grainscope.runtime.shipped import shipped_table
 
-REBUILD = "Run packaging/calibrate.py: see docs/accuracy.md."
+REBUILD = "Run the study `calibration`: see docs/accuracy.md."
 
 
-def test_the_shipped_calibration_was_measured_with_todays_detectors():
-    assert shipped().measured_by == digest.whole_digest(), REBUILD
+def changes(calibration):
+    known = shipped_table("calibration")["known_scores"]
+    return behaviour.differences(known, behaviour.scores(calibration), behaviour.SCORE_TOLERANCE)
+
+
+def test_todays_detectors_behave_as_those_that_were_calibrated():
+    assert changes(shipped()) == [], REBUILD
+
+
+@pytest.mark.parametrize("name", DEFAULTS.detectors)
+def test_a_change_of_one_in_any_tests_scores_is_noticed(name):
+    models = {
+        kind: replace(model, intercept=model.intercept + kind.startswith(name))
+        for kind, model in shipped().models.items()
+    }
+    assert changes(replace(shipped(), models=models))
 
 
 def test_the_shipped_error_rates_are_those_of_the_shipped_calibration():
-    table = json.loads(files("grainscope_resources").joinpath("error_rates.json").read_bytes())
-    assert table["calibration"] == shipped().identity, REBUILD
+    assert shipped_table("error_rates")["calibration"] == shipped().identity, REBUILD
 
 
-def test_a_changed_number_changes_the_digest_and_changed_wording_does_not():
-    first, reworded, changed = (
-        list(digest.arithmetic(ast.parse(source)))
-        for source in ('LIMIT = 0.5\n"""Why."""\nf(x, "a")', 'LIMIT = 0.5  # why\nf(x, "b")', 'LIMIT = 0.6\nf(x, "a")')
-    )
-    assert first == reworded != changed
+@pytest.mark.parametrize("law", ["normal", "gumbel", "logistic"])
+def test_thresholds_keep_the_promised_rates_on_photos_that_they_were_not_set_on(law):
+    draw = getattr(np.random.default_rng(0), law)
+    references = [reference_of((Condition.OTHER,), draw(-8, 2, 1200)) for _ in range(20)]
+    others = draw(-8, 2, 200_000)
+    assert 0.1 * FINDING_RATE < np.mean([others > each.finding_threshold for each in references]) < 1.5 * FINDING_RATE
+    assert 0.3 * LEAD_RATE < np.mean([others > each.lead_threshold for each in references]) < LEAD_RATE
 
 
-@pytest.mark.parametrize("condition", Condition)
-def test_the_thresholds_keep_the_promised_rates(condition):
-    reference = shipped().reference(condition)
-    scores = np.array(reference.scores)
-    assert (scores > reference.finding_threshold).sum() <= FINDING_RATE * reference.photos
-    assert (scores > reference.lead_threshold).sum() <= LEAD_RATE * reference.photos
+def test_the_measured_false_alarms_keep_the_promise():
+    rows = [row["false_alarms"] for row in shipped_table("error_rates")["rows"] if row["detector"] == "all"]
+    flagged, photos = np.sum(rows, axis=0)
+    assert photos > 4000
+    assert flagged <= 2 * FINDING_RATE * photos
 
 
 @pytest.mark.parametrize("kind", TERMS)
 def test_each_term_is_explained_and_counts_the_way_that_it_should(kind):
-    for name, term in shipped().models[kind].terms.items():
+    terms = shipped().models[kind].terms
+    assert terms.keys() == TERMS[kind].keys(), REBUILD
+    for name, span in TERMS[kind].items():
         assert MEANINGS[name]
-        assert (np.diff(term.knots) > 0).all()
-        assert ((TERMS[kind][name].end - TERMS[kind][name].start) * np.diff(term.values) >= 0).all()
+        assert list(terms[name].knots) == sorted(knots_of(span)), REBUILD
+        assert ((span.end - span.start) * np.diff(terms[name].values) >= 0).all()

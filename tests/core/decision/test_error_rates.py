@@ -30,3 +30,17 @@ def test_it_says_so_where_nothing_was_measured():
 def test_a_batch_scales_the_rate_by_its_size():
     most = 200 * error_rates.lookup(Condition.ONE_JPEG).false_alarms.high
     assert f"to {most:.1f} false alarms" in error_rates.expected_false_alarms([Condition.ONE_JPEG] * 200)
+
+
+def test_only_the_tests_that_applied_count_towards_the_edits_found():
+    def row(found, **found_by):
+        return error_rates.Rate(Tally(0, 500), Tally(found, 100), "", "", found_by)
+
+    alone = {(Condition.RESAVED, test): row(found) for test, found in {"jpeg": 45, "clone": 20, "noise": 8}.items()}
+    rates = alone | {(Condition.RESAVED, "all"): row(58, jpeg=35, clone=15, noise=3, **{"clone+jpeg+noise": 5})}
+    assert error_rates.edits_found(rates, Condition.RESAVED, ["clone", "noise"]) == Tally(23, 100)
+    assert error_rates.edits_found(rates, Condition.RESAVED, ["clone", "noise", "jpeg"]) == Tally(58, 100)
+    assert error_rates.edits_found(rates, Condition.RESAVED, []) == Tally(0, 100)
+    assert error_rates.edits_found(rates, Condition.HEIC, ["clone"]) is None
+    older = alone | {(Condition.RESAVED, "all"): row(58)}
+    assert error_rates.edits_found(older, Condition.RESAVED, ["clone", "noise"]) == Tally(20, 100)

@@ -116,7 +116,7 @@ def test_a_finding_has_its_rarity_and_the_sides_that_the_examiner_named(text):
     chapter = between(text, "Exhibit E2:", "Exhibit E4:")
     assert "Region A x 70 to 99" in chapter
     assert "Linked region A′ x 16 to 45" in chapter
-    assert "None of 1,200 untouched photos" in chapter
+    assert "stronger than anything in 1,200 untouched photos" in chapter
     assert "not the probability that this photo was altered" in chapter
 
 

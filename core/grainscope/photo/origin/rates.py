@@ -1,4 +1,4 @@
-"""How often origins and observations were right. `tests/bench/bench_origins.py` measures this."""
+"""How often origins and observations were right. The study `origins` measures this."""
 
 RATES = (
     "Public files were compared with signatures learnt without their own source. The right route was among the first "

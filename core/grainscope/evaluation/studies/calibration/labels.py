@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.decision.direction import signs
-from grainscope.evaluation.rebuild.measurements import Measured
+from grainscope.evaluation.studies.calibration.measurements import Measured
 from grainscope.model.outline import Outline
 
 SIDE = 512

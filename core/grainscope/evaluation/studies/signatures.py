@@ -1,15 +1,12 @@
-"""Rebuild the shipped signatures of origins.
+"""The shipped signatures of origins.
 
-usage: python packaging/rebuild_signatures.py CORPUS DATA
-
-CORPUS and DATA hold the public sets that docs/files.md lists. The editors are run here, so Debian's gimp (2.10),
-darktable, rawtherapee, graphicsmagick and libvips-tools must be installed.
+The editors are run here, so Debian's gimp (2.10), darktable, rawtherapee, graphicsmagick and libvips-tools must be
+installed.
 """
 
 import io
 import re
 import subprocess
-import sys
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
@@ -20,20 +17,22 @@ import numpy as np
 from PIL import Image
 from PIL.ExifTags import Base
 
+from grainscope.evaluation.studies.collection import Collection, Listed
+from grainscope.evaluation.studies.contract import Report
 from grainscope.photo.origin.names import Kind, kind_of
 from grainscope.photo.origin.signatures import UNKNOWN, Sample, Signature, as_json, learn, sample_of
+from grainscope.runtime.work import Progress
 
-TABLE = Path(__file__).parents[1] / "resources/grainscope_resources/signatures.json"
 ROUTES = {
-    **{name: name for name in ("whatsapp", "telegram", "signal", "wechat")},
-    **{f"saved-by-{name}": name for name in ("photoshop", "lightroom", "gimp", "paintnet", "snapseed")},
-    "saved-by-windows-photos": "windows_photos",
-    "facebook-app": "facebook",
-    "facebook-or-instagram-web": "facebook",
-    "screenshot-android": "screenshot",
-    "screenshot-ios": "screenshot",
+    **{f"routes/{name}": name for name in ("whatsapp", "telegram", "signal", "wechat")},
+    **{f"routes/saved-by-{name}": name for name in ("photoshop", "lightroom", "gimp", "paintnet", "snapseed")},
+    "routes/saved-by-windows-photos": "windows_photos",
+    "routes/facebook-app": "facebook",
+    "routes/facebook-or-instagram-web": "facebook",
+    "routes/screenshot-android": "screenshot",
+    "routes/screenshot-ios": "screenshot",
 }
-CAMERAS = ("phones", "phone-sensors", "more-cameras")
+CAMERAS = ("phones", "phone-sensors", "more-cameras", "cameras", "sensors")
 FROM_ANYWHERE = ("web", "casia1", "imd2020", "generated", "documents", "composites", "inpaint-objects")
 EDITED_COPY = re.compile(r"-WA\d{4}[~_]\d")
 """Android's galleries mark an edited copy so. It was saved again after the messenger wrote it."""
@@ -62,16 +61,17 @@ EDITORS = {
 }
 
 
-def corpus_samples(corpus: Path, data: Path) -> Iterator[tuple[Path, Sample]]:
-    folders = [
-        *((corpus / "routes" / name, origin) for name, origin in ROUTES.items()),
-        *((folder, "camera") for folder in (*(corpus / name for name in CAMERAS), data / "cameras", data / "sensors")),
-        *((corpus / name, UNKNOWN) for name in FROM_ANYWHERE),
-    ]
-    for folder, origin in folders:
-        for path in sorted(folder.rglob("*.*")):
-            if not (origin == "whatsapp" and EDITED_COPY.search(path.name)) and "masks" not in path.parts:
-                yield path, sample_of(path.read_bytes(), origin, kind_of(origin) or Kind.LIBRARY)
+def run(collection: Collection, progress: Progress) -> Report:
+    with TemporaryDirectory() as work:
+        programs = program_signatures(Path(work))
+    return Report({"signatures": as_json([*programs, *learn(sample for _, sample in corpus_samples(collection))])})
+
+
+def corpus_samples(collection: Collection) -> Iterator[tuple[Listed, Sample]]:
+    for folder, origin in (ROUTES | dict.fromkeys(CAMERAS, "camera") | dict.fromkeys(FROM_ANYWHERE, UNKNOWN)).items():
+        for file in collection.files(folder):
+            if not (origin == "whatsapp" and EDITED_COPY.search(file.path.name)):
+                yield file, sample_of(file.path.read_bytes(), origin, kind_of(origin) or Kind.LIBRARY)
 
 
 def _picture() -> Image.Image:
@@ -110,15 +110,3 @@ def program_signatures(work: Path) -> list[Signature]:
     """An editor that writes just what its library writes for anyone has no signature of its own."""
     editors = [each for each in editor_samples(work) if each.traits["segments"] not in PLAIN]
     return [*learn([*library_samples(), *editors]), *SEEN_IN_APPS]
-
-
-def main(corpus: Path, data: Path) -> None:
-    with TemporaryDirectory() as work:
-        programs = program_signatures(Path(work))
-    TABLE.write_text(as_json([*programs, *learn(sample for _, sample in corpus_samples(corpus, data))]), "utf-8")
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from grainscope.decision.calibration import FINDING_RATE, LEAD_RATE, POOLS, Calibration, Reference
 from grainscope.decision.direction import SIGNS
 from grainscope.decision.scoring import AdditiveModel
 from grainscope.decision.terms import TERMS
-from grainscope.evaluation.rebuild.digest import whole_digest
-from grainscope.evaluation.rebuild.fitting import fit_direction, fit_scores
-from grainscope.evaluation.rebuild.labels import DIRECTION, Example
-from grainscope.evaluation.rebuild.measurements import Measured
-from grainscope.evaluation.rebuild.trials import FOLDS
+from grainscope.evaluation.studies.calibration.fitting import fit_direction, fit_scores
+from grainscope.evaluation.studies.calibration.labels import DIRECTION, Example
+from grainscope.evaluation.studies.calibration.measurements import Measured
+from grainscope.evaluation.studies.collection import FOLDS
 from grainscope.model.analysis import tests_applied
 from grainscope.model.condition import Condition
 
@@ -64,7 +64,6 @@ def calibrate(photos: Sequence[Measured], examples: Sequence[Example]) -> Calibr
             directions[fold],
             _direction_threshold([(each, directions[each.fold]) for each in pairs if each.fold != fold]),
             tuple(_reference(pool, [each for each in highest if each[0].trial.fold != fold]) for pool in POOLS),
-            whole_digest(),
         )
         for fold in folds
     ]
@@ -77,8 +76,14 @@ def _reference(pool: tuple[Condition, ...], highest: list[tuple[Measured, float]
     for photo, score in highest:
         if photo.condition in pool:
             by_source[photo.trial.source] = max(score, by_source.get(photo.trial.source, -math.inf))
-    falling, count = np.ceil(100 * np.sort(list(by_source.values()))[::-1]) / 100, len(by_source)
-    fitted = falling[TAIL] + np.mean(falling[:TAIL] - falling[TAIL]) * math.log(TAIL / (count * FINDING_RATE))
+    return reference_of(pool, list(by_source.values()))
+
+
+def reference_of(pool: tuple[Condition, ...], scores: ArrayLike) -> Reference:
+    """From each untouched photo's highest out-of-fold score, which is minus infinity if it had no candidate."""
+    falling = np.ceil(100 * np.sort(scores)[::-1]) / 100
+    count, tail = len(falling), min(TAIL, np.isfinite(falling).sum() // 3)
+    fitted = falling[tail] + np.mean(falling[:tail] - falling[tail]) * math.log(tail / (count * FINDING_RATE))
     finding = max(fitted, falling[int(count * FINDING_RATE)])
     lead = falling[int(count * LEAD_RATE * LEAD_MARGIN)]
     return Reference(

@@ -1,4 +1,4 @@
-"""The parts of the rebuild, on generated photos and made-up statistics."""
+"""The parts of the studies, on generated photos and made-up statistics."""
 
 import numpy as np
 import pytest
@@ -8,11 +8,11 @@ from grainscope.decision.terms import Span
 from grainscope.evaluation.generated import generate
 from grainscope.evaluation.lifelike import LIFELIKE, lifelike
 from grainscope.evaluation.lives import LIVES, lived
-from grainscope.evaluation.rebuild import trials
-from grainscope.evaluation.rebuild.fitting import fit_direction, fit_scores
-from grainscope.evaluation.rebuild.labels import Example, examples
-from grainscope.evaluation.rebuild.measurements import measured
-from grainscope.evaluation.rebuild.validation import validate
+from grainscope.evaluation.studies.calibration import trials
+from grainscope.evaluation.studies.calibration.fitting import fit_direction, fit_scores
+from grainscope.evaluation.studies.calibration.labels import Example, examples
+from grainscope.evaluation.studies.calibration.measurements import measured
+from grainscope.evaluation.studies.calibration.validation import validate
 from grainscope.photo import decode_photo
 
 HOST, DONOR = (generate((240, 320), seed).pixels for seed in (1, 2))
@@ -64,7 +64,7 @@ def test_an_edit_is_made_measured_once_labelled_and_found(tmp_path, monkeypatch)
     ]
     [trial] = trials.edits("lossless", photos[:1], photos, tmp_path / "scripted")
     first = measured(trial, tmp_path / "cache")
-    monkeypatch.setattr("grainscope.evaluation.rebuild.measurements.read_photo", None)
+    monkeypatch.setattr("grainscope.evaluation.studies.calibration.measurements.read_photo", None)
     again = measured(trial, tmp_path / "cache")
     assert [each.statistics for each in again.candidates] == [each.statistics for each in first.candidates]
     assert ("jpeg-lattice", True) in {(each.kind, each.positive) for each in examples(again)}

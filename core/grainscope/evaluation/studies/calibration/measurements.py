@@ -1,9 +1,12 @@
 """What the detectors measured in each trial. Measuring is slow and fitting is quick, so it is kept on disk."""
 
 import hashlib
+import json
 import pickle
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.analysis import DEFAULTS, measure
-from grainscope.evaluation.rebuild.digest import CONDITION, PARTS, digest
-from grainscope.evaluation.rebuild.trials import Trial
 from grainscope.evaluation.sets import Item
+from grainscope.evaluation.studies.calibration.behaviour import CONDITION, STATISTIC_TOLERANCE, differences, statistics
+from grainscope.evaluation.studies.calibration.trials import Trial
 from grainscope.model.candidate import Candidate
 from grainscope.model.condition import Condition
 from grainscope.model.result import Result
@@ -38,24 +41,34 @@ class Measured:
         return Item(self.trial.path, True, mask=self.trial.mask).truth(self.shape)
 
 
-def measured(trial: Trial, cache: Path) -> Measured:
-    """Measure the parts whose code has changed since the trial was last measured."""
-    if trial.make and not trial.path.exists():
-        trial.make()
-    places = {part: cache_file(trial, part, cache) for part in PARTS}
+def measured(trial: Trial, kept_in: Path, detectors: Sequence[str] = DEFAULTS.detectors) -> Measured:
+    """Make the trial's file if need be, and measure it with those detectors whose results are not kept yet."""
+    name = hashlib.sha256(bytes(trial.path)).hexdigest()[:20]
+    places = {part: folder_of(part, kept_in) / name for part in (CONDITION, *detectors)}
     if missing := [part for part, place in places.items() if not place.exists()]:
+        if trial.make and not trial.path.exists():
+            trial.make()
         photo = read_photo(trial.path)
         for part in missing:
-            places[part].parent.mkdir(parents=True, exist_ok=True)
             with whole_or_nothing(places[part]) as file:
                 pickle.dump(_measure(part, photo, edited=trial.mask is not None), file)
     parts = {part: pickle.loads(place.read_bytes()) for part, place in places.items()}
-    condition, shape = parts[CONDITION]
-    return Measured(trial, condition, shape, {name: parts[name] for name in DEFAULTS.detectors})
+    condition, shape = parts.pop(CONDITION)
+    return Measured(trial, condition, shape, parts)
 
 
-def cache_file(trial: Trial, part: str, cache: Path) -> Path:
-    return cache / f"{part}-{digest(part)}" / hashlib.sha256(bytes(trial.path)).hexdigest()[:20]
+@cache
+def folder_of(part: str, kept_in: Path) -> Path:
+    """Where the results of a detector that behaves as today's does are kept. To measure anew, delete it."""
+    now = statistics(part)
+    for number in count(1):
+        known = kept_in / f"{part}-{number}" / "behaviour.json"
+        if not known.exists():
+            known.parent.mkdir(parents=True, exist_ok=True)
+            known.write_text(json.dumps(now, indent=1), encoding="utf-8")
+        if not differences(json.loads(known.read_bytes()), now, STATISTIC_TOLERANCE):
+            break
+    return known.parent
 
 
 def _measure(part: str, photo: Photo, *, edited: bool) -> Any:

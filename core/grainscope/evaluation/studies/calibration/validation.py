@@ -10,7 +10,7 @@ from grainscope.decision.deciding import Decision, decide
 from grainscope.decision.error_rates import ALL
 from grainscope.evaluation.measuring import Observation
 from grainscope.evaluation.metrics import FOUND_MCC, mcc
-from grainscope.evaluation.rebuild.measurements import Measured
+from grainscope.evaluation.studies.calibration.measurements import Measured
 from grainscope.model.finding import Finding, painted
 from grainscope.model.outcome import Outcome
 from grainscope.runtime.tables import aligned

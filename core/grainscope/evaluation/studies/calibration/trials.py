@@ -4,25 +4,30 @@ import io
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import cv2
 import numpy as np
+import rawpy
 from PIL import Image
 
 from grainscope.evaluation import scenarios
+from grainscope.evaluation.cutouts import montage, unedited
 from grainscope.evaluation.documents import document
 from grainscope.evaluation.edits import EDITS, blob, edited
-from grainscope.evaluation.generated import Sample
+from grainscope.evaluation.generated import Sample, untouched
 from grainscope.evaluation.lifelike import LIFELIKE, lifelike
-from grainscope.evaluation.lives import lived, sent
+from grainscope.evaluation.lives import LIVES, lived, sent
 from grainscope.evaluation.sensor import Picture, Rng
+from grainscope.evaluation.studies.collection import FOLDS
 from grainscope.photo import read_photo
 from grainscope.render.colours import eight_bit_rgb
 from grainscope.runtime.outputs import whole_or_nothing
 
-FOLDS = 5
+DEVELOPED_SHAPES = ((600, 900), (600, 900), (768, 1152), (1024, 1536))
+FINISHED_SHARE = 0.3
+"""Of developed photos, those that get a tone curve and colour; and those that are sharpened, as in a camera."""
 LARGEST_HOST = (1200, 1600)
 """Edits that stay at full size are made in a part of a larger photo, which is quicker and has the same traces."""
 
@@ -46,11 +51,17 @@ class Trial:
 
 
 def lives(life: str, photos: Sequence[Trial], folder: Path) -> Iterator[Trial]:
-    """Each photo after one of `lives.LIVES`, or `developed` from a simulated sensor."""
+    """Each photo after one of `LIVES`, `saved by an editor` or `developed`; a RAW file after a demosaicer."""
 
     def make(photo: Trial, path: Path) -> None:
-        picture, rng = _upright(photo), _rng(path)
-        _write(path, _developed(picture, rng).encoded() if life == "developed" else lived(life, picture, rng))
+        rng = _rng(path)
+        if life in LIVES:
+            _write(path, lived(life, _upright(photo.path), rng))
+        elif life == "saved by an editor":
+            _write(path, unedited(_upright(photo.path), rng))
+        else:
+            pixels = _developed(_upright(photo.path), rng) if life == "developed" else _demosaiced(photo.path, life)
+            _write(path, untouched(_finished(pixels, rng)).encoded())
 
     for index, photo in enumerate(photos):
         path = folder / life / f"{index:03}_{photo.path.name}"
@@ -58,15 +69,17 @@ def lives(life: str, photos: Sequence[Trial], folder: Path) -> Iterator[Trial]:
 
 
 def edits(life: str, hosts: Sequence[Trial], donors: Sequence[Trial], folder: Path) -> Iterator[Trial]:
-    """A scripted edit of each host, then `lossless`, `re-saved`, `sent` or `avif`; or `developed` first."""
-    kinds = (*LIFELIKE, *EDITS)
+    """A scripted edit of each host, then `lossless`, `re-saved`, `sent` or `avif`; `developed` first; a `montage`."""
+    kinds = ("object",) if life == "montage" else (*LIFELIKE, *EDITS)
 
     def make(host: Trial, edit: str, path: Path) -> None:
         rng = _rng(path)
         others = [each for each in donors if each.fold == host.fold and each.source != host.source]
-        picture, donor = _upright(host), _upright(others[rng.integers(len(others))])
+        picture, donor = _upright(host.path), _upright(others[rng.integers(len(others))].path)
+        if life == "montage":
+            return _write_edit(path, *montage(picture, donor, rng))
         if life == "developed":
-            picture, donor = (_developed(each, rng).pixels for each in (picture, donor))
+            picture, donor = (_finished(_developed(each, rng), rng) for each in (picture, donor))
         elif life != "sent":
             top, left = (
                 16 * rng.integers(max(spare, 0) // 16 + 1) for spare in np.subtract(picture.shape[:2], LARGEST_HOST)
@@ -82,7 +95,7 @@ def edits(life: str, hosts: Sequence[Trial], donors: Sequence[Trial], folder: Pa
             )
         quality = {"re-saved": int(rng.integers(75, 99)), "sent": int(rng.integers(70, 86))}.get(life)
         saved = sent(sample) if life == "sent" else sample
-        _write_edit(path, saved, _avif(saved.pixels) if life == "avif" else saved.encoded(quality))
+        return _write_edit(path, saved, _avif(saved.pixels) if life == "avif" else saved.encoded(quality))
 
     for index, host in enumerate(hosts):
         edit = kinds[index % len(kinds)]
@@ -107,22 +120,37 @@ def documents(count: int, folder: Path) -> Iterator[Trial]:
 
 
 def scenario(name: str, kind: str, photos: Sequence[Trial], count: int, folder: Path) -> Iterator[Trial]:
-    """The forgeries and twins of one of `scenarios.SCENARIOS`. Nothing is fitted to them."""
+    """The forgeries of one of `scenarios.SCENARIOS`. Nothing is fitted to them."""
     paths = [photo.path for photo in photos]
     for index in range(count):
         pair = scenarios.pair_files(kind, index, paths, folder)
         make = partial(scenarios.make_pair, kind, index, paths, folder)
-        host = replace(photos[index % len(photos)], set=name, make=make, fitted=False)
-        yield replace(host, path=pair.forged, mask=pair.mask)
-        yield replace(host, path=pair.twin)
+        yield replace(photos[index % len(photos)], set=name, path=pair.forged, mask=pair.mask, make=make, fitted=False)
 
 
-def _upright(photo: Trial) -> Picture:
-    return eight_bit_rgb(read_photo(photo.path).upright())
+@lru_cache(maxsize=4)
+def _upright(path: Path) -> Picture:
+    return eight_bit_rgb(read_photo(path).upright())
 
 
-def _developed(picture: Picture, rng: Rng) -> Sample:
-    return Sample(pixels := scenarios.reshot(picture, rng, (600, 900)), np.zeros(pixels.shape[:2], np.bool_))
+def _developed(picture: Picture, rng: Rng) -> Picture:
+    """A small picture is shrunk a little too, which wipes out its own traces."""
+    rows, columns = DEVELOPED_SHAPES[rng.integers(len(DEVELOPED_SHAPES))]
+    shape = min(rows, picture.shape[0] * 5 // 6), min(columns, picture.shape[1] * 5 // 6)
+    return scenarios.reshot(picture, rng, shape)
+
+
+def _demosaiced(path: Path, demosaicer: str) -> Picture:
+    with rawpy.imread(str(path)) as raw:
+        return eight_bit_rgb(
+            raw.postprocess(demosaic_algorithm=rawpy.DemosaicAlgorithm[demosaicer], use_camera_wb=True)
+        )
+
+
+def _finished(picture: Picture, rng: Rng) -> Picture:
+    for step in ("filtered", "sharpened"):
+        picture = LIVES[step](picture, rng) if rng.uniform() < FINISHED_SHARE else picture
+    return picture
 
 
 def _rng(path: Path) -> Rng:

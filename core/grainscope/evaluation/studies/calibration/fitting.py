@@ -10,7 +10,7 @@ from scipy.special import expit
 from grainscope.decision.direction import OTHER_TESTS
 from grainscope.decision.scoring import AdditiveModel, Term
 from grainscope.decision.terms import Span
-from grainscope.evaluation.rebuild.labels import Example
+from grainscope.evaluation.studies.calibration.labels import Example
 
 Doubles = NDArray[np.float64]
 
@@ -32,7 +32,7 @@ OTHER_TESTS_HEIGHT = 2.0
 def fit_scores(examples: Sequence[Example], spans: Mapping[str, Span]) -> AdditiveModel:
     positive = np.array([each.positive for each in examples])
     weights = np.array([each.weight for each in examples]) * np.where(positive, 1, UNTOUCHED_WEIGHT)
-    knots = {name: _knots(span) for name, span in spans.items()}
+    knots = {name: knots_of(span) for name, span in spans.items()}
     ramps = [_ramps(np.array([each.statistics[name] for each in examples]), knots[name]) for name in spans]
     prior = np.repeat([span.weight * PRIOR_HEIGHT / RAMPS for span in spans.values()], RAMPS)
     heights = _logistic(
@@ -45,7 +45,7 @@ def fit_scores(examples: Sequence[Example], spans: Mapping[str, Span]) -> Additi
     return AdditiveModel(_rounded(heights[0] + np.log(UNTOUCHED_WEIGHT)), terms)
 
 
-def _knots(span: Span) -> Doubles:
+def knots_of(span: Span) -> Doubles:
     """Evenly spaced; by ratio if one end is many times the other."""
     low, high = sorted((span.start, span.end))
     spaced = np.geomspace if 0 < 5 * low <= high else np.linspace

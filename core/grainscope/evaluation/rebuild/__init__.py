@@ -1,1 +1,0 @@
-"""Rebuilding the calibration and the error rates from photos of known truth."""

@@ -1,0 +1,1 @@
+"""The study behind `calibration.json` and `error_rates.json`."""
