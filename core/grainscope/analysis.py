@@ -130,7 +130,8 @@ def _upright(result: Result, photo: Photo) -> Result:
         return replace(found, values=values).upright(*turn)
 
     def placed(each: Finding) -> Finding:
-        return replace(each, outline=each.outline.upright(*turn), linked=each.linked and each.linked.upright(*turn))
+        linked, compared = each.linked and each.linked.upright(*turn), (word.upright(*turn) for word in each.compared)
+        return replace(each, outline=each.outline.upright(*turn), linked=linked, compared=tuple(compared))
 
     return replace(
         result,

@@ -35,6 +35,8 @@ class Finding:
     supported_by: tuple[str, ...] = ()
     """Every detector that flagged this region."""
     rarity: Rarity | None = None
+    compared: tuple[Outline, ...] = ()
+    """For a word: some of those that it was compared with, which `render.words` shows beside it."""
 
     @property
     def marked(self) -> tuple[Outline, ...]:

@@ -34,9 +34,14 @@ def upright(stored: NDArray[Any], orientation: int) -> NDArray[Any]:
     return turned[:: -1 if turn.flip_rows else 1, :: -1 if turn.flip_columns else 1]
 
 
+def inverse(orientation: int) -> int:
+    """The orientation that turns an upright picture back to its pixels as stored."""
+    return _INVERSE.get(orientation, orientation)
+
+
 def as_stored(seen: NDArray[Any], orientation: int) -> NDArray[Any]:
     """The inverse of `upright`."""
-    return upright(seen, _INVERSE.get(orientation, orientation))
+    return upright(seen, inverse(orientation))
 
 
 def upright_shape(shape: tuple[int, int], orientation: int) -> tuple[int, int]:

@@ -148,6 +148,7 @@ def _finding_to_json(finding: Finding) -> Record:
         "box": list(finding.outline.box),
         "outline": finding.outline.to_json(),
         "linked": finding.linked.to_json() if finding.linked else None,
+        **({"compared": [each.to_json() for each in finding.compared]} if finding.compared else {}),
     }
 
 
@@ -165,6 +166,7 @@ def _finding(record: Record) -> Finding:
         record["label"],
         tuple(record["supported_by"]),
         _rarity(record),
+        tuple(map(Outline.from_json, record.get("compared", ()))),
     )
 
 
