@@ -11,6 +11,7 @@ from grainscope.model.layer import LayerSpec
 LINKED_COLOUR = "#00c2d1"
 EXAMINER_COLOUR = "#ffc400"
 """The examiner's own marks never look like the software's."""
+_HALF_FLOATS = np.arange(2**16, dtype=np.uint16).view(np.float16)
 
 
 @cache
@@ -26,16 +27,31 @@ def colourise(values: NDArray[Any], spec: LayerSpec) -> NDArray[np.uint8]:
     if spec.kind == "mask":
         table = np.array([(0, 0, 0, 0), (*bytes.fromhex(spec.colours[1:]), 255)], np.uint8)
         return table.take((values > 0).view(np.uint8), axis=0)
-    low, high = spec.limits
-    scaled = (values.astype(np.float32) - low) * (255 / (high - low))
-    levels = (np.nan_to_num(scaled).clip(0, 255) + 0.5).astype(np.uint8)
+    found = levels(values, spec.limits)
     if spec.kind == "picture":
         picture = np.full((*values.shape[:2], 4), 255, np.uint8)
-        picture[..., :3] = np.atleast_3d(levels)
+        picture[..., :3] = np.atleast_3d(found)
         return picture
-    picture = colour_table(spec.colours).take(levels, axis=0)
-    picture[np.isnan(scaled), 3] = 0
+    picture = colour_table(spec.colours).take(found, axis=0)
+    picture[np.isnan(values), 3] = 0
     return picture
+
+
+def levels(values: NDArray[Any], limits: tuple[float, float], top: int = 255) -> NDArray[np.uint8]:
+    """Values as 0 at the lower limit to `top` at the upper one. NaN becomes 0."""
+    if values.dtype == np.float16 and values.size > len(_HALF_FLOATS):  # Looking up is ten times quicker.
+        return levels(_HALF_FLOATS, limits, top)[values.view(np.uint16)]
+    low, high = limits
+    scaled = (np.nan_to_num(values.astype(np.float32), nan=low).clip(low, high) - low) * (top / (high - low))
+    return (scaled + 0.5).astype(np.uint8)
+
+
+def indexed(values: NDArray[Any], spec: LayerSpec) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """A map or a mask as one index a place, and the (n, 4) RGBA palette, whose first entry is transparent."""
+    if spec.kind == "mask":
+        return (values > 0).view(np.uint8), colourise(np.array([[0, 1]]), spec)[0]
+    palette = colourise(np.array([[np.nan, *np.linspace(*spec.limits, 255)]]), spec)[0]
+    return (levels(values, spec.limits, 254) + 1) * ~np.isnan(values), palette
 
 
 def eight_bit_rgb(pixels: NDArray[Any]) -> NDArray[np.uint8]:

@@ -2,27 +2,32 @@
 
 import threading
 import warnings
+from functools import lru_cache
+from importlib.resources import files
 from itertools import product
 from pathlib import Path
 from textwrap import fill
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import cv2
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
 
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.photo import Photo, thumbnail
 from grainscope.render.colours import colourise
+from grainscope.render.legends import ends
 from grainscope.runtime.text import visible
 
-PANEL_INCHES = 3.2
-PANEL_PIXELS = 480
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SIDE, MARGIN, BAR = 480, 22, 14
+"""Pixels: a panel's width, the room beside it, and the height of its colour bar."""
+TITLE, SMALL = 19, 14
+"""The sizes of the type."""
+MASK_OPACITY = 0.7
 _DRAWING = threading.Lock()  # matplotlib's text layout is not safe on several threads.
 
 
@@ -30,63 +35,76 @@ class Panels:
     """A grid of panels for photos of about this shape."""
 
     def __init__(self, rows: int, columns: int, shape: tuple[int, int], captions: bool = False) -> None:
-        self._box = PANEL_INCHES, PANEL_INCHES * float(np.clip(shape[0] / shape[1], 0.3, 1.5))
-        self._cell = self._box[0] + 0.3, self._box[1] + (1.5 if captions else 1.0)
-        self._figure = Figure((self._cell[0] * columns, self._cell[1] * rows))
-        self._places = product(reversed(range(rows)), range(columns))
+        self._box = SIDE, round(SIDE * float(np.clip(shape[0] / shape[1], 0.3, 1.5)))
+        self._cell = SIDE + 2 * MARGIN, self._box[1] + (230 if captions else 125)
+        self._sheet = Image.new("RGB", (self._cell[0] * columns, self._cell[1] * rows), "white")
+        self._places = product(range(rows), range(columns))
         self._captions = captions
+        self._small: tuple[Photo, Image.Image] | None = None
+
+    def reduction(self, photo: Photo) -> float:
+        """The photo's pixels to one of a panel's."""
+        return max(photo.upright_shape[0] / self._box[1], photo.upright_shape[1] / self._box[0])
 
     def add_photo(self, photo: Photo, title: str) -> None:
-        self._next(title, None).imshow(thumbnail(photo, PANEL_PIXELS))
+        self._add(self._thumbnail(photo), title, None)
 
     def add_layer(self, layer: Layer, photo: Photo) -> None:
         """A mask is laid over the photo; a map or a picture stands alone, above its scale."""
-        (height, width), spec = photo.upright_shape, layer.spec
-        axes, extent = self._next(spec.title, spec), (0, width, height, 0)
-        if spec.kind == "mask":
-            axes.imshow(thumbnail(photo, PANEL_PIXELS), extent=extent, alpha=0.6)
-        step = max(height, width) // PANEL_PIXELS | 1  # Odd, so that it does not fall in step with a Bayer pattern.
-        values = layer.map.sample(np.arange(0, height, step), np.arange(0, width, step))
-        opacity = 0.7 if spec.kind == "mask" else 1
-        axes.imshow(colourise(values, spec), extent=extent, interpolation="nearest", alpha=opacity)
+        small, reduction = self._thumbnail(photo), self.reduction(photo)
+        rows, columns = (((np.arange(side) + 0.5) * reduction).astype(np.intp) for side in small.size[::-1])
+        colours = colourise(layer.map.sample(rows, columns), layer.spec)
+        mask = layer.spec.kind == "mask"
+        picture = small.copy() if mask else Image.new("RGB", small.size, "lightgrey")
+        opacity = (colours[..., 3] * (MASK_OPACITY if mask else 1)).astype(np.uint8)
+        picture.paste(Image.fromarray(colours), mask=Image.fromarray(opacity))
+        self._add(picture, layer.spec.title, layer.spec)
 
     def add_tile(self, values: NDArray[Any], spec: LayerSpec) -> None:
         """A few values, magnified."""
-        self._next(spec.title, spec).imshow(colourise(values, spec), interpolation="nearest")
+        tile = Image.fromarray(colourise(values, spec)).resize((min(self._box),) * 2, Image.Resampling.NEAREST)
+        self._add(tile, spec.title, spec)
 
     def save(self, path: Path) -> None:
-        save_figure(self._figure, path)
+        path.write_bytes(cv2.imencode(".png", cv2.cvtColor(np.asarray(self._sheet), cv2.COLOR_RGB2BGR))[1].tobytes())
 
-    def _next(self, title: str, spec: LayerSpec | None) -> Axes:
+    def _thumbnail(self, photo: Photo) -> Image.Image:
+        if self._small is None or self._small[0] is not photo:
+            width, height = (max(1, round(side / self.reduction(photo))) for side in photo.upright_shape[::-1])
+            self._small = photo, Image.fromarray(thumbnail(photo, max(width, height))).resize((width, height))
+        return self._small[1]
+
+    def _add(self, picture: Image.Image, title: str, spec: LayerSpec | None) -> None:
         row, column = next(self._places)
-        left, bottom = column * self._cell[0] + 0.15, (row + 1) * self._cell[1] - 0.45 - self._box[1]
-        axes = self._axes(left, bottom, self._box[1])
-        axes.set_title(fill(visible(title), 40, max_lines=2, placeholder="…"), fontsize=10, parse_math=False)
-        axes.set(xticks=[], yticks=[])
-        if spec:
-            self._explain(self._axes(left, bottom - 0.2, 0.11), spec)
-        return axes
+        left, top = column * self._cell[0] + MARGIN, row * self._cell[1] + 62
+        self._sheet.paste(picture, (left + (SIDE - picture.width) // 2, top + (self._box[1] - picture.height) // 2))
+        heading = _lettering(fill(visible(title), 44, max_lines=2, placeholder="…"), TITLE)
+        self._write(heading, left, top - heading.height - 6)
+        if spec is None:
+            return
+        top += self._box[1] + 10
+        values = np.ones((1, SIDE)) if spec.kind == "mask" else np.linspace(*spec.limits, SIDE)[None]
+        self._sheet.paste(Image.fromarray(colourise(values.repeat(BAR, axis=0), spec)), (left, top))
+        for words, share in [("marked", 0.5)] if spec.kind == "mask" else zip(ends(spec), (0, 1), strict=True):
+            self._write(_lettering(words, SMALL), left, top + BAR + 2, share)
+        if self._captions:
+            self._write(_lettering(fill(spec.caption, 66, max_lines=6), SMALL), left, top + BAR + 28)
 
-    def _axes(self, left: float, bottom: float, height: float) -> Axes:
-        across, down = self._figure.get_size_inches()
-        return self._figure.add_axes((left / across, bottom / down, self._box[0] / across, height / down))
-
-    def _explain(self, below: Axes, spec: LayerSpec) -> None:
-        caption = fill(spec.caption, 60) if self._captions else ""
-        if spec.kind == "mask":
-            below.set(xticks=[], yticks=[], frame_on=False)
-            key = Patch(color=spec.colours, alpha=0.7, label="marked")
-            below.legend(handles=[key], loc="center", frameon=False, fontsize=8)
-        else:
-            scale = ScalarMappable(Normalize(*spec.limits), "gray" if spec.kind == "picture" else spec.colours)
-            self._figure.colorbar(scale, below, orientation="horizontal", ticks=MaxNLocator(5)).ax.tick_params(
-                labelsize=7
-            )
-            caption = f"{spec.unit}\n{caption}".strip()
-        below.set_xlabel(caption, fontsize=7, parse_math=False)
+    def _write(self, letters: Image.Image, left: int, top: int, share: float = 0.5) -> None:
+        self._sheet.paste("black", (left + round(share * (SIDE - letters.width)), top), letters)
 
 
-def save_figure(figure: Figure, path: Path) -> None:
+@lru_cache(256)
+def _lettering(words: str, size: int) -> Image.Image:
+    """Centred lines as a stencil. Most are the same for every photo of a batch."""
+    font = ImageFont.truetype(str(files("grainscope_resources") / "window_fonts" / "Inter-Regular.otf"), size)
+    box = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), words, font, align="center")
+    stencil = Image.new("L", (int(box[2]) + 1, (words.count("\n") + 1) * (size + 5)))
+    ImageDraw.Draw(stencil).text((0, 0), words, 255, font, align="center")
+    return stencil
+
+
+def save_figure(figure: "Figure", path: Path) -> None:
     with _DRAWING, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A name in another script is drawn as boxes.
         figure.savefig(path, dpi=150, pil_kwargs={"compress_level": 3})

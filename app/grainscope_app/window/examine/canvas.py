@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from grainscope.model.analysis import MASK, SCORE, UNTESTABLE
 from grainscope_app.window.examine.examination import Examination
+from grainscope_app.window.examine.explanation import Explanation
 from grainscope_app.window.examine.view import Pick, View, Viewing
 from grainscope_app.window.viewer.layers import PHOTO, Group, ViewLayer
 from grainscope_app.window.viewer.legend import Legend
@@ -24,15 +25,14 @@ def _stage(index: int, examination: Examination) -> ViewLayer | None:
 
 
 def _deciding(examination: Examination) -> ViewLayer | None:
-    if examination.chosen:
-        return examination.stack.get(examination.chosen.layer)
-    return next((layer for layer in examination.stack if layer.group in (Group.TEST, Group.COMPARISON)), None)
+    compared = (layer for layer in examination.stack if layer.group is Group.COMPARISON)
+    return examination.evidence or next(compared, None)
 
 
 _GRID: dict[str, Pick] = {
     PHOTO.title: partial(_keyed, PHOTO.key),
     **{name: partial(_stage, index) for index, name in enumerate(("Residual", "Pattern", "Correlation", "Mixture"))},
-    "The statistic that decided": _deciding,
+    "What the tests measured": _deciding,
     **{spec.title: partial(_keyed, spec.key) for spec in (SCORE, UNTESTABLE, MASK)},
 }
 
@@ -57,7 +57,8 @@ class Canvas(QWidget):
         # One legend below both panes, so that they are the same size.
         self._legend: Legend = self.layered.legend
         self.plain.legend.hide()
-        layout = column(self._grid, self._legend, gap=0)
+        self.explanation = Explanation(examination)
+        layout = column(self._grid, self._legend, self.explanation, gap=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self._adopt([self.plain, self.layered])
@@ -92,6 +93,7 @@ class Canvas(QWidget):
         for view in self.views:
             view.setVisible(view in shown)
         self._legend.setVisible(arrangement != "grid")
+        self.explanation.follow_grid(arrangement == "grid")
         self.layered.pane.swipe = 0.5 if arrangement == "swipe" else None
         self.layered.refresh()
 

@@ -9,6 +9,7 @@ from grainscope.case import Change, Judgement, Note, Run, Verdict
 from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer
 from grainscope.photo import Photo
+from grainscope.render.opening import opening_layer
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.examine import loading
@@ -17,6 +18,7 @@ from grainscope_app.window.viewer.sources import MapSource
 
 if TYPE_CHECKING:
     from grainscope.methods.paper.stages import Stages
+    from grainscope.render.overlays import Overlays
 
 
 class Examination(QObject):
@@ -62,13 +64,25 @@ class Examination(QObject):
         self.analysis: Analysis | None = None
         """With the sides of each copy as the examiner has named them."""
         self._as_stored: Analysis | None = None
-        self.stages: Stages | None = None
+        self.overlays: Overlays | None = None
+        self.empty: frozenset[str] = frozenset()
+        """The keys of the layers that show nothing."""
         self.chosen: Finding | None = None
         self.verdicts: dict[str, Verdict] = {}
         self.ready = False
         """Whether the photo and the result, if any, are both here."""
         self._pinned = False
         self._asked: set[str | Group] = set()
+
+    @property
+    def stages(self) -> "Stages | None":
+        return self.overlays.stages if self.overlays else None
+
+    @property
+    def evidence(self) -> ViewLayer | None:
+        """The layer to open on: that of the chosen finding, or else the best that the tests have for this photo."""
+        key = self.chosen.layer if self.chosen else self.analysis and opening_layer(self.analysis)
+        return self.stack.get(key) if key else None
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -172,7 +186,7 @@ class Examination(QObject):
     def _take_run(self, loaded: loading.LoadedRun) -> None:
         assert self.photo is not None
         self.titles, self.ready, self.problem = loaded.titles, True, ""
-        self._as_stored = loaded.analysis
+        self._as_stored, self.empty = loaded.analysis, loaded.empty
         self._apply_sides()
         self.verdicts = self.session.case.notes.verdicts(self.run.id) if self.run else {}
         self.chosen = next((each for each in self.findings if not self.dismissed(each)), None)
@@ -186,8 +200,8 @@ class Examination(QObject):
             self.analysis = self.session.case.own_findings.with_sides(self.run.id, self._as_stored)
         self.chosen = None if place is None else self.regions[place]
 
-    def _take_stages(self, derived: tuple["Stages", list[ViewLayer]]) -> None:
-        self.stages = derived[0]
+    def _take_stages(self, derived: tuple["Overlays", list[ViewLayer]]) -> None:
+        self.overlays = derived[0]
         self._tell("")
         self.stack.put(derived[1])
         self.stages_changed.emit()
@@ -206,7 +220,7 @@ class Examination(QObject):
         self.marks_changed.emit()
 
     def _tell_progress(self, share: float) -> None:
-        self._tell(f"Deriving… {share:.0%}")
+        self._tell(f"Working it out… {share:.0%}")
 
     def _tell(self, activity: str) -> None:
         self.activity = activity

@@ -58,11 +58,10 @@ class Histogram(QWidget):
             (mixture.strong, STRONG, self._strong, "Stronger"),
         ):
             self.plot.plot(along, component.density(along), pen=pg.mkPen(colour, width=2), antialias=True)
-            label.setText(f"{name}: {component.weight:.0%} of blocks, mean {component.mean:.2f}")
+            label.setText(f"{name}: {component.weight:.0%} of blocks, mean {component.mean:z.2f}")
         for boundary in mixture.boundaries:
             self.plot.addLine(x=boundary, pen=pg.mkPen(theme.text, style=Qt.PenStyle.DashLine))
-        crossings = " and ".join(f"{boundary:.2f}" for boundary in mixture.boundaries)
-        self._threshold.setText(
-            f"Threshold: score {mixture.threshold:.2f}" + f", dashed at {crossings}" * bool(crossings)
-        )
-        self.plot.setRange(xRange=(low, high), yRange=(0, 1.08 * mixture.histogram.max()), padding=0.02)
+        crossings = " and ".join(dict.fromkeys(f"{boundary:z.2f}" for boundary in mixture.boundaries))
+        self._threshold.setText(f"Split at {crossings}, dashed" if crossings else "The groups do not cross")
+        # Flat blocks all fall in one bin, which would dwarf the rest.
+        self.plot.setRange(xRange=(low, high), yRange=(0, 1.15 * np.sort(mixture.histogram)[-3]), padding=0.02)

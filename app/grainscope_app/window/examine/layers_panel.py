@@ -52,12 +52,14 @@ class LayersPanel(QWidget):
         if not self.isVisible():
             return
         layers = {layer.spec.key: layer for each in reversed(self._examinations) for layer in each.stack}
+        covered = self._examinations[0].stack.covered()
+        empty = frozenset.intersection(*(each.empty for each in self._examinations))
         for key, layer in layers.items():
             if key not in self.rows:
                 self.rows[key] = LayerRow(self._looks, layer.spec, exportable=len(self._examinations) == 1)
                 self.rows[key].export_wanted.connect(self.export_wanted)
                 self._groups[layer.group].addWidget(self.rows[key])
-            self.rows[key].refresh(layer)
+            self.rows[key].refresh(layer, covered.get(key, ""), key in empty)
         for key, each in self.rows.items():
             each.setVisible(key in layers)
         for group, part in self._frames.items():
@@ -84,6 +86,7 @@ class LayerRow(QWidget):
         self.tick = QCheckBox()
         self.tick.setMinimumWidth(60)
         self.tick.clicked.connect(lambda on: looks.change(self._spec, visible=on))
+        self.covered = Label("hidden", "warning")
         self.value = Label(role="muted")
         self.value.setAccessibleName(f"{spec.title} under the cursor")
         self.opacity = QSlider(Qt.Orientation.Horizontal)
@@ -96,14 +99,18 @@ class LayerRow(QWidget):
         self.editor: LookEditor | None = None
         self.opacity.setFixedWidth(SLIDER_WIDTH)
         self._adjustable = False
-        self._column = column(row(self.tick, STRETCH, self.value, self.opacity, self.unfold, gap=4), gap=0)
+        self._column = column(
+            row(self.tick, self.covered, STRETCH, self.value, self.opacity, self.unfold, gap=4), gap=0
+        )
         self.setLayout(self._column)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
-    def refresh(self, layer: ViewLayer) -> None:
+    def refresh(self, layer: ViewLayer, covered_by: str, empty: bool) -> None:
+        self.covered.setVisible(bool(covered_by))
+        self.covered.setToolTip(tooltip(f"It lies under “{covered_by}”. Make that less opaque, or switch it off."))
         self._spec = layer.spec
         look = self._looks.of(layer.spec)
-        self.tick.setText(menu_text(layer.spec.title))
+        self.tick.setText(menu_text(layer.spec.title + ": nothing" * empty))
         self.tick.setToolTip(tooltip(layer.spec.caption))
         self.tick.setChecked(look.visible)
         with QSignalBlocker(self.opacity):

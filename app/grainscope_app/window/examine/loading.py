@@ -10,6 +10,7 @@ from grainscope.analysis import DEFAULTS, Analysis, Outcome
 from grainscope.case import Case, Run
 from grainscope.photo import Photo
 from grainscope.render.aids import AIDS
+from grainscope.render.opening import is_plain
 from grainscope.runtime.work import Progress
 from grainscope_app.window.shell.libraries import load_libraries
 from grainscope_app.window.viewer.layers import PHOTO, Group, ViewLayer
@@ -17,6 +18,7 @@ from grainscope_app.window.viewer.sources import InLevels, MapSource, Pyramid, T
 
 if TYPE_CHECKING:
     from grainscope.methods.paper.stages import Stages
+    from grainscope.render.overlays import Overlays
 
 STAGES_CACHE_BYTES = 400_000_000  # Those of five 12-megapixel photos, for going back and forth.
 
@@ -31,6 +33,8 @@ class LoadedRun:
     """Of the detectors, by name."""
     layers: list[ViewLayer]
     """The stored layers, and a place for each that can be derived."""
+    empty: frozenset[str] = frozenset()
+    """The keys of the layers that show nothing."""
 
 
 def load_photo(case: Case, exhibit: int, progress: Progress) -> tuple[Photo, ViewLayer]:
@@ -48,6 +52,7 @@ def load_run(case: Case, run: Run | None, progress: Progress) -> LoadedRun:
     if run is None or not run.has_result:
         return LoadedRun(None, titles, layers)
     analysis = case.runs.analysis(run)
+    stored = analysis.layers()
     derived = {layer.spec.key for layer in layers}
     groups = {
         layer.spec.key: Group.COMPARISON if result.outcome is Outcome.UNCALIBRATED else Group.TEST
@@ -56,13 +61,16 @@ def load_run(case: Case, run: Run | None, progress: Progress) -> LoadedRun:
     }
     layers += [
         ViewLayer(layer.spec, groups.get(layer.spec.key, Group.RESULT), MapSource(layer.map))
-        for layer in analysis.layers()
+        for layer in stored
         if layer.spec.key not in derived
     ]
-    return LoadedRun(analysis, titles, layers)
+    empty = frozenset(layer.spec.key for layer in stored if is_plain(layer))
+    return LoadedRun(analysis, titles, layers, empty)
 
 
-def derive_stages(photo: Photo, analysis: Analysis | None, progress: Progress) -> tuple["Stages", list[ViewLayer]]:
+def derive_stages(photo: Photo, analysis: Analysis | None, progress: Progress) -> tuple["Overlays", list[ViewLayer]]:
+    from grainscope.render.overlays import Overlays
+
     key = photo.sha256, analysis and analysis.settings
     with _cache_lock:
         stages = _stages_cache.pop(key, None)
@@ -72,8 +80,8 @@ def derive_stages(photo: Photo, analysis: Analysis | None, progress: Progress) -
         while sum(each.residual.values.nbytes for each in _stages_cache.values()) > STAGES_CACHE_BYTES:
             _stages_cache.popitem(last=False)
     layers = [ViewLayer(layer.spec, Group.STAGE, MapSource(layer.map)) for layer in stages.layers()]
-    tiled = stages.pattern_layer()
-    return stages, [*layers, ViewLayer(tiled.spec, Group.STAGE, Tiled(tiled.map))]
+    overlays = Overlays(photo, stages, analysis)
+    return overlays, [*layers, ViewLayer(overlays.pattern, Group.STAGE, Tiled(stages.pattern_layer().map))]
 
 
 def derive_aid(photo: Photo, key: str, progress: Progress) -> ViewLayer:

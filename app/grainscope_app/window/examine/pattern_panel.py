@@ -52,7 +52,7 @@ class PatternRow(QWidget):
         if pattern and spec:
             for index, (channel, form) in enumerate(zip(pattern.channels, pattern.forms, strict=True)):
                 self._swatches[index].setPixmap(self._swatch(pattern.centred[..., index], spec))
-                self._captions[index].setText(f"{channel.capitalize()}, {form}")
+                self._captions[index].setText(channel.capitalize() + ", strength" * (form == "absolute"))
 
     def _swatch(self, values: NDArray[Any], spec: LayerSpec) -> QPixmap:
         side = round(SWATCH * self.devicePixelRatioF())
@@ -68,7 +68,7 @@ class PatternPanel(QWidget):
         self._worker = Worker(self)
         self._spec: LayerSpec | None = None
         self._measured: object = None
-        self._waiting, self._about = Label(role="muted", wrap=True), Label(role="muted", wrap=True)
+        self._waiting, self._about = Label(role="muted", wrap=True), Label(role="small", wrap=True)
         self.whole, self.region = PatternRow("Pattern of the photo"), PatternRow("Pattern of the selection")
         self._legend = Legend(titled=False, indent=0)
         self.tile = QCheckBox("Tile it over the photo")
@@ -107,16 +107,17 @@ class PatternPanel(QWidget):
         self._body.setVisible(stages is not None)
         self._waiting.setVisible(stages is None)
         self._waiting.setText(examination.problem or examination.activity)
-        if stages is None:
+        if stages is None or (overlays := examination.overlays) is None:
             self._worker.cancel()
             self._measured = None
             return
-        self._spec = stages.pattern_layer().spec
+        self._spec = overlays.pattern
         shown = self._looks.shown(self._spec)
         if layer := examination.stack.get(shown.key):
             self._legend.display([StyledLayer(layer, shown, 1)])
         self.tile.setChecked(self._looks.of(self._spec).visible)
-        self._about.setText(f"{stages.block_size} × {stages.block_size} pixels; denoiser {stages.denoiser}")
+        self._about.setText(overlays.words(shown.key))
+        self.whole.setToolTip(f"{stages.block_size} × {stages.block_size} pixels; denoiser {stages.denoiser}")
         self.whole.display(stages.pattern, shown)
         self.region.display(self.region.pattern, shown)
         if self._measured != (stages, box := examination.selection):

@@ -11,12 +11,12 @@ from grainscope.case import NoteKind
 from grainscope.model.analysis import MASK
 from grainscope.runtime.text import visible
 from grainscope_app.window.examine.examination import Examination
+from grainscope_app.window.examine.stage_zoom import at_zoom, zoom_level
 from grainscope_app.window.viewer import marks
 from grainscope_app.window.viewer.layers import PHOTO, Group, Looks, ViewLayer
 from grainscope_app.window.viewer.legend import Legend
 from grainscope_app.window.viewer.marks import Mark, closed_path
 from grainscope_app.window.viewer.pane import Pane
-from grainscope_app.window.viewer.sources import Tiled
 from grainscope_app.window.viewer.tiles import StyledLayer
 from grainscope_app.window.viewer.viewpoint import Viewpoint
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, column, frame, row, tooltip
@@ -64,6 +64,8 @@ class View(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.pane.moved.connect(viewing.moved)
+        self._level = 0
+        self.pane.moved.connect(self._follow_zoom)
         self._pixel: tuple[int, int] | None = None
         self.pane.pointed.connect(self._point)
         examination.stack.changed.connect(self.refresh)
@@ -82,6 +84,15 @@ class View(QWidget):
             self._pixel = pixel
             self._viewing.pointed.emit(self, pixel)
 
+    def _zoom_level(self) -> int:
+        shape = self.examination.stack.shape
+        zoom = self._viewing.viewpoint.zoom(shape, self.pane.extent) if shape[0] else 1
+        return zoom_level(zoom * self.devicePixelRatioF())
+
+    def _follow_zoom(self) -> None:
+        if self._level != self._zoom_level() and any(each.layer.group is Group.STAGE for each in self.pane.layers):
+            self.refresh()
+
     def refresh(self) -> None:
         self._show_layers()
         self._point(self._pixel if self.pane.shape[0] else None)  # No value may stay that is another photo's.
@@ -95,9 +106,15 @@ class View(QWidget):
         wanted = self._wanted()
         for styled in wanted:
             examination.derive(styled.layer)
-        layers = _uncovered([styled for styled in wanted if styled.layer.source is not None])
+        self._level = self._zoom_level()
+        if overlays := examination.overlays:
+            wanted = [at_zoom(styled, overlays, self._level) for styled in wanted]
+        covered = {} if self._pick else examination.stack.covered()  # Their legends would mislead.
+        layers = [styled for styled in wanted if styled.layer.source is not None and styled.shown.key not in covered]
         waiting = any(styled.layer.source is None for styled in wanted)
-        self.legend.display(layers)
+        self.legend.display(
+            [each for each in layers if each.shown.kind != "mask" or each.shown.key not in examination.empty]
+        )
         self.refreshed.emit()
         self._activity.setText(examination.activity if waiting and not self._pick else "")
         self.caption.setText(self._title(wanted))
@@ -108,7 +125,7 @@ class View(QWidget):
         elif self._viewing.layers_hidden:
             self.pane.display(examination.stack.shape, [StyledLayer(photo, PHOTO, 1)])
         elif self._pick and (waiting or not wanted):
-            message = examination.activity if waiting else "Not in this run" if examination.ready else "Opening…"
+            message = examination.activity if waiting else "Nothing to show" if examination.ready else "Opening…"
             self.pane.display((0, 0), (), message=message)
         else:
             self.pane.display(examination.stack.shape, layers, self._marks(wanted))
@@ -136,8 +153,8 @@ class View(QWidget):
         if self._viewing.layers_hidden:
             return "Photo alone"
         if self._pick:
-            tiled = wanted and isinstance(wanted[-1].layer.source, Tiled)
-            return (wanted[-1].shown.title if wanted else self._name) + (" (zoom in to see it)" if tiled else "")
+            title = wanted[-1].shown.title if wanted else self._name
+            return title + ": nothing" * bool(wanted and wanted[-1].layer.spec.key in self.examination.empty)
         aided = any(styled.layer.group is Group.AID for styled in wanted)
         return f"{self._name}, with a viewing aid: not a finding" if aided else self._name
 
@@ -145,13 +162,6 @@ class View(QWidget):
         if self.examination.exhibit is None:
             return "No exhibit is chosen."
         return visible(self.examination.problem) or "Opening…"
-
-
-def _uncovered(layers: list[StyledLayer]) -> list[StyledLayer]:
-    """Without the layers that an opaque picture hides: their legends would mislead. The photo stays, for the swipe."""
-    opaque = [index for index, styled in enumerate(layers) if styled.shown.kind == "picture" and styled.opacity == 1]
-    top = max(opaque, default=0)
-    return [styled for index, styled in enumerate(layers) if index >= top or styled.layer.group is Group.PHOTO]
 
 
 def _finding_marks(examination: Examination, labelled: bool) -> list[Mark]:

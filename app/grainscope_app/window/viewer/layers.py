@@ -88,13 +88,13 @@ class Looks:
             self._choices.get(spec.key, {}).pop(choice, None)
         self.changed.emit()
 
-    def reveal(self, key: str | None, instead_of: Iterable[LayerSpec] = ()) -> None:
-        """Show the layer that decided a finding, until another is revealed."""
+    def reveal(self, key: str | None, instead_of: Iterable[LayerSpec] = (), masks: bool = False) -> None:
+        """Show the layer that decided a finding, or another that is worth seeing, until the next is revealed."""
         for spec in instead_of:
             self._choices.setdefault(spec.key, {})["visible"] = False
         self._revealed = key
         # Over a finding's layer the masks would falsify its colours; the outlines stand in for them.
-        self._masks_shown = key is None
+        self._masks_shown = masks or key is None
         if key is not None:
             self._raised[key] = next(self._clock)
         self.changed.emit()
@@ -168,6 +168,12 @@ class LayerStack:
         """From the bottom to the top."""
         seen = (layer for layer in self if self.looks.of(layer.spec).visible)
         return sorted(seen, key=lambda layer: self.looks.height(layer.spec))
+
+    def covered(self) -> dict[str, str]:
+        """For each layer that is switched on but lies under an opaque one, that one's title. The photo is left out."""
+        pile = [layer.spec for layer in self.visible() if layer.group is not Group.PHOTO]
+        opaque = [at for at, spec in enumerate(pile) if spec.kind != "mask" and self.looks.of(spec).opacity == 1]
+        return {spec.key: pile[opaque[-1]].title for spec in pile[: opaque[-1]]} if opaque else {}
 
     def start(self, shape: tuple[int, int] = (0, 0), layers: Iterable[ViewLayer] = ()) -> None:
         """Begin again, with another photo or with none."""

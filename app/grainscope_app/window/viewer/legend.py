@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from grainscope.render.colours import colourise
+from grainscope.render.legends import ends
 from grainscope_app.window.viewer.layers import Group
 from grainscope_app.window.viewer.tiles import StyledLayer, as_image
 from grainscope_app.window.widgets.parts import GAP, MARGIN, tooltip
@@ -43,7 +44,7 @@ class Legend(QWidget):
         if spec.kind == "mask":
             return spec.title, "", "", ""
         stretched = "limits changed" if spec.limits != styled.layer.spec.limits else ""
-        return title, f"{spec.limits[0]:.3g}", f"{spec.limits[1]:.3g}" + f"  ({spec.unit})" * bool(spec.unit), stretched
+        return title, *ends(spec, figures=self._titled), stretched
 
     def _places(self) -> list[tuple[int, int]]:
         places: list[tuple[int, int]] = []

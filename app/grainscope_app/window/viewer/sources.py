@@ -1,5 +1,6 @@
 """Where a layer's values come from. Reading a piece costs the same whatever the size of the photo."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import cv2
@@ -73,12 +74,21 @@ class InLevels:
         return values / np.float32(257) if values.dtype == np.uint16 else values
 
 
-class Tiled:
-    """A map that is one tile, repeated. From afar it is the tile's mean: every nth pixel would be a false tint."""
+class Converted:
+    """Another source's values, put through a function as they are read."""
 
-    def __init__(self, tiling: BlockMap) -> None:
-        self._tiling = tiling
+    def __init__(self, source: Source, convert: Callable[[NDArray[Any]], NDArray[Any]]) -> None:
+        self._source, self._convert = source, convert
 
     def read(self, rows: range, columns: range) -> NDArray[Any]:
-        values = self._tiling.sample(np.array(rows), np.array(columns))
-        return values if rows.step == 1 else np.broadcast_to(self._tiling.values.mean(axis=(0, 1)), values.shape)
+        return self._convert(self._source.read(rows, columns))
+
+
+class Tiled:
+    """A map that is one tile, repeated, with each value `times` pixels wide."""
+
+    def __init__(self, tiling: BlockMap, times: int = 1) -> None:
+        self._tiling, self._times = tiling, times
+
+    def read(self, rows: range, columns: range) -> NDArray[Any]:
+        return self._tiling.sample(np.array(rows) // self._times, np.array(columns) // self._times)
