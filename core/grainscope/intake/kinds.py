@@ -3,15 +3,17 @@
 from enum import StrEnum
 
 from grainscope.photo.formats import EXTENSIONS
+from grainscope.video.formats import VIDEO
 
-VIDEO = " video"
-"""How the format of a video ends in its description: `MP4 video`."""
 MAX_ICON_SIDE = 192
 """An Android launcher icon at the highest screen density."""
 STICKER_SIDE = 512
 """The size that WhatsApp, Telegram and Signal set for stickers."""
 
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".wmv", ".flv", ".mpg", ".mts", ".m2ts")
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".wmv", ".flv", ".mpg", ".mts", ".m2ts", ".ts"),
+    *(".dav", ".h264", ".264", ".h265", ".265", ".hevc"),
+)
 CONTAINER_SUFFIXES = (
     *(".zip", ".ufdr", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".7z", ".pdf", ".eml", ".emlx", ".mht", ".mbox", ".msg"),
     *(".docx", ".xlsx", ".pptx", ".doc", ".xls", ".ppt", ".odt", ".ods", ".odp", ".odg"),

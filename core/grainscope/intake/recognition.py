@@ -5,6 +5,7 @@ from enum import Enum
 
 from grainscope.photo.folders import is_image_name, is_litter
 from grainscope.photo.formats import format_of
+from grainscope.video import formats
 
 HEAD_BYTES = 4096
 
@@ -24,18 +25,6 @@ def _compiled(signatures: dict[str, bytes]) -> dict[str, re.Pattern[bytes]]:
     return {name: re.compile(pattern, re.DOTALL) for name, pattern in signatures.items()}
 
 
-_VIDEOS = _compiled(
-    {
-        "QuickTime": rb"....ftypqt  |\0...(moov|wide)|....mdat",
-        "MP4": rb"....ftyp(?!M4[ABP] |jp[2xm] |jxl )",
-        "Matroska": rb"\x1a\x45\xdf\xa3",
-        "AVI": rb"RIFF....AVI ",
-        "ASF": rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11",
-        "FLV": rb"FLV\x01",
-        "MPEG": rb"\0\0\x01\xba",
-        "MPEG-TS": rb"(?=.*\0)(?:(?:G.{187}){5}|(?:....G.{187}){5})",
-    }
-)
 _CONTAINERS = _compiled(
     {
         "ZIP": rb"PK(\x03\x04|\x05\x06|\x07\x08)",
@@ -71,7 +60,7 @@ _ENCRYPTED = _compiled(
     }
 )
 _SIGNATURES = {
-    Nature.VIDEO: _VIDEOS,
+    Nature.VIDEO: formats.SIGNATURES,
     Nature.ENCRYPTED: _ENCRYPTED,
     Nature.UNOPENED: _UNOPENED,
     Nature.CONTAINER: _CONTAINERS,
@@ -110,7 +99,7 @@ def recognise(name: str, head: bytes) -> tuple[Nature, str]:
 
 def video_format(head: bytes) -> str:
     """Empty if it is no video."""
-    return "" if format_of(head) else _first(_VIDEOS, head)
+    return formats.video_format(head)
 
 
 def is_tar(head: bytes) -> bool:

@@ -17,10 +17,10 @@ from grainscope.intake.recognition import HEAD_BYTES, video_format
 from grainscope.photo import UnreadablePhoto
 from grainscope.photo.formats import MAX_PIXELS
 from grainscope.runtime.work import Progress, unwatched
+from grainscope.video.formats import FORMATS
 
 # The demuxer is named, never guessed: some of FFmpeg's, such as those of playlists, open other files and addresses.
-_DEMUXERS = {"MP4": "mov", "QuickTime": "mov", "Matroska": "matroska", "AVI": "avi", "ASF": "asf", "FLV": "flv"}
-_DEMUXERS |= {"MPEG": "mpeg", "MPEG-TS": "mpegts"}
+_DEMUXERS = {name: each.demuxer for name, each in FORMATS.items()}
 _OPTIONS = {"protocol_whitelist": "none", "max_pixels": str(MAX_PIXELS)}
 _EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.BITEXACT | Interpolation.FULL_CHR_H_INT
 """The same RGB values on every processor."""

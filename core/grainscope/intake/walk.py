@@ -277,7 +277,8 @@ def _metered(chunks: Iterable[bytes], allowance: Allowance) -> Iterator[bytes]:
 
 
 def _shows_pictures(content: Content) -> bool:
-    from grainscope.intake.video import UnreadableVideo, Video
+    from grainscope.video.formats import UnreadableVideo
+    from grainscope.video.reader import Video
 
     try:
         with Video(content.stream()) as video:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import IO, Any
 
 from grainscope.photo.certificates import expiry_words
 from grainscope.photo.containers.jpeg import APP11, read_header
@@ -138,17 +138,24 @@ def read_credentials(data: bytes, address: str = "", trust_list: str = "") -> Cr
     if _MANIFEST_STORE not in data:
         remote = bool(address) and not address.startswith("self#")
         return Credentials(CredentialState.REMOTE, address=address) if remote else Credentials(CredentialState.NONE)
+    name = format_of(data) or ""
+    media_type = _MEDIA_TYPES.get(name, f"image/{name.lower()}")
+    return check_manifest(io.BytesIO(data), media_type, manifest_bytes(data), address, trust_list)
+
+
+def check_manifest(
+    file: IO[bytes], media_type: str, manifest: bytes, address: str = "", trust_list: str = ""
+) -> Credentials:
+    """Check a file that is known to hold a manifest, whose bytes lie in one piece in `manifest`."""
     import c2pa
 
     settings = {**OFFLINE, "trust": {"trust_anchors": trust_list}} if trust_list else OFFLINE
-    name = format_of(data) or ""
-    media_type = _MEDIA_TYPES.get(name, f"image/{name.lower()}")
     try:
         with (
             c2pa.Context.from_dict(settings) as context,
-            c2pa.Reader(media_type, io.BytesIO(data), context=context) as reader,
+            c2pa.Reader(media_type, file, context=context) as reader,
         ):
-            return _from_store(json.loads(reader.json()), manifest_bytes(data))
+            return _from_store(json.loads(reader.json()), manifest)
     except c2pa.C2paError as error:
         if isinstance(error, c2pa.C2paError.ManifestNotFound):  # It belongs to a picture embedded in this one.
             return Credentials(CredentialState.NONE)

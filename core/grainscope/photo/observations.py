@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from grainscope.model.orientation import upright_shape
 from grainscope.photo.carried.in_items import is_cropped
 from grainscope.photo.containers.heif import Heif
-from grainscope.photo.credentials import CredentialState
+from grainscope.photo.credentials import Credentials, CredentialState
 from grainscope.photo.dates.conflicts import changed_later, conflicts
-from grainscope.photo.declarations import Extent, declaration
+from grainscope.photo.dates.times import Time
+from grainscope.photo.declarations import Declaration, Extent, declaration
 from grainscope.photo.evidence import FileEvidence
+from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.model import Photo
 from grainscope.photo.programs import editors, quoted
 
@@ -24,6 +26,7 @@ TOPICS = {
     "thumbnail": "Thumbnail differs",
     "credentials": "Credentials invalid",
     "date_conflict": DATES_CONFLICT,
+    "trimmed": "Trimmed",
     "editor": "Saved by an editor",
     "structure": "Not built as its camera builds",
     "cropped": "Shown cropped",
@@ -56,9 +59,9 @@ def observe(photo: Photo, evidence: FileEvidence, thumbnail_differs: bool) -> li
     """The most telling first."""
     found = [
         *_of_picture(photo, evidence, thumbnail_differs),
-        *_of_declarations(photo, evidence),
+        *of_declarations(declaration(photo.data, evidence.metadata, evidence.credentials), evidence.credentials),
         *_of_writer(photo, evidence),
-        *_of_dates(evidence),
+        *of_dates(evidence.times, evidence.metadata),
         *_of_trailer(evidence),
     ]
     return sorted(found, key=lambda each: list(TOPICS).index(each.key))
@@ -100,9 +103,8 @@ def _of_picture(photo: Photo, evidence: FileEvidence, thumbnail_differs: bool) -
         )
 
 
-def _of_declarations(photo: Photo, evidence: FileEvidence) -> Iterator[Observation]:
-    credentials = evidence.credentials
-    if declared := declaration(photo.data, evidence.metadata, credentials):
+def of_declarations(declared: Declaration | None, credentials: Credentials) -> Iterator[Observation]:
+    if declared:
         yield Observation(
             "generated",
             _DECLARED[declared.extent],
@@ -147,9 +149,8 @@ def _of_writer(photo: Photo, evidence: FileEvidence) -> Iterator[Observation]:
         )
 
 
-def _of_dates(evidence: FileEvidence) -> Iterator[Observation]:
-    metadata = evidence.metadata
-    if found := list(conflicts(evidence.times, metadata)):
+def of_dates(times: tuple[Time, ...], metadata: Metadata) -> Iterator[Observation]:
+    if found := list(conflicts(times, metadata)):
         yield Observation(
             "date_conflict",
             DATES_CONFLICT,

@@ -11,14 +11,15 @@ _HEADER_END = 33
 """A PNG's signature and IHDR chunk have fixed sizes. The label's chunk comes straight after them."""
 
 
-def frame_file(pixels: NDArray[Any], number: int, seconds: float) -> bytes:
-    """`pixels` are upright RGB, of 8 or 16 bits."""
+def frame_file(pixels: NDArray[Any], number: int, seconds: float, colour: tuple[int, int] | None = None) -> bytes:
+    """Make a PNG of upright RGB pixels, of 8 or 16 bits. `colour` gives HDR's primaries and transfer function."""
     import imagecodecs
 
     png = bytes(imagecodecs.png_encode(pixels, level=3))
-    chunk = _LABEL + f"Frame {number}, at {seconds:.3f} s".encode()
-    label = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-    return png[:_HEADER_END] + label + png[_HEADER_END:]
+    chunks = [_LABEL + f"Frame {number}, at {seconds:.3f} s".encode()]
+    chunks += [b"cICP" + bytes((*colour, 0, 1))] if colour else []
+    added = (struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each)) for each in chunks)
+    return png[:_HEADER_END] + b"".join(added) + png[_HEADER_END:]
 
 
 def is_video_frame(data: bytes) -> bool:

@@ -25,7 +25,7 @@ def checks() -> list[Check]:
 
 
 def _plays(name: str) -> tuple[bool, str]:
-    from grainscope.intake.video import Video
+    from grainscope.video.reader import Video
 
     with Video(io.BytesIO(stored(name))) as video:
         error = np.abs(video.frame(video.count()).pixels - CARD.astype(float)).mean()

@@ -50,7 +50,7 @@ def conflicts(times: Sequence[Time], metadata: Metadata) -> Iterator[str]:
         if (release := model_release(metadata.model)) and taken[1] < release - BEFORE_ANNOUNCEMENT:
             against.append(f"before the {metadata.model} came out in {release.year}")
         if against:
-            yield f"The photo is dated {_quoted(taken[0])}. That is {', and '.join(against)}."
+            yield f"The file is dated {_quoted(taken[0])}. That is {', and '.join(against)}."
     last = max(own, key=lambda each: each[1], default=None)
     release = software_release(metadata.make, metadata.software)
     if last and release and last[1] < release - BEFORE_ANNOUNCEMENT:

@@ -8,7 +8,7 @@ from PIL.ExifTags import Base
 
 from grainscope.photo.containers.ciff import ciff_fields, is_ciff
 from grainscope.photo.containers.samsung import samsung_records
-from grainscope.photo.metadata.blocks import read_blocks
+from grainscope.photo.metadata.blocks import Blocks, read_blocks
 from grainscope.photo.metadata.fields import Field, exif_fields, exif_value, icc_fields, iptc_fields, shortened
 from grainscope.photo.metadata.position import Position, exif_position, xmp_position
 from grainscope.photo.metadata.tags import ExifTags, comment_text, read_tags, unlabelled_text
@@ -25,8 +25,8 @@ _WORKFLOW = re.compile(r"\w+:\s*[{\[]")
 class Metadata:
     """What could not be parsed is left out, and named in `broken`. EXIF comes before XMP where both speak."""
 
-    def __init__(self, data: bytes) -> None:
-        self.blocks = read_blocks(data)
+    def __init__(self, data: bytes, blocks: Blocks | None = None) -> None:
+        self.blocks = blocks or read_blocks(data)
         self.exif = read_tags(self.blocks.exif)
         for name, block in self.blocks.exif_apart.items():
             self.exif.directories[name] = read_tags(block).directories.get("Image", {})

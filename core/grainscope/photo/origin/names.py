@@ -8,6 +8,7 @@ class Kind(StrEnum):
     MESSENGER = "messenger"
     SCREENSHOT = "screenshot"
     EDITOR = "editor"
+    GENERATOR = "generator"
     LIBRARY = "library"
 
 
@@ -22,8 +23,12 @@ _NAMES = {
         "instagram": "Instagram",
         "snapchat": "Snapchat",
         "viber": "Viber",
+        "tiktok": "TikTok",
+        "twitter": "X (Twitter)",
+        "youtube": "YouTube",
+        "vimeo": "Vimeo",
     },
-    Kind.SCREENSHOT: {"screenshot": "a screenshot tool"},
+    Kind.SCREENSHOT: {"screenshot": "a screenshot tool", "screen_recording": "a screen recorder"},
     Kind.EDITOR: {
         "photoshop": "Photoshop",
         "lightroom": "Lightroom",
@@ -35,7 +40,27 @@ _NAMES = {
         "rawtherapee": "RawTherapee",
         "graphicsmagick": "GraphicsMagick",
         "imagemagick": "ImageMagick",
-        "generator": "an image generator",
+        "premiere": "Premiere",
+        "after_effects": "After Effects",
+        "final_cut": "Final Cut Pro",
+        "imovie": "iMovie",
+        "resolve": "DaVinci Resolve",
+        "clipchamp": "Clipchamp",
+        "capcut": "CapCut",
+        "inshot": "InShot",
+        "kinemaster": "KineMaster",
+        "canva": "Canva",
+        "filmora": "Filmora",
+        "handbrake": "HandBrake",
+        "apple_export": "an export on an Apple device",
+    },
+    Kind.GENERATOR: {
+        "generator": "a generator",
+        "sora": "Sora",
+        "veo": "Google's Veo",
+        "grok": "Grok",
+        "runway": "Runway",
+        "kling": "Kling",
     },
     Kind.LIBRARY: {
         "libjpeg": "libjpeg",
@@ -45,6 +70,12 @@ _NAMES = {
         "ffmpeg": "FFmpeg",
         "apple": "Apple's image library",
         "skia": "Skia (Android, Chrome)",
+        "x264": "a software encoder",
+        "mkvmerge": "MKVToolNix",
+        "mp4box": "MP4Box",
+        "vlc": "VLC",
+        "browser": "a web browser's recorder",
+        "windows": "Windows' media library",
     },
 }
 

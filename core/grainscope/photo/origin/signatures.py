@@ -24,6 +24,15 @@ USUAL_SIZE_FILES = 2
 """A longer side that recurs in a messenger's or a screen's files is its limit, or the screen."""
 _OF_A_CAMERA = ("format", "layout", "head", "Huffman tables", "quantisation", "camera")
 _OF_A_LIBRARY = tuple(name for name in BUILD if name not in ("head", "camera", "subsampling"))
+SETTINGS_OF_VIDEO = ("layout", "parameter sets")
+"""They change with a program's version, and with the phone whose encoder it uses."""
+_OF_A_VIDEO_PROGRAM = ("format", "writer", "brands", "records", "device")
+_OF_VIDEO = {
+    Kind.CAMERA: ("format", "writer", "index", "finish", "device", "shape", "pace", "bit rate"),
+    Kind.MESSENGER: (*_OF_A_VIDEO_PROGRAM, "size", *SETTINGS_OF_VIDEO),
+    Kind.SCREENSHOT: (*_OF_A_VIDEO_PROGRAM, "finish", "shape", "pace", *SETTINGS_OF_VIDEO),
+    Kind.EDITOR: (*_OF_A_VIDEO_PROGRAM, "finish", "layout"),
+}
 
 
 @dataclass(frozen=True)
@@ -88,7 +97,14 @@ def learn(samples: Iterable[Sample]) -> list[Signature]:
     return signatures
 
 
+def _is_of_video(traits: Mapping[str, str]) -> bool:
+    return "writer" in traits
+
+
 def _kept(sample: Sample) -> Traits:
+    if _is_of_video(sample.traits):
+        names = _OF_VIDEO.get(sample.kind, _OF_A_VIDEO_PROGRAM)
+        return {name: sample.traits[name] for name in names if name in sample.traits}
     if sample.kind is Kind.CAMERA:
         return as_a_camera_writes(sample.traits)
     if sample.kind is Kind.LIBRARY and sample.origin != UNKNOWN:
@@ -118,7 +134,9 @@ class Catalogue:
     """Signatures to match files with. It is equal only to itself, so it is quick to use as a key."""
 
     def __init__(self, signatures: Iterable[Signature]) -> None:
-        self.signatures = tuple(signatures)
+        every = tuple(signatures)
+        self.signatures = tuple(each for each in every if not _is_of_video(each.traits))
+        self.of_videos = tuple(each for each in every if _is_of_video(each.traits))
         self.sizes = {str(size) for each in self.signatures for size in each.sizes}
 
 
@@ -135,7 +153,8 @@ def _catalogue(own: tuple[tuple[Path, int], ...]) -> Catalogue:
 
 
 def _shipped() -> tuple[Signature, ...]:
-    return from_json((files("grainscope_resources") / "signatures.json").read_text("utf-8"))
+    tables = (files("grainscope_resources") / name for name in ("signatures.json", "video_signatures.json"))
+    return tuple(each for table in tables for each in from_json(table.read_text("utf-8")))
 
 
 def _own(path: Path) -> tuple[Signature, ...]:

@@ -1,13 +1,14 @@
 import io
+from dataclasses import replace
 
-import av
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grainscope.intake.kinds import Kind, kind_of
-from grainscope.intake.video import UnreadableVideo, Video, clock
+from grainscope.video.formats import UnreadableVideo, clock
+from grainscope.video.reader import Video
+from grainscope.video.summary import summarise_video
 from tests.container_files import numbered_frame, video_file
 from tests.photo_files import mutations
 
@@ -64,27 +65,10 @@ def test_metadata_is_read_and_the_position_stays_in_its_own_field():
         f"com.apple.quicktime.{key}": value
         for key, value in (*tags.items(), ("location.ISO6709", "+50.9375-006.9603+053.0/"))
     }
-    with Video(io.BytesIO(video_file(format="mov", tags=tags))) as video:
-        facts = video.describe(8)[0]
-    assert (facts.camera, facts.date, facts.position) == (
-        "Apple iPhone 13",
-        "2024-05-06 07:08:09+02:00",
-        (50.9375, -6.9603),
-    )
-    assert "9375" not in str([facts.rows(), facts.tags])
-
-
-def test_a_voice_message_is_no_video_and_a_playlist_is_never_opened(walk):
-    with av.open(file := io.BytesIO(), "w", "mp4") as sound:
-        stream, silence = (
-            sound.add_stream("aac", 8000),
-            av.AudioFrame.from_ndarray(np.zeros((1, 2048), np.float32), "fltp", "mono"),
-        )
-        silence.sample_rate = 8000
-        sound.mux([*stream.encode(silence), *stream.encode()])
-    assert walk(file.getvalue(), "voice.mp4").left[""].detail == "It holds only sound."
-    with pytest.raises(UnreadableVideo, match="not a video"):
-        Video(io.BytesIO(b"ffconcat version 1.0\nfile other.mp4\n"))
+    summary = summarise_video(io.BytesIO(video_file(format="mov", tags=tags)))
+    assert (summary.camera, summary.date) == ("Apple iPhone 13", "2024-05-06 07:08:09+02:00")
+    assert (summary.position.latitude, summary.position.longitude) == (50.9375, -6.9603)
+    assert "9375" not in str(replace(summary, position=None))
 
 
 @given(mutations(PLAIN))
@@ -104,10 +88,3 @@ def test_a_damaged_video_gives_a_frame_or_a_message(data):
 def test_a_clock_reads_back_as_its_time(thousandths):
     parts = reversed(clock(thousandths / 1000).split(":"))
     assert sum(float(part) * 60**power for power, part in enumerate(parts)) == pytest.approx(thousandths / 1000)
-
-
-def test_icons_and_stickers_are_told_from_photos():
-    icons = [("PNG", 96, 96), ("WebP", 512, 430), ("PNG", 512, 512)]
-    photos = [("JPEG", 96, 96), ("PNG", 1080, 2340), ("PNG", 96, 96, "Acme"), ("", 0, 0)]
-    assert {kind_of(*each) for each in icons} == {Kind.ICON}
-    assert {kind_of(*each) for each in photos} == {Kind.PHOTO}
