@@ -9,6 +9,7 @@ from PIL import Image
 
 from grainscope.analysis import Analysis, Outcome, Settings
 from grainscope.case import Case, Details, Person, Role, add_files
+from grainscope.case.storage.format_1 import WORDED_RESULT
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.condition import Condition
 from grainscope.model.finding import Finding
@@ -127,3 +128,9 @@ def as_reviewer(case, name=REVIEWER):
     case.people.add(Person(name, Role.REVIEWER))
     case.people.work_as(name)
     return case
+
+
+def format_1_match(case, exhibit, title, statement, facts):
+    """A camera match as release 0.1.0 kept it, in words."""
+    body = {"kind": "match", "title": title, "statement": statement, "rows": [], "caveat": "", "facts": facts}
+    case.records.add(WORDED_RESULT, body, title, exhibit=exhibit)

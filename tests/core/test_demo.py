@@ -26,7 +26,7 @@ def test_the_demo_answers_each_question_and_accuses_nothing_else(tmp_path, capsy
     assert {name for name, row in rows.items() if row.differs} == {photos.ROCKET_EDITED, photos.CUP_EDITED}
     assert {photos.ROCKET, photos.CUP} <= {name for name, row in rows.items() if row.camera_matches == (demo.CAMERA,)}
     assert (rows[photos.CAT].camera_compared, rows[photos.CAT].camera_matches) == (True, ())
-    assert {name for name, row in rows.items() if row.declared_generated} == {photos.CAT}
+    assert {name for name, row in rows.items() if row.answers["generated"].state == "found"} == {photos.CAT}
     assert {name for name, row in rows.items() if "date_conflict" in row.observation_keys} == {photos.CUP_BACKDATED}
 
 

@@ -1,13 +1,13 @@
 """The case: originals, runs, the examiner's work, and the log that covers them all."""
 
-from grainscope.case.cameras.register import Comparison, StoredFingerprint
+from grainscope.case.cameras.register import StoredFingerprint
 from grainscope.case.case import Case, Details, is_case
 from grainscope.case.errors import Altered, CaseError, CaseInUse, ReadOnlyCase
+from grainscope.case.examinations.answers import Answer, Point, Question, State, Weight
 from grainscope.case.exhibits.descriptions import Description
 from grainscope.case.exhibits.intake import Intake, add_files
 from grainscope.case.exhibits.register import Custody, Exhibit, Review
 from grainscope.case.exhibits.sources import Sources
-from grainscope.case.handover.exporting import export_triage
 from grainscope.case.reporting import Box, IssuedReport, ReportChoices, WriteUp
 from grainscope.case.review.notes import Judgement, Note, NoteKind, Verdict
 from grainscope.case.review.open_items import OpenItem, open_items
@@ -22,18 +22,18 @@ from grainscope.case.runs.register import Run, RunStatus
 from grainscope.case.storage.ledger import Change, person_of, readable_time
 from grainscope.case.storage.log import LogEntry
 from grainscope.case.storage.records import Record
-from grainscope.case.triage import TriageRow, triage_csv, triage_json
+from grainscope.case.triage import TriageRow, export_triage, triage_csv, triage_json
 from grainscope.intake.left_out import LeftOut
 
 __all__ = [
     "Adopted",
     "Altered",
+    "Answer",
     "Box",
     "Case",
     "CaseError",
     "CaseInUse",
     "Change",
-    "Comparison",
     "Custody",
     "Description",
     "Details",
@@ -48,6 +48,8 @@ __all__ = [
     "NoteKind",
     "OpenItem",
     "Person",
+    "Point",
+    "Question",
     "ReadOnlyCase",
     "Record",
     "ReportChoices",
@@ -63,10 +65,12 @@ __all__ = [
     "SignOff",
     "Sources",
     "Standing",
+    "State",
     "StoredFingerprint",
     "Subject",
     "TriageRow",
     "Verdict",
+    "Weight",
     "WriteUp",
     "add_files",
     "describe_settings",

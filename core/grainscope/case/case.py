@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -23,14 +23,16 @@ from grainscope.case.review.verdicts import Verdicts
 from grainscope.case.runs.register import Runs
 from grainscope.case.storage.database import Database, check_format, create_database, is_writable
 from grainscope.case.storage.files import FOLDERS, Store
-from grainscope.case.storage.ledger import Change, Ledger
+from grainscope.case.storage.ledger import DETAILS, Change, Ledger
 from grainscope.case.storage.log import Log
 from grainscope.case.storage.records import Records
-from grainscope.case.triage import TriageRow, triage_rows
 from grainscope.runtime.disk import flush_folder
 from grainscope.runtime.outputs import BAG_MARKER, BAG_PAYLOAD, DATABASE, LOCK, whole_or_nothing
 from grainscope.runtime.paths import reachable, real_path
 from grainscope.runtime.version import __version__
+
+if TYPE_CHECKING:
+    from grainscope.case.triage import TriageRow
 
 UNSAVED = "grainscope-unsaved-"
 
@@ -70,7 +72,9 @@ class Case:
         case = cls.open(folder)
         summary = f"Case created with Grainscope {__version__}"
         try:
-            case.ledger.revise("details", "", asdict(details or Details()), summary, action="create")
+            case.ledger.person = details.examiner if details else ""
+            case.ledger.revise(DETAILS, "", asdict(details or Details()), summary, action="create")
+            case.ledger.person = ""
         except BaseException:
             case.close()
             raise
@@ -112,7 +116,7 @@ class Case:
         return self.ledger.read_only
 
     def details(self) -> Details:
-        return Details(**self.ledger.latest("details"))
+        return Details(**self.ledger.latest(DETAILS))
 
     def set_details(self, details: Details) -> None:
         before = asdict(self.details())
@@ -120,10 +124,13 @@ class Case:
             self.people.require(Role.EXAMINER)
             if (named := self.people.named(details.examiner)) and named.role is Role.REVIEWER:
                 raise CaseError(f"{named.name} reviews this case, and cannot also be its examiner.")
-            self.ledger.revise("details", "", asdict(details), f"Case details changed: {', '.join(changed)}")
+            self.ledger.revise(DETAILS, "", asdict(details), f"Case details changed: {', '.join(changed)}")
 
-    def triage(self, exhibit: int | None = None) -> list[TriageRow]:
-        return triage_rows(self.ledger, exhibit)
+    def triage(self, exhibit: int | None = None) -> "list[TriageRow]":
+        """A row for each exhibit, or for this one, with its answers."""
+        from grainscope.case.triage import triage_rows  # The examinations are built on this module.
+
+        return triage_rows(self, exhibit)
 
     def batch(self) -> AbstractContextManager[None]:
         """Whatever is recorded inside is written in one commit at the end, or not at all. Other writers wait."""

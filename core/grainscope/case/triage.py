@@ -1,35 +1,40 @@
 """One row for each exhibit, and the same as CSV and JSON."""
 
-import csv
-import io
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from grainscope.case.cameras.register import matched_cameras
+from grainscope.case.case import Case
+from grainscope.case.examinations.answers import Question
+from grainscope.case.examinations.contract import Scope
+from grainscope.case.examinations.registry import Answers, answers
 from grainscope.case.exhibits.descriptions import Description
 from grainscope.case.exhibits.register import Review
 from grainscope.case.exhibits.sources import Sources
+from grainscope.case.handover.exporting import exported
+from grainscope.case.handover.output_kinds import LIST
 from grainscope.case.review.second_review import ReviewState, verdict_reviews
-from grainscope.case.review.verdicts import ExhibitVerdict, verdicts_by_exhibit
-from grainscope.case.runs.current_results import Standing, standings
+from grainscope.case.review.verdicts import ExhibitVerdict
+from grainscope.case.runs.current_results import Standing
 from grainscope.case.storage.database import Row
 from grainscope.case.storage.files import Store
-from grainscope.case.storage.ledger import Ledger, from_json, only
+from grainscope.case.storage.ledger import from_json, only
 from grainscope.case.storage.schema import LATEST_DESCRIPTION
 from grainscope.case.versions.links import VersionStanding, version_standings
 from grainscope.decision.error_rates import Tally
-from grainscope.intake.kinds import Kind, kind_of
+from grainscope.intake.kinds import Kind
 from grainscope.model.condition import Condition
 from grainscope.model.outcome import Outcome
 from grainscope.model.rarity import Rarity
-from grainscope.runtime.tables import csv_cell
+from grainscope.runtime.tables import csv_table
+from grainscope.runtime.text import counted
 
 _QUERY = f"""
 SELECT exhibits.id, exhibits.label, exhibits.name, exhibits.sha256, exhibits.size,
-    descriptions.body AS description, thumbnail_file, first.label AS duplicate_of,
+    thumbnail_file, first.label AS duplicate_of,
     (SELECT body FROM revisions WHERE kind = 'review' AND exhibit = exhibits.id ORDER BY id DESC LIMIT 1) AS review,
     (SELECT count(*) FROM revisions AS note
         WHERE kind = 'note' AND exhibit = exhibits.id AND NOT (json_valid(body) AND json_extract(body, '$.removed'))
@@ -89,18 +94,17 @@ class TriageRow:
     camera_compared: bool
     camera_matches: tuple[str, ...]
     verdict: str
+    """On alteration."""
     second_review: ReviewState | None
     edits_found: Tally | None = None
     """What “nothing found” is worth: the edits that the tests found in trials on photos like it."""
+    answers: Answers = field(default_factory=dict)
+    verdicts: Mapping[Question, ExhibitVerdict] = field(default_factory=dict)
 
     @property
     def dated(self) -> str:
         """The recorded date; or else that in its name, which is all that a messenger leaves."""
         return self.date or self.named_date
-
-    @property
-    def declared_generated(self) -> bool:
-        return "generated" in self.observation_keys
 
 
 class _Records(NamedTuple):
@@ -110,51 +114,58 @@ class _Records(NamedTuple):
     tests: dict[int, Standing]
     versions: dict[int, VersionStanding]
     cameras: dict[int, tuple[str, ...]]
-    verdicts: dict[int, ExhibitVerdict]
+    verdicts: dict[int, dict[Question, ExhibitVerdict]]
     reviews: dict[int, ReviewState]
+    descriptions: dict[int, Description]
+    answers: dict[int, Answers]
 
 
 # A script may read the CSV by position, so new fields go after those of a released version.
-_FIELDS = [each.name for each in fields(TriageRow) if each.name not in ("id", "run", "thumbnail")]
+_FIELDS = [
+    each.name for each in fields(TriageRow) if each.name not in ("id", "run", "thumbnail", "answers", "verdicts")
+]
 
 
-def listed_exhibits(ledger: Ledger) -> list[int]:
+def listed_exhibits(case: Case) -> list[int]:
     """Every exhibit but the reference photos, in the order of intake."""
-    return [row[0] for row in ledger.query("SELECT id FROM exhibits WHERE reference = '' ORDER BY id")]
+    return list(case.exhibits.labels())
 
 
-def triage_rows(ledger: Ledger, exhibits: int | Sequence[int] | None = None) -> list[TriageRow]:
-    """Of all the `listed_exhibits`, or of those among `exhibits`. One that is asked for alone may be a reference."""
-    alone = isinstance(exhibits, int)
+def triage_rows(case: Case, exhibits: int | Sequence[int] | None = None) -> list[TriageRow]:
+    """Of all exhibits, or of those among `exhibits`. One that is asked for alone may be a reference."""
+    ledger, alone = case.ledger, isinstance(exhibits, int)
     ids = [exhibits] if isinstance(exhibits, int) else exhibits
     where = only("exhibits.id", ids) + ("" if alone else " AND exhibits.reference = ''")
     rows = ledger.query(f"{_QUERY} WHERE {where} ORDER BY exhibits.id")
+    scope = Scope(case, ids)
     records = _Records(
         Sources(ledger).paths(ids),
-        standings(ledger, ids),
-        version_standings(ledger, ids),
+        scope.standings,
+        version_standings(ledger, scope.differences, ids),
         matched_cameras(ledger, ids),
-        verdicts_by_exhibit(ledger, ids),
+        case.verdicts.all(ids),
         verdict_reviews(ledger, ids),
+        scope.descriptions,
+        answers(scope, (row["id"] for row in rows)),
     )
     return [_triage_row(row, ledger.store, records) for row in rows]
 
 
 def triage_json(rows: Sequence[TriageRow]) -> str:
-    return json.dumps([_exported(row) for row in rows], indent=1)
+    return json.dumps([_exported(row) | {"answers": _answers_json(row)} for row in rows], indent=1)
 
 
 def triage_csv(rows: Sequence[TriageRow]) -> str:
-    return csv_table([*_FIELDS, "rarity_photos"], (list(_exported(row).values()) for row in rows))
+    headings = [*_FIELDS, "rarity_photos", *(f"{each}_{part}" for each in Question for part in ("state", "statement"))]
+    said = ([text for each in row.answers.values() for text in (each.state, each.statement)] for row in rows)
+    return csv_table(headings, ([*_exported(row).values(), *own] for row, own in zip(rows, said, strict=True)))
 
 
-def csv_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    """CSV in which no text can act as a formula."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(headings)
-    writer.writerows(map(_cell, row) for row in rows)
-    return text.getvalue()
+def export_triage(case: Case, rows: Sequence[TriageRow], path: Path) -> None:
+    """JSON if the name ends in `.json`; else CSV, with the mark by which spreadsheets know UTF-8."""
+    data = triage_json(rows).encode() if path.suffix.lower() == ".json" else triage_csv(rows).encode("utf-8-sig")
+    with exported(case, path, LIST, f"List of {counted(len(rows), 'exhibit')} exported as {path.name}") as file:
+        file.write(data)
 
 
 def _exported(row: TriageRow) -> dict[str, Any]:
@@ -163,18 +174,19 @@ def _exported(row: TriageRow) -> dict[str, Any]:
     return {name: getattr(row, name) for name in _FIELDS} | found | rarity
 
 
-def _cell(value: Any) -> Any:
-    return csv_cell("; ".join(value) if isinstance(value, tuple) else value)
+def _answers_json(row: TriageRow) -> dict[str, Any]:
+    levels = {question: verdict.level for question, verdict in row.verdicts.items()}
+    return {question: each.to_json() | {"verdict": levels.get(question, "")} for question, each in row.answers.items()}
 
 
 def _triage_row(row: Row, store: Store, records: _Records) -> TriageRow:
     exhibit = row["id"]
-    description = Description.from_json(from_json(row["description"])) if row["description"] else Description()
+    description = records.descriptions.get(exhibit) or Description()
     marks = from_json(row["review"]) if row["review"] else {}
     problem = description.problem
     untested = Outcome.FAILED if problem else Outcome.PENDING
     tests = records.tests.get(exhibit) or Standing(0, untested, problem or "Not analysed yet.", None, {})
-    version, verdict = records.versions.get(exhibit) or VersionStanding(), records.verdicts.get(exhibit)
+    version, verdicts = records.versions.get(exhibit) or VersionStanding(), records.verdicts.get(exhibit, {})
     return TriageRow(
         id=exhibit,
         label=row["label"],
@@ -205,7 +217,7 @@ def _triage_row(row: Row, store: Store, records: _Records) -> TriageRow:
         thumbnail=store.path(row["thumbnail_file"]) if row["thumbnail_file"] else None,
         path=records.paths[exhibit],
         named_date=dict(description.times).get("File name", ""),
-        kind=kind_of(description.format, description.width, description.height, description.camera),
+        kind=description.kind,
         rarity=tests.rarity,
         leads=len(tests.leads),
         corrected=bool(tests.corrections),
@@ -218,7 +230,9 @@ def _triage_row(row: Row, store: Store, records: _Records) -> TriageRow:
         differs=version.differs,
         camera_compared=exhibit in records.cameras,
         camera_matches=records.cameras.get(exhibit, ()),
-        verdict=verdict.level if verdict else "",
+        verdict=verdicts[Question.ALTERED].level if Question.ALTERED in verdicts else "",
         second_review=records.reviews.get(exhibit),
         edits_found=tests.edits_found if tests.outcome is Outcome.NOTHING_FOUND else None,
+        answers=records.answers[exhibit],
+        verdicts=verdicts,
     )

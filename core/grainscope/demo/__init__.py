@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 from grainscope.case import Case, Details, Exhibit, Note, RunQueue, add_files
 from grainscope.case.cameras import fingerprints
+from grainscope.case.examinations.registry import follow_up
 from grainscope.case.review.scale import DEFAULT_SCALE
-from grainscope.case.versions.search import update_versions
 from grainscope.demo.photos import CUP_EDITED, ROCKET_EDITED, demo_photos, reference_photos
 from grainscope.runtime.work import Progress, part, unwatched
 
@@ -29,7 +29,7 @@ def fill_demo_case(case: Case, progress: Progress = unwatched) -> None:
     case.verdicts.set_scale(DEFAULT_SCALE)
     exhibits = _take_in_phone(case, part(progress, 0, 0.2))
     _analyse(case, exhibits, part(progress, 0.2, 0.6))
-    update_versions(case, part(progress, 0.6, 0.75))
+    follow_up(case, part(progress, 0.6, 0.75))
     _match_camera(case, exhibits, part(progress, 0.75, 1))
     for exhibit in exhibits:
         if exhibit.name in _VERDICTS:

@@ -15,8 +15,7 @@ LONGEST_TABLE = 600
 
 def methods(dossier: Dossier) -> list[Block]:
     """Every test that was run on any exhibit, and every other method that was used."""
-    settings = dossier.case.ledger.query("SELECT DISTINCT json_extract(settings, '$.detectors') FROM starts")
-    used = {name for (names,) in settings for name in json.loads(names)}
+    used = dossier.case.runs.tests_used()
     blocks = []
     for each in (detector(name) for name in NAMES if name in used):
         uncalibrated = " This is a comparison method without a calibrated threshold. It never gives a finding."

@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
-from grainscope.case import Description, Note, NoteKind, Run, readable_time
+from grainscope.case import Description, Note, NoteKind, Question, Run, readable_time
 from grainscope.case.runs.presets import describe_settings
+from grainscope.case.runs.rates import false_alarms_words
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.outcome import Outcome
 from grainscope.report.blocks import (
@@ -24,12 +25,11 @@ from grainscope.report.easel import Easel
 from grainscope.report.examined import Examined
 from grainscope.report.plates import Plates
 from grainscope.report.regions import regions
-from grainscope.report.reliability import false_alarms
 from grainscope.report.summary import tests_in_brief
 from grainscope.report.typesetting import Content
 from grainscope.report.verdicts import verdict_on
-from grainscope.report.wording import badge, listed, title_of
-from grainscope.runtime.text import capitalised, counted
+from grainscope.report.wording import answer_badge, badge, title_of
+from grainscope.runtime.text import capitalised, counted, listed
 from grainscope.runtime.work import Progress
 
 PATTERN_TEST = "cfa"
@@ -47,12 +47,13 @@ def chapter(dossier: Dossier, exhibit: int, easel: Easel, progress: Progress) ->
         "name": row.name,
         "thumbnail": next(iter(plates.thumbnail()), None),
         "verdict": verdict_on(dossier, exhibit),
-        "outcome": badge(row.outcome),
+        "outcome": answer_badge(row.answers[Question.ALTERED]),
         "reason": tests_in_brief(dossier, row),
         "has_stages": bool(stages),
         "blocks": [
             *([caution(f"{capitalised(CORRECTED)}. {' '.join(corrections)}")] if corrections else []),
             figure(overview, _overview_caption(examined, redacted)),
+            facts([(question.words, each.statement) for question, each in row.answers.items()][1:]),
             facts(_facts(dossier, examined)),
             *_tests(dossier, examined),
             *regions(dossier, examined, plates),
@@ -109,7 +110,7 @@ def _tests(dossier: Dossier, examined: Examined) -> list[Block]:
     if left_out := [title_of(name) for name in shown.left_out if name not in sources]:
         blocks.append(paragraph(f"{listed(left_out)}.", "Usual tests that were left out:"))
     if standing.tests_applied:
-        blocks.append(paragraph(false_alarms(dossier.rates[shown.id], analysis.condition), small=True))
+        blocks.append(paragraph(false_alarms_words(dossier.rates[shown.id], analysis.condition), small=True))
     return blocks
 
 

@@ -4,13 +4,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from grainscope.case import Adopted, Case, Judgement, ReportChoices, Sources, Subject, TriageRow, Verdict
-from grainscope.case.runs.current_results import standings
+from grainscope.case import (
+    Adopted,
+    Case,
+    Judgement,
+    Point,
+    Question,
+    ReportChoices,
+    Sources,
+    Subject,
+    TriageRow,
+    Verdict,
+)
+from grainscope.case.examinations.contract import Scope
+from grainscope.case.examinations.registry import reviewable
 from grainscope.case.runs.rates import Rates, rates_by_run
-from grainscope.case.versions import links
 from grainscope.report.attribution import Names
-from grainscope.report.topics import Observation, topics_of
-from grainscope.versions.result import Relation
+from grainscope.report.topics import topics_of
 
 SMALL_CASE = 20
 """Up to this many exhibits are all set out in full."""
@@ -24,7 +34,8 @@ class Dossier:
         self.names = Names(case, choices.accounts)
         self.topics = topics_of(case, choices)
         self.rows = {row.id: row for row in case.triage()}
-        self.standings = standings(case.ledger)
+        self._scope = Scope(case)
+        self.standings = self._scope.standings
         self.ever_inconsistent = case.runs.ever_inconsistent()
         self.verdicts = case.verdicts.all()
         self.reasons = {int(each.key): each for each in case.records.all("opinion") if each.facts["text"].strip()}
@@ -34,10 +45,14 @@ class Dossier:
         self.adopted: dict[int, list[Adopted]] = defaultdict(list)
         for each in case.own_findings.adopted():
             self.adopted[each.exhibit].append(each)
-        self.observations: dict[int, list[Observation]] = defaultdict(list)
-        for topic in self.topics:
-            for exhibit, observed in topic.summary().items():
-                self.observations[exhibit] += observed
+        self.reviewable = reviewable(self._scope)
+
+    def telling(self, exhibit: int) -> list[Point]:
+        """What was found that matters, or was dismissed; each sentence once."""
+        points = (each for answer in self.rows[exhibit].answers.values() for each in answer.points)
+        return list(
+            {each.sentence: each for each in points if each.matters or each.brief.endswith("dismissed")}.values()
+        )
 
     @cached_property
     def judgements(self) -> dict[tuple[int, str], Verdict]:
@@ -48,14 +63,6 @@ class Dossier:
     def rates(self) -> dict[int, Rates]:
         """By the run."""
         return rates_by_run(self.case.ledger)
-
-    @cached_property
-    def _differences(self) -> dict[int, list[links.Outcome]]:
-        found = defaultdict(list)
-        for each in links.outcomes(self.case.ledger):
-            if each.relation is Relation.DIFFERS:
-                found[each.pair.questioned].append(each)
-        return found
 
     @cached_property
     def paths(self) -> dict[int, str]:
@@ -78,7 +85,7 @@ class Dossier:
             or exhibit in self.reasons
             or self.adopted.get(exhibit)
             or (exhibit in self.verdicts and len(self.verdicts) <= MANY_VERDICTS)
-            or any(each.in_full for each in self.observations.get(exhibit, ()))
+            or any(each.matters and each.question is not Question.HISTORY for each in self.telling(exhibit))
         ]
 
     def is_judged(self, exhibit: int) -> bool:
@@ -89,20 +96,9 @@ class Dossier:
         return standing.findings if (standing := self.standings.get(exhibit)) else ()
 
     def region_name(self, exhibit: int, run: int, label: str) -> str:
-        """Every run letters its regions from A, so those of any but the run that is shown bear its number."""
-        standing = self.standings.get(exhibit)
-        return label if standing and standing.run == run else f"{label} (run {self.case.runs.get(run).number})"
+        return self.case.runs.region_name(self.standings.get(exhibit), run, label)
 
     def subjects(self, exhibit: int) -> dict[Subject, str]:
         """What a reviewer can give an opinion on, and what the report calls each."""
-        found = {Subject.verdict(exhibit): "the verdict"} if exhibit in self.verdicts else {}
-        for run, label in self.findings(exhibit):
-            judgement, region = self.judgements.get((run, label)), f"region {self.region_name(exhibit, run, label)}"
-            act = judgement and ("dismissal" if judgement.status is Judgement.DISMISSED else "confirmation")
-            found[Subject.finding(exhibit, run, label)] = (
-                f"the {act} of {region}" if act else f"the finding in {region}"
-            )
-        for each in self._differences.get(exhibit, ()):
-            judged = "" if each.judgement is Judgement.OPEN else "the judgement of "
-            found[Subject.difference(each.pair)] = f"{judged}the difference from {each.reference}"
-        return found | {Subject.adopted(each): f"finding {each.label}" for each in self.adopted.get(exhibit, ())}
+        own = self.reviewable.get(exhibit, ())
+        return {each.subject: each.words for each in own if each.expected or each.subject in self.second_opinions}

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from grainscope.case import Case, CaseError, ReportChoices
-from grainscope.case.examinations.history import describe_anew
+from grainscope.case.exhibits.describing_anew import describe_anew
 from grainscope.case.handover.exporting import check_destination, exported
 from grainscope.case.handover.output_kinds import REPORT
 from grainscope.case.handover.verification import require_unchanged

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from grainscope.case import Custody, Exhibit, readable_time
-from grainscope.case.triage import csv_table
 from grainscope.report.blocks import Block, attachment, heading, paragraph, register, table
 from grainscope.report.dossier import Dossier
 from grainscope.report.typesetting import Content
 from grainscope.report.wording import outcome_words
+from grainscope.runtime.tables import csv_table
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress
 
@@ -54,7 +54,7 @@ def list_of_exhibits(dossier: Dossier, exhibits: Sequence[Exhibit], measured: Ma
             dossier.paths[each.id],
             each.size,
             _standing(dossier, each),
-            verdict.level if (verdict := dossier.verdicts.get(each.id)) else "",
+            "; ".join(verdict.level for verdict in dossier.verdicts.get(each.id, {}).values()),
             each.modified,
             each.time,
             dossier.names.name(each.who),

@@ -3,13 +3,13 @@
 import json
 
 from grainscope.case import Adopted, Subject
+from grainscope.case.runs.rates import false_alarms_words
 from grainscope.model.finding import Finding
 from grainscope.model.outline import Outline
 from grainscope.report.blocks import Block, bullets, facts, figure, heading, opinion, paragraph, together
 from grainscope.report.dossier import Dossier
 from grainscope.report.examined import Examined, Region
 from grainscope.report.plates import Plates
-from grainscope.report.reliability import false_alarms
 from grainscope.report.review import subject_words
 from grainscope.report.wording import share, title_of
 from grainscope.runtime.text import counted
@@ -40,7 +40,7 @@ def _flagged(dossier: Dossier, examined: Examined, region: Region, plates: Plate
     pairs.append(("Decided by", f"{title_of(finding.detector)}, at {finding.strength:.1f} times its threshold"))
     pairs += [("Also flagged by", f"{title_of(other.detector)}: {other.statement}") for other in others]
     pairs += _rarity(finding)
-    pairs.append(("Error rate", false_alarms(dossier.rates[run.id], analysis.condition, finding.detector)))
+    pairs.append(("Error rate", false_alarms_words(dossier.rates[run.id], analysis.condition, finding.detector)))
     causes = list(dict.fromkeys(cause for each in (finding, *others) for cause in each.innocent_causes))
     caption = f"Region {finding.label} with the layer that decided it, stored without loss. "
     panels = plates.close_ups(finding, run.id)

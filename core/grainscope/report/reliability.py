@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from grainscope.case.runs.rates import Rates
+from grainscope.case.runs.rates import Rates, no_rate_words
 from grainscope.decision.error_rates import Tally
 from grainscope.model.condition import Condition
 from grainscope.report.blocks import Block, heading, paragraph, table, together
@@ -30,7 +30,7 @@ def reliability(dossier: Dossier) -> list[Block]:
             together(
                 heading(f"Condition: {condition.words}"),
                 paragraph(f"For {labels if len(labels) <= LONGEST_LIST else counted(len(exhibits), 'exhibit')}."),
-                table(headings, rows, (1.8, 1, 1.1, 1, 1.1)) if rows else paragraph(_no_rate(rates, condition)),
+                table(headings, rows, (1.8, 1, 1.1, 1, 1.1)) if rows else paragraph(no_rate_words(rates, condition)),
             )
         )
     for corpus, version in corpora:
@@ -39,16 +39,6 @@ def reliability(dossier: Dossier) -> list[Block]:
             paragraph(f"{corpus} They were measured with Grainscope {version}."),
         ]
     return blocks or [paragraph("No test applied to any exhibit, so no rate is given for them.")]
-
-
-def false_alarms(rates: Rates, condition: Condition, test: str | None = None) -> str:
-    if (rate := rates.lookup(condition, test)) is None:
-        return _no_rate(rates, condition)
-    alarms = rate.false_alarms
-    return (
-        f"{'This test' if test else 'The tests together'} flagged {alarms.count:,} of "
-        f"{counted(alarms.of, 'untouched photo')} in this condition ({condition.words}; {alarms.interval})."
-    )
 
 
 def expected_false_alarms(dossier: Dossier) -> str:
@@ -76,12 +66,6 @@ def _tested(dossier: Dossier) -> dict[tuple[Rates, Condition], list[int]]:
             for rates in dict.fromkeys(dossier.rates[run] for run in standing.tests.values()):
                 groups[rates, standing.condition].append(exhibit)
     return dict(sorted(groups.items(), key=lambda group: list(Condition).index(group[0][1])))
-
-
-def _no_rate(rates: Rates, condition: Condition) -> str:
-    if rates.table is None:
-        return f"The run was made by Grainscope {rates.release}, and its error rates were not kept with it."
-    return f"No error rate has been measured for photos in this condition ({condition.words})."
 
 
 def _cells(tally: Tally) -> tuple[str, str]:

@@ -3,12 +3,13 @@
 from collections import defaultdict
 
 from grainscope.case import ReviewState, SecondOpinion, SignOff, Subject, readable_time, review_state
-from grainscope.case.review.second_review import JUDGEMENT, RETURNED
-from grainscope.case.storage.records import kind_words
+from grainscope.case.review.notes import JUDGEMENT
+from grainscope.case.review.second_review import RETURNED
+from grainscope.case.storage.kinds import kind_named
 from grainscope.report.blocks import Block, caution, facts, heading, opinion, paragraph, register, table
 from grainscope.report.dossier import Dossier
-from grainscope.report.wording import label_ranges, listed
-from grainscope.runtime.text import counted
+from grainscope.report.wording import label_ranges
+from grainscope.runtime.text import counted, listed
 
 NO_REVIEW = "No review by a second examiner has been recorded."
 LONGEST_TABLE = 200
@@ -83,7 +84,7 @@ def subject_words(dossier: Dossier, subject: Subject) -> str:
         run, _, label = subject.key.partition("/")
         return f"the judgement of region {dossier.region_name(subject.exhibit, int(run), label)}"
     withdrawn = {"exhibit_verdict": "a verdict since withdrawn", "adoption": "a finding since withdrawn"}
-    return withdrawn.get(subject.kind) or kind_words(subject.kind)
+    return withdrawn.get(subject.kind) or kind_named(subject.kind).words
 
 
 def _by_reviewer(dossier: Dossier) -> dict[str, list[SecondOpinion]]:

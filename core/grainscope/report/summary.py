@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from grainscope.case import ReviewState, Subject, TriageRow, review_state
+from grainscope.case import Question, ReviewState, State, TriageRow, review_state
+from grainscope.case.review.verdicts import VERDICT
 from grainscope.case.runs.rates import edits_found_words
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.outcome import Outcome
@@ -11,10 +12,9 @@ from grainscope.report.dossier import Dossier
 from grainscope.report.reliability import expected_false_alarms
 from grainscope.report.review import review_in_brief
 from grainscope.report.typesetting import Content, Prose
-from grainscope.report.wording import badge, label_ranges, listed, outcome_words
-from grainscope.runtime.text import capitalised, counted
+from grainscope.report.wording import answer_badge, label_ranges
+from grainscope.runtime.text import capitalised, counted, listed
 
-CUT_OFF = "Part of the picture is missing, and was not tested."
 MOST_LINES = 60
 """Beyond this many, the exhibits that are not set out in full are grouped by what was observed."""
 LONGEST_WORDS = 500
@@ -44,9 +44,9 @@ def summary(dossier: Dossier, thumbnails: Mapping[int, Content]) -> Content:
 
 
 def _tally(rows: list[TriageRow]) -> str:
-    counts = Counter(row.outcome for row in rows)
-    outcomes = (f"{counts[each]:,} “{outcome_words(each)}”" for each in Outcome if counts[each])
-    return f"{counted(len(rows), 'exhibit')}. Outcomes of the tests: {listed(outcomes)}."
+    counts = Counter(row.answers[Question.ALTERED].state for row in rows)
+    states = (f"{counts[each]:,} “{each.words}”" for each in State if counts[each])
+    return f"{counted(len(rows), 'exhibit')}. Signs of alteration: {listed(states)}."
 
 
 def _corrected(dossier: Dossier) -> list[str]:
@@ -58,22 +58,21 @@ def _corrected(dossier: Dossier) -> list[str]:
 
 def _headlines(dossier: Dossier, row: TriageRow) -> list[str]:
     """Why the exhibit matters; empty if it does not."""
-    headlines = []
-    if verdict := dossier.verdicts.get(row.id):
-        headlines.append(f"Verdict of {dossier.names.person(verdict.who)}: {verdict.level}")
-    elif dossier.is_judged(row.id):
+    headlines = [f"Verdict of {dossier.names.person(each.who)}: {each.level}" for each in row.verdicts.values()]
+    if dossier.is_judged(row.id) and not headlines:
         headlines.append("The examiner has an opinion or a finding, and gave no verdict")
-    if row.outcome is Outcome.INCONSISTENT:
-        headlines.append("The tests flagged a region" + (f" ({CORRECTED})" if row.corrected else ""))
-    elif row.id in dossier.ever_inconsistent:
+    if row.outcome is not Outcome.INCONSISTENT and row.id in dossier.ever_inconsistent:
         headlines.append("An earlier run flagged a region")
-    if "cut_off" in row.observation_keys:
-        headlines.append(CUT_OFF.removesuffix("."))
-    return list(dict.fromkeys([*headlines, *(each.headline for each in dossier.observations.get(row.id, ()))]))
+    grouped = (
+        "Differs from a version" if each.topic == "difference" and each.matters else each.brief
+        for each in dossier.telling(row.id)
+    )
+    return list(dict.fromkeys([*headlines, *grouped]))
 
 
 def _line(dossier: Dossier, row: TriageRow, thumbnail: Content | None) -> Content:
-    names, verdict, reasons = dossier.names, dossier.verdicts.get(row.id), dossier.reasons.get(row.id)
+    names, verdict, reasons = dossier.names, next(iter(row.verdicts.values()), None), dossier.reasons.get(row.id)
+    altered = row.answers[Question.ALTERED]
     words = verdict.words if verdict else reasons.facts["text"] if reasons else ""
     author = verdict or reasons
     return {
@@ -81,45 +80,31 @@ def _line(dossier: Dossier, row: TriageRow, thumbnail: Content | None) -> Conten
         "name": row.name,
         "thumbnail": thumbnail,
         "in_full": row.id in dossier.in_full,
-        "level": verdict.level if verdict else "",
+        "level": "; ".join(each.level for each in row.verdicts.values()),
         "words": Prose(words if len(words) <= LONGEST_WORDS else ""),
         "withheld": len(words) > LONGEST_WORDS,
         "by": names.person(author.who) if author else "",
         "judgements": _judgements(dossier, row.id),
         "reviews": _reviews(dossier, row.id),
-        "outcome": badge(row.outcome),
+        "outcome": answer_badge(altered),
         "tests": tests_in_brief(dossier, row),
         "caution": f"{capitalised(CORRECTED)}." if row.corrected else "",
-        "observations": [(each.headline, each.sentence) for each in dossier.observations.get(row.id, ())],
+        "observations": [
+            (each.brief, each.words) for each in dossier.telling(row.id) if each.sentence != altered.first.sentence
+        ],
     }
 
 
 def tests_in_brief(dossier: Dossier, row: TriageRow) -> str:
-    standing = dossier.standings.get(row.id)
-    if standing is None or not standing.tests:
-        return "" if row.outcome is Outcome.PENDING else row.reason
-    applied = f"{row.tests_applied} of {counted(row.tests_tried, 'test')} applied"
-    sentences = []
-    if row.outcome is Outcome.INCONSISTENT:
-        sentences.append(f"The tests flagged {counted(row.findings, 'region')} ({applied}).")
-        sentences += [standing.rarity.sentence] if standing.rarity else []
-    elif row.outcome is Outcome.NOTHING_FOUND and standing.condition:
-        sentences.append(f"{applied}, and flagged no region. That does not show that there was no alteration.")
-        if not _tests_left_out(dossier, standing.run, set(standing.tests)):
-            sentences.append(edits_found_words(standing.edits_found))
-        else:
-            sentences.append("Some of the usual tests were left out.")
-    else:
-        sentences.append("No test could be applied." if row.outcome is Outcome.NOT_TESTABLE else row.reason)
-    if "cut_off" in row.observation_keys:
-        sentences.append(CUT_OFF)
+    answer = row.answers[Question.ALTERED]
+    sentences = [answer.statement]
+    if answer.first.topic == "tests" and answer.state is State.FOUND and row.rarity:
+        sentences.append(row.rarity.sentence)
+    elif answer.state is State.NOTHING_FOUND:
+        sentences.append(edits_found_words(row.edits_found))
     if row.outcome is not Outcome.INCONSISTENT and row.id in dossier.ever_inconsistent:
         sentences.append("An earlier run of this exhibit did flag a region.")
     return " ".join(sentences)
-
-
-def _tests_left_out(dossier: Dossier, run: int, tests: set[str]) -> bool:
-    return bool(set(dossier.case.runs.get(run).left_out) - tests)
 
 
 def _judgements(dossier: Dossier, exhibit: int) -> list[str]:
@@ -141,7 +126,7 @@ def _reviews(dossier: Dossier, exhibit: int) -> list[Content]:
         for each in dossier.second_opinions.get(subject, ()):
             if not each.outdated:
                 stances[dossier.names.person(each.who), each.agrees].append(what)
-                if subject == Subject.verdict(exhibit) and not each.agrees and len(each.reason) <= LONGEST_WORDS:
+                if subject.kind == VERDICT and not each.agrees and len(each.reason) <= LONGEST_WORDS:
                     reasons[dossier.names.person(each.who), False] = each.reason
     lines = [
         {

@@ -1,33 +1,38 @@
 """The examiner's verdicts, each with its reasons and the reviewer's opinion."""
 
-from grainscope.case import Subject
+from grainscope.case import Question, Subject
 from grainscope.report.blocks import Block, heading, opinion, paragraph, register
 from grainscope.report.dossier import Dossier
-from grainscope.report.wording import listed
+from grainscope.runtime.text import listed
 
 MOST_PANELS = 200
 
 
 def verdict_on(dossier: Dossier, exhibit: int) -> list[Block]:
     names, label, blocks = dossier.names, dossier.rows[exhibit].label, []
-    if verdict := dossier.verdicts.get(exhibit):
-        by = names.signed(verdict.who, verdict.time)
-        blocks.append(opinion(f"Examiner's verdict on {label}", verdict.words, by, lead_in=verdict.level))
+    verdicts = dossier.verdicts.get(exhibit, {})
+    for question, verdict in verdicts.items():
+        title, by = (
+            f"Examiner's verdict on {label}" + f": {question.words}" * (question is not Question.ALTERED),
+            names.signed(verdict.who, verdict.time),
+        )
+        blocks.append(opinion(title, verdict.words, by, lead_in=verdict.level))
     if reasons := dossier.reasons.get(exhibit):
-        title = f"Examiner's {'reasons' if verdict else f'opinion on {label}'}"
+        title = f"Examiner's {'reasons' if verdicts else f'opinion on {label}'}"
         blocks.append(opinion(title, reasons.facts["text"], names.signed(reasons.who, reasons.time)))
-    if verdict:
-        blocks += names.second_opinions(dossier.second_opinions.get(Subject.verdict(exhibit), ()), "the verdict")
+    for question in verdicts:
+        given = dossier.second_opinions.get(Subject.verdict(exhibit, question), ())
+        blocks += names.second_opinions(given, question.verdict_words)
     return blocks
 
 
 def other_verdicts(dossier: Dossier) -> list[Block]:
     """The scale, and what the examiner said of exhibits that are not set out in full."""
     blocks = []
-    if dossier.verdicts:
-        levels = listed(f"“{level}”" for level in dossier.case.verdicts.scale())
+    for question in (each for each in Question if any(each in own for own in dossier.verdicts.values())):
+        levels = listed(f"“{level}”" for level in dossier.case.verdicts.scale(question))
         words = f"Its levels are {levels}. They express the examiner's opinion, and are not measured probabilities."
-        blocks.append(paragraph(words, "Verdicts are given on the laboratory's scale."))
+        blocks.append(paragraph(words, f"Verdicts on {question.subject} are given on the laboratory's scale."))
     others = [each for each in sorted({*dossier.verdicts, *dossier.reasons}) if each not in dossier.in_full]
     if others:
         blocks.append(heading("Verdicts on exhibits that are not set out in full"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from grainscope.case import Answer, Weight
 from grainscope.model.outcome import Outcome
 from grainscope.registry import NAMES, detector
 from grainscope.report.typesetting import Content
@@ -9,6 +10,11 @@ from grainscope.report.typesetting import Content
 
 def badge(outcome: Outcome) -> Content:
     return {"key": outcome.value, "words": outcome_words(outcome)}
+
+
+def answer_badge(answer: Answer) -> Content:
+    key = "inconsistent" if answer.first.weight is Weight.FINDING else "not_testable" if answer.state == "found" else ""
+    return {"key": key or {"not_examined": "pending"}.get(answer.state, answer.state.value), "words": answer.brief}
 
 
 def outcome_words(outcome: Outcome) -> str:
@@ -22,12 +28,6 @@ def title_of(name: str) -> str:
 
 def share(part: int, whole: int) -> str:
     return "under 0.1%" if part * 1000 < whole else f"{part / whole:.1%}"
-
-
-def listed(words: Iterable[str]) -> str:
-    """`a, b and c`."""
-    *first, last = list(words) or [""]
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def label_ranges(labels: Iterable[str]) -> str:

@@ -1,7 +1,8 @@
 """Rows as aligned text, and as CSV in which a name such as `=1+1.jpg` stays text."""
 
 import csv
-from collections.abc import Mapping, Sequence
+import io
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,15 @@ def csv_cell(value: Any) -> Any:
         return value
     text = visible(value)
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def csv_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    """CSV in which no text can act as a formula. A tuple is joined with semicolons."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(headings)
+    writer.writerows([csv_cell("; ".join(each) if isinstance(each, tuple) else each) for each in row] for row in rows)
+    return text.getvalue()
 
 
 def write_csv(rows: Sequence[Mapping[str, Any]], path: Path) -> None:

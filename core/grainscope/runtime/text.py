@@ -1,6 +1,7 @@
 """Text from outside: the user's text files, and names and metadata made safe to show."""
 
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 from grainscope.errors import GrainscopeError
@@ -47,3 +48,9 @@ def counted(number: int, noun: str) -> str:
 def capitalised(words: str) -> str:
     """Unlike `str.capitalize`, it leaves the capitals of `one JPEG pass` alone."""
     return words[:1].upper() + words[1:]
+
+
+def listed(words: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *first, last = list(words) or [""]
+    return f"{', '.join(first)} and {last}" if first else last

@@ -140,6 +140,11 @@ class Comparison:
     def with_signs(self, *signs: Sign) -> Self:
         return replace(self, signs=(*self.signs, *signs))
 
+    def from_carried(self) -> Self:
+        """Where the reference lay inside the questioned file: being the smaller, it is not therefore the later."""
+        carried = [Sign("carried", "reference")] * (self.ground is Ground.EDIT)
+        return replace(self, signs=(*carried, *(sign for sign in self.signs if sign.nearer == "reference")))
+
     def mask(self) -> NDArray[np.uint8]:
         """The size of the questioned picture: 255 on the regions."""
         mask = np.zeros(self.questioned.shape, np.uint8)

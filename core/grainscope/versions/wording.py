@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grainscope.runtime.text import capitalised, counted
+from grainscope.runtime.text import capitalised, counted, listed
 from grainscope.versions.exposure import SHARED_GRAIN
 from grainscope.versions.geometry import Geometry
 from grainscope.versions.precedence import GREY
@@ -34,6 +34,7 @@ _SIGNS = {
     "camera": "names a camera",
     "saved": "records no later saving",
     "compression": "has the compression that the other went through earlier",
+    "carried": "was kept in the file when the picture was changed",
     "traces": "lacks the other's finding where they differ",
 }
 
@@ -108,7 +109,7 @@ def nearer_sentence(found: Comparison, names: Names = ROLES) -> str:
     if found.reference.sha256 and found.reference.sha256 == found.questioned.sha256:
         return "The two files are identical."
     roles: tuple[Role, ...] = "reference", "questioned"
-    said = {role: _listed([_SIGNS[sign.key] for sign in found.signs if sign.nearer == role]) for role in roles}
+    said = {role: listed([_SIGNS[sign.key] for sign in found.signs if sign.nearer == role]) for role in roles}
     if found.nearer:
         return f"{capitalised(names.of(found.nearer))} appears nearer the source: it {said[found.nearer]}."
     both = f": {names.reference} {said['reference']}, but {names.questioned} {said['questioned']}"
@@ -118,10 +119,6 @@ def nearer_sentence(found: Comparison, names: Names = ROLES) -> str:
 def sentences(found: Comparison, names: Names = ROLES) -> list[str]:
     said = reason(found), caution(found), changes_sentence(found, names), nearer_sentence(found, names)
     return [each for each in said if each]
-
-
-def _listed(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def _shape_changes(geometry: Geometry) -> Iterator[str]:
@@ -140,7 +137,7 @@ def _shape_changes(geometry: Geometry) -> Iterator[str]:
 def _frame_changes(geometry: Geometry, reference: Side, questioned: Side) -> Iterator[str]:
     for verb, edges in ("cropped", geometry.cropped), ("wider in view", geometry.extended):
         if edges:
-            yield f"{verb} at the {_listed([f'{edge} ({share:.0%})' for edge, share in edges.items()])}"
+            yield f"{verb} at the {listed([f'{edge} ({share:.0%})' for edge, share in edges.items()])}"
     before, after = (each.content != (0, 0, each.width, each.height) for each in (reference, questioned))
     if before != after:
         yield "set within bars or a border" if after else "without its bars or border"

@@ -39,7 +39,7 @@
 
 #let observed-cell(line) = {
   for (headline, sentence) in line.observations { par[*#breakable(headline)* \ #breakable(sentence)] }
-  par[#if line.observations.len() > 0 [*Tests for local edits:* ]#badge(line.outcome) \ #breakable(line.tests) #text(fill: alarm, strong(line.caution))]
+  par[#if line.observations.len() > 0 [*Was it altered?* ]#badge(line.outcome) \ #breakable(line.tests) #text(fill: alarm, strong(line.caution))]
 }
 
 #let summary(data) = {

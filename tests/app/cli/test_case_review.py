@@ -38,7 +38,13 @@ def test_an_examiner_and_a_reviewer_on_a_copy_disagree(folder, run, tmp_path):
         run("review", copy, "E1", "agree", "--region", region, "--as", REVIEWER)
     assert "has not been reviewed: E1" in run("sign-off", copy, "--as", REVIEWER)
     assert f"Took in 5 records by {REVIEWER}." in run("take-review", folder, copy)
-    assert run("show", folder, "E1").splitlines()[1:] == [
+    shown = run("show", folder, "E1").splitlines()
+    assert shown[1].startswith("  Was it altered? Inconsistent. The tests flagged 1 region")
+    assert shown[5:7] == [
+        "    Verdict of Demo examiner: Strong support for alteration. The car was added.",
+        "    Demo reviewer disagrees. It may be a reflection.",
+    ]
+    assert shown[-9:] == [
         "  Region A (run 1) at 60,40,30,30: This region matches the one linked to it. "
         "The test could not tell which is the copy; the examiner takes this one for it.",
         "    Copy named by Demo examiner: It covers the fence.",
@@ -49,8 +55,6 @@ def test_an_examiner_and_a_reviewer_on_a_copy_disagree(folder, run, tmp_path):
         "  Finding X1 of Demo examiner at 90,4,20,20: No grain.",
         "    Demo reviewer agrees.",
         "  Finding X2 of Demo examiner at 4,60,10,10: No shadow.",
-        "  Verdict of Demo examiner: Strong support for alteration. The car was added.",
-        "    Demo reviewer disagrees. It may be a reflection.",
     ]
     assert {item["key"]: item["exhibits"] for item in json.loads(run("status", folder, "--json"))}["disagreed"] == [
         "E1"

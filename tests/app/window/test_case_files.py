@@ -95,8 +95,8 @@ def test_an_altered_original_is_named_and_not_shown(analysed):
     stored.chmod(0o600)
     write_photo(stored, seed=99)
     page = examine(analysed, "IMG_10.png")
-    assert page.findings.outcome.text() == "Failed"
-    assert "IMG_10.png" in page.findings.reason.text()
+    assert page.findings.waiting.isVisible()
+    assert "IMG_10.png) has changed" in page.findings.waiting.text()
     assert not page.leading.pane.layers
 
 

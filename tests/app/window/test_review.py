@@ -143,7 +143,7 @@ def test_the_scale_is_edited_and_a_verdict_given_to_several(window, page, tmp_pa
     dialog(VerdictDialog).level.setCurrentIndex(2)
     dialog(VerdictDialog).submit_button.click()
     verdicts = window.session.case.verdicts
-    assert [each.level for each in verdicts.all().values()] == ["Cannot say"] * 2
+    assert [each["altered"].level for each in verdicts.all().values()] == ["Cannot say"] * 2
     window.commands["undo"].trigger()
     assert verdicts.all() == {}
 

@@ -4,12 +4,12 @@ import pytest
 
 from grainscope.camera import CAVEAT, matching
 from grainscope.camera.results import Cause, Match
-from grainscope.case import Case, CaseError, Comparison, add_files
+from grainscope.case import Case, CaseError, add_files
 from grainscope.case.cameras import controls, fingerprints, groups
 from grainscope.case.cameras.register import MATCH, matched_cameras
 from grainscope.case.handover.replay import replay
 from grainscope.decision.corrections import CORRECTED
-from tests.cases import DETAILS
+from tests.cases import DETAILS, format_1_match
 from tests.sensors import shot, write_shots
 
 
@@ -79,7 +79,7 @@ def test_replay_names_a_wrong_grouping_and_a_wrong_fingerprint(case):
 def test_a_match_of_format_1_is_kept_marked_and_made_again(case):
     stored = enrolled(case)
     facts = {"fingerprint": stored.key, "result": "match", "pce": 108.0}
-    case.cameras.record(Comparison("match", 3, "Fingerprint of One: match", "It carries it.", (), CAVEAT, facts))
+    format_1_match(case, 3, "Fingerprint of One: match", "It carries it.", facts)
     assert matched_cameras(case.ledger) == {3: (f"One ({CORRECTED})",)}
     for _ in range(2):
         fingerprints.match(case, stored, [3])

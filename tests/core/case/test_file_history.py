@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from grainscope.case import Case
-from grainscope.case.examinations.history import describe_anew, descriptions_of, outdated
+from grainscope.case.exhibits.describing_anew import describe_anew, descriptions_of, outdated
 from grainscope.case.handover.bag import unpack
 from grainscope.case.handover.verification import verify
 from grainscope.report.topics.file import FileHistory

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grainscope.case import Case, CaseError, Comparison, Judgement, Note, NoteKind, Review, add_files
+from grainscope.case import Case, CaseError, Judgement, Note, NoteKind, Review, add_files
 from grainscope.case.handover.verification import verify
 from tests.cases import rectangle, scripted_run, write_photo
 
@@ -44,13 +44,10 @@ def test_status_and_tags_change_independently(case):
     ]
 
 
-def test_fingerprints_and_comparisons_come_back_whole(case):
+def test_fingerprints_come_back_whole(case):
     stored = case.cameras.add_fingerprint("Body 1", b"fingerprint", [1], {"width": 128})
-    made = case.cameras.record(Comparison("match", 2, "Match", "It matches.", (("PCE", "312"),)))
     assert case.cameras.fingerprints() == [stored]
     assert case.cameras.fingerprint_data(stored) == b"fingerprint"
-    assert (case.cameras.comparisons(2), case.cameras.comparisons(1)) == ([made], [])
-    assert made.rows == (("PCE", "312"),)
 
 
 def test_any_text_survives_the_disk_and_verifies(tmp_path):

@@ -3,9 +3,7 @@ import shutil
 import pytest
 
 from grainscope.case import Altered, Case, Note
-from grainscope.case.handover import replay
 from grainscope.case.handover.bag import pack, unpack
-from grainscope.case.handover.checking import check_case
 from grainscope.case.handover.verification import verify
 from grainscope.case.storage import database
 from tests.cases import DETAILS, flip_a_byte
@@ -54,23 +52,6 @@ def test_a_batch_that_fails_leaves_nothing(case):
     with pytest.raises(KeyboardInterrupt):
         fail()
     assert (case.records.all("remark"), case.log.head(), verify(case).log_hash) == ([], head, head[1])
-
-
-def count_again(case, record, progress):
-    if record.facts["exhibits"] != len(case.exhibits.all()):
-        yield "The count differs."
-
-
-def test_a_kind_with_a_check_is_replayed(case, monkeypatch):
-    monkeypatch.setitem(replay.REPLAY_CHECKS, "count", f"{__name__}:count_again")
-    for exhibits in (2, 3):
-        case.records.add("count", {"exhibits": exhibits}, "Counted")
-    check = check_case(case, with_replay=True)
-    assert [each.statement for each in check.replayed] == [
-        "A count: reproduced.",
-        "A count: not reproduced. The count differs.",
-    ]
-    assert not check.holds
 
 
 def test_a_case_under_a_very_long_path_can_be_worked_on(case, tmp_path):

@@ -44,6 +44,8 @@ def test_the_kept_case_opens_whole_and_can_be_worked_on(version, tmp_path):
     with Case.open(shutil.copytree(unpack(bag, tmp_path / "bag") / "data", tmp_path / "case")) as case:
         assert case.log.head() == (entries, last_hash)
         for row, before in zip(json.loads(triage_json(case.triage())), expected["exhibits"], strict=True):
+            # Release 0.2.0 counted the edits found by tests that did not apply. No record holds that share.
+            assert (row["edits_found"] or 0) <= (before.pop("edits_found", None) or row["edits_found"] or 0)
             assert row.items() >= before.items()
         assert [run.status for run in case.runs.of(1)] == [
             RunStatus.INTERRUPTED,

@@ -32,7 +32,8 @@ def test_the_released_columns_keep_their_places_and_the_new_ones_follow(tmp_path
         headings, values = csv.reader(triage_csv(case.triage()).splitlines())
         (row,) = json.loads(triage_json(case.triage()))
     assert " ".join(headings).startswith(released)
-    assert headings == list(row)
+    assert [*headings[:-10], "answers"] == list(row)
+    assert values[-10:-8] == [row["answers"]["altered"][part] for part in ("state", "statement")]
     assert len(values) == len(headings)
     assert (row["outcome"], row["leads"], row["verdict"]) == ("nothing_found", 1, "Inconclusive")
     assert (row["rarity"], row["rarity_photos"]) == (0.02, 1000)

@@ -13,7 +13,7 @@ def test_a_verdict_keeps_its_words_when_the_scale_changes(case):
     case.verdicts.give(1, "1", " The car was added. ")
     case.verdicts.set_scale(["Altered", "", "Cannot say"])
     case.verdicts.give(2, "cannot SAY")
-    assert [(each.level, each.words, person_of(each.who)) for each in case.verdicts.all().values()] == [
+    assert [(each.level, each.words, person_of(each.who)) for each in map(case.verdicts.of, (1, 2))] == [
         (DEFAULT_SCALE[0], "The car was added.", DETAILS.examiner),
         ("Cannot say", "", DETAILS.examiner),
     ]

@@ -7,7 +7,7 @@ from grainscope.case.handover.replay import replay
 from grainscope.case.handover.verification import verify
 from grainscope.case.review.people import Person, Role
 from grainscope.case.versions import comparisons
-from grainscope.case.versions.links import Pair, VersionStanding, outcomes, version_standings
+from grainscope.case.versions.links import Pair, VersionStanding, differences, version_standings
 from grainscope.case.versions.search import update_versions
 from grainscope.errors import Cancelled
 from grainscope.photo.origin.names import Kind
@@ -32,7 +32,7 @@ def empty(tmp_path):
 def test_versions_are_grouped_compared_verified_and_replayed(empty, files):
     add_files(empty, files)
     update_versions(empty)
-    assert version_standings(empty.ledger) == {
+    assert version_standings(empty.ledger, differences(empty.ledger)) == {
         SOURCE: VersionStanding(SOURCE, "source"),
         SENT: VersionStanding(SOURCE, "same", False, "E1"),
         EDIT: VersionStanding(SOURCE, "differs", True, "E1"),
@@ -67,7 +67,9 @@ def test_a_source_that_comes_later_takes_over_and_a_stopped_search_carries_on(em
     with pytest.raises(Cancelled):
         update_versions(empty, stop, jobs=1)  # Side by side, both pairs could end before the next report.
     update_versions(empty)
-    assert {each: (it.group, it.role) for each, it in version_standings(empty.ledger).items()} == {
+    assert {
+        each: (it.group, it.role) for each, it in version_standings(empty.ledger, differences(empty.ledger)).items()
+    } == {
         1: (3, "same"),
         2: (3, "differs"),
         3: (3, "source"),
@@ -83,9 +85,9 @@ def test_only_an_examiner_judges_and_with_a_reason(empty, files):
             comparisons.judge(empty, *refused)
     comparisons.judge(empty, pair, Judgement.DISMISSED, "A sticker")
     assert comparisons.judgement(empty, pair).reason == "A sticker"
-    assert EDIT not in version_standings(empty.ledger)
+    assert EDIT not in version_standings(empty.ledger, differences(empty.ledger))
     comparisons.judge(empty, pair, Judgement.OPEN)
-    assert version_standings(empty.ledger)[EDIT].differs
+    assert version_standings(empty.ledger, differences(empty.ledger))[EDIT].differs
     empty.people.add(Person("Test reviewer", Role.REVIEWER))
     empty.people.work_as("Test reviewer")
     with pytest.raises(CaseError, match="is a reviewer"):
@@ -98,7 +100,7 @@ def test_a_file_is_compared_with_the_old_thumbnail_that_it_carries(empty, tmp_pa
     path.write_bytes(file_of(edited(pixels), exif=exif_with_thumbnail(resized(pixels, 1 / 3))))
     add_files(empty, [path])
     update_versions(empty)
-    assert [(each.stands, each.reference) for each in outcomes(empty.ledger)] == [(True, "the thumbnail inside E1")]
+    assert [(each.stands, each.reference) for each in differences(empty.ledger)] == [(True, "the thumbnail inside E1")]
     assert [each.differences for each in replay(empty)] == [()]
 
 
@@ -112,4 +114,4 @@ def test_an_unlisted_picture_is_compared_unless_the_camera_put_it_there(empty, t
     (tmp_path / "photo.jpg").write_bytes(data + file_of(resized(pixels, 1 / 2)))
     add_files(empty, [tmp_path / "photo.jpg"])
     update_versions(empty)
-    assert [each.stands for each in outcomes(empty.ledger)] == ([] if as_its_camera_writes else [True])
+    assert [each.stands for each in differences(empty.ledger)] == ([] if as_its_camera_writes else [True])

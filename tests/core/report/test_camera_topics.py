@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from grainscope.case import Case, Comparison, ReportChoices, add_files
+from grainscope.case import Case, ReportChoices, add_files
 from grainscope.case.cameras import fingerprints, groups
 from grainscope.case.examinations.shadows import Construction, save_construction
 from grainscope.decision.corrections import CORRECTED
@@ -12,7 +12,7 @@ from grainscope.photo import Photo
 from grainscope.report import export_report
 from grainscope.report.canvas import Canvas
 from grainscope.report.shadow_figure import draw_construction
-from tests.cases import DETAILS, scripted_analysis, stored_run
+from tests.cases import DETAILS, format_1_match, scripted_analysis, stored_run
 from tests.core.report.reading import needs_poppler, text_of
 from tests.rendered_scenes import IN_FRONT, shadow_scene
 from tests.sensors import shot, write_shots
@@ -31,7 +31,7 @@ def mixed_case(folder):
     stored = fingerprints.enrol(case, "Item 4", [each.id for each in case.exhibits.references()])
     fingerprints.match(case, stored, [1, 3, 4])
     facts = {"fingerprint": stored.key, "result": "match", "pce": 108.0}
-    case.cameras.record(Comparison("match", 2, "Fingerprint of Item 4: match", "As it was said.", facts=facts))
+    format_1_match(case, 2, "Fingerprint of Item 4: match", "As it was said.", facts)
     groups.group(case)
     save_construction(case, Construction(4, pairs=tuple(scene.pairs), text="The third shadow is too far left."))
     save_construction(case, Construction(4, pairs=(*scene.pairs[:2], *scene.pairs[3:]), text="Without it."))
@@ -50,7 +50,12 @@ def text(tmp_path_factory):
 
 
 def test_a_match_has_its_summary_rate_method_and_glossary(text):
-    for words in ("Matches a camera's fingerprint", "covers other models only", "Peak-to-correlation energy", "Goljan"):
+    for words in (
+        "matches the fingerprint of the camera",
+        "covers other models only",
+        "Peak-to-correlation energy",
+        "Goljan",
+    ):
         assert words in text
     assert "Group 1 E2, E3" in text
 
@@ -63,14 +68,18 @@ def test_a_match_by_the_old_method_is_printed_and_marked(text):
 
 
 def test_the_generator_pattern_comes_with_its_rates_and_innocent_causes(text):
-    for words in ("Bears the pattern of an image generator", "generators' PNG files (95% interval", "“enhanced”"):
+    for words in (
+        "bears the fine pattern that image generators leave",
+        "generators' PNG files (95% interval",
+        "“enhanced”",
+    ):
         assert words in text
     assert "It cannot be tested." in text
 
 
 def test_marks_are_printed_as_the_examiners_unless_left_out(text):
     for words in (
-        "Marked shadows conflict",
+        "The shadows that the examiner marked do not fit a single light",
         "Shadows 1, marked by the examiner",
         "too far left",
         "No error rate is claimed",

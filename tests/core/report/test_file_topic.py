@@ -1,6 +1,5 @@
 from grainscope.case import add_files
 from grainscope.report import export_report
-from grainscope.report.topics.file import FileHistory
 from tests.cases import scripted_run
 from tests.core.report.reading import needs_poppler, text_of
 from tests.photo_files import CAMERA_EXIF, encoded, picture, signed, with_mpf
@@ -15,11 +14,10 @@ def test_the_report_tells_what_happened_to_each_file(case, tmp_path):
         (tmp_path / name).write_bytes(data)
         add_files(case, [tmp_path / name])
         scripted_run(case, case.exhibits.named(name)[0].id)
-    summary = FileHistory(case, case.reporting.choices()).summary()
-    assert [[each.headline for each in observed] for observed in summary.values()] == [
-        ["Declares itself AI-generated", "Changed since signing"],
-        ["Dates conflict"],
+    told = [
+        [point.brief for own in row.answers.values() for point in own.points if point.matters] for row in case.triage()
     ]
+    assert told[-2:] == [["Declared AI", "Credentials invalid"], ["Dates conflict"]]
     export_report(case, tmp_path / "report.pdf")
     text = text_of(tmp_path / "report.pdf")
     for words in ("dataHash.mismatch", "As libjpeg writes", "Gain map, after the end", "3 years before"):

@@ -78,7 +78,7 @@ def test_the_second_page_gives_the_conclusions_then_each_verdict_beside_the_obse
     assert "Strong support for alteration A sign was painted out. Demo examiner" in first
     assert "Regions X1 and X2: found by Demo examiner, not flagged by the tests." in first
     assert "Demo reviewer disagrees with the verdict. A reflection explains it." in first
-    assert "That does not show that there was no alteration." in first
+    assert "That does not show that there was none." in first
     assert "Not shown above, with no verdict or finding: 1 exhibit." in text
 
 

@@ -5,23 +5,25 @@ import tempfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grainscope.case import ReportChoices
-from grainscope.report import dossier, export_report, received, registers, summary
+from grainscope.case import Point, Question, ReportChoices, State, Weight
+from grainscope.case.examinations import registry
+from grainscope.case.examinations.contract import Examination
+from grainscope.report import export_report, received, registers, summary
 from grainscope.report.blocks import register
-from grainscope.report.topics import Observation, Topic
 from grainscope.report.wording import label_ranges
 from tests.cases import new_case
 from tests.core.report.reading import attachments_of, between, needs_poppler, text_of
 
 
-class Declarations(Topic):
-    def summary(self):
-        return {exhibit: [Observation("Declared as generated", "It says so.")] for exhibit in (2, 3, 4, 7)}
+class Declarations(Examination):
+    def points(self, scope):
+        point = Point(Question.HISTORY, State.FOUND, "Declared as generated", "It says so.", weight=Weight.SIGN)
+        return [(exhibit, point) for exhibit in (2, 3, 4, 7)]
 
 
 @needs_poppler
 def test_a_long_summary_groups_its_exhibits_and_a_long_list_is_attached_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(dossier, "topics_of", lambda *arguments: [Declarations(*arguments)])
+    monkeypatch.setattr(registry, "EXAMINATIONS", [*registry.EXAMINATIONS, Declarations()])
     monkeypatch.setattr(summary, "MOST_LINES", 3)
     monkeypatch.setattr(received, "MOST_ENTRIES", 3)
     monkeypatch.setattr(registers, "MOST_CHARACTERS", 600)

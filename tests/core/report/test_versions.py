@@ -20,7 +20,7 @@ def test_a_difference_is_reported_with_its_judgement_and_error_rates(tmp_path):
         export_report(case, tmp_path / "report.pdf")
     text = text_of(tmp_path / "report.pdf")
     for words in (
-        "Its content differs in part from E1. The examiner confirmed this.",
+        "Its content differs from E1 in 1 region, which the examiner confirmed.",
         "E3 is cropped at the left (17%)",
         "E1, tinted where E3 shows nothing of it.",
         "A box was added.",

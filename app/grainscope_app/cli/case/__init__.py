@@ -24,6 +24,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "frame": examining.frame,
     "take-out": describing.take_out,
     "describe": describing.describe,
+    "trust": describing.trust,
     "run": examining.run,
     "list": examining.list_exhibits,
     "versions": comparing.versions,

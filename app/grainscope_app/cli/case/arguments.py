@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +20,17 @@ As = Annotated[str, typer.Option("--as", metavar="NAME", help="Work under this n
 RunNumber = Annotated[
     int | None, typer.Option("--run", metavar="N", help="The exhibit's run that has the region, if not the one shown.")
 ]
+
+
+class QuestionKey(StrEnum):
+    ALTERED = "altered"
+    VERSION = "version"
+    GENERATED = "generated"
+    HISTORY = "history"
+    CAMERA = "camera"
+
+
+OnQuestion = Annotated[QuestionKey, typer.Option("--question", case_sensitive=False, help="What the verdict is on.")]
 
 
 @contextmanager

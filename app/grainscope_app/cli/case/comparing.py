@@ -14,8 +14,7 @@ from grainscope_app.cli.versions import Embedded, say_comparison
 
 def versions(folder: Folder, jobs: options.Jobs = None, person: As = "") -> None:
     """Group the exhibits that come from one exposure, and compare each with its source."""
-    from grainscope.case import Judgement
-    from grainscope.case.versions.links import outcomes, sources
+    from grainscope.case.versions.links import differences, outcomes, sources
     from grainscope.case.versions.search import update_versions
     from grainscope.runtime.text import counted
 
@@ -24,8 +23,9 @@ def versions(folder: Folder, jobs: options.Jobs = None, person: As = "") -> None
             with progress_bar("Finding versions") as progress:
                 update_versions(case, progress, jobs)
         titles = {each.id: each.title for each in case.exhibits.all()}
+        judgements = {pair: each.judgement for each in differences(case.ledger) if each.verdict for pair in each.pairs}
         for each in sorted(outcomes(case.ledger), key=lambda each: (each.pair.reference, each.pair.questioned)):
-            judged = "" if each.judgement is Judgement.OPEN else f", {each.judgement}"
+            judged = f", {judgements[each.pair]}" if each.pair in judgements else ""
             key = f" (--embedded {each.pair.embedded})" if each.pair.embedded else ""
             say(f"{titles[each.pair.questioned]} against {each.reference}{key}: {each.relation.words}{judged}")
         grouped = sources(case.ledger)

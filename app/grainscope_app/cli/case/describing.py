@@ -1,11 +1,12 @@
-"""`grainscope case describe` and `case take-out`."""
+"""What files say of themselves: `grainscope case describe`, `case take-out` and `case trust`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from grainscope.errors import SettingsError
-from grainscope_app.cli.case.arguments import Folder, OneExhibit, chosen, the_one
+from grainscope_app.cli.case.arguments import As, Folder, OneExhibit, chosen, the_one, worked_on
 from grainscope_app.cli.terminal import progress_bar, say
 
 
@@ -20,7 +21,7 @@ def describe(
 ) -> None:
     """Describe anew the files that an earlier version of Grainscope described. What it said is kept."""
     from grainscope.case import Case
-    from grainscope.case.examinations.history import describe_anew, descriptions_of
+    from grainscope.case.exhibits.describing_anew import describe_anew, descriptions_of
     from grainscope.runtime.text import counted
 
     if history and not exhibits:
@@ -50,7 +51,7 @@ def take_out(
 ) -> None:
     """Make exhibits of pictures that a photo's file carries; or, given none, list them."""
     from grainscope.case import Case
-    from grainscope.case.examinations.history import add_carried
+    from grainscope.case.exhibits.describing_anew import add_carried
     from grainscope.photo.carried import carried
     from grainscope.runtime.text import counted
 
@@ -65,3 +66,18 @@ def take_out(
         if not numbers:
             for line in [f"{number}  {each.words}" for number, each in inside.items()] or ["It carries no other."]:
                 say(line)
+
+
+def trust(
+    folder: Folder,
+    exhibit: OneExhibit,
+    trust_list: Annotated[Path, typer.Argument(metavar="LIST.pem", help="The certificates of trusted signers.")],
+    person: As = "",
+) -> None:
+    """Check an exhibit's Content Credentials against a trust list, and record both."""
+    from grainscope.case.examinations.history import check_against
+
+    with worked_on(folder, person) as case:
+        check = check_against(case, the_one(case, exhibit), trust_list)
+    for line in (check.point.words, *(f"  {name}: {value}" for name, value in check.rows)):
+        say(line)

@@ -118,8 +118,8 @@ def run(
     It carries on where an earlier run stopped.
     """
     with progress_bar("Loading the tests"):
-        from grainscope.case import Case, Run, RunQueue, RunStatus
-        from grainscope.case.versions.search import update_versions
+        from grainscope.case import Case, Question, Run, RunQueue, RunStatus
+        from grainscope.case.examinations.registry import following_up
         from grainscope.decision.error_rates import expected_false_alarms
         from grainscope.model.outcome import Outcome
 
@@ -134,18 +134,22 @@ def run(
                 complain(f"{title}: {run.reason}")
             else:
                 remarks = case.runs.analysis(run, maps=False).remarks if run.has_result else ()
-                say(f"{title}: {(run.outcome or run.status).words}. {' '.join((run.reason, *remarks))}")
+                say(f"{title}, by the tests: {(run.outcome or run.status).words}. {' '.join((run.reason, *remarks))}")
                 sys.stdout.flush()
 
         with progress_bar("Analysing") as progress:
             runs = queue.work(of_many(progress, queue.size), finished, jobs)
-        if exhibits is None:
-            with progress_bar("Finding versions") as progress:
-                update_versions(case, progress, jobs)
+        for examination in following_up() if exhibits is None else ():
+            with progress_bar(examination.doing) as progress:
+                examination.follow_up(case, progress, jobs)
         ran = {run.exhibit for run in runs}
         rows = case.triage()
         left = [row for row in rows if row.run and row.id not in ran and row.outcome is Outcome.FAILED]
         aside = [row for row in left if row.run and case.runs.get(row.run).status is RunStatus.SET_ASIDE]
+    for row in rows:
+        altered = row.answers[Question.ALTERED]
+        if altered.first.matters and not row.findings and ran & {row.id, *altered.first.others}:
+            say(f"{row.label} ({row.name}): {altered.statement}")
     for row in aside:
         complain(f"{row.label} ({row.name}): {row.reason}")
     if left:
@@ -164,7 +168,7 @@ def list_exhibits(
     as_csv: Annotated[bool, typer.Option("--csv", help="A table for a spreadsheet.")] = False,
     left_out: Annotated[bool, typer.Option("--left-out", help="The files that were offered and not taken in.")] = False,
 ) -> None:
-    """List the exhibits with their outcomes, or the files that were left out."""
+    """List the exhibits with their answers, or the files that were left out."""
     from grainscope.case import Case, Sources, triage_csv, triage_json
     from grainscope.case.exhibits.left_out import left_out_csv, left_out_json
     from grainscope.runtime.tables import aligned
@@ -193,14 +197,13 @@ def _left_out_table(files: "Sequence[LeftOut]") -> list[tuple[str, ...]]:
 
 
 def _exhibit_table(rows: "Sequence[TriageRow]") -> list[tuple[str, ...]]:
-    table: list[tuple[str, ...]] = [
-        ("Exhibit", "Outcome", "Tests", "Finds", "Leads", "Rarity", "Condition", "SHA-256", "Path")
-    ]
+    from grainscope.case import Question
+
+    table: list[tuple[str, ...]] = [("Exhibit", *(each.capitalize() for each in Question), "SHA-256", "Path")]
     for row in rows:
-        tests = f"{row.tests_applied} of {row.tests_tried}" if row.tests_tried else ""
-        condition = row.condition.words if row.condition else ""
-        outcome = row.outcome.words + " (method since corrected; run again)" * row.corrected
-        strongest = str(row.leads or ""), row.rarity.words if row.rarity else ""
-        finds = f"{row.edits_found.count / row.edits_found.of:.0%} of edits" if row.edits_found else ""
-        table.append((row.label, outcome, tests, finds, *strongest, condition, row.sha256[:12], row.path))
+        briefs = [
+            "; ".join(filter(None, (each.brief, each.first.note, *(point.brief for point in each.further))))
+            for each in row.answers.values()
+        ]
+        table.append((row.label, *briefs, row.sha256[:12], row.path))
     return table

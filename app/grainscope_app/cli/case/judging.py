@@ -14,6 +14,8 @@ from grainscope_app.cli.case.arguments import (
     Exhibits,
     Folder,
     OneExhibit,
+    OnQuestion,
+    QuestionKey,
     RunNumber,
     box_from,
     chosen,
@@ -37,12 +39,12 @@ class Decision(StrEnum):
 
 
 def show(folder: Folder, exhibits: Exhibits) -> None:
-    """Print exhibits' findings and leads, with what examiners and reviewers have said of them."""
+    """Print exhibits' answers, findings and leads, with what examiners and reviewers have said of them."""
     from grainscope.case import Case
 
     with Case.open(folder, read_only=True) as case:
         for exhibit in chosen(case, exhibits):
-            for line in (*_observed(case, exhibit), *_concluded(case, exhibit)):
+            for line in (*_answered(case, exhibit), *_observed(case, exhibit), *_concluded(case, exhibit)):
                 say(line)
 
 
@@ -121,19 +123,23 @@ def verdict(
     level: Annotated[str, typer.Argument(metavar="LEVEL", help="Its words or its number in `case scale`.")] = "",
     words: Annotated[str, typer.Argument(metavar="WORDS", help="The verdict in your own words.")] = "",
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Withdraw the verdict.")] = False,
+    question: OnQuestion = QuestionKey.ALTERED,
     person: As = "",
 ) -> None:
-    """Give the examiner's verdict on exhibits."""
+    """Give the examiner's verdict on exhibits, on one of the five questions."""
+    from grainscope.case import Question
+
+    asked = Question(question)
     if withdraw == bool(level):
         raise SettingsError("Give a level of the scale, or --withdraw.")
     with worked_on(folder, person) as case, case.batch():
         found = [case.exhibits.get(each) for each in chosen(case, exhibits)]
         for exhibit in found:
             if withdraw:
-                case.verdicts.withdraw(exhibit.id)
+                case.verdicts.withdraw(exhibit.id, asked)
             else:
-                case.verdicts.give(exhibit.id, level, words)
-        given = "no verdict" if withdraw else case.verdicts.level(level)
+                case.verdicts.give(exhibit.id, level, words, asked)
+        given = "no verdict" if withdraw else case.verdicts.level(level, asked)
     for exhibit in found:
         say(f"{exhibit.title}: {given}")
 
@@ -142,36 +148,44 @@ def scale(
     folder: Folder,
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Plain text, a level on each line.")] = None,
     laboratory: Annotated[bool, typer.Option("--laboratory", help="Also make it the scale of new cases.")] = False,
+    question: OnQuestion = QuestionKey.ALTERED,
 ) -> None:
     """Show the scale for verdicts, or change it."""
-    from grainscope.case import Case
+    from grainscope.case import Case, Question
     from grainscope.case.review.scale import save_laboratory_scale
 
     with Case.open(folder, read_only=file is None) as case:
         if file:
-            case.verdicts.set_scale(read_text(file).splitlines())
-        levels = case.verdicts.scale()
+            case.verdicts.set_scale(read_text(file).splitlines(), Question(question))
+        levels = case.verdicts.scale(Question(question))
     if laboratory:
-        save_laboratory_scale(levels)
+        save_laboratory_scale(levels, Question(question))
     for number, level in enumerate(levels, 1):
         say(f"{number}  {level}")
 
 
+def _answered(case: "Case", exhibit: int) -> Iterator[str]:
+    from grainscope.case import State, Subject
+
+    (row,) = case.triage(exhibit)
+    yield f"{row.label} ({row.name})"
+    for question, answer in row.answers.items():
+        yield f"  {question.words} {answer.brief}. {answer.statement}"
+        yield from (f"    {each.words}" for each in answer.further)
+        rates = (each.rates() for each in answer.points if each.matters or each.topic == "tests")
+        yield from (
+            f"    {each}" for each in dict.fromkeys(rates) if answer.state in (State.FOUND, State.NOTHING_FOUND)
+        )
+        if given := row.verdicts.get(question):
+            yield f"    Verdict of {_name(given.who)}: {given.level}. {given.words}".rstrip()
+            yield from _opinions(case, Subject.verdict(exhibit, question))
+
+
 def _observed(case: "Case", exhibit: int) -> Iterator[str]:
     from grainscope.case import Judgement, Subject
-    from grainscope.case.runs.rates import edits_found_words
-    from grainscope.decision.corrections import CORRECTED
-    from grainscope.model.outcome import Outcome
 
-    title, standing = case.exhibits.get(exhibit).title, case.runs.standing(exhibit)
-    if standing is None:
-        yield f"{title}: not analysed yet."
+    if (standing := case.runs.standing(exhibit)) is None:
         return
-    yield f"{title}: {standing.outcome.words}. {standing.reason}"
-    if standing.outcome is Outcome.NOTHING_FOUND:
-        yield f"  {edits_found_words(standing.edits_found)}"
-    if standing.corrections:
-        yield f"  {CORRECTED.capitalize()}. {' '.join(standing.corrections)}"
     for kind, regions in (("Region", standing.findings), ("Lead", standing.leads)):
         for run, label in regions:
             found = case.runs.get(run)
@@ -189,22 +203,22 @@ def _observed(case: "Case", exhibit: int) -> Iterator[str]:
 
 def _concluded(case: "Case", exhibit: int) -> Iterator[str]:
     from grainscope.case import Subject
-    from grainscope.case.versions import comparisons, links
-    from grainscope.versions.result import Relation
+    from grainscope.case.examinations.contract import Scope, disputable_records
 
-    for compared in links.outcomes(case.ledger, [exhibit]):
-        if compared.relation is Relation.DIFFERS:
-            yield f"  It differs from {compared.reference}."
-            if judged := comparisons.judgement(case, compared.pair):
+    scope = Scope(case, [exhibit])
+    for difference in scope.differences:
+        if difference.pair.questioned == exhibit:
+            yield f"  Difference from {difference.reference}"
+            if judged := difference.verdict:
                 yield f"    {judged.status.capitalize()} by {_name(judged.who)}: {judged.reason}"
-            yield from _opinions(case, Subject.difference(compared.pair))
+            yield from _opinions(case, Subject.difference(difference.judged))
+    for each in disputable_records(scope):
+        yield f"  Record {each.label}: {each.words}"
+        yield from _opinions(case, each.subject)
     for adopted in case.own_findings.adopted(exhibit):
         area = _area(case.own_findings.outline(adopted).box)
         yield f"  Finding {adopted.label} of {_name(adopted.who)} at {area}: {adopted.reason}"
         yield from _opinions(case, Subject.adopted(adopted))
-    if given := case.verdicts.of(exhibit):
-        yield f"  Verdict of {_name(given.who)}: {given.level}. {given.words}".rstrip()
-        yield from _opinions(case, Subject.verdict(exhibit))
 
 
 def _opinions(case: "Case", subject: "Subject") -> Iterator[str]:

@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from grainscope.errors import SettingsError
-from grainscope_app.cli.case.arguments import As, Exhibits, Folder, RunNumber, chosen, run_of, worked_on
+from grainscope_app.cli.case.arguments import (
+    As,
+    Exhibits,
+    Folder,
+    OnQuestion,
+    QuestionKey,
+    RunNumber,
+    chosen,
+    run_of,
+    worked_on,
+)
 from grainscope_app.cli.terminal import note, progress_bar, say
 
 if TYPE_CHECKING:
@@ -55,14 +65,18 @@ def review(
     person: Reviewer,
     reason: Annotated[str, typer.Argument(metavar="REASON", help="Needed for a disagreement.")] = "",
     region: Annotated[
-        str | None, typer.Option(metavar="LABEL", help="Review this finding, such as A or X1, and not the verdict.")
+        str | None,
+        typer.Option(
+            "--region", "--record", metavar="LABEL", help="Review this, as `case show` labels it: A, X1, geometry-1."
+        ),
     ] = None,
     difference: Annotated[
         bool, typer.Option("--difference", help="Review the judged differences from versions, and not the verdict.")
     ] = False,
+    question: OnQuestion = QuestionKey.ALTERED,
     run: RunNumber = None,
 ) -> None:
-    """As a reviewer, agree or disagree with verdicts or with a finding."""
+    """As a reviewer, agree or disagree with verdicts, a finding, a difference or another record."""
     if difference and region:
         raise SettingsError("Choose --region or --difference, not both.")
     agrees = None if stance is Stance.WITHDRAW else stance is Stance.AGREE
@@ -70,7 +84,9 @@ def review(
         before = case.log.head()[0]
         with case.batch():
             for exhibit in chosen(case, exhibits):
-                for subject in _differences(case, exhibit) if difference else [_subject(case, exhibit, region, run)]:
+                for subject in (
+                    _differences(case, exhibit) if difference else [_subject(case, exhibit, region or question, run)]
+                ):
                     case.reviews.give(subject, agrees, reason)
         for entry in case.log.entries(before):
             say(f"{entry.summary}.")
@@ -124,22 +140,24 @@ def status(folder: Folder, as_json: Annotated[bool, typer.Option("--json", help=
         say(line)
 
 
-def _subject(case: "Case", exhibit: int, region: str | None, run: int | None) -> "Subject":
-    from grainscope.case import Subject
+def _subject(case: "Case", exhibit: int, label: str, run: int | None) -> "Subject":
+    from grainscope.case import Question, Subject
+    from grainscope.case.examinations.contract import Scope
+    from grainscope.case.examinations.registry import reviewable
 
-    if region is None:
-        return Subject.verdict(exhibit)
-    for adopted in case.own_findings.adopted(exhibit):
-        if adopted.label == region.upper():
-            return Subject.adopted(adopted)
-    return Subject.finding(exhibit, run_of(case, exhibit, run).id, region.upper())
+    if label in tuple(Question):
+        return Subject.verdict(exhibit, Question(label))
+    for each in reviewable(Scope(case, [exhibit])).get(exhibit, ()) if run is None else ():
+        if each.label.casefold() == label.casefold():
+            return each.subject
+    return Subject.finding(exhibit, run_of(case, exhibit, run).id, label.upper())
 
 
 def _differences(case: "Case", exhibit: int) -> list["Subject"]:
-    from grainscope.case import Judgement, Subject
+    from grainscope.case import Subject
     from grainscope.case.versions import links
 
-    judged = [each for each in links.outcomes(case.ledger, [exhibit]) if each.judgement is not Judgement.OPEN]
+    judged = [each for each in links.differences(case.ledger, [exhibit]) if each.verdict]
     if not judged:
         raise SettingsError(f"{case.exhibits.get(exhibit).title} has no difference that the examiner has judged.")
-    return [Subject.difference(each.pair) for each in judged]
+    return [Subject.difference(each.judged) for each in judged]

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from grainscope.analysis import DEFAULTS, Settings
 from grainscope.case import Case, Exhibit, Intake, RunQueue, add_files
+from grainscope.case.examinations.registry import following_up
 from grainscope.errors import Cancelled
 from grainscope.intake.walk import DEFAULT_CODE_PAGE
 from grainscope.runtime.priority import BEAT, beat
@@ -34,7 +35,8 @@ class Batch(QObject):
         self._queue: RunQueue | None = None
         self._intake, self._runner = Worker(self, patient=True), Worker(self, patient=True)
         self._finder = Worker(self, patient=True)
-        self._versions_due = False
+        self._follow_up_due = False
+        self._doing = ""
         self._share = 0.0
         """Of the intake, or of the search for versions."""
         self._taken = 0
@@ -79,7 +81,7 @@ class Batch(QObject):
         if self._intake.busy:
             return f"Adding photos: {self._taken:,} in{' (paused)' * self.paused}", self._share
         if not self._runner.busy:
-            return f"Finding versions{' (paused)' * self.paused}", self._share
+            return f"{self._doing}{' (paused)' * self.paused}", self._share
         share = min((done + sum(self._shares.get(each, 0) for each in running)) / max(total, 1), 1)
         return f"{'Paused at' if self.paused else 'Analysing'} {min(done + 1, total):,} of {total:,}", share
 
@@ -103,7 +105,7 @@ class Batch(QObject):
             queue.add(sorted(each.id for each in intake.added + intake.known if each.id in pending))
             return intake
 
-        self._cancelling, self._versions_due = False, True
+        self._cancelling, self._follow_up_due = False, True
         self._finder.cancel()
         self._intake.enqueue(job, self.taken_in.emit)
 
@@ -114,7 +116,7 @@ class Batch(QObject):
         self._start()
 
     def analyse_pending(self, retry: bool = False) -> None:
-        self._versions_due = True
+        self._follow_up_due = True
         self.analyse(self._session.case.runs.pending(retry))
 
     def pause(self, paused: bool) -> None:
@@ -128,7 +130,7 @@ class Batch(QObject):
             self._runner.cancel()
             self._finder.cancel()
             self._queue.cancel()
-            self._cancelling, self._versions_due = True, False
+            self._cancelling, self._follow_up_due = True, False
             self.changed.emit()
 
     def _follow_case(self) -> None:
@@ -150,9 +152,9 @@ class Batch(QObject):
                 queue.first(self._session.exhibit)
             if not self._runner.busy:
                 self._runner.enqueue(lambda progress: self._work(queue, progress))
-        if queue is not None and self._versions_due and not self.busy:
-            case, self._versions_due, self._share = self._session.case, False, 0
-            self._finder.enqueue(lambda progress: _find_versions(case, _pausing(queue, progress)))
+        if queue is not None and self._follow_up_due and not self.busy:
+            case, self._follow_up_due, self._share = self._session.case, False, 0
+            self._finder.enqueue(lambda progress: self._follow_up(case, _pausing(queue, progress)))
         if self.busy and not self._ticker.isActive():
             self._ticker.start()
             self._pulse.start()
@@ -165,6 +167,13 @@ class Batch(QObject):
             self._shares, self._finished, self._share = {}, [], 0
             self._taken, self._untested = 0, set()
             self.changed.emit()
+
+    def _follow_up(self, case: Case, progress: Progress) -> None:
+        self._doing = following_up()[0].doing
+        load_libraries(progress)
+        for examination in following_up():
+            self._doing = examination.doing
+            examination.follow_up(case, progress, None)
 
     def _work(self, queue: RunQueue, progress: Progress) -> None:
         def advance(exhibit: int, share: float) -> None:
@@ -189,13 +198,6 @@ def _pausing(queue: RunQueue, progress: Progress) -> Progress:
             progress(share)
 
     return advance
-
-
-def _find_versions(case: Case, progress: Progress) -> None:
-    load_libraries(progress)
-    from grainscope.case.versions.search import update_versions
-
-    update_versions(case, progress)
 
 
 def _code_page() -> str:

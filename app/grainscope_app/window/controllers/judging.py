@@ -4,13 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from grainscope.case import Adopted, Case, Role, Side, Subject, person_of
+from grainscope.case import Adopted, Case, Question, Role, Side, Subject, person_of
 from grainscope_app.window.controllers.notebook import Notebook
-
-JUDGEMENTS = frozenset(
-    {"acting", "adoption", "exhibit_verdict", "note", "opinion", "second_opinion", "sides", "verdict"}
-)
-"""The kinds of `Change` after which a judgement, or who may make one, can look different."""
 
 
 def acts_as(case: Case | None, role: Role) -> bool:
@@ -29,18 +24,20 @@ class Wording:
     level: str
     words: str
     reasons: str
+    """They are the same for all questions."""
+    question: Question = Question.ALTERED
 
     @classmethod
-    def of(cls, case: Case, exhibit: int) -> Self:
-        verdict = case.verdicts.of(exhibit)
-        return cls(verdict.level if verdict else "", verdict.words if verdict else "", case.reporting.opinion(exhibit))
+    def of(cls, case: Case, exhibit: int, question: Question = Question.ALTERED) -> Self:
+        verdict, reasons = case.verdicts.of(exhibit, question), case.reporting.opinion(exhibit)
+        return cls(verdict.level if verdict else "", verdict.words if verdict else "", reasons, question)
 
     def write(self, case: Case, exhibit: int) -> None:
         with case.batch():
             if self.level:
-                case.verdicts.give(exhibit, self.level, self.words)
+                case.verdicts.give(exhibit, self.level, self.words, self.question)
             else:
-                case.verdicts.withdraw(exhibit)
+                case.verdicts.withdraw(exhibit, self.question)
             case.reporting.set_opinion(exhibit, self.reasons)
 
 
@@ -50,9 +47,11 @@ class Judging:
     def __init__(self, case: Case, notebook: Notebook) -> None:
         self._case, self._notebook = case, notebook
 
-    def give_verdicts(self, exhibits: Sequence[int], wording: Callable[[Wording], Wording]) -> None:
+    def give_verdicts(
+        self, exhibits: Sequence[int], wording: Callable[[Wording], Wording], question: Question = Question.ALTERED
+    ) -> None:
         """`wording` makes each exhibit's new one from its old."""
-        before = {exhibit: Wording.of(self._case, exhibit) for exhibit in exhibits}
+        before = {exhibit: Wording.of(self._case, exhibit, question) for exhibit in exhibits}
         after = {exhibit: wording(old) for exhibit, old in before.items()}
 
         def write(wordings: dict[int, Wording]) -> None:

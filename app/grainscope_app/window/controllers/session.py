@@ -9,12 +9,6 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from grainscope.case import Case, Change
 from grainscope_app.window.controllers.worker import stop_all_work
 
-# What can be had again from the photos. Any other change would be lost with a case that was never saved.
-_AUTOMATIC = {
-    *("exhibit", "description", "provenance", "container", "left_out", "intake"),
-    *("start", "run", "result", "error_rates", "event", "acting"),
-    *("version_index", "version_search", "version_link", "picture_comparison"),
-}
 RELAY_BUDGET = 0.01  # Seconds of telling changes before the window answers the examiner again.
 
 
@@ -71,7 +65,7 @@ class Session(QObject):
             self.exhibit_changed.emit()
 
     def _hear(self, change: Change) -> None:
-        if change.kind not in _AUTOMATIC:
+        if not change.automatic:
             self._worked_on = True
         self._untold.append(change)
         if not self._woken:

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableView, QWidget
 
-from grainscope.case import Case, Role, TriageRow
+from grainscope.case import Case, Question, Role, TriageRow
 from grainscope.runtime.text import counted, visible
 from grainscope_app.window.controllers.judging import Wording, acts_as
 from grainscope_app.window.controllers.worker import Worker
@@ -159,8 +159,8 @@ class ExhibitsPanel(QWidget):
         assert self._exhibit is not None
         case = self._case
 
-        def give(exhibits: Sequence[int], wording: Callable[[Wording], Wording]) -> None:
-            wording(Wording.of(case, exhibits[0])).write(case, exhibits[0])
+        def give(exhibits: Sequence[int], wording: Callable[[Wording], Wording], question: Question) -> None:
+            wording(Wording.of(case, exhibits[0], question)).write(case, exhibits[0])
 
         self.save()
         VerdictDialog(self, case, [self._exhibit.id], give).open()

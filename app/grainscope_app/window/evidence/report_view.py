@@ -33,8 +33,6 @@ from grainscope_app.window.widgets.parts import (
 if TYPE_CHECKING:
     from grainscope.report.easel import FigureCache
 
-FOLLOWED = frozenset({"acting", "exhibit_verdict", "opinion", "person", "returned_copy", "scale", "sign_off"})
-"""What the menus can change while this page is shown."""
 SETTLE = 400
 """Milliseconds that the preview waits, so that several quick changes are typeset once."""
 
@@ -94,7 +92,7 @@ class ReportEditor(QSplitter):
         self.outstanding = OutstandingPanel(case)
         self._written.connect(self._follow, Qt.ConnectionType.QueuedConnection)
         self.unsubscribe = case.subscribe(
-            lambda change: self._written.emit(change) if change.kind in FOLLOWED else None
+            lambda change: None if change.automatic and not change.is_judgement else self._written.emit(change)
         )
         self.tabs = QTabWidget()
         self.tabs.setMinimumWidth(440)

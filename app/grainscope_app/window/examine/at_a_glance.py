@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
-from grainscope.case import TriageRow
+from grainscope.case import Question
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.triage import answers
 from grainscope_app.window.triage.badges import LINE, Line, line_width, paint_line
@@ -14,13 +14,6 @@ from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.widgets.parts import STRETCH, row, tooltip
 
 _PADDING = 5
-_QUESTIONS: dict[str, tuple[Callable[[TriageRow], Line], Callable[[TriageRow], str]]] = {
-    "Was it altered?": (answers.altered_in_brief, answers.about_alteration),
-    "Is it a version of another?": (answers.versions_in_brief, answers.about_versions),
-    "Was it generated?": (answers.generated_in_brief, answers.about_generation),
-    "What happened to the file?": (answers.history_in_brief, answers.about_history),
-    "Which camera took it?": (answers.camera_in_brief, answers.about_camera),
-}
 
 
 class _Answer(QToolButton):
@@ -56,7 +49,7 @@ class AtAGlance(QFrame):
     def __init__(self, session: Session, exhibits: Exhibits) -> None:
         super().__init__()
         self._session, self._exhibits = session, exhibits
-        self.answers = [_Answer(question) for question in _QUESTIONS]
+        self.answers = [_Answer(question.words) for question in Question]
         self.setProperty("role", "bar")
         self.setLayout(row(*self.answers, STRETCH, margin=2, gap=2))
         self.setFixedHeight(LINE + 10)
@@ -70,5 +63,8 @@ class AtAGlance(QFrame):
 
     def _refresh(self) -> None:
         in_hand = self._exhibits.rows.get(self._session.exhibit or 0)
-        for answer, (line, details) in zip(self.answers, _QUESTIONS.values(), strict=True):
-            answer.show_answer(*((line(in_hand), details(in_hand)) if in_hand else ((), "")))
+        for answer, question in zip(self.answers, Question, strict=True):
+            if in_hand:
+                answer.show_answer(answers.in_brief(question, in_hand), in_hand.answers[question].statement)
+            else:
+                answer.show_answer((), "")

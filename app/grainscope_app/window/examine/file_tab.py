@@ -1,13 +1,13 @@
 """Gives the File panel the photo in hand, while it is in sight."""
 
-from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from grainscope.case import CaseError, Comparison
-from grainscope.case.examinations.history import add_carried
+from grainscope.case.examinations.history import check_against
+from grainscope.case.exhibits.describing_anew import add_carried
 from grainscope.photo import Photo
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.examine.examination import Examination
@@ -55,9 +55,7 @@ class FileTab(QWidget):
         if parent is not None:
             self._worker.enqueue(lambda _: add_carried(case, parent, key), lambda made: self.made.emit(made.id))
 
-    def _record(self, check: Comparison) -> None:
-        session = self._examination.session
-        try:
-            session.case.cameras.record(replace(check, exhibit=self._examination.exhibit))
-        except CaseError as error:
-            session.problem.emit(str(error))
+    def _record(self, trust_list: Path) -> None:
+        case, exhibit = self._examination.session.case, self._examination.exhibit
+        if exhibit is not None:
+            self._worker.enqueue(lambda _: check_against(case, exhibit, trust_list))

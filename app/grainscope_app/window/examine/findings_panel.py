@@ -1,4 +1,4 @@
-"""The outcome of the photo in hand: the verdict, its findings and leads, every test, and its condition."""
+"""The photo in hand: its answers and verdicts, its findings and leads, every test, and its condition."""
 
 from functools import partial
 
@@ -8,17 +8,18 @@ from PySide6.QtWidgets import QLabel, QLayout, QWidget
 from grainscope.analysis import Analysis
 from grainscope.case import Change
 from grainscope.case.runs.current_results import corrections_to
+from grainscope.case.runs.rates import edits_found_words
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.outcome import Outcome
 from grainscope.model.result import Result
 from grainscope.runtime.text import capitalised
 from grainscope_app.window.controllers.batch import Batch
-from grainscope_app.window.controllers.judging import JUDGEMENTS
 from grainscope_app.window.controllers.notebook import Notebook
+from grainscope_app.window.examine.answers_panel import AnswersPanel
 from grainscope_app.window.examine.examination import Examination
-from grainscope_app.window.examine.finding_card import FindingCard, LeadCard, rate_words
+from grainscope_app.window.examine.finding_card import FindingCard, LeadCard
 from grainscope_app.window.examine.runs import RunChooser
-from grainscope_app.window.examine.verdict_card import VerdictCard
+from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.widgets.icons import outcome_icon
 from grainscope_app.window.widgets.parts import (
     MARGIN,
@@ -29,19 +30,12 @@ from grainscope_app.window.widgets.parts import (
     column,
     frame,
     icon_button,
-    restyle,
     row,
     scrolling,
     section,
-    tooltip,
 )
 
 LEADS = "Where to look first. Up to 1 in 20 untouched photos have one. The report prints only those you adopt."
-GENERATOR_PATTERN = {
-    True: "Generator pattern seen",
-    False: "Generator pattern not seen",
-    None: "Generator pattern not testable",
-}
 AFTER_THE_PHOTO = 60  # Milliseconds. Laying out the text and painting the photo in one go would hold the window.
 
 
@@ -50,26 +44,24 @@ class FindingsPanel(QWidget):
     help_wanted = Signal(str)
     """The name of a detector."""
 
-    def __init__(self, examination: Examination, batch: Batch, notebook: Notebook) -> None:
+    def __init__(self, examination: Examination, exhibits: Exhibits, batch: Batch, notebook: Notebook) -> None:
         super().__init__()
         self._examination, self._batch, self._notebook = examination, batch, notebook
         self.cards: list[FindingCard] = []
         self.leads: list[LeadCard] = []
-        self.verdict = VerdictCard(examination.session, notebook)
-        self.pattern, self.cautions = Label(wrap=True), Label(role="warning", wrap=True, selectable=True)
+        self.answers = AnswersPanel(examination.session, exhibits, notebook)
+        first = self.answers.first
+        self.outcome, self.reason, self.verdict = first.brief, first.statement, first.verdict
+        self.cautions, self.waiting = (Label(role="warning", wrap=True, selectable=True) for _ in range(2))
         self._name = ElidedLabel(role="muted", where=Qt.TextElideMode.ElideMiddle)
-        self._emblem, self.outcome = QLabel(), Label(role="heading")
-        self.reason = Label(wrap=True, selectable=True)
         self.runs = RunChooser(examination)
         self.analyse = button("Analyse this photo", self._analyse, "play", primary=True)
         self._details = column()
         self._details.setContentsMargins(0, 6, 0, 0)
-        heading = column(
-            self._name, row(self._emblem, self.outcome, STRETCH), self.reason, self.pattern, self.cautions, gap=5
-        )
-        self._area = scrolling(
-            frame(column(heading, self.runs, self.analyse, self.verdict, self._details, STRETCH, margin=MARGIN))
-        )
+        heading = column(self._name, self.waiting, first, self.cautions, gap=5)
+        self._regions = column()
+        parts = heading, self.runs, self.analyse, self._regions, self.answers.rest, self._details
+        self._area = scrolling(frame(column(*parts, STRETCH, margin=MARGIN)))
         self.setLayout(column(self._area))
         self._filling = QTimer(self, singleShot=True, interval=AFTER_THE_PHOTO)
         self._filling.timeout.connect(self._fill)
@@ -91,21 +83,11 @@ class FindingsPanel(QWidget):
     def _refresh_heading(self) -> None:
         examination, run = self._examination, self._examination.run
         queued = examination.exhibit is not None and self._batch.has(examination.exhibit)
-        if examination.problem:
-            outcome, reason = Outcome.FAILED, examination.problem
-        elif run and run.outcome:
-            outcome, reason = run.outcome, run.reason
-        else:
-            outcome, reason = (
-                Outcome.PENDING,
-                "Being analysed…" if queued else run.reason if run else "Not analysed yet.",
-            )
-        chosen = examination.exhibit is not None
-        self._emblem.setPixmap(outcome_icon(outcome).pixmap(18))
-        self._emblem.setVisible(chosen)
-        self.outcome.setText(outcome.words.capitalize() * chosen)
-        self.reason.setText(reason * chosen)
-        self.analyse.setVisible(chosen and outcome is Outcome.PENDING and not queued and examination.session.writable)
+        pending = examination.exhibit is not None and not (examination.problem or (run and run.outcome))
+        remark = ("Being analysed…" if queued else run.reason if run else "") if pending else examination.problem
+        self.waiting.setText(remark)
+        self.waiting.setVisible(bool(remark) and remark != self.reason.text())
+        self.analyse.setVisible(pending and not queued and examination.session.writable)
 
     def _restart(self) -> None:
         examination = self._examination
@@ -114,36 +96,27 @@ class FindingsPanel(QWidget):
         self.runs.setVisible(self.runs.count() > 1)
         self._refresh_heading()
         self._show_beside_outcome()
-        self.verdict.display(examination.exhibit)
-        if (old := self._details.takeAt(0)) and (widget := old.widget()):
-            widget.hide()
-            widget.deleteLater()
+        for layout in (self._regions, self._details):
+            if (old := layout.takeAt(0)) and (widget := old.widget()):
+                widget.hide()
+                widget.deleteLater()
         self.cards, self.leads = [], []
         self._filling.start()
 
     def _show_beside_outcome(self) -> None:
         examination, analysis, run = self._examination, self._examination.analysis, self._examination.run
-        whole = analysis.whole_picture if analysis and analysis.width and analysis.calibration else None
-        seen = bool(whole and whole.generator_pattern)
-        self.pattern.setText(f"{GENERATOR_PATTERN[whole.generator_pattern]}. {whole.reason * seen}" if whole else "")
-        self.pattern.setToolTip(tooltip(whole.reason if whole else ""))
-        self.pattern.setVisible(whole is not None)
-        restyle(self.pattern, "role", "strong" if seen else "muted")
         cautions = []
         if analysis and run:
             if corrections := corrections_to(analysis):
                 cautions.append(f"{capitalised(CORRECTED)}. {' '.join(corrections)}")
             standing = examination.session.case.runs.standing(run.exhibit)
             if standing and (standing.outcome, standing.reason) != (run.outcome, run.reason):
-                cautions.append(
-                    f"This is run {run.number} alone. The exhibit is “{standing.outcome.words}”. {standing.reason}"
-                )
+                cautions.append(f"This is run {run.number} alone. Of all runs together: {standing.reason}")
         self.cautions.setText("\n".join(cautions))
         self.cautions.setVisible(bool(cautions))
 
     def _follow(self, change: Change) -> None:
-        if change.kind in JUDGEMENTS and change.exhibit in (None, self._examination.exhibit):
-            self.verdict.display(self._examination.exhibit)
+        if change.is_judgement and change.exhibit in (None, self._examination.exhibit):
             self._refresh_cards()
 
     def _fill(self) -> None:
@@ -154,27 +127,20 @@ class FindingsPanel(QWidget):
             card.picked.connect(self.picked)
         remarks = examination.photo.remarks if examination.photo else ()
         parts: list[QWidget | QLayout] = [Label(remark, "warning", wrap=True) for remark in remarks]
+        parts += [column(*self.cards, gap=6)] if self.cards else []
+        if examination.analysis and examination.analysis.outcome is Outcome.NOTHING_FOUND:
+            standing = examination.session.case.runs.standing(examination.exhibit or 0)
+            worth = Label(edits_found_words(standing.edits_found if standing else None), "muted", wrap=True)
+            parts.append(section("What the tests' “nothing found” is worth", worth))
+        if self.leads:
+            parts.append(section("Leads (not findings)", Label(LEADS, "muted", wrap=True), *self.leads))
+        self._regions.addWidget(frame(column(*parts, gap=18)))
         if examination.analysis:
-            parts += self._sections(examination.analysis)
-        if (
-            examination.photo
-            and examination.exhibit
-            and (description := examination.session.case.exhibits.description(examination.exhibit))
-        ):
-            observed = [Label(each.statement, "muted", wrap=True) for each in description.observed]
-            parts += [section("About the file (not findings)", *observed)] if observed else []
-        self._details.addWidget(frame(column(*parts, gap=18)))
+            self._details.addWidget(frame(column(*self._sections(examination.analysis), gap=18)))
 
     def _sections(self, analysis: Analysis) -> list[QLayout]:
         history = [Label(sentence, "muted", wrap=True) for sentence in analysis.history]
-        sections: list[QLayout] = [column(*self.cards, gap=6)] if self.cards else []
-        if analysis.outcome is Outcome.NOTHING_FOUND:
-            worth = Label(rate_words(self._examination), "muted", wrap=True)
-            sections.append(section("What “nothing found” is worth", worth))
-        if self.leads:
-            sections.append(section("Leads (not findings)", Label(LEADS, "muted", wrap=True), *self.leads))
         return [
-            *sections,
             section("Tests", *(self._test(name, result) for name, result in analysis.detectors.items())),
             section("Condition (not a finding)", Label(capitalised(analysis.condition.words), wrap=True), *history),
         ]

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame, QLineEdit, QPlainTextEdit, QWidget
 
 from grainscope.case import Change, Note, NoteKind, Review, readable_time
-from grainscope_app.window.controllers.judging import JUDGEMENTS, author
+from grainscope_app.window.controllers.judging import author
 from grainscope_app.window.controllers.notebook import Notebook, split_tags
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.examine.adoption import Adoption
@@ -83,7 +83,7 @@ class NotesPanel(QWidget):
     def _follow(self, change: Change) -> None:
         if change.kind == "review" and change.exhibit == self._exhibit:
             self._show_review()
-        elif change.kind in JUDGEMENTS and change.exhibit in (None, self._exhibit):
+        elif change.is_judgement and change.exhibit in (None, self._exhibit):
             self._show(self._stored())
 
     def _show_review(self) -> None:

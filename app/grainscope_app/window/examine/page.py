@@ -55,7 +55,7 @@ class ExaminePage(QSplitter):
         self.strip = Strip(exhibits, actions)
         self.navigator = Navigator(self.examination.stack, lambda: self.leading.pane)
         self.viewing.moved.connect(self.navigator.update)
-        self.findings = FindingsPanel(self.examination, batch, notebook)
+        self.findings = FindingsPanel(self.examination, exhibits, batch, notebook)
         self.layers = LayersPanel(self.viewing, [self.examination])
         self.file, self.glance = FileTab(self.examination), AtAGlance(session, exhibits)
         self.pattern = PatternPanel(self.examination, actions)
@@ -64,7 +64,7 @@ class ExaminePage(QSplitter):
         self.tabs.setAccessibleName("About this photo")
         self.tabs.tabBar().setExpanding(True)
         panels = self.findings, self.layers, self.pattern, self.file, self.notes
-        for title, panel in zip(("Findings", "Layers", "Pattern", "File", "Notes"), panels, strict=True):
+        for title, panel in zip(("Answers", "Layers", "Pattern", "File", "Notes"), panels, strict=True):
             self.tabs.addTab(panel, title)
         self._left = frame(column(self.navigator, self.strip, gap=0))
         self._left.setMinimumWidth(180)

@@ -1,6 +1,5 @@
 """Everything that the File panel shows, gathered off the GUI thread."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -33,22 +32,21 @@ class Shown:
     """Of thumbnail and photo, in colour."""
     trust_list: str = ""
     """Its name; empty if none was used."""
-    trust_sha256: str = ""
     trust_problem: str = ""
     orientation: int = 1
 
 
 def load(photo: Photo, trust_list: Path | None, file_name: str = "", modified: str = "") -> Shown:
-    certificates = name = sha256 = problem = ""
+    certificates = name = problem = ""
     if trust_list:
         try:
             certificates = read_trust_list(trust_list)
-            name, sha256 = trust_list.name, hashlib.sha256(trust_list.read_bytes()).hexdigest()
+            name = trust_list.name
         except GrainscopeError as error:
             problem = str(error)
     details = describe(photo, certificates, file_name, modified)
     facts, fields = _facts(photo), details.metadata.fields()
-    return Shown(details, fields, facts, photo.jpeg, _coloured(details), name, sha256, problem, photo.orientation)
+    return Shown(details, fields, facts, photo.jpeg, _coloured(details), name, problem, photo.orientation)
 
 
 def _facts(photo: Photo) -> list[tuple[str, str]]:

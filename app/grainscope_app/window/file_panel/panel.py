@@ -6,14 +6,13 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QScrollArea, QTabWidget, QWidget
 
-from grainscope.case import Comparison
 from grainscope.photo import Photo
 from grainscope.photo.credentials import CredentialState
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.file_panel.inside import Inside
 from grainscope_app.window.file_panel.listing import Listing
 from grainscope_app.window.file_panel.loading import Shown, load
-from grainscope_app.window.file_panel.overview import credential_facts, overview
+from grainscope_app.window.file_panel.overview import overview
 from grainscope_app.window.file_panel.structure import structure_page
 from grainscope_app.window.shell.preferences import recall, remember
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, Label, button, column, frame, scrolling
@@ -23,7 +22,7 @@ TRUST_LIST = "trust_list"
 
 class FilePanel(QWidget):
     trust_checked = Signal(object)
-    """A `Comparison` with no exhibit yet: the examiner wants a check against a trust list kept in the case."""
+    """The path of a trust list, against which the examiner wants a check kept in the case."""
     taken_out = Signal(str)
     """The key of a carried picture that is to become an exhibit."""
 
@@ -52,8 +51,8 @@ class FilePanel(QWidget):
         self._worker.cancel()
         self._tell("No photo is open." if photo is None else "Reading…")
         if photo is not None:
-            stored = json.loads(recall(TRUST_LIST, '""'))
-            self._worker.request(lambda _: load(photo, Path(stored) if stored else None, name, modified), self._take)
+            trust_list = _trust_list()
+            self._worker.request(lambda _: load(photo, trust_list, name, modified), self._take)
 
     def _tell(self, message: str) -> None:
         self.shown = None
@@ -73,7 +72,7 @@ class FilePanel(QWidget):
             if shown.trust_list or shown.trust_problem:
                 buttons.append(button("Forget", lambda: self._use_trust_list("")))
             if shown.trust_list:
-                keep = button("Add to case", lambda: self.trust_checked.emit(_check(shown)))
+                keep = button("Add to case", lambda: self.trust_checked.emit(_trust_list()))
                 keep.clicked.connect(lambda: keep.setEnabled(False))
                 buttons.append(keep)
         _replace(self.overview, overview(shown, buttons))
@@ -102,14 +101,6 @@ def _replace(page: QScrollArea, content: QWidget) -> None:
     page.setWidget(content)
 
 
-def _check(shown: Shown) -> Comparison:
-    credentials = shown.details.credentials
-    rows = [(name, value) for name, value in (*credential_facts(shown), ("Its SHA-256", shown.trust_sha256)) if value]
-    return Comparison(
-        "credentials",
-        None,
-        f"Content Credentials against the examiner's trust list: {credentials.words}",
-        credentials.meaning,
-        tuple(rows),
-        facts={"state": credentials.state.value},
-    )
+def _trust_list() -> Path | None:
+    stored = json.loads(recall(TRUST_LIST, '""'))
+    return Path(stored) if stored else None

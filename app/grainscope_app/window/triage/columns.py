@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
-from grainscope.case import Review, TriageRow
+from grainscope.case import Question, Review, State, TriageRow
 from grainscope.model.outcome import Outcome
 from grainscope.runtime.text import visible
 from grainscope_app.window.triage import answers, wording
@@ -38,8 +40,9 @@ class Column:
 
 def _rarest_first(row: TriageRow) -> float:
     """Findings, differences, leads, remarkable files, the rest that was tested; each by rarity, then by strength."""
-    remarkable = row.declared_generated or row.generator_pattern or "date_conflict" in row.observation_keys
-    signs = row.findings, row.differs, row.leads, remarkable, row.outcome is Outcome.NOTHING_FOUND
+    altered, others = row.answers[Question.ALTERED].first, (Question.GENERATED, Question.HISTORY)
+    remarkable = any(row.answers[each].first.matters for each in others)
+    signs = row.findings, altered.matters, row.leads, remarkable, row.outcome is Outcome.NOTHING_FOUND
     tier = next((rank for rank, sign in enumerate(signs) if sign), len(signs) + _PRECEDENCE[row.outcome])
     return 2 * tier + (row.rarity.share if row.rarity else 1) + 1e-6 / (1 + (row.strength or 0))
 
@@ -51,6 +54,17 @@ def natural(text: str) -> str:
 
 def _by_group(row: TriageRow) -> float | None:
     return row.version_group and row.version_group + 0.5 * (row.version != "source")
+
+
+def _by_answer(question: Question, row: TriageRow) -> str | None:
+    first = row.answers[question].first
+    return f"{first.weight:d} {first.brief.casefold()}" if first.state is State.FOUND else None
+
+
+def _asking(question: Question, title: str, width: int, meaning: str, sorted_by: str, **more: Any) -> Column:
+    parts: dict[str, Any] = {"lines": partial(answers.answer, question), "order": partial(_by_answer, question)} | more
+    about = partial(answers.about_answer, question)
+    return Column(title, width, parts["lines"], parts["order"], about, f"{question.words} {meaning}", False, sorted_by)
 
 
 def _bytes(size: int) -> str:
@@ -78,49 +92,35 @@ COLUMNS = (
     ),
     Column(
         "Path",
-        116,
+        104,
         answers.folder,
         lambda row: natural(row.path),
         lambda row: row.path,
         "Where it lay, in the folder or container that was added.",
     ),
-    Column(
+    _asking(
+        Question.ALTERED,
         "Altered?",
-        156,
-        answers.altered,
-        _rarest_first,
-        answers.about_alteration,
-        "The outcome of the tests, with how many of them applied. Below it is the rarity: how many untouched photos "
-        "showed anything as strong. That is no probability of forgery. Where there is no finding or lead, it is the "
-        "share of edits that the tests find in photos like it.",
-        sorted_by="Rarity",
+        164,
+        "By the tests, a difference from a version, or the examiner's own findings. Below a finding or lead is how "
+        "many untouched photos showed anything as strong; that is no probability of forgery.",
+        "Rarity",
+        order=_rarest_first,
     ),
-    Column(
-        "Versions",
-        92,
-        answers.versions,
-        _by_group,
-        answers.about_versions,
-        "How many versions of this picture the case holds, and whether this one differs from its source.",
-        sorted_by="Version group",
-    ),
-    Column(
+    _asking(Question.VERSION, "Versions", 112, "Below is how many the picture has.", "Version group", order=_by_group),
+    _asking(
+        Question.GENERATED,
         "Generated?",
-        96,
-        answers.generated,
-        lambda row: -(2 * row.declared_generated + bool(row.generator_pattern)) or None,
-        answers.about_generation,
-        "A declaration in the file, or the generator pattern in its pixels. An empty cell proves nothing.",
-        sorted_by="Signs of generation",
+        100,
+        "By a declaration in the file, or a sign in its pixels. Their absence proves nothing.",
+        "Signs of generation",
     ),
-    Column(
-        "Origin, observations",
-        148,
-        answers.history,
-        lambda row: " ".join(row.origins) or None,
-        answers.about_history,
-        "Which programs write files like it, and what is remarkable about the file. These are never findings.",
-        sorted_by="Origin",
+    _asking(
+        Question.HISTORY,
+        "History",
+        128,
+        "What is remarkable about it, and which programs write files like it. These are never findings.",
+        "History",
     ),
     Column(
         "Date",
@@ -131,19 +131,20 @@ COLUMNS = (
         "As the file records it, or else as its name gives it. A clock can be wrong, and metadata can be changed.",
         sorted_by="Recorded date",
     ),
-    Column(
+    _asking(
+        Question.CAMERA,
         "Camera",
         116,
-        answers.camera,
-        lambda row: (" ".join(row.camera_matches) or (row.camera and f"\uffff{row.camera}")).casefold() or None,
-        answers.about_camera,
         "The fingerprints that it matches, above the camera that the file names.",
+        "",
+        lines=answers.camera,
+        order=lambda row: _by_answer(Question.CAMERA, row) or (row.camera and f"~{row.camera.casefold()}") or None,
     ),
     Column(
         "Verdict",
         112,
         answers.verdict,
-        lambda row: row.verdict or None,
+        lambda row: next((each.level for each in row.verdicts.values()), None),
         answers.about_verdict,
         "The examiner's verdict. What a reviewer made of it is beside the exhibit's number.",
     ),

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 
-from grainscope.case import Review, TriageRow
+from grainscope.case import Question, Review, State, TriageRow, Weight
 from grainscope.intake.kinds import Kind
-from grainscope.model.outcome import Outcome
 from grainscope.photo.observations import TOPICS
 from grainscope_app.window.triage import wording
 
 KINDS = {Kind.PHOTO: "Photos", Kind.VIDEO: "Videos", Kind.ICON: "Icons and stickers"}
 FINDING, LEAD = "Has a finding", "Has a lead"
 DIFFERS, HAS_VERSIONS, DUPLICATE = "Differs from a version", "Has versions", "Exact duplicate"
-DECLARED, PATTERN = "Declared in the file", "Generator pattern"
-NO_MATCH, NO_VERDICT = "Compared, no match", "No verdict yet"
+NO_VERDICT = "No verdict yet"
 MAX_DEPTH = 32  # Of the folder tree. A name in an archive can have thousands of parts.
 _RARITIES = {f"1 in {odds:,} or rarer": odds for odds in (1000, 100, 20)}
 
@@ -48,29 +47,42 @@ def _folders(row: TriageRow) -> Iterable[str]:
     return accumulate(f"/{name}" for name in row.path.split("/")[:-1][:MAX_DEPTH])
 
 
+def _briefs(question: Question, row: TriageRow, topic: str = "") -> list[str]:
+    """The badges of an answer that has been examined; with `topic`, only those of it."""
+    own = row.answers[question]
+    points = (each for each in own.points if each.topic == topic) if topic else (own.first, *own.further)
+    return [*dict.fromkeys(each.brief for each in points if each.state is not State.NOT_EXAMINED)]
+
+
+def _altered(row: TriageRow) -> list[str]:
+    first = row.answers[Question.ALTERED].first
+    brief = DIFFERS if first.topic == "difference" and first.matters else first.brief
+    return [brief, *_those((wording.CORRECTED, row.corrected))]
+
+
+def _versions(row: TriageRow) -> list[str]:
+    differs = row.answers[Question.VERSION].first.weight is Weight.FINDING
+    return _those((DIFFERS, differs), (HAS_VERSIONS, row.version_group), (DUPLICATE, row.duplicate_of))
+
+
+def _observations(row: TriageRow) -> list[str]:
+    points = row.answers[Question.HISTORY].points
+    return [*dict.fromkeys(each.brief for each in points if each.state is State.FOUND and each.topic != "origin")]
+
+
 def _singled_out(row: TriageRow) -> bool:
-    by_a_test = row.findings or row.differs or row.declared_generated or row.generator_pattern or row.camera_matches
-    return bool(by_a_test or row.verdict or row.notes or row.review is Review.FLAGGED)
+    by_a_test = any(each.first.matters for each in row.answers.values())
+    return bool(by_a_test or row.verdicts or row.notes or row.review is Review.FLAGGED)
 
 
-OUTCOME = Facet(
-    "Outcome",
-    lambda row: [row.outcome.words.capitalize(), *_those((wording.CORRECTED, row.corrected))],
-    [outcome.words.capitalize() for outcome in Outcome],
-)
+OUTCOME = Facet("Altered", _altered, ["Inconsistent", DIFFERS, "Failed", "Nothing found", "Not testable"])
 RARITY = Facet("Rarity", _rarities, (FINDING, LEAD, *_RARITIES))
-VERSIONS = Facet(
-    "Versions",
-    lambda row: _those((DIFFERS, row.differs), (HAS_VERSIONS, row.version_group), (DUPLICATE, row.duplicate_of)),
-    (DIFFERS, HAS_VERSIONS),
-)
-GENERATED = Facet("Generated", lambda row: _those((DECLARED, row.declared_generated), (PATTERN, row.generator_pattern)))
-ORIGIN = Facet("Origin", lambda row: map(wording.origin, row.origins))
-OBSERVATION = Facet(
-    "Observations", lambda row: map(wording.observation, row.observation_keys), [*map(wording.observation, TOPICS)]
-)
-MATCH = Facet("Camera match", lambda row: row.camera_matches or _those((NO_MATCH, row.camera_compared)))
-VERDICT = Facet("Verdict", lambda row: [row.verdict or NO_VERDICT])
+VERSIONS = Facet("Versions", _versions, (DIFFERS, HAS_VERSIONS))
+GENERATED = Facet("Generated", partial(_briefs, Question.GENERATED))
+ORIGIN = Facet("Origin", partial(_briefs, Question.HISTORY, topic="origin"))
+OBSERVATION = Facet("Observations", _observations, [*TOPICS.values()])
+MATCH = Facet("Camera match", partial(_briefs, Question.CAMERA))
+VERDICT = Facet("Verdict", lambda row: {each.level for each in row.verdicts.values()} or [NO_VERDICT])
 SECOND_REVIEW = Facet("Second review", lambda row: filter(None, [wording.second_review(row)]))
 REVIEW = Facet(
     "Your review",

@@ -1,10 +1,12 @@
 """Reads the rows of the open case, and reads each again when it changes, a page at a time off the GUI thread."""
 
+from functools import partial
 from itertools import islice
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from grainscope.case import Case, Change
+from grainscope.case.storage.kinds import kind_named
 from grainscope.case.triage import listed_exhibits, triage_rows
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.controllers.worker import Worker
@@ -23,6 +25,8 @@ class Feed(QObject):
         super().__init__(session)
         self._session = session
         self._stale: dict[int, None] = {}
+        self._changed: set[int] = set()
+        """Those of the stale ones whose change may alter the answers of others."""
         self._worker = Worker(self)
         self._complained = False
         self._worker.failed.connect(self._complain)
@@ -43,13 +47,13 @@ class Feed(QObject):
         self._complained = False
         if self._session.opened is None:
             return []
-        exhibits = listed_exhibits(self._session.case.ledger)
+        exhibits = listed_exhibits(self._session.case)
         self._want(exhibits[FIRST_PAGE:])
         return _entries(self._session.case, exhibits[:FIRST_PAGE])
 
     def read_all(self) -> None:
         if (case := self._session.opened) is not None:
-            self._worker.enqueue(lambda _: listed_exhibits(case.ledger), self._want)
+            self._worker.enqueue(lambda _: listed_exhibits(case), self._want)
 
     def _complain(self, message: str) -> None:
         if not self._complained:
@@ -58,7 +62,10 @@ class Feed(QObject):
 
     def _note(self, change: Change) -> None:
         if change.exhibit is not None:
+            self._changed.add(change.exhibit)
             self._want([change.exhibit])
+        elif kind_named(change.kind).about_all:
+            self.read_all()
 
     def _want(self, exhibits: list[int]) -> None:
         self._stale.update(dict.fromkeys(exhibits))
@@ -70,8 +77,16 @@ class Feed(QObject):
             case, page = self._session.case, list(islice(self._stale, PAGE))
             for exhibit in page:
                 del self._stale[exhibit]
-            self._worker.enqueue(lambda _: _entries(case, page), self.read.emit)
+            changed = self._changed.intersection(page)
+            self._changed -= changed
+            self._worker.enqueue(lambda _: _entries(case, page), partial(self._hand_on, changed))
+
+    def _hand_on(self, changed: set[int], entries: list[Entry]) -> None:
+        self.read.emit(entries)
+        answers = (own for entry in entries if entry.row.id in changed for own in entry.row.answers.values())
+        if others := {other for own in answers for point in own.points for other in point.others}:
+            self._want(sorted(others - {entry.row.id for entry in entries}))
 
 
 def _entries(case: Case, exhibits: list[int]) -> list[Entry]:
-    return [Entry.of(row) for row in triage_rows(case.ledger, exhibits)]
+    return [Entry.of(row) for row in triage_rows(case, exhibits)]

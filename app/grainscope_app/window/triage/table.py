@@ -28,7 +28,7 @@ class _Cells(ExhibitDelegate):
         if column == EXHIBIT:
             self.paint_thumbnail(painter, QRect(area.translated(0, 3).topLeft(), SMALL_THUMBNAIL), row)
             area.setLeft(area.left() + SMALL_THUMBNAIL.width() + _PADDING)
-        paint_lines(painter, area, [*lines, self.stack(row)] if column == VERSIONS else lines)
+        paint_lines(painter, area, [lines[0], self.stack(row) or lines[1]] if column == VERSIONS else lines)
 
 
 class ExhibitTable(QTableView):

@@ -77,8 +77,8 @@ class ExhibitDelegate(QStyledItemDelegate):
         if not row.version_group:
             return []
         catalogue, group = self.exhibits.catalogue, (facets.GROUP, str(row.version_group))
-        size = catalogue.having(group)
-        if self.exhibits.stacks and catalogue.having(group, (facets.VERSIONS, facets.DIFFERS)) > row.differs:
+        size, differs = catalogue.having(group), facets.DIFFERS in facets.VERSIONS.values(row)
+        if self.exhibits.stacks and catalogue.having(group, (facets.VERSIONS, facets.DIFFERS)) > differs:
             return [Badge(f"{size}, differ", Tone.NOTICE, "layers")]
         return [Badge(str(size), Tone.FACT, "layers")]
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QWidget
 
 from grainscope.case import Judgement, Role, Subject
-from grainscope.case.versions import comparisons
+from grainscope.case.versions import comparisons, links
 from grainscope.runtime.text import capitalised
 from grainscope.versions import wording
 from grainscope.versions.rates import RATES
@@ -109,7 +109,8 @@ class DifferencesPanel(QWidget):
         self.verdict.setVisible(verdict is not None)
         pair = compared.on_record if compared and compared.comparison.regions else None
         self._buttons.setVisible(pair is not None and acts_as(self._pairing.session.opened, Role.EXAMINER))
-        self.second_opinions.display(Subject.difference(pair) if pair and verdict else None, "the judgement")
+        judged = pair and verdict and links.difference_in(self._pairing.session.case.ledger, pair)
+        self.second_opinions.display(Subject.difference(judged.judged) if judged else None, "the judgement")
         self.confirm.setVisible(verdict is None)
         self.dismiss.setVisible(verdict is None)
         self.reopen.setVisible(verdict is not None)

@@ -21,13 +21,13 @@ def opening(case: Case, selected: Sequence[int], exhibits: Exhibits) -> Opening:
     """Two selected exhibits. Or, of one: what it differs from, its last two runs, its source, or its neighbour."""
     first = selected[0]
     group = links.group_of(case.ledger, first)
-    made = links.outcomes(case.ledger, [*selected[:2], *group])
     if len(selected) > 1:
         pair = Pair(first, selected[1])
-        return Opening(pair.reversed if pair.reversed in {each.pair for each in made} else pair)
-    for side in "questioned", "reference":
-        if differing := [each.pair for each in made if each.stands and getattr(each.pair, side) == first]:
-            return Opening(differing[0])
+        made = {each.pair for each in links.outcomes(case.ledger, selected[:2])}
+        return Opening(pair.reversed if pair.reversed in made else pair)
+    differing = [each.pair for each in links.differences(case.ledger, [first]) if each.stands]
+    if best := sorted(differing, key=lambda pair: (bool(pair.embedded), pair.questioned != first)):
+        return Opening(best[0])
     runs = [run.id for run in case.runs.of(first) if run.has_result]
     if len(runs) > 1:
         return Opening(Pair(first, first), (runs[-2], runs[-1]))

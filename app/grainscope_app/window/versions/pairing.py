@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 from grainscope.case import Case, Change, Verdict
-from grainscope.case.review.second_review import OPINION
 from grainscope.case.versions import comparisons
-from grainscope.case.versions.links import JUDGEMENT, Pair
+from grainscope.case.versions.links import Pair
 from grainscope.photo import Photo, thumbnail
 from grainscope.runtime.work import Progress, part
 from grainscope.versions import display
@@ -87,7 +86,7 @@ class Pairing(QObject):
         self.changed.emit()
 
     def _follow(self, change: Change) -> None:
-        if self.compared and change.kind in (JUDGEMENT, OPINION, "acting"):
+        if self.compared and change.is_judgement:
             self._read_verdict()
             self.marks_changed.emit()
 

@@ -9,13 +9,14 @@ from grainscope.case.case import Case
 from grainscope.case.errors import CaseError
 from grainscope.case.runs.queue import RunQueue
 from grainscope.case.runs.register import Run
+from grainscope.case.storage.format_1 import worded_results
+from grainscope.case.storage.kinds import RecordKind, declare
 from grainscope.case.storage.records import Record
 from grainscope.decision.error_rates import Tally
 from grainscope.model.settings import Settings
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, part, unwatched
 
-CONTROL = "camera_control"
 FIRING_HEADINGS = ("Test", "On the references")
 TRAIT_HEADINGS = ("Trait", "Agreement", "Exhibit", "References")
 
@@ -63,7 +64,7 @@ def controls_of(case: Case, exhibit: int | None = None) -> list[StoredControl]:
         StoredControl(
             each.exhibit, each.facts["camera"], each.statement, each.facts["firings"], each.facts["agreements"]
         )
-        for each in case.cameras.comparisons(exhibit)
+        for each in worded_results(case.ledger, exhibit)
         if each.exhibit and "firings" in each.facts
     ]
     found = [*older, *(_stored(case, record) for record in case.records.all(CONTROL, exhibit))]
@@ -128,3 +129,6 @@ def _runs(case: Case, photos: Sequence[int], settings: Settings, progress: Progr
     queue.work(advance)
     progress(1)
     return {each: run for each in photos if (run := fitting(each)) and case.runs.analysis(run, maps=False).width}
+
+
+CONTROL = declare("camera_control", RecordKind("a camera control", replay=replay_control, disputable=True))

@@ -20,6 +20,7 @@ from grainscope.case.case import Case
 from grainscope.case.errors import CaseError
 from grainscope.case.handover.exporting import exported
 from grainscope.case.handover.output_kinds import FINGERPRINT
+from grainscope.case.storage.kinds import RecordKind, declare
 from grainscope.case.storage.records import Record
 from grainscope.model.layer import Layer
 from grainscope.photo import Photo, UnreadablePhoto
@@ -27,7 +28,6 @@ from grainscope.runtime.text import counted
 from grainscope.runtime.version import versions
 from grainscope.runtime.work import Progress, part, unwatched
 
-ENROLMENT = "camera_enrolment"
 TOLERANCE = 0.01
 """Of a PCE, of a fingerprint's size as a signal, and of a map's values: another processor may round differently."""
 
@@ -151,3 +151,6 @@ def _same_map(then: Layer | None, now: Layer | None) -> bool:
         return then is now
     one, other = then.map.values, now.map.values
     return one.shape == other.shape and np.isclose(one, other, atol=TOLERANCE, equal_nan=True).mean() >= 1 - TOLERANCE
+
+
+ENROLMENT = declare("camera_enrolment", RecordKind("a camera enrolment", replay=replay_enrolment))

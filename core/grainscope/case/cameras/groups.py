@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from grainscope.camera.results import Cause, grouped_words
 from grainscope.case.cameras.fingerprints import provenance, sources
 from grainscope.case.case import Case
+from grainscope.case.storage.format_1 import worded_results
+from grainscope.case.storage.kinds import RecordKind, declare
 from grainscope.case.storage.records import Record
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, unwatched
 
-GROUPING = "camera_grouping"
 TITLE = "Exhibits grouped by likely sensor"
 ALONE, NOT_TESTABLE = "In no group", "Not testable"
 
@@ -53,7 +54,7 @@ def group(case: Case, progress: Progress = unwatched) -> StoredGrouping:
 def latest_grouping(case: Case) -> StoredGrouping | None:
     if record := case.records.get(GROUPING):
         return _stored(record)
-    older = [each.facts["members"] for each in case.cameras.comparisons() if "members" in each.facts]
+    older = [each.facts["members"] for each in worded_results(case.ledger) if "members" in each.facts]
     return StoredGrouping([Member(*each) for each in older[-1]]) if older else None
 
 
@@ -90,3 +91,6 @@ def _members(facts: dict[str, Any]) -> list[Member]:
         Member(exhibit, ALONE if cause == Cause.UNLIKE_OTHERS else NOT_TESTABLE, Cause(cause).words)
         for exhibit, cause in facts["others"]
     ]
+
+
+GROUPING = declare("camera_grouping", RecordKind("a camera grouping", replay=replay_grouping))

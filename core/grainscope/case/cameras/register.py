@@ -2,8 +2,8 @@
 
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import numpy as np
@@ -11,14 +11,28 @@ import numpy as np
 from grainscope.camera.results import Match, match_words
 from grainscope.case.exhibits.register import Exhibits
 from grainscope.case.storage.database import Row
+from grainscope.case.storage.format_1 import WordedResult, worded_results
+from grainscope.case.storage.kinds import RecordKind, declare
 from grainscope.case.storage.ledger import Ledger, from_json
-from grainscope.case.storage.records import record_of
+from grainscope.case.storage.records import Record, record_of
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.runtime.text import counted
+from grainscope.runtime.work import Progress
 
-MATCH = "camera_match"
+if TYPE_CHECKING:
+    from grainscope.case.case import Case
+
+
+def _replay_match(case: "Case", record: Record, progress: Progress) -> Iterator[str]:
+    from grainscope.case.cameras.fingerprints import replay_match
+
+    return replay_match(case, record, progress)
+
+
+FINGERPRINT = declare("fingerprint", RecordKind("a fingerprint"))
+MATCH = declare("camera_match", RecordKind("a camera match", replay=_replay_match, disputable=True))
 LAYER_FILE = "missing.npz"
 
 
@@ -32,26 +46,6 @@ class StoredFingerprint:
     file: str
     time: str
     who: str
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """A result kept as the words that the report prints, as format 1 kept all camera work."""
-
-    kind: str
-    exhibit: int | None
-    """None if it is about the case as a whole, as a grouping is."""
-    title: str
-    statement: str
-    rows: tuple[tuple[str, ...], ...] = ()
-    caveat: str = ""
-    facts: Mapping[str, Any] = field(default_factory=dict)
-    """JSON values for programs. The report does not print them."""
-    file: str | None = None
-    """Set by the case, like the fields below."""
-    key: str = ""
-    time: str = ""
-    who: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,6 +64,8 @@ class StoredMatch:
     layer: Mapping[str, Any] | None
     """How to draw `file`, the map of where the fingerprint is missing."""
     file: str | None
+    key: str = ""
+    """Of its record; empty for one of format 1."""
 
     @property
     def words(self) -> str:
@@ -78,14 +74,17 @@ class StoredMatch:
 
 def matches_in(ledger: Ledger, exhibits: int | Sequence[int] | None = None) -> list[StoredMatch]:
     """Oldest first. Those of format 1 stay beside the ones that were made again."""
-    older = [(row["id"], _comparison(row)) for row in ledger.in_force("comparison", exhibits)]
-    found = [_older_match(number, each) for number, each in older if each.kind == "match" and "result" in each.facts]
+    found = [
+        _older_match(each)
+        for each in worded_results(ledger, exhibits)
+        if each.kind == "match" and "result" in each.facts
+    ]
     return sorted([*found, *map(_match, ledger.in_force(MATCH, exhibits))], key=lambda each: each.id)
 
 
 def standing_matches(ledger: Ledger, exhibits: Sequence[int] | None = None) -> dict[int, dict[str, StoredMatch]]:
     """For each exhibit that was compared with any camera: the latest result, by the camera's name."""
-    cameras = {row["key"]: _fingerprint(row).camera for row in ledger.in_force("fingerprint")}
+    cameras = {row["key"]: _fingerprint(row).camera for row in ledger.in_force(FINGERPRINT)}
     standing: dict[int, dict[str, StoredMatch]] = {}
     for each in matches_in(ledger, exhibits) if cameras else ():
         standing.setdefault(each.exhibit, {})[cameras[each.fingerprint]] = each
@@ -123,10 +122,10 @@ class Cameras:
         body = {"camera": camera, "references": ids, "facts": dict(facts or {})}
         summary = f"Fingerprint of {camera} kept" + (f", from {counted(len(ids), 'reference photo')}" if ids else "")
         file = self._ledger.put("camera", ".npz", [data])
-        return _fingerprint(self._ledger.revise("fingerprint", uuid4().hex, body, summary, attached_file=file))
+        return _fingerprint(self._ledger.revise(FINGERPRINT, uuid4().hex, body, summary, attached_file=file))
 
     def fingerprints(self) -> list[StoredFingerprint]:
-        return [_fingerprint(row) for row in self._ledger.in_force("fingerprint")]
+        return [_fingerprint(row) for row in self._ledger.in_force(FINGERPRINT)]
 
     def newest_fingerprint(self, camera: str) -> StoredFingerprint | None:
         return next((each for each in reversed(self.fingerprints()) if each.camera == camera), None)
@@ -140,16 +139,6 @@ class Cameras:
 
     def fingerprint_data(self, fingerprint: StoredFingerprint) -> bytes:
         return self._ledger.store.read(fingerprint.file, f"The fingerprint of {fingerprint.camera}")
-
-    def record(self, comparison: Comparison) -> Comparison:
-        body = {name: getattr(comparison, name) for name in ("kind", "title", "statement", "rows", "caveat", "facts")}
-        exhibit = comparison.exhibit
-        summary = comparison.title + ("" if exhibit is None else f" for {self._exhibits.get(exhibit).label}")
-        return _comparison(self._ledger.revise("comparison", uuid4().hex, body, summary, exhibit))
-
-    def comparisons(self, exhibit: int | None = None) -> list[Comparison]:
-        """Those of one exhibit or, given None, all; oldest first."""
-        return [_comparison(row) for row in self._ledger.in_force("comparison", exhibit)]
 
     def layer(self, match: StoredMatch) -> Layer | None:
         """Where the fingerprint is missing, if that was measured."""
@@ -182,18 +171,11 @@ def _match(row: Row) -> StoredMatch:
     facts, found = record.facts, Match.from_json(record.facts["match"])
     result = found.matched, found.pce, found.reason
     layer = facts["layer"], record.files.get(LAYER_FILE)
-    return StoredMatch(record.id, row["exhibit"], facts["fingerprint"], *result, record.time, False, *layer)
+    return StoredMatch(record.id, row["exhibit"], facts["fingerprint"], *result, record.time, False, *layer, record.key)
 
 
-def _older_match(number: int, kept: Comparison) -> StoredMatch:
+def _older_match(kept: WordedResult) -> StoredMatch:
     facts = kept.facts
     result = {"match": True, "no match": False}.get(facts["result"]), facts["pce"], kept.statement
     layer = facts.get("layer"), kept.file
-    return StoredMatch(number, kept.exhibit or 0, facts["fingerprint"], *result, kept.time, True, *layer)
-
-
-def _comparison(row: Row) -> Comparison:
-    body = from_json(row["body"])
-    body["rows"] = tuple(map(tuple, body["rows"]))
-    stamp = {name: row[name] for name in ("exhibit", "key", "time", "who")}
-    return Comparison(**body, **stamp, file=row["attached_file"])
+    return StoredMatch(kept.id, kept.exhibit or 0, facts["fingerprint"], *result, kept.time, True, *layer)

@@ -1,63 +1,151 @@
-"""Describing exhibits anew after Grainscope has learnt to read more, and making exhibits of what a file carries."""
+"""What happened to a file, and when: its origin, dates and Content Credentials."""
 
-from collections.abc import Iterable
-from dataclasses import asdict
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
 
 from grainscope.case.case import Case
-from grainscope.case.errors import CaseError
-from grainscope.case.exhibits.carried_pictures import add_taken_out
-from grainscope.case.exhibits.descriptions import READER, Description, describe
-from grainscope.case.exhibits.register import Exhibit
-from grainscope.case.runs.register import RunStatus
-from grainscope.case.storage.ledger import as_json, from_json
-from grainscope.case.storage.schema import LATEST_DESCRIPTION
-from grainscope.photo.carried import carried
-from grainscope.runtime.work import Progress, unwatched
+from grainscope.case.examinations.answers import Point, Question, State, Weight
+from grainscope.case.examinations.contract import Examination, Scope
+from grainscope.case.exhibits.descriptions import Description
+from grainscope.case.storage.kinds import RecordKind, declare
+from grainscope.case.storage.records import Record
+from grainscope.photo.certificates import read_trust_list
+from grainscope.photo.credentials import Credentials, CredentialState, read_credentials
+from grainscope.photo.observations import CHANGED, TOPICS
+from grainscope.photo.origin import names
+from grainscope.photo.origin.matching import Origin
+from grainscope.runtime.version import versions
+from grainscope.runtime.work import Progress
+
+TRUST_LIST = "certificates.pem"
+_CONFLICTS = ("cut_off", "date_conflict")
+_NOT_HISTORY = ("generated", "no_camera")
+"""A declaration answers another question, and most files on a phone name no camera."""
+_SIGNED = CredentialState.UNKNOWN_SIGNER, CredentialState.TRUSTED
+_LAST_WRITER = "That tells only of the last program to write it, and programs can write alike."
 
 
-def outdated(case: Case) -> list[int]:
-    """The exhibits whose description was made by an earlier reader."""
-    sql = f"""SELECT exhibits.id FROM exhibits JOIN descriptions ON descriptions.id = ({LATEST_DESCRIPTION})
-        WHERE coalesce(json_extract(body, '$.reader'), 1) < ? ORDER BY exhibits.id"""
-    return [row[0] for row in case.ledger.query(sql, [READER])]
+def _rates() -> str:
+    from grainscope.photo.origin.rates import RATES
+
+    return RATES
 
 
-def describe_anew(case: Case, exhibits: Iterable[int] | None = None, progress: Progress = unwatched) -> list[int]:
-    """Read these originals again, by default the outdated ones. Returns those whose description changed.
+class History(Examination):
+    key = "history"
+    studies = ("origins",)
 
-    The earlier descriptions stay in the case. Raises `Altered` if an original has changed.
-    """
-    chosen, changed = outdated(case) if exhibits is None else list(exhibits), []
-    for done, number in enumerate(chosen):
-        progress(done / len(chosen))
-        run = case.runs.current(number)
-        if run and run.status is RunStatus.SET_ASIDE:  # Decoding it has taken the program down.
-            continue
-        case.exhibits.check(number)
-        exhibit, before = case.exhibits.get(number), case.exhibits.description(number)
-        found = describe(exhibit.name, exhibit.modified, case.exhibits.path(number))
-        if found and found.description != before and not (found.description.problem and before and before.width):
-            thumbnail = found.thumbnail and case.ledger.store.put_all("thumbnails", [(".jpg", found.thumbnail)])[0]
-            values = {"exhibit": number, "thumbnail_file": thumbnail, "body": as_json(asdict(found.description))}
-            case.ledger.append("descriptions", values, "description", f"{exhibit.label} described anew")
-            changed.append(number)
-    return changed
+    def points(self, scope: Scope) -> Iterator[tuple[int, Point]]:
+        checks = scope.records(TRUST_CHECK)
+        for exhibit, description in scope.descriptions.items():
+            point = partial(Point, Question.HISTORY, records=(("description", str(exhibit)),), rates=_rates)
+            if check := next(map(TrustCheck.of, checks.get(exhibit, [])[::-1]), None):
+                yield exhibit, check.point
+            elif description.credentials_state in _SIGNED:
+                sentence = "The file bears Content Credentials whose signature holds."
+                caveat = "Anyone can sign a file under any name."
+                yield exhibit, point(State.FOUND, "Signed", sentence, caveat, Weight.FACT, "signed")
+            yield from ((exhibit, each) for each in _of_file(description, point))
 
 
-def descriptions_of(case: Case, exhibit: int) -> list[Description]:
-    """Oldest first. The last is in force."""
-    rows = case.ledger.query("SELECT body FROM descriptions WHERE exhibit = ? ORDER BY id", [exhibit])
-    return [Description.from_json(from_json(row["body"])) for row in rows]
+def _of_file(description: Description, point: "partial[Point]") -> Iterator[Point]:
+    if description.problem:
+        yield point(State.NOT_TESTABLE, "Not testable", "The file could not be read.")
+        return
+    for each in description.observed:
+        if each.key not in _NOT_HISTORY:
+            weight = Weight.SIGN if each.key in _CONFLICTS or each.title == CHANGED else Weight.NOTICE
+            sentence, *reasons = re.split(r"(?<=\.) (?=[A-Z])", each.statement)
+            caveat = reasons[0] if len(reasons) == 1 else "That can have innocent causes."
+            yield point(State.FOUND, TOPICS.get(each.key, each.title), sentence, caveat, weight, each.key)
+    origin = description.origins[0] if description.origins else None
+    dated = f", and records the time as {description.date}" * bool(description.date)
+    if origin and origin.key != "camera":
+        sentence = f"The file is built {_how(origin)}{dated}."
+        weight = Weight.FACT if (brief := origin_brief(origin)).startswith("Like") else Weight.PLAIN
+        yield point(State.FOUND, brief, sentence, _LAST_WRITER, weight, "origin")
+    elif origin:
+        sentence, caveat = f"The file is built {origin.words}{dated}.", "Anyone can change what a file records."
+        yield point(State.NOTHING_FOUND, origin_brief(origin), sentence, caveat, topic="origin")
+    elif description.date or description.camera:
+        recorded = f"the time as {description.date}" if description.date else f"the camera as {description.camera}"
+        sentence = f"The metadata records {recorded}, and nothing in the file conflicts with that."
+        yield point(State.NOTHING_FOUND, "Nothing found", sentence, "Anyone can change what a file records.")
+    else:
+        sentence = "The file records no camera or time, and is built like no known program's."
+        yield point(State.NOT_TESTABLE, "Not testable", sentence)
 
 
-def add_carried(case: Case, exhibit: int, key: str) -> Exhibit:
-    """Make an exhibit of the picture or video with this key. Asked again, it returns the same exhibit."""
-    case.ledger.require_writable()
-    parent, inside = case.exhibits.get(exhibit), carried(case.exhibits.data(exhibit))
-    for number, each in enumerate(inside, 1):
-        if each.key == key:
-            alike = sum(other.kind is each.kind for other in inside) > 1
-            name = f"{parent.name.rsplit('.', 1)[0]} {each.kind.replace('_', ' ')}{f' {number}' * alike}{each.suffix}"
-            rebuilt = "" if each.exact else "the decoded picture, upright"
-            return add_taken_out(case, exhibit, name, each.read(), f"the {each.kind.words}", rebuilt)
-    raise CaseError(f"{parent.title} carries no such picture.")
+def origin_brief(origin: Origin) -> str:
+    """A badge that names a program only where the whole sentence does so without reserve."""
+    kind, name = names.kind_of(origin.key), names.label(origin.key)
+    if kind is names.Kind.LIBRARY:
+        return "Saved by a common program library"
+    if origin.words.startswith("close to") or origin.words.endswith("other programs can"):
+        return "Origin uncertain"
+    return {"camera": "Like a camera's file", "screenshot": "Like a screenshot"}.get(origin.key, f"Like {name}")
+
+
+def _how(origin: Origin) -> str:
+    if names.kind_of(origin.key) is names.Kind.LIBRARY:
+        return f"as a common program library writes ({names.label(origin.key)})"
+    return origin.words
+
+
+@dataclass(frozen=True)
+class TrustCheck:
+    """An exhibit's Content Credentials, checked against a list of trusted signers that the case keeps."""
+
+    key: str
+    credentials: Credentials
+    trust_list: str
+    sha256: str
+    """Of the list's file as it was supplied."""
+
+    @classmethod
+    def of(cls, record: Record) -> "TrustCheck":
+        facts = record.facts["credentials"]
+        credentials = Credentials(**facts | {"state": CredentialState(facts["state"])})
+        return cls(record.key, credentials, record.facts["trust_list"], record.facts["sha256"])
+
+    @property
+    def rows(self) -> list[tuple[str, str]]:
+        return [*self.credentials.facts, ("Trust list", self.trust_list), ("Its SHA-256", self.sha256)]
+
+    @property
+    def point(self) -> Point:
+        trusted = self.credentials.state is CredentialState.TRUSTED
+        sentence = f"Against the examiner's trust list, its Content Credentials are: {self.credentials.words}."
+        caveat = "A signature does not show that the scene was real."
+        said = "Trusted signer" if trusted else "Signer not trusted", sentence, caveat, Weight.NOTICE, "signed"
+        return Point(Question.HISTORY, State.FOUND, *said, records=((TRUST_CHECK, self.key),))
+
+
+def check_against(case: Case, exhibit: int, trust_list: Path) -> TrustCheck:
+    """Check an exhibit's Content Credentials against the certificates in a PEM file, and record that with them."""
+    certificates, sha256 = read_trust_list(trust_list), hashlib.sha256(trust_list.read_bytes()).hexdigest()
+    found = read_credentials(case.exhibits.data(exhibit), trust_list=certificates)
+    facts = {"credentials": asdict(found), "trust_list": trust_list.name, "sha256": sha256, "versions": versions()}
+    summary = f"Content Credentials of {case.exhibits.get(exhibit).label} checked against a trust list: {found.words}"
+    files = {TRUST_LIST: certificates.encode()}
+    return TrustCheck.of(
+        case.records.add(TRUST_CHECK, facts, summary, exhibit=exhibit, key=f"{exhibit}/{sha256}", files=files)
+    )
+
+
+def trust_checks(case: Case, exhibit: int) -> list[TrustCheck]:
+    return [TrustCheck.of(each) for each in case.records.all(TRUST_CHECK, exhibit)]
+
+
+def _replay_check(case: Case, record: Record, progress: Progress) -> Iterator[str]:
+    then, certificates = TrustCheck.of(record).credentials, case.records.read(record, TRUST_LIST).decode()
+    now = read_credentials(case.exhibits.data(record.exhibit or 0), trust_list=certificates)
+    if now.words != then.words:
+        yield f"They were “{then.words}”, and are now “{now.words}”."
+
+
+TRUST_CHECK = declare("trust_check", RecordKind("a check against a trust list", replay=_replay_check, disputable=True))

@@ -6,15 +6,16 @@ from functools import cached_property
 
 from grainscope.case.case import Case
 from grainscope.case.errors import CaseError
+from grainscope.case.examinations.answers import Point, Question, State, Weight, examiners_own
+from grainscope.case.examinations.contract import Examination, Scope
 from grainscope.case.review.people import Role
+from grainscope.case.storage.kinds import Bearing, RecordKind, declare
 from grainscope.case.storage.records import Record
 from grainscope.runtime.text import capitalised
 from grainscope.runtime.version import versions
 from grainscope.runtime.work import Progress
 from grainscope.shadows.geometry import Pair, Solution, check, solve
 from grainscope.shadows.wording import Kind, statement
-
-GEOMETRY = "geometry"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,31 @@ class Construction:
     @property
     def statement(self) -> str:
         return statement(self.kind, self.pairs, self.solution)
+
+
+class Shadows(Examination):
+    key = "shadows"
+
+    def points(self, scope: Scope) -> Iterator[tuple[int, Point]]:
+        """Marks that agree are no test of the whole photo, and those kept out of the report are drafts."""
+        for exhibit, records in scope.records(GEOMETRY).items():
+            for each in map(_construction, records):
+                if each.in_report and each.solution.conflict:
+                    sentence = f"The {each.kind} that the examiner marked do not fit a single {each.kind.cause}."
+                    said = f"{capitalised(each.kind)} conflict", sentence, "That can have innocent causes."
+                    basis = ((GEOMETRY, each.key),)
+                    yield (
+                        exhibit,
+                        Point(
+                            Question.ALTERED,
+                            State.FOUND,
+                            *said,
+                            Weight.FINDING,
+                            "shadows",
+                            records=basis,
+                            rates=examiners_own,
+                        ),
+                    )
 
 
 def constructions(case: Case, exhibit: int | None = None) -> list[Construction]:
@@ -76,3 +102,9 @@ def _construction(record: Record) -> Construction:
     pairs = tuple(Pair(tuple(start), tuple(end), *radii) for start, end, *radii in facts["pairs"])
     marks = Kind(facts["kind"]), pairs, facts["text"], facts["in_report"], facts["removed"]
     return Construction(record.exhibit or 0, *marks, record.key, record.time, record.who)
+
+
+GEOMETRY = declare(
+    "geometry",
+    RecordKind("the marks of shadows or reflections", Bearing.STATED, replay_construction, disputable=True),
+)

@@ -11,6 +11,7 @@ from grainscope.case.errors import CaseError
 from grainscope.case.exhibits.entrance import Entrance
 from grainscope.case.exhibits.register import Exhibit
 from grainscope.case.exhibits.sources import Sources
+from grainscope.case.storage.kinds import RecordKind, declare
 from grainscope.case.storage.records import Record
 from grainscope.intake.content import Content
 from grainscope.intake.found import Found, Place
@@ -20,8 +21,6 @@ from grainscope.runtime.work import Progress, unwatched
 
 if TYPE_CHECKING:
     from grainscope.intake.video import Video
-
-FRAME = "frame"
 
 
 def add_taken_out(case: Case, parent: int, name: str, data: bytes, taken_as: str, rebuilt: str = "") -> Exhibit:
@@ -98,3 +97,6 @@ def _add(
                 case.records.add(FRAME, frame, summary, exhibit=exhibit.id)
     case.exhibits.describe(exhibit.id)
     return exhibit
+
+
+FRAME = declare("frame", RecordKind("a frame", replay=replay_frame))

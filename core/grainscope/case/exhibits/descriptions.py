@@ -8,8 +8,9 @@ from typing import IO, Any, NamedTuple, Self
 
 import numpy as np
 
+from grainscope.case.storage import format_1
 from grainscope.intake.content import Content
-from grainscope.intake.kinds import VIDEO
+from grainscope.intake.kinds import VIDEO, Kind, kind_of
 from grainscope.intake.recognition import HEAD_BYTES, video_format
 from grainscope.model.orientation import upright
 from grainscope.photo import Photo, UnreadablePhoto, decode_photo
@@ -21,26 +22,6 @@ from grainscope.photo.summary import summarise
 THUMBNAIL_SIDE = 256
 READER = 2
 """Raised whenever files are read differently, so that older descriptions can be made anew."""
-
-_KEYS_OF_READER_1 = {
-    "Cut off or damaged": "cut_off",
-    "Declares itself AI-generated": "generated",
-    "Declares itself partly AI-generated": "generated",
-    "Thumbnail shows something else": "thumbnail",
-    "Content Credentials are invalid": "credentials",
-    "Saved by an editor": "editor",
-    "Size differs from the recorded size": "size",
-    "Recorded as changed later": "dates",
-    "Data after the end of the image": "trailer",
-    "Metadata is damaged": "broken",
-    "No camera recorded": "no_camera",
-}
-_STATES_OF_READER_1 = {
-    "no manifest": "none",
-    "remote manifest not fetched": "remote",
-    "invalid": "invalid",
-    "valid, unknown signer": "unknown_signer",
-}
 
 
 @dataclass(frozen=True)
@@ -102,7 +83,7 @@ class Description:
     @classmethod
     def from_json(cls, body: dict[str, Any]) -> Self:
         if "reader" not in body:
-            body = _of_reader_1(body)
+            body = format_1.description_body(body)
         typed: dict[str, Any] = {
             "observed": tuple(Observation(**each) for each in body["observed"]),
             "origins": tuple(Origin(**each) for each in body.get("origins", ())),
@@ -110,6 +91,10 @@ class Description:
             **{name: tuple(map(tuple, body.get(name, ()))) for name in ("times", "credential_facts")},
         }
         return cls(**body | typed)
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.format, self.width, self.height, self.camera)
 
     @property
     def keys(self) -> frozenset[str]:
@@ -123,16 +108,6 @@ class Description:
     @property
     def outdated(self) -> bool:
         return self.reader < READER
-
-
-def _of_reader_1(body: dict[str, Any]) -> dict[str, Any]:
-    """It stored words alone."""
-    pairs = body["observations"]
-    return {name: value for name, value in body.items() if name != "observations"} | {
-        "observed": [{"key": _KEYS_OF_READER_1[title], "title": title, "statement": text} for title, text in pairs],
-        "credentials_state": _STATES_OF_READER_1.get(body["credentials"], ""),
-        "reader": 1,
-    }
 
 
 def thumbnail_file(photo: Photo) -> bytes:

@@ -11,8 +11,8 @@ from grainscope.case.case import Case
 from grainscope.case.exhibits.sources import LEFT_OUT, Sources
 from grainscope.case.handover.exporting import exported
 from grainscope.case.storage.ledger import Ledger, storable
-from grainscope.case.triage import csv_table
 from grainscope.intake.left_out import LeftOut
+from grainscope.runtime.tables import csv_table
 from grainscope.runtime.text import counted
 
 _EXPORTED = ("name", "path", "source", "reason", "detail", "size", "sha256")

@@ -1,7 +1,7 @@
 """The photos of a case, with their intake, custody and review."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -9,10 +9,14 @@ from uuid import uuid4
 
 from grainscope.case.errors import CaseError
 from grainscope.case.exhibits.descriptions import Described, Description, describe
-from grainscope.case.storage.ledger import Ledger, from_json, storable
+from grainscope.case.storage.kinds import Bearing, RecordKind, declare
+from grainscope.case.storage.ledger import Ledger, from_json, only, storable
+from grainscope.case.storage.schema import LATEST_DESCRIPTION
 from grainscope.intake.recognition import HEAD_BYTES, video_format
 from grainscope.photo import Photo, UnreadablePhoto, decode_photo
 
+REVIEW = declare("review", RecordKind("the review status", Bearing.HOUSEKEEPING))
+CUSTODY = declare("custody", RecordKind("a custody entry", Bearing.HOUSEKEEPING))
 IS_A_VIDEO = "It is a video. Only frames that are made exhibits are tested."
 
 
@@ -85,6 +89,19 @@ class Exhibits:
             return found[0]
         raise CaseError(f"The case has no exhibit with the id {exhibit}.")
 
+    def labels(self) -> dict[int, str]:
+        """Of every exhibit but the reference photos, in the order of intake."""
+        return dict(map(tuple, self._ledger.query("SELECT id, label FROM exhibits WHERE reference = '' ORDER BY id")))
+
+    def duplicates(self, exhibits: Sequence[int] | None = None) -> Iterator[tuple[int, int | None, list[int]]]:
+        """Each of these that shares its bytes with another, with the first such exhibit or else the later ones."""
+        sql = f"""SELECT id, duplicate_of, CASE WHEN duplicate_of IS NULL THEN (SELECT group_concat(later.id)
+            FROM exhibits AS later WHERE later.sha256 = exhibits.sha256 AND later.duplicate_of = exhibits.id
+            AND later.reference = '') END AS copies
+            FROM exhibits WHERE {only("id", exhibits)} AND (duplicate_of IS NOT NULL OR copies IS NOT NULL)"""
+        for exhibit, first, copies in self._ledger.query(sql):
+            yield exhibit, first, sorted(map(int, copies.split(","))) if copies else []
+
     def with_hash(self, sha256: str) -> list[Exhibit]:
         return self._select("sha256 = ?", sha256)
 
@@ -139,6 +156,12 @@ class Exhibits:
         rows = self._ledger.query("SELECT body FROM descriptions WHERE exhibit = ? ORDER BY id DESC LIMIT 1", [exhibit])
         return Description.from_json(from_json(rows[0]["body"])) if rows else None
 
+    def descriptions(self, exhibits: Sequence[int] | None = None) -> dict[int, Description]:
+        """Those in force, of the exhibits that have one."""
+        sql = f"""SELECT exhibits.id, body FROM exhibits JOIN descriptions ON descriptions.id = ({LATEST_DESCRIPTION})
+            WHERE {only("exhibits.id", exhibits)}"""
+        return {exhibit: Description.from_json(from_json(body)) for exhibit, body in self._ledger.query(sql)}
+
     def describe(self, exhibit: int, photo: Photo | UnreadablePhoto | None = None) -> None:
         """Keep the description and thumbnail, unless the exhibit has them. Without `photo`, its file is read."""
         before = self.description(exhibit)
@@ -170,7 +193,7 @@ class Exhibits:
 
     def review(self, exhibit: int) -> tuple[Review, tuple[str, ...]]:
         """Its review status and tags."""
-        body = self._ledger.latest("review", str(exhibit))
+        body = self._ledger.latest(REVIEW, str(exhibit))
         return Review(body.get("status", Review.UNREVIEWED)), tuple(body.get("tags", ()))
 
     def set_review(self, exhibit: int, status: Review | None = None, tags: Iterable[str] | None = None) -> None:
@@ -181,13 +204,13 @@ class Exhibits:
             if (status, tags) != before:
                 change = "tags changed" if status is before[0] else f"marked as {status.words}"
                 summary = f"{self.get(exhibit).label} {change}"
-                self._ledger.revise("review", str(exhibit), {"status": status, "tags": tags}, summary, exhibit)
+                self._ledger.revise(REVIEW, str(exhibit), {"status": status, "tags": tags}, summary, exhibit)
 
     def custody(self, exhibit: int | None = None) -> list[Custody]:
         """The hand-overs of one exhibit together with those of the whole case; or, given None, all."""
         return [
             Custody(**from_json(row["body"]), exhibit=row["exhibit"], time=row["time"], who=row["who"])
-            for row in self._ledger.in_force("custody")
+            for row in self._ledger.in_force(CUSTODY)
             if exhibit is None or row["exhibit"] in (exhibit, None)
         ]
 
@@ -197,7 +220,7 @@ class Exhibits:
             raise CaseError("A custody entry needs a time, who released the item and who received it.")
         subject = "The case" if exhibit is None else self.get(exhibit).label
         summary = f"{subject} passed from {body['released_by']} to {body['received_by']}"
-        self._ledger.revise("custody", uuid4().hex, body, summary, exhibit)
+        self._ledger.revise(CUSTODY, uuid4().hex, body, summary, exhibit)
 
     def _select(self, where: str, *parameters: object) -> list[Exhibit]:
         rows = self._ledger.query(f"SELECT * FROM exhibits WHERE {where} ORDER BY id", parameters)

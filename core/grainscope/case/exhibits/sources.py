@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from grainscope.case.storage.kinds import RecordKind, declare
 from grainscope.case.storage.ledger import Ledger, from_json
 from grainscope.intake.left_out import LeftOut, Reason
 
-PROVENANCE, CONTAINER, LEFT_OUT, INTAKE = "provenance", "container", "left_out", "intake"
-"""The kinds of record, which docs/case-format.md describes."""
+PROVENANCE = declare("provenance", RecordKind("the provenance", automatic=True))
+CONTAINER = declare("container", RecordKind("a container", automatic=True))
+LEFT_OUT = declare("left_out", RecordKind("the files left out", automatic=True))
+INTAKE = declare("intake", RecordKind("an intake", automatic=True))
 
 FACTS = {
     "taken_as": ("Taken out as", "{}"),

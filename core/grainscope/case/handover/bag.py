@@ -20,9 +20,9 @@ from grainscope.case.handover.verification import is_left_by_the_system, require
 from grainscope.case.storage.files import CHUNK, hash_of
 from grainscope.case.storage.uses import Use, stored_files
 from grainscope.case.storage.zipped import ZippedBag, is_safe
-from grainscope.case.triage import csv_table
 from grainscope.runtime.outputs import BAG_MARKER, BAG_PAYLOAD, DATABASE
 from grainscope.runtime.paths import LONGEST_NAME, reachable
+from grainscope.runtime.tables import csv_table
 from grainscope.runtime.text import visible
 from grainscope.runtime.version import __version__
 from grainscope.runtime.work import Progress, part, unwatched

@@ -1,7 +1,7 @@
 """Files that leave a case."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedRandom
 from pathlib import Path
@@ -11,21 +11,12 @@ from uuid import uuid4
 from grainscope.case.case import Case
 from grainscope.case.errors import CaseError, writing_to
 from grainscope.case.exhibits.sources import Sources
-from grainscope.case.handover.output_kinds import LIST, REPORT, file_hash, is_own_output
+from grainscope.case.handover.output_kinds import REPORT, file_hash, is_own_output
 from grainscope.case.reporting import IssuedReport
-from grainscope.case.triage import TriageRow, triage_csv, triage_json
 from grainscope.errors import GrainscopeError
 from grainscope.runtime.disk import flush
 from grainscope.runtime.outputs import Output, check_file, whole_or_nothing
 from grainscope.runtime.paths import real_path
-from grainscope.runtime.text import counted
-
-
-def export_triage(case: Case, rows: Sequence[TriageRow], path: Path) -> None:
-    """JSON if the name ends in `.json`; else CSV, with the mark by which spreadsheets know UTF-8."""
-    data = triage_json(rows).encode() if path.suffix.lower() == ".json" else triage_csv(rows).encode("utf-8-sig")
-    with exported(case, path, LIST, f"List of {counted(len(rows), 'exhibit')} exported as {path.name}") as file:
-        file.write(data)
 
 
 def copy_report(case: Case, report: IssuedReport, path: Path) -> None:

@@ -1,9 +1,8 @@
 """Reproduction: compute each stored result again, and list every difference. It only reads."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from pkgutil import resolve_name
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,8 @@ from grainscope.analysis import Analysis, analyze
 from grainscope.batch import for_each_photo
 from grainscope.case.case import Case
 from grainscope.case.runs.register import Run
-from grainscope.case.storage.records import Record, kind_words
+from grainscope.case.storage.kinds import KINDS, ReplayCheck, kind_named
+from grainscope.case.storage.records import Record
 from grainscope.errors import GrainscopeError
 from grainscope.model.outcome import Outcome, overall
 from grainscope.model.result import Result
@@ -28,19 +28,6 @@ STRENGTH_TOLERANCE = 0.01
 """Of a finding's strength, for the same reason."""
 
 _PATTERN_WORDS = {True: "seen", False: "not seen", None: "not testable"}
-
-ReplayCheck = Callable[[Case, Record, Progress], Iterable[str]]
-"""Computes a record's facts again, and gives a sentence for each difference beyond its tolerance."""
-REPLAY_CHECKS: dict[str, str] = {
-    "camera_enrolment": "grainscope.case.cameras.fingerprints:replay_enrolment",
-    "camera_match": "grainscope.case.cameras.fingerprints:replay_match",
-    "camera_grouping": "grainscope.case.cameras.groups:replay_grouping",
-    "geometry": "grainscope.case.examinations.shadows:replay_construction",
-    "camera_control": "grainscope.case.cameras.controls:replay_control",
-    "frame": "grainscope.case.exhibits.carried_pictures:replay_frame",
-    "picture_comparison": "grainscope.case.versions.comparisons:replay_comparison",
-}
-"""For each kind of record that holds a computed result, its `ReplayCheck`, as `module:function`."""
 
 
 @dataclass(frozen=True)
@@ -88,15 +75,17 @@ class Replayed:
 def replay(case: Case, progress: Progress = unwatched, jobs: int | None = None) -> list[Replayed]:
     """Every run that has a result, with the settings it had, in the order in which they were made; then the records."""
     runs = [run for run in case.runs.all() if run.has_result]
-    records = [record for kind in REPLAY_CHECKS for record in case.records.all(kind)]
+    records = [
+        (record, kind.replay) for name, kind in KINDS.items() if kind.replay for record in case.records.all(name)
+    ]
     steps = max(1, len(runs) + len(records))
     watch = of_many(progress, steps)
     on_disk = case.ledger.database.on_disk
     photos = [case.exhibits.path(run.exhibit) if on_disk else _pixels(case, run) for run in runs]
     done = dict(for_each_photo(photos, lambda index, each: _replay(case, runs[index], each), jobs, watch))
     return [done[index] for index in range(len(runs))] + [
-        _replay_record(case, record, part(progress, index / steps, (index + 1) / steps))
-        for index, record in enumerate(records, len(runs))
+        _replay_record(case, record, check, part(progress, index / steps, (index + 1) / steps))
+        for index, (record, check) in enumerate(records, len(runs))
     ]
 
 
@@ -188,9 +177,8 @@ def _other_release(then: Mapping[str, str]) -> str:
     return "" if release == __version__ else f"Grainscope {release}"
 
 
-def _replay_record(case: Case, record: Record, progress: Progress) -> Replayed:
-    title = kind_words(record.kind) + (f" on {case.exhibits.get(record.exhibit).title}" if record.exhibit else "")
-    check: ReplayCheck = resolve_name(REPLAY_CHECKS[record.kind])
+def _replay_record(case: Case, record: Record, check: ReplayCheck, progress: Progress) -> Replayed:
+    title = kind_named(record.kind).words + (f" on {case.exhibits.get(record.exhibit).title}" if record.exhibit else "")
     try:
         differences = tuple(check(case, record, progress))
     except GrainscopeError as error:

@@ -9,9 +9,9 @@ from grainscope.case.case import Case
 from grainscope.case.errors import Altered
 from grainscope.case.storage.database import empty_database
 from grainscope.case.storage.files import FOLDERS
+from grainscope.case.storage.kinds import kind_named
 from grainscope.case.storage.ledger import Ledger, readable_time, row_hash
 from grainscope.case.storage.log import Log
-from grainscope.case.storage.records import kind_words
 from grainscope.case.storage.schema import FIRST_HASH, RECORD_TABLES
 from grainscope.case.storage.uses import Place, Use, stored_files
 from grainscope.case.storage.zipped import ZippedStore
@@ -210,7 +210,7 @@ def _name(ledger: Ledger, place: Place) -> str:
         return f"the intake of {_title(ledger, place[1])}"
     exhibit = _title(ledger, record.get("exhibit"))
     if table == "revisions":
-        kind = kind_words(record.get("kind", "record"))
+        kind = kind_named(record.get("kind", "record")).words
         return kind if record.get("exhibit") is None else f"{kind} on {exhibit}"
     if table == "runs":
         return f"run {record.get('number')} of {exhibit}"

@@ -1,6 +1,6 @@
 """What the examiner writes and draws. Nothing is overwritten: an edit, a removal or an undo is a new revision."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -11,7 +11,12 @@ from grainscope.case.exhibits.register import Exhibits
 from grainscope.case.review.people import People, Role
 from grainscope.case.runs.register import Runs
 from grainscope.case.storage.database import Row
+from grainscope.case.storage.kinds import Bearing, RecordKind, declare
 from grainscope.case.storage.ledger import Ledger, from_json, person_of
+
+NOTE = declare("note", RecordKind("a note", Bearing.STATED, by_reviewers=True))
+JUDGEMENT = declare("verdict", RecordKind("a judgement of a finding", Bearing.STATED, rests_on=("sides",)))
+"""Format 1 named it so, before there were verdicts on exhibits."""
 
 
 class NoteKind(StrEnum):
@@ -74,7 +79,7 @@ class Notes:
 
     def of(self, exhibit: int) -> list[Note]:
         """Its notes as they now stand, oldest first."""
-        return [note for note in map(_note, self._ledger.in_force("note", exhibit)) if not note.removed]
+        return [note for note in map(_note, self._ledger.in_force(NOTE, exhibit)) if not note.removed]
 
     def get(self, key: str) -> Note:
         if history := self.history(key):
@@ -82,7 +87,7 @@ class Notes:
         raise CaseError("The case has no such note.")
 
     def history(self, key: str) -> list[Note]:
-        return [_note(row) for row in self._ledger.history("note", key)]
+        return [_note(row) for row in self._ledger.history(NOTE, key)]
 
     def save(self, note: Note) -> Note:
         body = {name: value for name, value in asdict(note).items() if name not in ("exhibit", "key", "time", "who")}
@@ -91,16 +96,16 @@ class Notes:
             raise CaseError(f"That note is by {person_of(history[-1].who) or 'the examiner'}. Add one of your own.")
         change = "removed" if note.removed else "revised" if history else "added"
         summary = f"{NoteKind(note.kind).words} on {self._exhibits.get(note.exhibit).label} {change}"
-        return _note(self._ledger.revise("note", note.key or uuid4().hex, body, summary, note.exhibit))
+        return _note(self._ledger.revise(NOTE, note.key or uuid4().hex, body, summary, note.exhibit))
 
     def verdicts(self, run: int) -> dict[str, Verdict]:
         """By the label of the finding."""
         found = self.all_verdicts(self._runs.get(run).exhibit)
         return {label: verdict for (own_run, label), verdict in found.items() if own_run == run}
 
-    def all_verdicts(self, exhibit: int | None = None) -> dict[tuple[int, str], Verdict]:
-        """By the run and the label of the finding, in one exhibit or, given None, in all."""
-        bodies = ((row, from_json(row["body"])) for row in self._ledger.in_force("verdict", exhibit))
+    def all_verdicts(self, exhibit: int | Sequence[int] | None = None) -> dict[tuple[int, str], Verdict]:
+        """By the run and the label of the finding, in these exhibits or, given None, in all."""
+        bodies = ((row, from_json(row["body"])) for row in self._ledger.in_force(JUDGEMENT, exhibit))
         return {
             (body["run"], body["label"]): Verdict(Judgement(body["status"]), body["reason"], row["time"], row["who"])
             for row, body in bodies
@@ -116,7 +121,7 @@ class Notes:
         body = {"run": run, "label": label, "status": status, "reason": reason.strip()}
         change = "reopened" if status is Judgement.OPEN else status
         summary = f"Region {label} in run {found.number} of {self._exhibits.get(found.exhibit).label} {change}"
-        self._ledger.revise("verdict", f"{run}/{label}", body, summary, found.exhibit)
+        self._ledger.revise(JUDGEMENT, f"{run}/{label}", body, summary, found.exhibit)
 
     def may_change(self, note: Note) -> bool:
         """Examiners share their notes. A reviewer's are their own, and they change nobody else's."""

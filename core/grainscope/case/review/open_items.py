@@ -1,19 +1,16 @@
 """What is still to be done in a case before its report is final."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grainscope.case.case import Case
-from grainscope.case.exhibits.register import Review
-from grainscope.case.review.notes import Judgement
-from grainscope.case.review.second_review import ReviewState, Subject, review_state
-from grainscope.case.runs.current_results import standings
-from grainscope.case.storage.ledger import from_json, person_of
-from grainscope.case.versions import links
-from grainscope.decision.corrections import CORRECTED
-from grainscope.model.outcome import Outcome
+from grainscope.case.examinations.answers import Weight
+from grainscope.case.examinations.contract import Open, Scope
+from grainscope.case.examinations.registry import EXAMINATIONS, answers, reviewable
+from grainscope.case.exhibits.register import REVIEW, Review
+from grainscope.case.review.second_review import ReviewState, review_state
+from grainscope.case.storage.ledger import person_of
 from grainscope.runtime.text import counted
-from grainscope.versions.result import Relation
 
 NEEDED_PARTS = ("conclusions", "qualifications", "request", "declaration")
 NAMED = 8
@@ -29,54 +26,42 @@ class OpenItem:
 
 
 def open_items(case: Case) -> list[OpenItem]:
-    """None of them forbids a final report: that is the examiner's decision."""
-    labels = {row[0]: row[1] for row in case.ledger.query("SELECT id, label FROM exhibits WHERE reference = ''")}
-    items = []
-    for key, words, exhibits in _by_exhibit(case):
+    """List what is open. None of it forbids a final report: that is the examiner's decision."""
+    scope, labels, items = Scope(case), case.exhibits.labels(), []
+    examinations = [each for examination in EXAMINATIONS for each in examination.still_open(scope)]
+    for key, words, exhibits in (*examinations, *_of_verdicts(scope, list(labels)), *_of_review(scope)):
         if ids := tuple(sorted(labels.keys() & set(exhibits))):
             more = f" and {len(ids) - NAMED:,} more" if len(ids) > NAMED else ""
             items.append(OpenItem(key, f"{words}: {', '.join(labels[each] for each in ids[:NAMED])}{more}.", ids))
     return items + list(_whole_case(case))
 
 
-def _by_exhibit(case: Case) -> Iterator[tuple[str, str, Iterable[int]]]:
-    stand, verdicts, adopted = standings(case.ledger), case.verdicts.all(), case.own_findings.adopted()
-    yield "not_analysed", "Not analysed yet", case.runs.pending()
-    yield "failed", "The analysis failed", (each for each in stand if stand[each].outcome is Outcome.FAILED)
-    yield "corrected", CORRECTED.capitalize(), (each for each in stand if stand[each].corrections)
+def _of_verdicts(scope: Scope, exhibits: list[int]) -> Iterator[Open]:
+    verdicts = scope.case.verdicts.all()
+    matters = {each.exhibit or 0 for each in scope.case.records.all(REVIEW) if each.facts["status"] == Review.FLAGGED}
+    for exhibit, own in answers(scope, exhibits).items():
+        if any(each.first.matters and each.first.weight < Weight.MATCH for each in own.values()):
+            matters.add(exhibit)
+    yield Open("no_verdict", "No verdict has been given", matters - verdicts.keys())
+    scales = {question: scope.case.verdicts.scale(question) for question in set().union(*verdicts.values())}
+    off_scale = (each for each, own in verdicts.items() if any(own[one].level not in scales[one] for one in own))
+    yield Open("off_scale", "The verdict's level is no longer on the scale", off_scale)
 
-    findings = [Subject.finding(each, *finding) for each in stand for finding in stand[each].findings]
-    judged = {
-        f"{run}/{label}"
-        for (run, label), verdict in case.notes.all_verdicts().items()
-        if verdict.status is not Judgement.OPEN
-    }
-    unjudged = (finding.exhibit for finding in findings if finding.key not in judged)
-    yield "unjudged", "A finding is neither confirmed nor dismissed", unjudged
-    differences = [each for each in links.outcomes(case.ledger) if each.relation is Relation.DIFFERS]
-    unjudged = (each.pair.questioned for each in differences if each.judgement is Judgement.OPEN)
-    yield "unjudged_difference", "A difference from a version is neither confirmed nor dismissed", unjudged
 
-    flagged = {
-        row["exhibit"] for row in case.ledger.in_force("review") if from_json(row["body"])["status"] == Review.FLAGGED
-    }
-    generated = {each for each in stand if stand[each].generator_pattern}
-    matters = flagged | generated | {each.exhibit for each in findings} | {each.exhibit for each in adopted}
-    matters |= {each.pair.questioned for each in differences if each.stands}
-    yield "no_verdict", "No verdict has been given", matters - verdicts.keys()
-    scale = case.verdicts.scale() if verdicts else ()
-    off_scale = (each for each, verdict in verdicts.items() if verdict.level not in scale)
-    yield "off_scale", "The verdict's level is no longer on the scale", off_scale
-
-    opinions = case.reviews.opinions()
-    subjects = {*map(Subject.verdict, verdicts), *findings, *map(Subject.adopted, adopted)}
-    subjects |= {Subject.difference(each.pair) for each in differences if each.judgement is not Judgement.OPEN}
+def _of_review(scope: Scope) -> Iterator[Open]:
+    opinions = scope.case.reviews.opinions()
+    subjects = [
+        (each.subject.exhibit, review_state(opinions.get(each.subject, ())))
+        for own in reviewable(scope).values()
+        for each in own
+        if each.expected or each.subject in opinions
+    ]
     for state, words in (
         (ReviewState.DISAGREED, "A reviewer disagrees"),
         (ReviewState.CHANGED, "A judgement has changed since it was reviewed"),
         (ReviewState.UNREVIEWED, "A verdict or finding has not been reviewed"),
     ):
-        yield state.value, words, [each.exhibit for each in subjects if review_state(opinions.get(each, ())) is state]
+        yield Open(state.value, words, [exhibit for exhibit, own in subjects if own is state])
 
 
 def _whole_case(case: Case) -> Iterator[OpenItem]:

@@ -10,15 +10,17 @@ import numpy as np
 
 from grainscope.case.errors import CaseError
 from grainscope.case.exhibits.register import Exhibits
-from grainscope.case.review.notes import NoteKind, Notes
+from grainscope.case.review.notes import NOTE, NoteKind, Notes
 from grainscope.case.review.people import People, Role
 from grainscope.case.runs.register import Runs
+from grainscope.case.storage.kinds import Bearing, RecordKind, declare
 from grainscope.case.storage.ledger import Ledger, from_json
 from grainscope.model.analysis import Analysis
 from grainscope.model.finding import Finding
 from grainscope.model.outline import Outline
 
-ADOPTION, SIDES = "adoption", "sides"
+SIDES = declare("sides", RecordKind("the sides of a copy", Bearing.STATED))
+ADOPTION = declare("adoption", RecordKind("an examiner's finding", Bearing.STATED, rests_on=(NOTE, SIDES)))
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,8 @@ class OwnFindings:
     def __init__(self, ledger: Ledger, exhibits: Exhibits, runs: Runs, notes: Notes, people: People) -> None:
         self._ledger, self._exhibits, self._runs, self._notes, self._people = ledger, exhibits, runs, notes, people
 
-    def adopted(self, exhibit: int | None = None) -> list[Adopted]:
-        """Those of one exhibit or, given None, all. A drawn region that was removed is no finding any more."""
+    def adopted(self, exhibit: int | Sequence[int] | None = None) -> list[Adopted]:
+        """Those of these exhibits or, given None, all. A drawn region that was removed is no finding any more."""
         found, counts = [], Counter[int]()
         for row in self._ledger.in_force(ADOPTION, exhibit):
             counts[row["exhibit"]] += 1

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from grainscope.case.errors import CaseError
-from grainscope.case.storage.ledger import Ledger, from_json, storable
+from grainscope.case.storage.kinds import Bearing, RecordKind, declare
+from grainscope.case.storage.ledger import DETAILS, Ledger, from_json, storable
+
+PERSON = declare("person", RecordKind("a person", Bearing.HOUSEKEEPING, by_reviewers=True))
 
 
 class Role(StrEnum):
@@ -27,7 +30,7 @@ class People:
 
     def all(self) -> list[Person]:
         """The examiner in the case's details comes first, and is always an examiner."""
-        bodies = {row["key"]: from_json(row["body"]) for row in self._ledger.in_force("person")}
+        bodies = {row["key"]: from_json(row["body"]) for row in self._ledger.in_force(PERSON)}
         people = {key: Person(**body | {"role": Role(body["role"])}) for key, body in bodies.items()}
         if not (examiner := self._examiner()):
             return list(people.values())
@@ -48,7 +51,7 @@ class People:
         before = self.named(name)
         added = Person(before.name if before else name, role, person.qualifications.strip())
         if added != before:
-            self._ledger.revise("person", name_key(name), vars(added), f"{added.name} entered as {role}")
+            self._ledger.revise(PERSON, name_key(name), vars(added), f"{added.name} entered as {role}")
         return added
 
     def acting(self) -> Person:
@@ -75,7 +78,7 @@ class People:
         raise CaseError("Only a reviewer can do this. Add the reviewer to the case, and work under that name.")
 
     def _examiner(self) -> str:
-        return str(self._ledger.latest("details").get("examiner", ""))
+        return str(self._ledger.latest(DETAILS).get("examiner", ""))
 
 
 def name_key(name: str) -> str:

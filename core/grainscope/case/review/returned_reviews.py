@@ -9,28 +9,15 @@ from grainscope.case.case import Case
 from grainscope.case.errors import Altered, CaseError
 from grainscope.case.handover.checking import opened_for_checking
 from grainscope.case.handover.verification import verify
-from grainscope.case.review.own_findings import ADOPTION, SIDES
+from grainscope.case.review.notes import JUDGEMENT
+from grainscope.case.review.own_findings import ADOPTION
 from grainscope.case.review.people import Role, name_key
-from grainscope.case.review.second_review import JUDGEMENT, OPINION, RETURNED, SIGN_OFF, substantive_entries
-from grainscope.case.review.verdicts import VERDICT
+from grainscope.case.review.second_review import OPINION, RETURNED, SIGN_OFF, substantive_entries
+from grainscope.case.storage.kinds import Bearing, kind_named
 from grainscope.case.storage.ledger import as_json, from_json, person_of
 from grainscope.case.storage.log import LogEntry
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, unwatched
-
-_WRITTEN = {
-    "details",
-    "note",
-    "write_up",
-    "opinion",
-    "comparison_judgement",
-    "geometry",
-    JUDGEMENT,
-    VERDICT,
-    ADOPTION,
-    SIDES,
-}
-"""What an examiner states. Results that were merely computed in the copy take nothing from a sign-off."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +70,7 @@ class _Merger:
         taken, left, rows = [], [], [self._row(entry) for entry in self._new]
         work = {entry.id for entry in self._work}
         for entry, row in zip(self._new, rows, strict=True):
-            if row.get("kind") in ("person", "note", OPINION, SIGN_OFF):
+            if kind_named(row.get("kind", "")).by_reviewers:
                 if why := self._obstacle(entry, row):
                     left.append((entry, why))
                 else:
@@ -117,7 +104,9 @@ class _Merger:
         if history and history[-1]["time"] > row["time"]:
             return "The case has a later version of it."
         if row["kind"] == SIGN_OFF and any(
-            each.id < entry.id and each.action in _WRITTEN and name_key(person_of(each.who)) not in self._reviewers
+            each.id < entry.id
+            and kind_named(each.action).bearing is Bearing.STATED
+            and name_key(person_of(each.who)) not in self._reviewers
             for each in self._work
         ):
             return "It covers judgements or text that an examiner changed in the copy, and that the case does not have."

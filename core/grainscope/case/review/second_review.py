@@ -6,25 +6,21 @@ from enum import StrEnum
 from typing import Self
 
 from grainscope.case.errors import CaseError
+from grainscope.case.examinations.answers import Question
 from grainscope.case.exhibits.register import Exhibits
-from grainscope.case.review.own_findings import ADOPTION, SIDES, Adopted
+from grainscope.case.review.notes import JUDGEMENT
+from grainscope.case.review.own_findings import ADOPTION, Adopted
 from grainscope.case.review.people import People, Role, name_key
-from grainscope.case.review.verdicts import VERDICT, verdicts_by_exhibit
+from grainscope.case.review.verdicts import VERDICT, verdict_key
 from grainscope.case.runs.register import Runs
+from grainscope.case.storage.kinds import KINDS, Bearing, RecordKind, declare, kind_named
 from grainscope.case.storage.ledger import Ledger, from_json, person_of, row_hash
 from grainscope.case.storage.log import LogEntry
-from grainscope.case.storage.records import kind_words
 from grainscope.case.versions import links
 
-OPINION, SIGN_OFF, RETURNED = "second_opinion", "sign_off", "returned_copy"
-JUDGEMENT = "verdict"
-"""The kind under which the judgement of a finding is stored."""
-HOUSEKEEPING = frozenset(
-    {"event", "report", "report_choices", "redaction", "custody", "review", "result", "scale", "person"}
-    | {"error_rates", "version_index", "version_search", OPINION, SIGN_OFF, RETURNED}
-)
-"""Kinds of record that change neither what was observed nor what was concluded, and so leave a sign-off whole."""
-_ALSO_RESTS_ON = {JUDGEMENT: (SIDES,), ADOPTION: ("note", SIDES), VERDICT: ("opinion",)}
+OPINION = declare("second_opinion", RecordKind("a second opinion", Bearing.HOUSEKEEPING, by_reviewers=True))
+SIGN_OFF = declare("sign_off", RecordKind("a sign-off", Bearing.HOUSEKEEPING, by_reviewers=True))
+RETURNED = declare("returned_copy", RecordKind("a returned copy", Bearing.HOUSEKEEPING))
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +32,8 @@ class Subject:
     key: str
 
     @classmethod
-    def verdict(cls, exhibit: int) -> Self:
-        return cls(exhibit, VERDICT, str(exhibit))
+    def verdict(cls, exhibit: int, question: Question = Question.ALTERED) -> Self:
+        return cls(exhibit, VERDICT, verdict_key(exhibit, question))
 
     @classmethod
     def finding(cls, exhibit: int, run: int, label: str) -> Self:
@@ -151,11 +147,11 @@ class Reviews:
             if run.exhibit != exhibit.id or label not in labels:
                 raise CaseError(f"There is no region {label} in {self._runs.title(run)}.")
             return f"region {label} in run {run.number} of {exhibit.label}"
-        if subject.kind == VERDICT and not verdicts_by_exhibit(self._ledger, [exhibit.id]):
+        if subject.kind == VERDICT and not self._ledger.latest(VERDICT, subject.key).get("level"):
             raise CaseError(f"{exhibit.title} has no verdict to review.")
         if not self._ledger.latest(subject.kind, subject.key):
             raise CaseError(f"{exhibit.title} has no such judgement to review.")
-        return f"{kind_words(subject.kind)} on {exhibit.label}"
+        return f"{kind_named(subject.kind).words} on {exhibit.label}"
 
 
 def opinions_by_subject(ledger: Ledger, exhibits: Sequence[int] | None = None) -> dict[Subject, list[SecondOpinion]]:
@@ -176,26 +172,31 @@ def review_state(opinions: Sequence[SecondOpinion]) -> ReviewState:
 
 
 def verdict_reviews(ledger: Ledger, exhibits: Sequence[int] | None = None) -> dict[int, ReviewState]:
-    """For each exhibit on whose verdict a reviewer has given an opinion."""
-    opinions = opinions_by_subject(ledger, exhibits)
-    return {subject.exhibit: review_state(each) for subject, each in opinions.items() if subject.kind == VERDICT}
+    """For each exhibit on whose verdicts a reviewer has given an opinion. One that is disputed stands for all."""
+    states: dict[int, set[ReviewState]] = {}
+    for subject, each in opinions_by_subject(ledger, exhibits).items():
+        if subject.kind == VERDICT:
+            states.setdefault(subject.exhibit, set()).add(review_state(each))
+    gravest = ReviewState.DISAGREED, ReviewState.CHANGED, ReviewState.AGREED
+    return {exhibit: min(own, key=gravest.index) for exhibit, own in states.items()}
 
 
 def substantive_entries(ledger: Ledger, after: int) -> list[LogEntry]:
     """The entries after this one that bear on what was observed or concluded, each with its record's maker."""
+    housekeeping = [name for name, kind in KINDS.items() if kind.bearing is Bearing.HOUSEKEEPING]
     rows = ledger.query(
         f"""SELECT log.*, coalesce(revisions.who, log.who)
         FROM log LEFT JOIN revisions ON record_table = 'revisions' AND revisions.id = record_id
         WHERE log.id > ? AND record_table != 'starts'
-        AND coalesce(kind, '') NOT IN ({", ".join("?" * len(HOUSEKEEPING))})
+        AND coalesce(kind, '') NOT IN ({", ".join("?" * len(housekeeping))})
         AND NOT (record_table = 'runs' AND (SELECT outcome FROM runs WHERE runs.id = record_id) IS NULL)
         ORDER BY log.id""",
-        [after, *HOUSEKEEPING],
+        [after, *housekeeping],
     )
     return [replace(LogEntry(*row[:-1]), who=row[-1]) for row in rows]
 
 
 def _state_hash(ledger: Ledger, subject: Subject) -> str:
     """Of contents and not of ids, so that it holds in a copy of the case, and again after a change is undone."""
-    kinds = subject.kind, *_ALSO_RESTS_ON.get(subject.kind, ())
+    kinds = subject.kind, *kind_named(subject.kind).rests_on
     return row_hash({kind: ledger.latest(kind, subject.key) for kind in kinds})

@@ -12,6 +12,7 @@ from grainscope.case.errors import Altered
 from grainscope.case.runs.presets import preset_of
 from grainscope.case.runs.rates import Rates, kept_rates
 from grainscope.case.storage.database import Row
+from grainscope.case.storage.kinds import Bearing, RecordKind, declare
 from grainscope.case.storage.ledger import Ledger, from_json, only
 from grainscope.decision.corrections import corrections
 from grainscope.decision.error_rates import Tally
@@ -24,6 +25,7 @@ from grainscope.model.result import Result
 from grainscope.results.storage import from_stored
 from grainscope.runtime.version import __version__
 
+RESULT = declare("result", RecordKind("the digest of a result", Bearing.HOUSEKEEPING, automatic=True))
 Digest = dict[str, Any]
 """What a list needs of a run's result, as JSON values."""
 SAME_REGION = 0.4
@@ -58,8 +60,12 @@ class Standing:
     generator_pattern: bool | None = None
     corrections: tuple[str, ...] = ()
     """Why a result that stands should be computed again; empty if nothing is known against any."""
+    rates: Rates | None = None
+    """As measured when the run was made. None unless all the usual tests stand, from one calibration."""
     edits_found: Tally | None = None
-    """In trials on photos like it, as measured when the run was made. None unless all the usual tests stand."""
+    """In those trials, on photos like it, by the tests that could be used on it."""
+    flagged_by: tuple[str, ...] = ()
+    """The name of a test for each finding that it supports."""
 
 
 def standings(ledger: Ledger, exhibits: Sequence[int] | None = None) -> dict[int, Standing]:
@@ -152,6 +158,7 @@ def _standing(runs: list[tuple[Row, Digest | None]], rates: Mapping[tuple[str, s
     measured = (
         rates.get(made_with.pop()) if len(made_with) == 1 and _left_out(shown["settings"]) <= tests.keys() else None
     )
+    applied = [name for name, each in results.items() if each.outcome in (Outcome.INCONSISTENT, Outcome.NOTHING_FOUND)]
     return Standing(
         shown["id"],
         outcome,
@@ -166,7 +173,9 @@ def _standing(runs: list[tuple[Row, Digest | None]], rates: Mapping[tuple[str, s
         rarity=min((Rarity(*each) for each in rarities if each), key=lambda rarity: rarity.share, default=None),
         generator_pattern=next((each for each in patterns if each is not None), None),
         corrections=tuple(dict.fromkeys(why for run in sources for why in digests[run].get("corrections", ()))),
-        edits_found=measured.edits_found(condition) if measured and condition else None,
+        rates=measured,
+        flagged_by=tuple(test for _, region in findings for test in region["tests"]),
+        edits_found=measured.edits_found(condition, applied) if measured and condition else None,
     )
 
 
@@ -201,12 +210,13 @@ def _standing_regions(kind: str, tests: Mapping[str, int], digests: Mapping[int,
             (run, region)
             for region in digests[run][kind]
             if any(tests.get(name) == run for name in region["tests"])
-            and not any(_same_region(region["box"], later["box"]) for _, later in kept)
+            and not any(same_region(region["box"], later["box"]) for _, later in kept)
         ]
     return sorted(kept, key=lambda each: -each[1]["strength"])
 
 
-def _same_region(one: Sequence[int], other: Sequence[int]) -> bool:
+def same_region(one: Sequence[int], other: Sequence[int]) -> bool:
+    """Of two boxes: left, top, width and height."""
     across, down = (min(one[i] + one[i + 2], other[i] + other[i + 2]) - max(one[i], other[i]) for i in (0, 1))
     return max(across, 0) * max(down, 0) > SAME_REGION * min(one[2] * one[3], other[2] * other[3])
 

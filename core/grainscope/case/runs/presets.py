@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from grainscope.case.storage import format_1
 from grainscope.model.settings import Settings
-
-_FORMAT_1 = {"detectors": ["cfa", "jpeg", "clone", "noise"], "block_size": "auto", "denoiser": "tv"}
-"""The defaults of release 0.1.0, whose runs do not record them."""
 
 
 def with_preset(settings: Settings) -> dict[str, Any]:
@@ -15,7 +13,7 @@ def with_preset(settings: Settings) -> dict[str, Any]:
 
 
 def preset_of(stored: Mapping[str, Any]) -> Settings:
-    return Settings.from_json(stored.get("preset", _FORMAT_1))
+    return Settings.from_json(stored.get("preset", format_1.PRESET))
 
 
 def describe_settings(settings: Settings, in_full: bool = False, preset: Settings | None = None) -> str:

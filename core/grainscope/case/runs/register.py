@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from grainscope.case.errors import CaseError
 from grainscope.case.exhibits.register import Exhibits
-from grainscope.case.runs.current_results import Standing, corrections_to, digest_of, standings
+from grainscope.case.runs.current_results import RESULT, Standing, corrections_to, digest_of, standings
 from grainscope.case.runs.presets import describe_settings, preset_of, with_preset
 from grainscope.case.runs.rates import keep_rates
 from grainscope.case.storage.ledger import Ledger, as_json, from_json
@@ -142,6 +142,15 @@ class Runs:
     def title(self, run: Run) -> str:
         return f"run {run.number} of {self._exhibits.get(run.exhibit).title}"
 
+    def region_name(self, standing: Standing | None, run: int, label: str) -> str:
+        """Every run letters its regions from A, so those of any but the run that is shown bear its number."""
+        return label if standing and standing.run == run else f"{label} (run {self.get(run).number})"
+
+    def tests_used(self) -> set[str]:
+        """The name of every test that any run was to make."""
+        rows = self._ledger.query("SELECT DISTINCT json_extract(settings, '$.detectors') FROM starts")
+        return {name for (names,) in rows for name in json.loads(names)}
+
     def interruptions(self, exhibit: int) -> list[Run]:
         """Its runs since the last one that the program survived."""
         runs = self.of(exhibit)
@@ -184,7 +193,7 @@ class Runs:
             if analysis.width:
                 keep_rates(self._ledger, analysis)
                 summary = f"Result of run {run.number} of {self._exhibits.get(run.exhibit).label} entered in the list"
-                self._ledger.revise("result", str(run.id), digest_of(analysis), summary, run.exhibit)
+                self._ledger.revise(RESULT, str(run.id), digest_of(analysis), summary, run.exhibit)
         return run
 
     def end(self, start: int, status: RunStatus, reason: str, **result: object) -> Run:

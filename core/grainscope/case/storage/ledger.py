@@ -16,10 +16,13 @@ from uuid import uuid4
 from grainscope.case.errors import Altered, CaseError, ReadOnlyCase
 from grainscope.case.storage.database import Database, Row, Statement
 from grainscope.case.storage.files import Store
+from grainscope.case.storage.kinds import KINDS, Bearing, RecordKind, declare, kind_named
 from grainscope.case.storage.schema import FORMAT, migration
 from grainscope.case.storage.uses import stored_files
 from grainscope.runtime.version import __version__
 
+DETAILS = declare("details", RecordKind("the case details", Bearing.STATED))
+EVENT = declare("event", RecordKind("an event", Bearing.HOUSEKEEPING, automatic=True))
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=repr)
 
 
@@ -27,6 +30,17 @@ _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=rep
 class Change:
     kind: str
     exhibit: int | None
+
+    @property
+    def automatic(self) -> bool:
+        """Whether it came about unasked, as the rows of the tables other than `revisions` do."""
+        return self.kind not in KINDS or KINDS[self.kind].automatic
+
+    @property
+    def is_judgement(self) -> bool:
+        """Whether a judgement, or who may make one, can look different after it."""
+        kind = kind_named(self.kind)
+        return self.kind == "acting" or kind.bearing is Bearing.STATED or kind.by_reviewers
 
 
 @dataclass
@@ -143,7 +157,7 @@ class Ledger:
             self.database.stage([_insert(table, row), _insert("log", entry)])
             batch.last_ids[table], batch.head = number, (entry["id"], entry["hash"])
             batch.changes.append(Change(kind, exhibit))
-            if kind == "details":
+            if kind == DETAILS:
                 batch.stamp_for = None
         return number
 
@@ -187,7 +201,7 @@ class Ledger:
 
     def acting(self) -> str:
         """The name under which entries are made now; empty if nobody is named."""
-        return self.person or str(self.latest("details").get("examiner", ""))
+        return self.person or str(self.latest(DETAILS).get("examiner", ""))
 
     def _stamp(self, batch: _Batch) -> tuple[dict[str, str], str]:
         """A new row's time and author, and the UTC offset."""
@@ -212,7 +226,7 @@ class Ledger:
         if (found := self.database.format) < FORMAT:
             self.database.stage([(sql, ()) for sql in migration(found)])
             summary = f"Case taken from format {found} to format {FORMAT} by Grainscope {__version__}"
-            self.revise("event", uuid4().hex, {"action": "upgrade"}, summary, action="upgrade")
+            self.revise(EVENT, uuid4().hex, {"action": "upgrade"}, summary, action="upgrade")
 
 
 def only(column: str, ids: Sequence[int] | None) -> str:

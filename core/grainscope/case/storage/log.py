@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import uuid4
 
-from grainscope.case.storage.ledger import Ledger
+from grainscope.case.storage.ledger import EVENT, Ledger
 from grainscope.runtime.text import counted
 
 CLOCK_JITTER = 2
@@ -57,7 +57,7 @@ class Log:
     def event(self, action: str, summary: str, exhibit: int | None = None) -> None:
         """Record something that changes nothing in the case, such as an export. A read-only case records nothing."""
         if not self._ledger.read_only:
-            self._ledger.revise("event", uuid4().hex, {"action": action}, summary, exhibit, action=action)
+            self._ledger.revise(EVENT, uuid4().hex, {"action": action}, summary, exhibit, action=action)
 
 
 def _seconds_between(first: str, last: str) -> float:

@@ -1,11 +1,12 @@
 """Records of any kind: facts as JSON, with attached files. Each is logged, verified and packed like all the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
 from grainscope.case.storage.database import Row
+from grainscope.case.storage.kinds import kind_named
 from grainscope.case.storage.ledger import Ledger, from_json, person_of, storable
 from grainscope.case.storage.schema import ATTACHED
 
@@ -64,8 +65,8 @@ class Records:
         rows = self._ledger.query(sql, [kind, storable(key)])
         return record_of(rows[0]) if rows else None
 
-    def all(self, kind: str, exhibit: int | None = None) -> list[Record]:
-        """Those in force, of one exhibit or of the whole case, in the order in which their keys first appeared."""
+    def all(self, kind: str, exhibit: int | Sequence[int] | None = None) -> list[Record]:
+        """Those in force, of these exhibits or of the whole case, in the order in which their keys first appeared."""
         return [record_of(row) for row in self._ledger.in_force(kind, exhibit)]
 
     def history(self, kind: str, key: str) -> list[Record]:
@@ -74,36 +75,10 @@ class Records:
 
     def read(self, record: Record, name: str) -> bytes:
         """An attachment. Raises `Altered` unless it still has its hash."""
-        return self._ledger.store.read(record.files[name], f"The file {name} of {kind_words(record.kind)}")
+        return self._ledger.store.read(record.files[name], f"The file {name} of {kind_named(record.kind).words}")
 
 
 def record_of(row: Row) -> Record:
     facts = from_json(row["body"])
     files = facts.pop(ATTACHED, {})
     return Record(row["id"], row["kind"], row["key"], row["exhibit"], facts, files, row["time"], row["who"])
-
-
-_KIND_WORDS = {
-    "details": "the case details",
-    "verdict": "a judgement of a finding",
-    "review": "the review status",
-    "custody": "a custody entry",
-    "write_up": "the examiner's text",
-    "opinion": "the opinion",
-    "report_choices": "the report options",
-    "report": "an issued report",
-    "result": "the digest of a result",
-    "exhibit_verdict": "the verdict",
-    "adoption": "an examiner's finding",
-    "sides": "the sides of a copy",
-    "error_rates": "the error rates",
-    "comparison_judgement": "the judgement of a difference",
-    "geometry": "the marks of shadows or reflections",
-    "sign_off": "a sign-off",
-}
-
-
-def kind_words(kind: str) -> str:
-    """What a message calls a record of this kind, such as `a camera match`."""
-    words = str(kind).replace("_", " ")
-    return _KIND_WORDS.get(kind, f"{'an' if words.startswith(tuple('aeiou')) else 'a'} {words}")

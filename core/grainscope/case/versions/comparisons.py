@@ -11,9 +11,8 @@ from grainscope.case.errors import CaseError
 from grainscope.case.handover.replay import MASK_TOLERANCE
 from grainscope.case.review.notes import Judgement, Verdict
 from grainscope.case.review.people import Role
-from grainscope.case.storage.ledger import from_json
 from grainscope.case.storage.records import Record
-from grainscope.case.versions.links import COMPARISON, JUDGEMENT, Pair
+from grainscope.case.versions.links import COMPARISON, JUDGEMENT, Pair, difference_in
 from grainscope.photo import Photo, UnreadablePhoto
 from grainscope.runtime.version import versions
 from grainscope.runtime.work import Progress, unwatched
@@ -103,20 +102,19 @@ def record(case: Case, pair: Pair, found: Comparison, metadata: list[Row]) -> Re
 
 
 def with_traces(case: Case, pair: Pair, found: Comparison) -> Comparison:
-    """With what the two exhibits' own results say about which was altered."""
+    """With what the two exhibits' own results say about which was altered, or with which carries the other."""
     runs = [case.runs.current(each) for each in (pair.reference, pair.questioned)]
-    if pair.embedded or not found.regions or not all(run and run.has_result for run in runs):
+    if pair.embedded:
+        return found.from_carried()
+    if not found.regions or not all(run and run.has_result for run in runs):
         return found
     reference, questioned = (case.runs.analysis(run, maps=False) for run in runs if run)
     return found.with_signs(*trace_signs(found, reference, questioned))
 
 
 def judgement(case: Case, pair: Pair) -> Verdict | None:
-    """None while it is open."""
-    rows = case.ledger.history(JUDGEMENT, pair.key)
-    if not rows or (body := from_json(rows[-1]["body"]))["status"] == Judgement.OPEN:
-        return None
-    return Verdict(Judgement(body["status"]), body["reason"], rows[-1]["time"], rows[-1]["who"])
+    """That of the difference which the pair shows; None while it is open."""
+    return found.verdict if (found := difference_in(case.ledger, pair)) else None
 
 
 def judge(case: Case, pair: Pair, status: Judgement, reason: str = "") -> None:

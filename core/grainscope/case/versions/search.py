@@ -6,7 +6,7 @@ from grainscope.case.errors import Altered
 from grainscope.case.runs.register import RunStatus
 from grainscope.case.triage import TriageRow
 from grainscope.case.versions import comparisons
-from grainscope.case.versions.links import MEMBERSHIP, Pair, outcomes, sources
+from grainscope.case.versions.links import INDEX, MEMBERSHIP, SEARCH, Pair, outcomes, sources
 from grainscope.intake.kinds import Kind
 from grainscope.photo import UnreadablePhoto, carried
 from grainscope.runtime.text import counted
@@ -16,8 +16,6 @@ from grainscope.versions.embedded import embedded_versions
 from grainscope.versions.grouping import find_groups, read_signatures
 from grainscope.versions.signature import Signature
 
-INDEX, SEARCH = "version_index", "version_search"
-"""Kinds of record: signatures, so that no file is read twice for them; and how far the search has come."""
 SIGNATURES_A_RECORD = 250
 
 

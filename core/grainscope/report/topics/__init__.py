@@ -1,25 +1,12 @@
 """What each kind of work adds to a report. Every module here defines one `Topic`, and is found by itself."""
 
 import pkgutil
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from importlib import import_module
 
 from grainscope.case import Case, ReportChoices
 from grainscope.report.blocks import Block
 from grainscope.report.easel import Easel
-
-
-@dataclass(frozen=True)
-class Observation:
-    """What the summary says of an exhibit. Any one gives the exhibit a line there."""
-
-    headline: str
-    """A few words that are the same for every exhibit, such as `Declared as made with AI`: a long summary groups by
-    them."""
-    sentence: str
-    in_full: bool = False
-    """Whether a large case sets the exhibit out in full for this, unless the examiner chooses otherwise."""
 
 
 class Topic:
@@ -34,10 +21,6 @@ class Topic:
     def __init__(self, case: Case, choices: ReportChoices) -> None:
         self.case = case
         self.choices = choices
-
-    def summary(self) -> Mapping[int, Sequence[Observation]]:
-        """By the exhibit's id, for the whole case."""
-        return {}
 
     def cautions(self) -> list[str]:
         """What a reader of the summary alone must know of the whole case."""

@@ -7,15 +7,16 @@ from itertools import groupby
 from grainscope.camera import CAVEAT, controls
 from grainscope.camera.rates import camera_rates
 from grainscope.camera.results import THRESHOLD, match_words
-from grainscope.case import Comparison, StoredFingerprint, readable_time
+from grainscope.case import StoredFingerprint, readable_time
 from grainscope.case.cameras import groups
 from grainscope.case.cameras.controls import FIRING_HEADINGS, TRAIT_HEADINGS, StoredControl, controls_of
-from grainscope.case.cameras.register import StoredMatch, standing_matches
+from grainscope.case.cameras.register import StoredMatch
+from grainscope.case.storage.format_1 import WordedResult, worded_results
 from grainscope.decision.corrections import CORRECTED
 from grainscope.report.blocks import Block, caution, facts, figure, heading, paragraph, register, table
 from grainscope.report.easel import Easel
 from grainscope.report.panels import whole_layer
-from grainscope.report.topics import Observation, Topic
+from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised, counted
 
 MAP_SIDE = 560
@@ -58,13 +59,6 @@ class CameraTopic(Topic):
     @cached_property
     def _labels(self) -> dict[int, str]:
         return {each.id: each.label for each in (*self.case.exhibits.all(), *self.case.exhibits.references())}
-
-    def summary(self) -> dict[int, list[Observation]]:
-        found = {
-            exhibit: [_observation(camera, each) for camera, each in own.items() if each.matched]
-            for exhibit, own in standing_matches(self.case.ledger).items()
-        }
-        return {exhibit: observations for exhibit, observations in found.items() if observations}
 
     def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
         matches = self.case.cameras.matches(exhibit)
@@ -155,10 +149,10 @@ class CameraTopic(Topic):
             paragraph(CAVEAT, small=True),
         ]
 
-    def _in_words(self, exhibit: int | None) -> list[Comparison]:
+    def _in_words(self, exhibit: int | None) -> list[WordedResult]:
         """Those that no other part prints."""
         known = {"result", "members", "firings"}
-        kept = self.case.cameras.comparisons(exhibit)
+        kept = worded_results(self.case.ledger, exhibit)
         return [
             each for each in kept if each.kind not in ("match", "group", "control") or not known & each.facts.keys()
         ]
@@ -168,14 +162,6 @@ class CameraTopic(Topic):
 
     def _label(self, exhibit: int | None) -> str:
         return f"{self._labels[exhibit]}: " if exhibit else ""
-
-
-def _observation(camera: str, match: StoredMatch) -> Observation:
-    if match.corrected:
-        words = f"An earlier version matched it to the camera “{camera}”, by a method that gave false matches."
-        return Observation(f"Camera match ({CORRECTED})", words)
-    words = f"Its sensor noise was compared with the camera “{camera}”. {match.reason}"
-    return Observation("Matches a camera's fingerprint", f"{words} Devices of one model can match one another.", True)
 
 
 def _origin(fingerprint: StoredFingerprint) -> str:
@@ -195,7 +181,7 @@ def _control(control: StoredControl, prefix: str = "") -> list[Block]:
     ]
 
 
-def _as_recorded(comparison: Comparison, prefix: str = "") -> list[Block]:
+def _as_recorded(comparison: WordedResult, prefix: str = "") -> list[Block]:
     blocks = [
         heading(prefix + comparison.title),
         paragraph(f"{comparison.statement} ({readable_time(comparison.time)})"),

@@ -1,21 +1,18 @@
 """What happened to each file: its observations, origin, dates, Content Credentials and the pictures it carries."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from grainscope.case import Description
-from grainscope.case.examinations.history import descriptions_of
-from grainscope.case.storage.ledger import from_json
-from grainscope.case.storage.schema import LATEST_DESCRIPTION
+from grainscope.case.examinations.history import trust_checks
+from grainscope.case.exhibits.describing_anew import descriptions_of
 from grainscope.photo.credentials import CredentialState
-from grainscope.photo.observations import CHANGED, DATES_CONFLICT, DECLARES
 from grainscope.photo.origin.rates import RATES
 from grainscope.report.blocks import Block, caution, facts, heading, paragraph
 from grainscope.report.easel import Easel
-from grainscope.report.topics import Observation, Topic
+from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised
 
 MAX_LINES = 12
-_FOR_THE_SUMMARY = (DECLARES, DATES_CONFLICT, CHANGED)
 _OUTDATED = (
     "An earlier version of Grainscope described this file. It misread some kinds of metadata, and called Content "
     "Credentials invalid when only the certificate had lapsed. Describe the exhibit anew before relying on this."
@@ -25,16 +22,6 @@ _OUTDATED = (
 class FileHistory(Topic):
     order = 20
 
-    def summary(self) -> Mapping[int, Sequence[Observation]]:
-        sql = f"""SELECT exhibits.id, body FROM exhibits JOIN descriptions ON descriptions.id = ({LATEST_DESCRIPTION})
-            WHERE exhibits.reference = '' AND ({" OR ".join("instr(body, ?)" for _ in _FOR_THE_SUMMARY)})"""
-        found = {}
-        for exhibit, body in self.case.ledger.query(sql, _FOR_THE_SUMMARY):
-            observed = Description.from_json(from_json(body)).observed
-            if kept := [each for each in observed if each.title.startswith(_FOR_THE_SUMMARY)]:
-                found[exhibit] = [Observation(each.title, each.statement) for each in kept]
-        return found
-
     def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
         *earlier, description = descriptions_of(self.case, exhibit) or [Description()]
         if not description.credentials:  # It is a video, or could not be read.
@@ -43,6 +30,8 @@ class FileHistory(Topic):
         observed = (each for each in description.observed if each.key != "certificate")  # The facts say it in full.
         blocks += [paragraph(each.statement, f"{each.title}.") for each in observed]
         blocks.append(facts([row for name, lines in _facts(description) for row in _rows(name, lines)]))
+        for check in trust_checks(self.case, exhibit):
+            blocks += [paragraph(f"{check.point.sentence} {check.credentials.meaning}"), facts(check.rows)]
         if earlier:
             blocks.append(paragraph(_earlier_words(earlier[-1], description), small=True))
         return blocks

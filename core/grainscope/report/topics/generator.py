@@ -6,15 +6,9 @@ from grainscope.case.runs.current_results import standings
 from grainscope.decision.generator_rates import INNOCENT_CAUSES, generator_rates
 from grainscope.report.blocks import Block, bullets, heading, paragraph
 from grainscope.report.easel import Easel
-from grainscope.report.topics import Observation, Topic
+from grainscope.report.topics import Topic
 
 TITLE = "Generator pattern in the whole picture"
-_SEEN = Observation(
-    "Bears the pattern of an image generator",
-    "The pixels bear the fine pattern that image generators leave. Tools that enlarge or “enhance” a real photo with "
-    "a neural network leave it too.",
-    in_full=True,
-)
 _METHOD = (
     "An image generator builds its picture up from a coarse grid, and leaves a faint pattern that repeats every 8 "
     "pixels. The test averages the finest detail of thousands of 8 × 8 blocks. JPEG encoders, screens and lettering "
@@ -32,9 +26,6 @@ class GeneratorTopic(Topic):
     def _tested(self) -> dict[int, bool]:
         found = standings(self.case.ledger).items()
         return {exhibit: each.generator_pattern for exhibit, each in found if each.generator_pattern is not None}
-
-    def summary(self) -> dict[int, list[Observation]]:
-        return {exhibit: [_SEEN] for exhibit, seen in self._tested.items() if seen}
 
     def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
         """From the latest run that agrees with the summary."""

@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from functools import cached_property, partial
 
-from grainscope.case import readable_time
+from grainscope.case import Subject
 from grainscope.case.examinations.shadows import GEOMETRY, Construction, constructions, titled
+from grainscope.report.attribution import Names
 from grainscope.report.blocks import Block, bullets, figure, heading, opinion, paragraph, table
 from grainscope.report.easel import Easel
 from grainscope.report.shadow_figure import draw_construction
-from grainscope.report.topics import Observation, Topic
+from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised, counted
 from grainscope.shadows.wording import Kind
 
@@ -41,13 +42,6 @@ class ShadowsTopic(Topic):
             for exhibit, own in by_exhibit.items()
         }
         return {exhibit: own for exhibit, own in chosen.items() if own}
-
-    def summary(self) -> dict[int, list[Observation]]:
-        found = {
-            exhibit: [_observation(each) for each in own.values() if each.solution.conflict]
-            for exhibit, own in self._printed.items()
-        }
-        return {exhibit: observations for exhibit, observations in found.items() if observations}
 
     def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
         blocks = []
@@ -85,25 +79,22 @@ class ShadowsTopic(Topic):
             (str(number), *(f"x {x:,.1f}, y {y:,.1f}, ± {radius:g}" for (x, y), radius in (pair[::2], pair[1::2])))
             for number, pair in enumerate(construction.pairs, 1)
         ]
+        names = Names(self.case, self.choices.accounts)
         saved = counted(len(self.case.records.history(GEOMETRY, construction.key)), "version")
         blocks = [
             opinion(
                 "The examiner's marks",
                 construction.text or "No comment was entered.",
-                f"{construction.who}, {readable_time(construction.time)}",
+                names.signed(construction.who, construction.time),
             ),
             paragraph(construction.statement, "What follows from the marks."),
             table(("Pair", f"{start}, in pixels", f"{end}, in pixels"), rows, (1, 4, 4)),
             paragraph(f"The case keeps {saved} of these marks; this is the latest.", small=True),
         ]
+        subject = Subject(construction.exhibit, GEOMETRY, construction.key)
+        blocks += names.second_opinions(self.case.reviews.opinions(subject.exhibit).get(subject, ()), "the marks")
         causes = bullets("Innocent explanations", construction.kind.innocent_causes)
         return [*blocks, causes] if construction.solution.conflict else blocks
-
-
-def _observation(construction: Construction) -> Observation:
-    kind = construction.kind
-    words = f"The {kind} that the examiner marked do not fit a single {kind.cause}."
-    return Observation(f"Marked {kind} conflict", words, in_full=True)
 
 
 def _caption(construction: Construction) -> str:

@@ -1,19 +1,17 @@
 """Versions of one picture, and what differs between them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
-from grainscope.case import Judgement
 from grainscope.case.review.second_review import Subject
 from grainscope.case.storage.ledger import person_of, readable_time
 from grainscope.case.versions import comparisons, links
-from grainscope.case.versions.comparisons import Recorded
 from grainscope.report import blocks
 from grainscope.report.blocks import Block
 from grainscope.report.comparison_figures import LISTED_REGIONS, comparison_figures
 from grainscope.report.easel import Easel
-from grainscope.report.topics import Observation, Topic
+from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised, counted
 from grainscope.versions import wording
 from grainscope.versions.rates import BASIS, RATES
@@ -35,16 +33,6 @@ class Versions(Topic):
             groups[source] += [exhibit] * (exhibit != source)
         return dict(groups)
 
-    def summary(self) -> Mapping[int, Sequence[Observation]]:
-        found = defaultdict(list)
-        for each in self._outcomes:
-            if each.relation is Relation.DIFFERS:
-                judged = "has not yet judged" if each.judgement is Judgement.OPEN else each.judgement
-                sentence = f"Its content differs in part from {each.reference}. The examiner {judged} this."
-                headline = "Differs from a version" if each.stands else "Difference from a version, dismissed"
-                found[each.pair.questioned].append(Observation(headline, sentence, each.stands))
-        return found
-
     def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
         parts = []
         if others := self._groups.get(exhibit):
@@ -52,11 +40,13 @@ class Versions(Topic):
             parts.append(
                 blocks.paragraph(f"The case holds {counted(len(others), 'other version')} of this picture: {labels}.")
             )
+        for difference in links.differences(self.case.ledger, [exhibit]):
+            if difference.pair.questioned == exhibit:
+                parts += self._difference(difference, easel)
         for each in comparisons.recorded_for(self.case, exhibit):
-            if each.comparison.outcome is Relation.DIFFERS:
-                parts += self._difference(each, easel)
-            else:
-                sentences = " ".join(wording.sentences(each.comparison, each.names))
+            if each.comparison.outcome is not Relation.DIFFERS:
+                found = comparisons.with_traces(self.case, each.pair, each.comparison)
+                sentences = " ".join(wording.sentences(found, each.names))
                 parts.append(blocks.paragraph(sentences, f"Reference: {each.names.reference}."))
         return [blocks.heading("Other versions of this picture"), *parts] if parts else []
 
@@ -64,7 +54,7 @@ class Versions(Topic):
         if not self._groups:
             return []
         labels = {each.id: each.label for each in self.case.exhibits.all()}
-        standings = links.version_standings(self.case.ledger)
+        standings = links.version_standings(self.case.ledger, ())
         entries = [
             [
                 f"Versions of {labels[source]}",
@@ -102,11 +92,15 @@ class Versions(Topic):
         )
         return {"Version": meaning} if self._outcomes else {}
 
-    def _difference(self, recorded: Recorded, easel: Easel) -> list[Block]:
+    def _difference(self, difference: links.Difference, easel: Easel) -> list[Block]:
+        recorded = comparisons.recorded(self.case, difference.pair)
+        assert recorded is not None
         pair, names = recorded.pair, recorded.names
         found = comparisons.with_traces(self.case, pair, recorded.comparison)
         other = names.reference if pair.embedded else self.case.exhibits.get(pair.reference).title
         parts = [blocks.paragraph(" ".join(wording.sentences(found, names)), f"Reference: {other}.")]
+        if any(each.embedded for each in difference.pairs[1:]):
+            parts.append(blocks.paragraph("The same difference shows against an earlier picture inside the file."))
         parts += comparison_figures(self.case, recorded, easel)
         rows = [(each.label, wording.region_words(found, each)) for each in found.regions[:LISTED_REGIONS]]
         if more := len(found.regions[LISTED_REGIONS:]):
@@ -115,11 +109,11 @@ class Versions(Topic):
         headings = "The file", capitalised(names.reference), names.questioned
         parts += [blocks.facts(rows), blocks.table(headings, cells, (1, 2, 2))]
         parts.append(blocks.bullets("Innocent causes to rule out", [*map(capitalised, wording.INNOCENT_CAUSES)]))
-        if verdict := comparisons.judgement(self.case, pair):
+        if verdict := difference.verdict:
             title = f"The examiner {verdict.status} this difference"
             parts.append(blocks.opinion(title, verdict.reason, _by(verdict.who, verdict.time)))
-        subject = Subject.difference(pair)
-        for each in self.case.reviews.opinions(pair.questioned).get(subject, ()):
+        subject = Subject.difference(difference.judged)
+        for each in self.case.reviews.opinions(subject.exhibit).get(subject, ()):
             title = f"The reviewer {'agrees' if each.agrees else 'disagrees'}{' (since changed)' * each.outdated}"
             parts.append(blocks.opinion(title, each.reason, _by(each.who, each.time), reviewer=True))
         return parts

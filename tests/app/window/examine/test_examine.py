@@ -188,7 +188,7 @@ def test_the_answers_above_the_photo_follow_it_and_lead_to_their_details(analyse
     altered.click()
     assert page.tabs.currentWidget() is page.findings
     examine(analysed, "IMG_9.png")
-    assert altered.line[0].text.startswith("Nothing found (1 of")
+    assert (altered.line[0].text, altered.line[1].text[:4]) == ("Nothing found", "1 of")
 
 
 def test_an_aid_is_labelled_as_one(page):

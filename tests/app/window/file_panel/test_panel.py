@@ -86,7 +86,7 @@ def test_a_trust_list_is_chosen_recorded_and_forgotten(qtbot, panel, tmp_path, m
     assert "Valid, trusted signer" in shown(qtbot, panel)
     with qtbot.waitSignal(panel.trust_checked) as signal:
         press(panel, "Add to case")
-    assert ("Trust list", "list.pem") in signal.args[0].rows
+    assert signal.args == [path]
     press(panel, "Forget")
     assert "Valid, unknown signer" in shown(qtbot, panel)
 

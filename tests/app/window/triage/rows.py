@@ -1,9 +1,10 @@
 """Rows such as a phone gives, made up without a case."""
 
 import random
+from dataclasses import replace
 from datetime import datetime, timedelta
 
-from grainscope.case import Review, ReviewState, TriageRow
+from grainscope.case import Answer, Point, Question, Review, ReviewState, State, TriageRow, Weight
 from grainscope.intake.kinds import Kind
 from grainscope.model.condition import Condition
 from grainscope.model.outcome import Outcome
@@ -37,7 +38,7 @@ def made_up(number, thumbnails=(None,), often=0.03):
     differs = bool(group) and number % 3 == 1 and rarely(8)
     observed = {"generated": "Declared as generated"} if rarely() else {}
     observed |= {"date_conflict": "Dates conflict"} if rarely(2) else {}
-    return TriageRow(
+    row = TriageRow(
         id=number,
         label=f"E{number}",
         name=name,
@@ -83,3 +84,27 @@ def made_up(number, thumbnails=(None,), often=0.03):
         verdict="Strong support for alteration" if findings and rarely(10) else "",
         second_review=chance.choice(list(ReviewState)) if findings else None,
     )
+    return replace(row, answers=answers_of(row))
+
+
+def answers_of(row):
+    found = {
+        Question.ALTERED: [("Inconsistent", Weight.FINDING, "tests")] * row.findings
+        + [("Differs from E1", Weight.FINDING, "difference")] * row.differs,
+        Question.VERSION: [("Differs from E1", Weight.FINDING, "difference")] * row.differs,
+        Question.GENERATED: [("Declared AI", Weight.SIGN, "declared")] * ("generated" in row.observation_keys)
+        + [("AI pattern", Weight.SIGN, "pattern")] * bool(row.generator_pattern),
+        Question.HISTORY: [
+            ({"camera": "Like a camera"}.get(each, f"Like {each.capitalize()}"), Weight.FACT, "origin")
+            for each in row.origins
+        ]
+        + [("Dates conflict", Weight.SIGN, "date_conflict")] * ("date_conflict" in row.observation_keys),
+        Question.CAMERA: [(each, Weight.MATCH, "match") for each in row.camera_matches],
+    }
+    points = {
+        question: [Point(question, State.FOUND, brief, "Made up.", "", weight, topic) for brief, weight, topic in said]
+        for question, said in found.items()
+    }
+    state = State.NOTHING_FOUND if row.tests_applied else State.NOT_TESTABLE
+    points[Question.ALTERED].append(Point(Question.ALTERED, state, row.outcome.words.capitalize(), "Made up."))
+    return {question: Answer.of(question, own) for question, own in points.items()}

@@ -13,7 +13,7 @@ from grainscope_app.window.triage import facets
 from grainscope_app.window.triage.catalogue import Catalogue, Entry, Filter
 from grainscope_app.window.triage.columns import COLUMNS, EXHIBIT, NUMBERS, RARITY
 from grainscope_app.window.triage.timeline import Bars, period_words
-from tests.app.window.triage.rows import made_up
+from tests.app.window.triage.rows import answers_of, made_up
 
 ROWS = [made_up(number, often=0.2) for number in range(1, 61)]
 CHOICES = list(dict.fromkeys((facet, value) for row in ROWS for facet in facets.FACETS for value in facet.values(row)))
@@ -30,7 +30,8 @@ def catalogue_of(rows, **wanted):
 
 
 def variants(*changes):
-    return [replace(PLAIN, id=number, **each) for number, each in enumerate(changes, 1)]
+    rows = [replace(PLAIN, id=number, **each) for number, each in enumerate(changes, 1)]
+    return [replace(row, answers=answers_of(row)) for row in rows]
 
 
 def ids(rows):

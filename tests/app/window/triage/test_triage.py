@@ -50,10 +50,10 @@ def test_each_photo_is_a_row_and_a_bad_file_is_one_marked_row(analysed, photos, 
     analysed.open_paths([tmp_path / "again.png"])
     settle(analysed)
     edited = cells(analysed, "IMG_10.png")
-    assert edited["Altered?"].startswith("Inconsistent, rarity ")
+    assert edited["Altered?"].startswith("Inconsistent, as in ")
     assert edited["Pixels"] == "144 × 96"
     assert edited["Strongest finding"] == "2.5× green"
-    assert cells(analysed, "IMG_9.png")["Altered?"].startswith("Nothing found (1 of ")
+    assert cells(analysed, "IMG_9.png")["Altered?"].startswith("Nothing found, 1 of ")
     assert cells(analysed, "=1+1.png")["Path"].endswith("phone/, sent")
     assert cells(analysed, "again.png")["Versions"] == f"Copy of {edited['Exhibit'].split()[-1]}"
     assert cells(analysed, "broken.jpg")["Altered?"] == "Failed"
