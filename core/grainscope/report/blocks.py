@@ -36,13 +36,18 @@ def register(entries: Sequence[Sequence[str]]) -> Block:
     return {"kind": "register", "entries": entries}
 
 
+def listing(title: str, lines: Sequence[str]) -> Block:
+    """Lines of up to 100 characters in type of one width, with their spaces kept."""
+    return {"kind": "listing", "title": title, "lines": list(lines)}
+
+
 def bullets(title: str, items: Sequence[str]) -> Block:
     """A boxed list, such as the innocent explanations."""
     return {"kind": "bullets", "title": title, "items": list(items)}
 
 
 def figure(panels: Sequence[Content], caption: str, columns: int = 0) -> Block:
-    """Panels from `Easel.draw`, side by side. Without panels, nothing is printed."""
+    """Panels from `Figures.draw`, side by side. Without panels, nothing is printed."""
     return {"kind": "figure", "panels": list(panels), "caption": caption, "columns": columns or max(2, len(panels))}
 
 

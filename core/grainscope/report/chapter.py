@@ -20,10 +20,10 @@ from grainscope.report.blocks import (
     table,
     together,
 )
-from grainscope.report.dossier import Dossier
-from grainscope.report.easel import Easel
+from grainscope.report.case_facts import CaseFacts
 from grainscope.report.examined import Examined
-from grainscope.report.plates import Plates
+from grainscope.report.figures import Figures
+from grainscope.report.region_figures import RegionFigures
 from grainscope.report.regions import regions
 from grainscope.report.summary import tests_in_brief
 from grainscope.report.typesetting import Content
@@ -35,34 +35,34 @@ from grainscope.runtime.work import Progress
 PATTERN_TEST = "cfa"
 
 
-def chapter(dossier: Dossier, exhibit: int, easel: Easel, progress: Progress) -> Content:
-    examined = Examined(dossier, exhibit)
-    plates, row = Plates(dossier, examined, easel, progress), examined.row
-    overview = plates.overview()
-    redacted = easel.redaction_words(exhibit) if overview else ""
+def chapter(known: CaseFacts, exhibit: int, figures: Figures, progress: Progress) -> Content:
+    examined = Examined(known, exhibit)
+    drawn, row = RegionFigures(known, examined, figures, progress), examined.row
+    overview = drawn.overview()
+    redacted = figures.redaction_words(exhibit) if overview else ""
     corrections = examined.standing.corrections if examined.standing else ()
-    stages = plates.stages() if dossier.choices.stages or _has_pattern(examined) else []
+    stages = drawn.stages() if known.choices.stages or _has_pattern(examined) else []
     return {
         "label": row.label,
         "name": row.name,
-        "thumbnail": next(iter(plates.thumbnail()), None),
-        "verdict": verdict_on(dossier, exhibit),
+        "thumbnail": next(iter(drawn.thumbnail()), None),
+        "verdict": verdict_on(known, exhibit),
         "outcome": answer_badge(row.answers[Question.ALTERED]),
-        "reason": tests_in_brief(dossier, row),
+        "reason": tests_in_brief(known, row),
         "has_stages": bool(stages),
         "blocks": [
             *([caution(f"{capitalised(CORRECTED)}. {' '.join(corrections)}")] if corrections else []),
             figure(overview, _overview_caption(examined, redacted)),
             facts([(question.words, each.statement) for question, each in row.answers.items()][1:]),
-            facts(_facts(dossier, examined)),
-            *_tests(dossier, examined),
-            *regions(dossier, examined, plates),
-            *(block for topic in dossier.topics for block in topic.exhibit(exhibit, easel)),
-            *_notes(dossier, exhibit, plates),
+            facts(_facts(known, examined)),
+            *_tests(known, examined),
+            *regions(known, examined, drawn),
+            *(block for topic in known.topics for block in topic.exhibit(exhibit, figures)),
+            *_notes(known, exhibit, drawn),
             *_stages(row.label, stages, bool(redacted)),
-            *_runs(dossier, examined),
+            *_runs(known, examined),
             *(
-                _result(dossier, examined, examined.runs[run], bool(redacted) or not overview)
+                _result(known, examined, examined.runs[run], bool(redacted) or not overview)
                 for run in examined.analyses
             ),
         ],
@@ -75,9 +75,9 @@ def _overview_caption(examined: Examined, redacted: str) -> str:
     return f"Exhibit {examined.row.label}, upright, and compressed for this page.{doubt} {redacted}"
 
 
-def _facts(dossier: Dossier, examined: Examined) -> list[tuple[str, str]]:
+def _facts(known: CaseFacts, examined: Examined) -> list[tuple[str, str]]:
     row, analysis, pairs = examined.row, examined.analysis, []
-    description = dossier.case.exhibits.description(row.id) or Description()
+    description = known.case.exhibits.description(row.id) or Description()
     if description.width:
         size = f"{description.width:,} × {description.height:,} pixels"
         pairs.append(("File", f"{description.format}, {size}, {description.bit_depth} bits, {row.size:,} bytes"))
@@ -88,7 +88,7 @@ def _facts(dossier: Dossier, examined: Examined) -> list[tuple[str, str]]:
         recorded = {"camera": description.camera, "software": description.software, "time": description.date}
         stated = "; ".join(f"the {what} as {value}" for what, value in recorded.items() if value)
         pairs.append(("Metadata", f"Records {stated}." if stated else "Records no camera, software or time."))
-        if dossier.choices.gps:
+        if known.choices.gps:
             position = description.position
             pairs.append(("Position", f"The metadata records it as {position}." if position else "None is recorded."))
     if row.duplicate_of:
@@ -96,7 +96,7 @@ def _facts(dossier: Dossier, examined: Examined) -> list[tuple[str, str]]:
     return [*pairs, ("SHA-256", row.sha256)]
 
 
-def _tests(dossier: Dossier, examined: Examined) -> list[Block]:
+def _tests(known: CaseFacts, examined: Examined) -> list[Block]:
     standing, shown, analysis = examined.standing, examined.shown, examined.analysis
     if not (standing and shown and analysis and analysis.detectors):
         return []
@@ -110,7 +110,7 @@ def _tests(dossier: Dossier, examined: Examined) -> list[Block]:
     if left_out := [title_of(name) for name in shown.left_out if name not in sources]:
         blocks.append(paragraph(f"{listed(left_out)}.", "Usual tests that were left out:"))
     if standing.tests_applied:
-        blocks.append(paragraph(false_alarms_words(dossier.rates[shown.id], analysis.condition), small=True))
+        blocks.append(paragraph(false_alarms_words(known.rates[shown.id], analysis.condition), small=True))
     return blocks
 
 
@@ -129,20 +129,20 @@ def _stages(label: str, panels: list[Content], redacted: bool) -> list[Block]:
     return [together(heading("Stages of the analysis"), figure(panels, caption, 3))] if panels else []
 
 
-def _notes(dossier: Dossier, exhibit: int, plates: Plates) -> list[Block]:
-    adopted = {each.key for each in dossier.adopted.get(exhibit, ())}
-    notes = [note for note in dossier.case.notes.of(exhibit) if note.in_report and note.key not in adopted]
+def _notes(known: CaseFacts, exhibit: int, drawn: RegionFigures) -> list[Block]:
+    adopted = {each.key for each in known.adopted.get(exhibit, ())}
+    notes = [note for note in known.case.notes.of(exhibit) if note.in_report and note.key not in adopted]
 
     def block(note: Note) -> Block:
-        reviewer = dossier.names.is_reviewer(note.who)
+        reviewer = known.names.is_reviewer(note.who)
         title = f"{'Reviewer' if reviewer else 'Examiner'}'s {note.kind.words.lower()}"
-        beside = [] if note.kind is NoteKind.TEXT else plates.note(note)
-        return opinion(title, note.text, dossier.names.signed(note.who, note.time), beside, reviewer)
+        beside = [] if note.kind is NoteKind.TEXT else drawn.note(note)
+        return opinion(title, note.text, known.names.signed(note.who, note.time), beside, reviewer)
 
     return [heading("Notes"), *map(block, notes)] if notes else []
 
 
-def _runs(dossier: Dossier, examined: Examined) -> list[Block]:
+def _runs(known: CaseFacts, examined: Examined) -> list[Block]:
     runs = list(examined.runs.values())
     if not runs:
         return []
@@ -150,7 +150,7 @@ def _runs(dossier: Dossier, examined: Examined) -> list[Block]:
         paragraph(f"Run {run.number} in full: {describe_settings(run.settings, in_full=True)}.", small=True)
         for run in map(examined.runs.__getitem__, examined.analyses)
     ]
-    rows = [_run_row(dossier, run) for run in runs]
+    rows = [_run_row(known, run) for run in runs]
     changed = any(run.settings_changed for run in runs)
     sentences = [f"There {'was' if len(runs) == 1 else 'were'} {counted(len(runs), 'run')}."]
     sentences.append("Settings were changed, as listed." if changed else "No setting was changed from its default.")
@@ -163,19 +163,19 @@ def _runs(dossier: Dossier, examined: Examined) -> list[Block]:
     return [together(*blocks)] if len(rows) <= 8 else blocks
 
 
-def _run_row(dossier: Dossier, run: Run) -> tuple[str, ...]:
+def _run_row(known: CaseFacts, run: Run) -> tuple[str, ...]:
     ending = capitalised((run.outcome or run.status).words)
     return (
         str(run.number),
-        f"{readable_time(run.time)} by {dossier.names.name(run.who)}",
+        f"{readable_time(run.time)} by {known.names.name(run.who)}",
         f"{capitalised(run.settings_words)}; Grainscope {run.versions.get('grainscope', 'of unknown version')}",
-        f"{ending} ({CORRECTED})" if dossier.case.runs.corrections(run) else ending,
+        f"{ending} ({CORRECTED})" if known.case.runs.corrections(run) else ending,
     )
 
 
-def _result(dossier: Dossier, examined: Examined, run: Run, withhold_shapes: bool) -> Block:
+def _result(known: CaseFacts, examined: Examined, run: Run, withhold_shapes: bool) -> Block:
     """An outline can be a silhouette of what a redaction hides."""
-    text, label = dossier.case.runs.result_json(run).decode(), examined.row.label
+    text, label = known.case.runs.result_json(run).decode(), examined.row.label
     description = f"The result of run {run.number} of {label}"
     if withhold_shapes:
         text = json.dumps(json.loads(text, object_hook=_without_shapes))

@@ -13,7 +13,7 @@ from grainscope.photo.registration import Shape, Transform
 from grainscope.report import blocks, panels
 from grainscope.report.blocks import Block
 from grainscope.report.canvas import Canvas, View, compressed
-from grainscope.report.easel import Easel
+from grainscope.report.figures import Figures
 from grainscope.report.related import explained
 from grainscope.report.typesetting import Asset, Content
 from grainscope.runtime.text import capitalised
@@ -29,21 +29,21 @@ SPREAD = 4
 """Pixels of the coarser picture over which enlarging and smoothing spread each one."""
 
 
-def comparison_figures(case: Case, recorded: Recorded, easel: Easel) -> list[Block]:
+def comparison_figures(case: Case, recorded: Recorded, figures: Figures) -> list[Block]:
     pair, names, found = recorded.pair, recorded.names, recorded.comparison
     reference = capitalised(names.reference)
-    drawn = easel.draw(("versions", pair), partial(_aligned, case, recorded), pair.reference, pair.questioned)
+    drawn = figures.draw(("versions", pair), partial(_aligned, case, recorded), pair.reference, pair.questioned)
     caption = (
         f"{reference} is laid on {names.questioned}, and keeps its own tones. The difference is bright where the two "
         "are apart. Grey is shown by one picture only."
     )
-    if pair.embedded and drawn and easel.redaction_words(pair.questioned):
+    if pair.embedded and drawn and figures.redaction_words(pair.questioned):
         caption += " Where they differ, both are black, since that part may show what was redacted."
-    figures = [blocks.figure(drawn[:3], caption, 3), blocks.figure(drawn[3:], f"Around {found.regions[0].label}.", 3)]
+    parts = [blocks.figure(drawn[:3], caption, 3), blocks.figure(drawn[3:], f"Around {found.regions[0].label}.", 3)]
     if display.is_cropped(found) and not pair.embedded:
-        drawn = easel.draw(("cropped", pair), partial(_cropped, recorded), pair.reference, pair.questioned)
-        figures.append(blocks.figure(drawn, f"{reference}, tinted where {names.questioned} shows nothing of it.", 3))
-    return figures
+        drawn = figures.draw(("cropped", pair), partial(_cropped, recorded), pair.reference, pair.questioned)
+        parts.append(blocks.figure(drawn, f"{reference}, tinted where {names.questioned} shows nothing of it.", 3))
+    return parts
 
 
 def _aligned(case: Case, recorded: Recorded, reference: Canvas, canvas: Canvas) -> list[Content]:

@@ -13,12 +13,12 @@ from grainscope.case.handover.replay import MASK_TOLERANCE
 from grainscope.report import appendices, registers
 from grainscope.report.blocks import every_block
 from grainscope.report.canvas import lossless
+from grainscope.report.case_facts import CaseFacts
 from grainscope.report.chapter import chapter
-from grainscope.report.dossier import Dossier
-from grainscope.report.easel import Easel, FigureCache
-from grainscope.report.plates import STAGES
+from grainscope.report.figures import FigureCache, Figures
 from grainscope.report.received import list_of_exhibits, measure_hashes, received
 from grainscope.report.redaction import Redactions
+from grainscope.report.region_figures import STAGES
 from grainscope.report.reliability import reliability
 from grainscope.report.review import review
 from grainscope.report.signing import SigningKey
@@ -44,45 +44,45 @@ class Edition:
 
 
 def gather(case: Case, choices: ReportChoices, edition: Edition, cache: FigureCache, progress: Progress) -> Content:
-    dossier = Dossier(case, choices)
-    exhibits = [each for each in case.exhibits.all() if each.id in dossier.rows] + case.exhibits.references()
-    measured = {} if edition.preview else measure_hashes(dossier, exhibits, part(progress, 0, 0.15))
+    known = CaseFacts(case, choices)
+    exhibits = [each for each in case.exhibits.all() if each.id in known.rows] + case.exhibits.references()
+    measured = {} if edition.preview else measure_hashes(known, exhibits, part(progress, 0, 0.15))
     redactions = Redactions(case, cache)
-    chapters = _chapters(dossier, redactions, cache, part(progress, 0.15, 1))
-    topics, authors = dossier.topics, case.reporting.authors()
+    chapters = _chapters(known, redactions, cache, part(progress, 0.15, 1))
+    topics, authors = known.topics, case.reporting.authors()
     content = {
         "case": asdict(case.details()),
         "letterhead": _letterhead(case),
         "edition": _edition(edition, choices),
-        "reviewers": list(dict.fromkeys(dossier.names.person(each.who) for each in dossier.sign_offs)),
+        "reviewers": list(dict.fromkeys(known.names.person(each.who) for each in known.sign_offs)),
         "examiners": [(each.name, each.qualifications) for each in case.people.all() if each.role is Role.EXAMINER],
         "write_up": {
-            name: {"text": Prose(text), "by": dossier.names.name(authors.get(name, "")) if text.strip() else ""}
+            name: {"text": Prose(text), "by": known.names.name(authors.get(name, "")) if text.strip() else ""}
             for name, text in asdict(case.reporting.write_up()).items()
         },
-        "summary": summary(dossier, {exhibit: each["thumbnail"] for exhibit, each in chapters.items()}),
+        "summary": summary(known, {exhibit: each["thumbnail"] for exhibit, each in chapters.items()}),
         "withheld": redactions.notice(),
-        "received": received(dossier, exhibits, measured),
+        "received": received(known, exhibits, measured),
         "chapters": list(chapters.values()),
-        "whole_case": [block for topic in topics for block in topic.whole_case(dossier.in_full)],
-        "reliability": reliability(dossier) + [block for topic in topics for block in topic.reliability()],
-        "verdicts": other_verdicts(dossier),
-        "review": review(dossier),
-        "methods": appendices.methods(dossier),
+        "whole_case": [block for topic in topics for block in topic.whole_case(known.in_full)],
+        "reliability": reliability(known) + [block for topic in topics for block in topic.reliability()],
+        "verdicts": other_verdicts(known),
+        "review": review(known),
+        "methods": appendices.methods(known),
         "stages": [
             (spec.title, spec.caption) for spec in STAGES if any(each["has_stages"] for each in chapters.values())
         ],
-        "glossary": list(appendices.glossary(dossier).items()),
-        "lists": list_of_exhibits(dossier, exhibits, measured)
+        "glossary": list(appendices.glossary(known).items()),
+        "lists": list_of_exhibits(known, exhibits, measured)
         + [block for topic in topics for block in topic.appendix()],
-        "software": appendices.software(dossier),
+        "software": appendices.software(known),
         "tolerance": f"{MASK_TOLERANCE:.0%}",
-        "log": appendices.log(dossier, edition.preview),
+        "log": appendices.log(known, edition.preview),
     }
     blocks = list(every_block(content))
     for block in blocks:
         if block["kind"] == "opinion":
-            block["by"] = dossier.names.name(block["by"])
+            block["by"] = known.names.name(block["by"])
     registers.fit([block for block in blocks if block["kind"] == "register"], edition.preview)
     return content
 
@@ -110,9 +110,9 @@ def _letterhead(case: Case) -> Content:
     return {"text": Prose(letterhead.text), "logo": logo or None}
 
 
-def _chapters(dossier: Dossier, redactions: Redactions, cache: FigureCache, progress: Progress) -> dict[int, Content]:
+def _chapters(known: CaseFacts, redactions: Redactions, cache: FigureCache, progress: Progress) -> dict[int, Content]:
     """The cache is left holding only what this report used."""
-    case, exhibits = dossier.case, list(dossier.in_full)
+    case, exhibits = known.case, list(known.in_full)
     shares = [0.0] * len(exhibits)
     used: set[Hashable] = set()
 
@@ -122,9 +122,9 @@ def _chapters(dossier: Dossier, redactions: Redactions, cache: FigureCache, prog
 
     def write(index: int, each: Progress) -> Content:
         each(0)
-        easel = Easel(case, redactions, cache, dossier.choices.pictures)
-        written = chapter(dossier, exhibits[index], easel, each)
-        used.update(easel.drawn)
+        figures = Figures(case, redactions, cache, known.choices.pictures)
+        written = chapter(known, exhibits[index], figures, each)
+        used.update(figures.drawn)
         each(1)
         return written
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from grainscope.analysis import Analysis
 from grainscope.case import Run
 from grainscope.model.finding import Finding
-from grainscope.report.dossier import Dossier
+from grainscope.report.case_facts import CaseFacts
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,9 @@ class Region:
 
 
 class Examined:
-    def __init__(self, dossier: Dossier, exhibit: int) -> None:
-        case = dossier.case
-        self.row, self.standing = dossier.rows[exhibit], dossier.standings.get(exhibit)
+    def __init__(self, known: CaseFacts, exhibit: int) -> None:
+        case = known.case
+        self.row, self.standing = known.rows[exhibit], known.standings.get(exhibit)
         self.runs = {run.id: run for run in case.runs.of(exhibit)}
         self.shown = self.runs[self.standing.run] if self.standing else None
         relied_on = {self.standing.run, *self.standing.tests.values()} if self.standing else set()
@@ -34,8 +34,8 @@ class Examined:
         """Of the runs on which the outcome rests, without their maps."""
         self.analysis = self.analyses.get(self.shown.id) if self.shown else None
         self.regions = [
-            Region(self.runs[run], label, replace(finding, label=dossier.region_name(exhibit, run, label)))
-            for run, label in dossier.findings(exhibit)
+            Region(self.runs[run], label, replace(finding, label=known.region_name(exhibit, run, label)))
+            for run, label in known.findings(exhibit)
             for finding in self.analyses[run].findings
             if finding.label == label
         ]

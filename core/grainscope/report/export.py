@@ -11,7 +11,7 @@ from grainscope.case.handover.exporting import check_destination, exported
 from grainscope.case.handover.output_kinds import REPORT
 from grainscope.case.handover.verification import require_unchanged
 from grainscope.report.content import Edition, gather
-from grainscope.report.easel import FigureCache
+from grainscope.report.figures import FigureCache
 from grainscope.report.signing import SigningKey, sign
 from grainscope.report.typesetting import typeset
 from grainscope.runtime.work import Progress, part, unwatched

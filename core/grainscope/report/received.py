@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from grainscope.case import Custody, Exhibit, readable_time
 from grainscope.report.blocks import Block, attachment, heading, paragraph, register, table
-from grainscope.report.dossier import Dossier
+from grainscope.report.case_facts import CaseFacts
 from grainscope.report.typesetting import Content
 from grainscope.report.wording import outcome_words
 from grainscope.runtime.tables import csv_table
@@ -15,29 +15,29 @@ MOST_ENTRIES = 40
 """A larger case gives a whole entry only to the exhibits that it sets out in full, and lists all in an appendix."""
 
 
-def measure_hashes(dossier: Dossier, exhibits: Sequence[Exhibit], progress: Progress) -> dict[int, str]:
+def measure_hashes(known: CaseFacts, exhibits: Sequence[Exhibit], progress: Progress) -> dict[int, str]:
     """Raises `Altered` unless each original still has its hash of intake."""
     measured = {}
     for index, each in enumerate(exhibits):
         progress(index / len(exhibits))
-        measured[each.id] = dossier.case.ledger.store.check(each.original_file, f"The original of {each.title}")
+        measured[each.id] = known.case.ledger.store.check(each.original_file, f"The original of {each.title}")
     return measured
 
 
-def received(dossier: Dossier, exhibits: Sequence[Exhibit], measured: Mapping[int, str]) -> Content:
+def received(known: CaseFacts, exhibits: Sequence[Exhibit], measured: Mapping[int, str]) -> Content:
     """`exhibits` include the reference photos. `measured` is empty in a preview."""
     labels = {each.id: each.label for each in exhibits}
     few = len(exhibits) <= MOST_ENTRIES
-    entered = [each for each in exhibits if few or each.id in dossier.in_full]
+    entered = [each for each in exhibits if few or each.id in known.in_full]
     references = sum(bool(each.reference) for each in exhibits)
-    custody = [_custody(each, labels) for each in dossier.case.exhibits.custody()]
+    custody = [_custody(each, labels) for each in known.case.exhibits.custody()]
     return {
-        "total": counted(len(dossier.rows), "exhibit")
+        "total": counted(len(known.rows), "exhibit")
         + (f" and {counted(references, 'reference photo')}" if references else ""),
         "checked": bool(measured),
-        "entries": [_entry(dossier, each, measured.get(each.id), labels) for each in entered],
+        "entries": [_entry(known, each, measured.get(each.id), labels) for each in entered],
         "listed_later": not few,
-        "blocks": [block for topic in dossier.topics for block in topic.received()],
+        "blocks": [block for topic in known.topics for block in topic.received()],
         "custody": [
             table(("Item", "When", "Released by", "Received by", "Purpose"), custody, (2, 3, 3, 3, 4))
             if custody
@@ -46,18 +46,18 @@ def received(dossier: Dossier, exhibits: Sequence[Exhibit], measured: Mapping[in
     }
 
 
-def list_of_exhibits(dossier: Dossier, exhibits: Sequence[Exhibit], measured: Mapping[int, str]) -> list[Block]:
+def list_of_exhibits(known: CaseFacts, exhibits: Sequence[Exhibit], measured: Mapping[int, str]) -> list[Block]:
     """Every exhibit as an attached table and, where they have no whole entries, in print."""
     rows = [
         (
             each.label,
-            dossier.paths[each.id],
+            known.paths[each.id],
             each.size,
-            _standing(dossier, each),
-            "; ".join(verdict.level for verdict in dossier.verdicts.get(each.id, {}).values()),
+            _standing(known, each),
+            "; ".join(verdict.level for verdict in known.verdicts.get(each.id, {}).values()),
             each.modified,
             each.time,
-            dossier.names.name(each.who),
+            known.names.name(each.who),
             each.received_from,
             each.sha256,
             measured.get(each.id, ""),
@@ -83,15 +83,15 @@ def list_of_exhibits(dossier: Dossier, exhibits: Sequence[Exhibit], measured: Ma
     return blocks
 
 
-def _standing(dossier: Dossier, exhibit: Exhibit) -> str:
+def _standing(known: CaseFacts, exhibit: Exhibit) -> str:
     if exhibit.reference:
         return f"reference for {exhibit.reference}"
-    row = dossier.rows[exhibit.id]
+    row = known.rows[exhibit.id]
     return outcome_words(row.outcome) + (" (by a method since corrected)" if row.corrected else "")
 
 
-def _entry(dossier: Dossier, exhibit: Exhibit, measured: str | None, labels: Mapping[int, str]) -> Content:
-    description = dossier.case.exhibits.description(exhibit.id)
+def _entry(known: CaseFacts, exhibit: Exhibit, measured: str | None, labels: Mapping[int, str]) -> Content:
+    description = known.case.exhibits.description(exhibit.id)
     facts = [f"{exhibit.size:,} bytes"]
     if description and description.width:
         facts.insert(0, f"{description.format}, {description.width:,} × {description.height:,} pixels")
@@ -107,10 +107,10 @@ def _entry(dossier: Dossier, exhibit: Exhibit, measured: str | None, labels: Map
         "name": exhibit.name,
         "facts": "; ".join(facts),
         "pairs": [
-            ("Source", dossier.paths[exhibit.id]),
-            *(pair for topic in dossier.topics for pair in topic.provenance(exhibit.id)),
+            ("Source", known.paths[exhibit.id]),
+            *(pair for topic in known.topics for pair in topic.provenance(exhibit.id)),
             *([("File modified", readable_time(exhibit.modified))] if exhibit.modified else []),
-            ("Taken in", f"{readable_time(exhibit.time)} by {dossier.names.name(exhibit.who)}{supplier}"),
+            ("Taken in", f"{readable_time(exhibit.time)} by {known.names.name(exhibit.who)}{supplier}"),
         ],
         "since": exhibit.time[:10],
         "sha256": exhibit.sha256,

@@ -7,9 +7,9 @@ from grainscope.case.runs.rates import false_alarms_words
 from grainscope.model.finding import Finding
 from grainscope.model.outline import Outline
 from grainscope.report.blocks import Block, bullets, facts, figure, heading, opinion, paragraph, together
-from grainscope.report.dossier import Dossier
+from grainscope.report.case_facts import CaseFacts
 from grainscope.report.examined import Examined, Region
-from grainscope.report.plates import Plates
+from grainscope.report.region_figures import RegionFigures
 from grainscope.report.review import subject_words
 from grainscope.report.wording import share, title_of
 from grainscope.runtime.text import counted
@@ -17,18 +17,18 @@ from grainscope.runtime.text import counted
 INNOCENT = "Innocent explanations to rule out"
 
 
-def regions(dossier: Dossier, examined: Examined, plates: Plates) -> list[Block]:
-    blocks = [block for region in examined.regions for block in _flagged(dossier, examined, region, plates)]
-    for adopted in dossier.adopted.get(examined.row.id, ()):
-        blocks += _adopted(dossier, examined, adopted, plates)
-    standing = set(dossier.findings(examined.row.id))
-    superseded = [key for key in dossier.judgements if key[0] in examined.runs and key not in standing]
+def regions(known: CaseFacts, examined: Examined, drawn: RegionFigures) -> list[Block]:
+    blocks = [block for region in examined.regions for block in _flagged(known, examined, region, drawn)]
+    for adopted in known.adopted.get(examined.row.id, ()):
+        blocks += _adopted(known, examined, adopted, drawn)
+    standing = set(known.findings(examined.row.id))
+    superseded = [key for key in known.judgements if key[0] in examined.runs and key not in standing]
     if superseded:
         blocks.append(heading("Judgements of regions from earlier runs"))
-    return blocks + [block for run, label in superseded for block in _judgement(dossier, examined.row.id, run, label)]
+    return blocks + [block for run, label in superseded for block in _judgement(known, examined.row.id, run, label)]
 
 
-def _flagged(dossier: Dossier, examined: Examined, region: Region, plates: Plates) -> list[Block]:
+def _flagged(known: CaseFacts, examined: Examined, region: Region, drawn: RegionFigures) -> list[Block]:
     finding, run, analysis = region.finding, region.run, examined.analyses[region.run.id]
     others = [
         other
@@ -40,36 +40,36 @@ def _flagged(dossier: Dossier, examined: Examined, region: Region, plates: Plate
     pairs.append(("Decided by", f"{title_of(finding.detector)}, at {finding.strength:.1f} times its threshold"))
     pairs += [("Also flagged by", f"{title_of(other.detector)}: {other.statement}") for other in others]
     pairs += _rarity(finding)
-    pairs.append(("Error rate", false_alarms_words(dossier.rates[run.id], analysis.condition, finding.detector)))
+    pairs.append(("Error rate", false_alarms_words(known.rates[run.id], analysis.condition, finding.detector)))
     causes = list(dict.fromkeys(cause for each in (finding, *others) for cause in each.innocent_causes))
     caption = f"Region {finding.label} with the layer that decided it, stored without loss. "
-    panels = plates.close_ups(finding, run.id)
+    panels = drawn.close_ups(finding, run.id)
     return [
         together(
             heading(f"Region {finding.label}: {finding.trace}"),
             paragraph(f"{finding.statement} {_undecided(finding)}"),
-            figure(panels, caption + _layer_caption(dossier, region), max(3, len(panels))),
+            figure(panels, caption + _layer_caption(known, region), max(3, len(panels))),
         ),
         together(facts(pairs), *([bullets(INNOCENT, causes)] if causes else [])),
-        *_sides(dossier, run.id, region.label),
-        *_judgement(dossier, examined.row.id, run.id, region.label),
+        *_sides(known, run.id, region.label),
+        *_judgement(known, examined.row.id, run.id, region.label),
     ]
 
 
-def _adopted(dossier: Dossier, examined: Examined, adopted: Adopted, plates: Plates) -> list[Block]:
-    names, lead = dossier.names, plates.adopted_lead(adopted)
+def _adopted(known: CaseFacts, examined: Examined, adopted: Adopted, drawn: RegionFigures) -> list[Block]:
+    names, lead = known.names, drawn.adopted_lead(adopted)
     if lead and adopted.run:
         origin = (
             f"The examiner adopted this from a lead of run {examined.runs[adopted.run].number}: a sign too weak for "
             f"the tests to flag, and common in untouched photos. {lead.statement} {_undecided(lead)}"
         )
-        panels, pairs = plates.close_ups(lead, adopted.run, own=True), [*_places(lead, examined), *_rarity(lead)]
+        panels, pairs = drawn.close_ups(lead, adopted.run, own=True), [*_places(lead, examined), *_rarity(lead)]
         more = [*([bullets(INNOCENT, lead.innocent_causes)] if lead.innocent_causes else [])]
-        more += _sides(dossier, adopted.run, adopted.lead)
+        more += _sides(known, adopted.run, adopted.lead)
     else:
-        note, outline = dossier.case.notes.get(adopted.key), dossier.case.own_findings.outline(adopted)
+        note, outline = known.case.notes.get(adopted.key), known.case.own_findings.outline(adopted)
         origin = "The examiner drew this region. It rests on no test, so no error rate applies to it."
-        panels, pairs = plates.drawn(outline, adopted.label), [(f"Region {adopted.label}", _place(outline, examined))]
+        panels, pairs = drawn.drawn(outline, adopted.label), [(f"Region {adopted.label}", _place(outline, examined))]
         noted = note.in_report and note.text
         more = [opinion("Note on the region", note.text, names.signed(note.who, note.time))] if noted else []
     return [
@@ -83,27 +83,23 @@ def _adopted(dossier: Dossier, examined: Examined, adopted: Adopted, plates: Pla
         opinion(
             f"Examiner's reason for finding {adopted.label}", adopted.reason, names.signed(adopted.who, adopted.time)
         ),
-        *names.second_opinions(dossier.second_opinions.get(Subject.adopted(adopted), ()), f"finding {adopted.label}"),
+        *names.second_opinions(known.second_opinions.get(Subject.adopted(adopted), ()), f"finding {adopted.label}"),
     ]
 
 
-def _judgement(dossier: Dossier, exhibit: int, run: int, label: str) -> list[Block]:
-    names, subject, blocks = dossier.names, Subject.finding(exhibit, run, label), []
-    if judgement := dossier.judgements.get((run, label)):
-        title = (
-            f"Region {dossier.region_name(exhibit, run, label)}: {judgement.status} by {names.person(judgement.who)}"
-        )
+def _judgement(known: CaseFacts, exhibit: int, run: int, label: str) -> list[Block]:
+    names, subject, blocks = known.names, Subject.finding(exhibit, run, label), []
+    if judgement := known.judgements.get((run, label)):
+        title = f"Region {known.region_name(exhibit, run, label)}: {judgement.status} by {names.person(judgement.who)}"
         blocks.append(opinion(title, judgement.reason, names.signed(judgement.who, judgement.time)))
-    return blocks + names.second_opinions(dossier.second_opinions.get(subject, ()), subject_words(dossier, subject))
+    return blocks + names.second_opinions(known.second_opinions.get(subject, ()), subject_words(known, subject))
 
 
-def _sides(dossier: Dossier, run: int, label: str) -> list[Block]:
-    if not (sides := dossier.case.own_findings.sides(run).get(label)):
+def _sides(known: CaseFacts, run: int, label: str) -> list[Block]:
+    if not (sides := known.case.own_findings.sides(run).get(label)):
         return []
     return [
-        opinion(
-            "Examiner's reason for which side is the copy", sides.reason, dossier.names.signed(sides.who, sides.time)
-        )
+        opinion("Examiner's reason for which side is the copy", sides.reason, known.names.signed(sides.who, sides.time))
     ]
 
 
@@ -132,7 +128,7 @@ def _place(outline: Outline, examined: Examined) -> str:
     return f"x {left:,} to {left + width - 1:,}, y {top:,} to {top + height - 1:,}; {area}"
 
 
-def _layer_caption(dossier: Dossier, region: Region) -> str:
-    results = json.loads(dossier.case.runs.result_json(region.run)).get("detectors", {}).values()
+def _layer_caption(known: CaseFacts, region: Region) -> str:
+    results = json.loads(known.case.runs.result_json(region.run)).get("detectors", {}).values()
     layers = (layer for result in results for layer in result["layers"] if layer["key"] == region.finding.layer)
     return next((f"{layer['title']}: {layer['caption']}" for layer in layers), "")

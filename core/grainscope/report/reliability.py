@@ -6,7 +6,7 @@ from grainscope.case.runs.rates import Rates, no_rate_words
 from grainscope.decision.error_rates import Tally
 from grainscope.model.condition import Condition
 from grainscope.report.blocks import Block, heading, paragraph, table, together
-from grainscope.report.dossier import Dossier
+from grainscope.report.case_facts import CaseFacts
 from grainscope.report.wording import label_ranges, title_of
 from grainscope.runtime.text import counted
 
@@ -14,11 +14,11 @@ LONGEST_LIST = 160
 """Characters. More exhibits than fit in this are counted, not named."""
 
 
-def reliability(dossier: Dossier) -> list[Block]:
+def reliability(known: CaseFacts) -> list[Block]:
     blocks = []
     corpora: dict[tuple[str, str], None] = {}
-    for (rates, condition), exhibits in _tested(dossier).items():
-        labels = label_ranges(dossier.rows[each].label for each in exhibits)
+    for (rates, condition), exhibits in _tested(known).items():
+        labels = label_ranges(known.rows[each].label for each in exhibits)
         rows = []
         for test in (None, *rates.tests(condition)):
             if rate := rates.lookup(condition, test):
@@ -41,11 +41,11 @@ def reliability(dossier: Dossier) -> list[Block]:
     return blocks or [paragraph("No test applied to any exhibit, so no rate is given for them.")]
 
 
-def expected_false_alarms(dossier: Dossier) -> str:
+def expected_false_alarms(known: CaseFacts) -> str:
     """What to expect of so many photos, if none of them had been altered."""
     tallies = [
         (len(exhibits), rate.false_alarms)
-        for (rates, condition), exhibits in _tested(dossier).items()
+        for (rates, condition), exhibits in _tested(known).items()
         if (rate := rates.lookup(condition))
     ]
     if (photos := sum(count for count, _ in tallies)) < 2:
@@ -59,11 +59,11 @@ def expected_false_alarms(dossier: Dossier) -> str:
     )
 
 
-def _tested(dossier: Dossier) -> dict[tuple[Rates, Condition], list[int]]:
+def _tested(known: CaseFacts) -> dict[tuple[Rates, Condition], list[int]]:
     groups = defaultdict(list)
-    for exhibit, standing in dossier.standings.items():
-        if standing.tests_applied and standing.condition and exhibit in dossier.rows:
-            for rates in dict.fromkeys(dossier.rates[run] for run in standing.tests.values()):
+    for exhibit, standing in known.standings.items():
+        if standing.tests_applied and standing.condition and exhibit in known.rows:
+            for rates in dict.fromkeys(known.rates[run] for run in standing.tests.values()):
                 groups[rates, standing.condition].append(exhibit)
     return dict(sorted(groups.items(), key=lambda group: list(Condition).index(group[0][1])))
 

@@ -2,45 +2,45 @@
 
 from grainscope.case import Question, Subject
 from grainscope.report.blocks import Block, heading, opinion, paragraph, register
-from grainscope.report.dossier import Dossier
+from grainscope.report.case_facts import CaseFacts
 from grainscope.runtime.text import listed
 
 MOST_PANELS = 200
 
 
-def verdict_on(dossier: Dossier, exhibit: int) -> list[Block]:
-    names, label, blocks = dossier.names, dossier.rows[exhibit].label, []
-    verdicts = dossier.verdicts.get(exhibit, {})
+def verdict_on(known: CaseFacts, exhibit: int) -> list[Block]:
+    names, label, blocks = known.names, known.rows[exhibit].label, []
+    verdicts = known.verdicts.get(exhibit, {})
     for question, verdict in verdicts.items():
         title, by = (
             f"Examiner's verdict on {label}" + f": {question.words}" * (question is not Question.ALTERED),
             names.signed(verdict.who, verdict.time),
         )
         blocks.append(opinion(title, verdict.words, by, lead_in=verdict.level))
-    if reasons := dossier.reasons.get(exhibit):
+    if reasons := known.reasons.get(exhibit):
         title = f"Examiner's {'reasons' if verdicts else f'opinion on {label}'}"
         blocks.append(opinion(title, reasons.facts["text"], names.signed(reasons.who, reasons.time)))
     for question in verdicts:
-        given = dossier.second_opinions.get(Subject.verdict(exhibit, question), ())
+        given = known.second_opinions.get(Subject.verdict(exhibit, question), ())
         blocks += names.second_opinions(given, question.verdict_words)
     return blocks
 
 
-def other_verdicts(dossier: Dossier) -> list[Block]:
+def other_verdicts(known: CaseFacts) -> list[Block]:
     """The scale, and what the examiner said of exhibits that are not set out in full."""
     blocks = []
-    for question in (each for each in Question if any(each in own for own in dossier.verdicts.values())):
-        levels = listed(f"“{level}”" for level in dossier.case.verdicts.scale(question))
+    for question in (each for each in Question if any(each in own for own in known.verdicts.values())):
+        levels = listed(f"“{level}”" for level in known.case.verdicts.scale(question))
         words = f"Its levels are {levels}. They express the examiner's opinion, and are not measured probabilities."
         blocks.append(paragraph(words, f"Verdicts on {question.subject} are given on the laboratory's scale."))
-    others = [each for each in sorted({*dossier.verdicts, *dossier.reasons}) if each not in dossier.in_full]
+    others = [each for each in sorted({*known.verdicts, *known.reasons}) if each not in known.in_full]
     if others:
         blocks.append(heading("Verdicts on exhibits that are not set out in full"))
     if len(others) <= MOST_PANELS:
-        return blocks + [block for exhibit in others for block in verdict_on(dossier, exhibit)]
+        return blocks + [block for exhibit in others for block in verdict_on(known, exhibit)]
     entries = [
-        [f"{dossier.rows[exhibit].label}  {each['title']} ({each['by']})", f"{each['lead_in']} {each['text'].text}"]
+        [f"{known.rows[exhibit].label}  {each['title']} ({each['by']})", f"{each['lead_in']} {each['text'].text}"]
         for exhibit in others
-        for each in verdict_on(dossier, exhibit)
+        for each in verdict_on(known, exhibit)
     ]
     return [*blocks, register(entries)]

@@ -20,6 +20,11 @@
   set par(leading: 0.5em, spacing: 0.5em)
   for entries in it.entries.chunks(4) { par(entries.map(lines => lines.join("\n\u{2003}\u{2003}")).join("\n")) }
   block(above: 10pt, text(size: 9.2pt, it.after.map(piece).join()))
+} else if it.kind == "listing" {
+  block(below: 6pt, sticky: true, small(breakable(it.title)))
+  block(width: 100%, fill: wash, inset: 6pt, clip: true, {
+    par(leading: 0.45em, mono(it.lines.map(line => line.replace(" ", "\u{a0}")).join("\n"), size: 7pt))
+  })
 } else if it.kind == "bullets" {
   block(width: 100%, fill: wash, inset: 8pt, breakable: it.items.len() > 12, {
     set text(size: 8.4pt)

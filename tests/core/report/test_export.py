@@ -26,7 +26,7 @@ from grainscope.case import (
 from grainscope.decision import error_rates
 from grainscope.errors import GrainscopeError
 from grainscope.report import export_report, load_key, preview_report
-from grainscope.report.dossier import Dossier
+from grainscope.report.case_facts import CaseFacts
 from tests.cases import contents, flip_a_byte, new_case, rectangle, scripted_run, tamper, write_key, write_photo
 from tests.core.report.reading import attachments_of, needs_poppler, pictures_in, text_of, tool
 
@@ -209,14 +209,14 @@ def test_an_empty_case_gives_a_draft_but_no_final_report(tmp_path):
 
 def test_a_large_case_sets_out_those_with_findings_or_notes(tmp_path):
     with new_case(tmp_path, [f"{number}.png" for number in range(20)], (16, 16)) as case:
-        assert len(Dossier(case, ReportChoices()).in_full) == 20
+        assert len(CaseFacts(case, ReportChoices()).in_full) == 20
         add_files(case, [write_photo(tmp_path / "21.png", 21)])
         scripted_run(case, 3, rectangle(2, 2, 8, 8))
         scripted_run(case, 3)
         scripted_run(case, 4)
         case.notes.save(Note(9, text="Look again"))
         case.verdicts.give(12, "1")
-        assert list(Dossier(case, ReportChoices()).in_full) == [3, 9, 12]
+        assert list(CaseFacts(case, ReportChoices()).in_full) == [3, 9, 12]
 
 
 @needs_poppler

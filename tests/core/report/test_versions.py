@@ -6,7 +6,7 @@ from grainscope.case.versions.links import Pair
 from grainscope.case.versions.search import update_versions
 from grainscope.report import export_report
 from grainscope.report.comparison_figures import comparison_figures
-from grainscope.report.easel import Easel
+from grainscope.report.figures import Figures
 from tests.core.report.reading import needs_poppler, text_of
 from tests.shots import edited, file_of, scene, shot, write_versions
 
@@ -47,6 +47,6 @@ def test_what_is_redacted_in_one_picture_shows_in_no_panel_of_the_other(tmp_path
     monkeypatch.setattr("grainscope.report.comparison_figures.compressed", pictures.append)
     with Case.create(tmp_path / "case") as case:
         add_files(case, [tmp_path / "a.png", tmp_path / "b.png"])
-        comparison_figures(case, comparisons.compare(case, Pair(1, 2)), Easel(case, Redactions(), {}))
+        comparison_figures(case, comparisons.compare(case, Pair(1, 2)), Figures(case, Redactions(), {}))
     assert len(pictures) >= 4
     assert not any((each.min(axis=2) > 240).any() for each in pictures)

@@ -99,10 +99,10 @@ class ExhibitsPanel(QWidget):
         case = self._case
 
         def read(_: object) -> tuple[list[TriageRow], set[int]]:
-            from grainscope.report.dossier import Dossier
+            from grainscope.report.case_facts import CaseFacts
 
-            dossier = Dossier(case, case.reporting.choices())
-            return list(dossier.rows.values()), set(dossier.in_full)
+            known = CaseFacts(case, case.reporting.choices())
+            return list(known.rows.values()), set(known.in_full)
 
         self._worker.request(read, lambda answer: self._fill(*answer))
 

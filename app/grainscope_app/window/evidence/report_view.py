@@ -31,7 +31,7 @@ from grainscope_app.window.widgets.parts import (
 )
 
 if TYPE_CHECKING:
-    from grainscope.report.easel import FigureCache
+    from grainscope.report.figures import FigureCache
 
 SETTLE = 400
 """Milliseconds that the preview waits, so that several quick changes are typeset once."""
@@ -80,7 +80,7 @@ class ReportEditor(QSplitter):
     def __init__(self, case: Case) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self._case = case
-        self._plates: FigureCache = {}
+        self._cache: FigureCache = {}
         self._shown: object = None
         self.previewer, self.exporter = Worker(self), Worker(self)
         self._settle = QTimer(self, singleShot=True, interval=SETTLE)
@@ -118,7 +118,7 @@ class ReportEditor(QSplitter):
 
     def update_preview(self) -> None:
         """Typeset again, if the case or the choices have changed."""
-        case, choices, plates = self._case, self.issue.choices(), self._plates
+        case, choices, cache = self._case, self.issue.choices(), self._cache
         if not self.isVisible() or (state := (case.log.head(), choices)) == self._shown:
             return
         self._shown = state
@@ -126,7 +126,7 @@ class ReportEditor(QSplitter):
         def typeset(progress: Progress) -> tuple[bytes, str]:
             from grainscope.report import preview_report
 
-            return preview_report(case, choices, plates, progress)
+            return preview_report(case, choices, cache, progress)
 
         self.exhibits.refresh()
         self.outstanding.refresh()

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from grainscope.case import Case, ReportChoices
 from grainscope.report.blocks import Block
-from grainscope.report.easel import Easel
+from grainscope.report.figures import Figures
 
 
 class Topic:
@@ -34,7 +34,11 @@ class Topic:
         """Names and values for an exhibit's entry in that section."""
         return []
 
-    def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
+    def deciding(self, exhibit: int, figures: Figures) -> list[Block]:
+        """For the statement: one figure of what was found in an exhibit that is set out in full, if anything was."""
+        return []
+
+    def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         """For an exhibit that is set out in full; begin with a heading. Several threads may call it at once."""
         return []
 

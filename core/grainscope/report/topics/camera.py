@@ -14,7 +14,7 @@ from grainscope.case.cameras.register import StoredMatch
 from grainscope.case.storage.format_1 import WordedResult, worded_results
 from grainscope.decision.corrections import CORRECTED
 from grainscope.report.blocks import Block, caution, facts, figure, heading, paragraph, register, table
-from grainscope.report.easel import Easel
+from grainscope.report.figures import Figures
 from grainscope.report.panels import whole_layer
 from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised, counted
@@ -60,9 +60,9 @@ class CameraTopic(Topic):
     def _labels(self) -> dict[int, str]:
         return {each.id: each.label for each in (*self.case.exhibits.all(), *self.case.exhibits.references())}
 
-    def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
+    def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         matches = self.case.cameras.matches(exhibit)
-        blocks = [block for each in matches for block in self._match(each, easel)]
+        blocks = [block for each in matches for block in self._match(each, figures)]
         blocks += [paragraph(CAVEAT, small=True)] if matches else []
         blocks += [block for each in controls_of(self.case, exhibit) for block in _control(each)]
         return blocks + [block for each in self._in_words(exhibit) for block in _as_recorded(each)]
@@ -106,7 +106,7 @@ class CameraTopic(Topic):
         ]
         return [heading("Every comparison with a camera's fingerprint"), register(entries)] if entries else []
 
-    def _match(self, match: StoredMatch, easel: Easel) -> list[Block]:
+    def _match(self, match: StoredMatch, figures: Figures) -> list[Block]:
         blocks = [heading(f"Fingerprint of {self._camera(match)}: {match_words(match.matched)}")]
         blocks += [caution(_OLD_METHOD)] if match.corrected else []
         about = [
@@ -115,7 +115,7 @@ class CameraTopic(Topic):
         ]
         blocks += [paragraph(match.reason), facts(about)]
         if layer := self.case.cameras.layer(match):
-            panels = easel.draw(match.file, lambda canvas: [whole_layer(canvas, layer, MAP_SIDE)], match.exhibit)
+            panels = figures.draw(match.file, lambda canvas: [whole_layer(canvas, layer, MAP_SIDE)], match.exhibit)
             blocks.append(figure(panels, layer.spec.caption))
         return blocks
 

@@ -8,7 +8,7 @@ from grainscope.case.exhibits.carried_pictures import FRAME, frames_taken, opene
 from grainscope.photo import UnreadablePhoto
 from grainscope.report import blocks
 from grainscope.report.blocks import Block
-from grainscope.report.easel import Easel
+from grainscope.report.figures import Figures
 from grainscope.report.redaction import safe_to_decode
 from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised, counted
@@ -41,7 +41,7 @@ class IntakeTopic(Topic):
     def provenance(self, exhibit: int) -> list[tuple[str, str]]:
         return self._sources.provenance_rows(exhibit)
 
-    def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
+    def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         """No frame is drawn, since only an exhibit of its own can be redacted."""
         if not (self.case.exhibits.is_video(exhibit) and safe_to_decode(self.case, exhibit)):
             return []

@@ -7,7 +7,7 @@ from grainscope.case import Subject
 from grainscope.case.examinations.shadows import GEOMETRY, Construction, constructions, titled
 from grainscope.report.attribution import Names
 from grainscope.report.blocks import Block, bullets, figure, heading, opinion, paragraph, table
-from grainscope.report.easel import Easel
+from grainscope.report.figures import Figures
 from grainscope.report.shadow_figure import draw_construction
 from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised, counted
@@ -43,10 +43,10 @@ class ShadowsTopic(Topic):
         }
         return {exhibit: own for exhibit, own in chosen.items() if own}
 
-    def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
+    def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         blocks = []
         for title, each in self._printed.get(exhibit, {}).items():
-            panels = easel.draw((GEOMETRY, each.pairs, each.kind), partial(draw_construction, each), exhibit)
+            panels = figures.draw((GEOMETRY, each.pairs, each.kind), partial(draw_construction, each), exhibit)
             blocks += [
                 heading(f"{title}, marked by the examiner"),
                 figure(panels, _caption(each), 1),

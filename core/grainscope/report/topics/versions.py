@@ -10,7 +10,7 @@ from grainscope.case.versions import comparisons, links
 from grainscope.report import blocks
 from grainscope.report.blocks import Block
 from grainscope.report.comparison_figures import LISTED_REGIONS, comparison_figures
-from grainscope.report.easel import Easel
+from grainscope.report.figures import Figures
 from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised, counted
 from grainscope.versions import wording
@@ -33,7 +33,7 @@ class Versions(Topic):
             groups[source] += [exhibit] * (exhibit != source)
         return dict(groups)
 
-    def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
+    def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         parts = []
         if others := self._groups.get(exhibit):
             labels = ", ".join(self.case.exhibits.get(each).label for each in others)
@@ -42,7 +42,7 @@ class Versions(Topic):
             )
         for difference in links.differences(self.case.ledger, [exhibit]):
             if difference.pair.questioned == exhibit:
-                parts += self._difference(difference, easel)
+                parts += self._difference(difference, figures)
         for each in comparisons.recorded_for(self.case, exhibit):
             if each.comparison.outcome is not Relation.DIFFERS:
                 found = comparisons.with_traces(self.case, each.pair, each.comparison)
@@ -92,7 +92,7 @@ class Versions(Topic):
         )
         return {"Version": meaning} if self._outcomes else {}
 
-    def _difference(self, difference: links.Difference, easel: Easel) -> list[Block]:
+    def _difference(self, difference: links.Difference, figures: Figures) -> list[Block]:
         recorded = comparisons.recorded(self.case, difference.pair)
         assert recorded is not None
         pair, names = recorded.pair, recorded.names
@@ -101,7 +101,7 @@ class Versions(Topic):
         parts = [blocks.paragraph(" ".join(wording.sentences(found, names)), f"Reference: {other}.")]
         if any(each.embedded for each in difference.pairs[1:]):
             parts.append(blocks.paragraph("The same difference shows against an earlier picture inside the file."))
-        parts += comparison_figures(self.case, recorded, easel)
+        parts += comparison_figures(self.case, recorded, figures)
         rows = [(each.label, wording.region_words(found, each)) for each in found.regions[:LISTED_REGIONS]]
         if more := len(found.regions[LISTED_REGIONS:]):
             rows.append(("Others", f"{counted(more, 'smaller region')}"))

@@ -5,7 +5,7 @@ from functools import cached_property
 from grainscope.case.runs.current_results import standings
 from grainscope.decision.generator_rates import INNOCENT_CAUSES, generator_rates
 from grainscope.report.blocks import Block, bullets, heading, paragraph
-from grainscope.report.easel import Easel
+from grainscope.report.figures import Figures
 from grainscope.report.topics import Topic
 
 TITLE = "Generator pattern in the whole picture"
@@ -27,7 +27,7 @@ class GeneratorTopic(Topic):
         found = standings(self.case.ledger).items()
         return {exhibit: each.generator_pattern for exhibit, each in found if each.generator_pattern is not None}
 
-    def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
+    def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         """From the latest run that agrees with the summary."""
         runs = (run for run in reversed(self.case.runs.of(exhibit)) if run.has_result)
         results = (self.case.runs.analysis(run, maps=False).whole_picture for run in runs)

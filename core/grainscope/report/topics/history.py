@@ -8,7 +8,7 @@ from grainscope.case.exhibits.describing_anew import descriptions_of
 from grainscope.photo.credentials import CredentialState
 from grainscope.photo.origin.rates import RATES
 from grainscope.report.blocks import Block, caution, facts, heading, paragraph
-from grainscope.report.easel import Easel
+from grainscope.report.figures import Figures
 from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised
 
@@ -22,7 +22,7 @@ _OUTDATED = (
 class FileHistory(Topic):
     order = 20
 
-    def exhibit(self, exhibit: int, easel: Easel) -> list[Block]:
+    def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         *earlier, description = descriptions_of(self.case, exhibit) or [Description()]
         if not description.credentials:  # It is a video, or could not be read.
             return []

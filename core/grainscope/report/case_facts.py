@@ -28,7 +28,7 @@ MANY_VERDICTS = 100
 """More than this were given wholesale, and a verdict alone then sets no exhibit out in full."""
 
 
-class Dossier:
+class CaseFacts:
     def __init__(self, case: Case, choices: ReportChoices) -> None:
         self.case, self.choices = case, choices
         self.names = Names(case, choices.accounts)

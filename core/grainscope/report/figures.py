@@ -13,7 +13,7 @@ FigureCache = dict[Hashable, Any]
 """Start with an empty one. It spares a preview from drawing again what has not changed."""
 
 
-class Easel:
+class Figures:
     """One serves one exhibit's pages, on one thread, and holds the photos that it has decoded until it is dropped."""
 
     def __init__(self, case: Case, redactions: Redactions, cache: FigureCache, pictures: bool = True) -> None:

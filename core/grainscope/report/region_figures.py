@@ -14,9 +14,9 @@ from grainscope.model.layer import Layer
 from grainscope.model.outline import Outline
 from grainscope.render.colours import EXAMINER_COLOUR, LINKED_COLOUR, colourise
 from grainscope.report.canvas import Canvas, View, compressed, lossless
-from grainscope.report.dossier import Dossier
-from grainscope.report.easel import Easel
+from grainscope.report.case_facts import CaseFacts
 from grainscope.report.examined import Examined
+from grainscope.report.figures import Figures
 from grainscope.report.layers import ExhibitLayers
 from grainscope.report.panels import Mark, legend, marks_of, panel, scale_of, swatch, whole_layer
 from grainscope.report.typesetting import Content
@@ -32,11 +32,11 @@ TINT = 0.35
 DISMISSED_COLOUR = "#6b7480"
 
 
-class Plates:
+class RegionFigures:
     """Each method gives a figure's panels, or none where the report has no picture of the exhibit."""
 
-    def __init__(self, dossier: Dossier, examined: Examined, easel: Easel, progress: Progress) -> None:
-        self._dossier, self._examined, self._easel, self._progress = dossier, examined, easel, progress
+    def __init__(self, known: CaseFacts, examined: Examined, figures: Figures, progress: Progress) -> None:
+        self._known, self._examined, self._figures, self._progress = known, examined, figures, progress
         self._layers: ExhibitLayers | None = None
         self._run = examined.shown.id if examined.shown and examined.shown.maps_file else None
 
@@ -104,7 +104,7 @@ class Plates:
         """With the sides that the examiner named, under the examiner's label. None for a drawn region."""
         if adopted.run is None:
             return None
-        case = self._dossier.case
+        case = self._known.case
         analysis = case.own_findings.with_sides(adopted.run, case.runs.analysis(case.runs.get(adopted.run), maps=False))
         return next(replace(lead, label=adopted.label) for lead in analysis.leads if lead.label == adopted.lead)
 
@@ -112,10 +112,10 @@ class Plates:
         exhibit = self._examined.row.id
 
         def with_layers(canvas: Canvas) -> list[Content]:
-            self._layers = self._layers or ExhibitLayers(self._dossier.case, exhibit, canvas.source, self._progress)
+            self._layers = self._layers or ExhibitLayers(self._known.case, exhibit, canvas.source, self._progress)
             return paint(canvas, self._layers)
 
-        return self._easel.draw(key, with_layers, exhibit)
+        return self._figures.draw(key, with_layers, exhibit)
 
     def _marks(self) -> tuple[list[Mark], dict[str, str]]:
         """Every region's outline, and what each colour among them means."""
@@ -125,9 +125,9 @@ class Plates:
             marks += [
                 replace(each, colour=DISMISSED_COLOUR) if dismissed else each for each in marks_of([region.finding])
             ]
-        for adopted in self._dossier.adopted.get(self._examined.row.id, ()):
+        for adopted in self._known.adopted.get(self._examined.row.id, ()):
             lead = self.adopted_lead(adopted)
-            own = marks_of([lead]) if lead else [Mark(self._dossier.case.own_findings.outline(adopted), adopted.label)]
+            own = marks_of([lead]) if lead else [Mark(self._known.case.own_findings.outline(adopted), adopted.label)]
             marks += [replace(each, colour=EXAMINER_COLOUR) for each in own]
         meanings = {
             MASK.colours: "Flagged by the tests",
@@ -138,7 +138,7 @@ class Plates:
         return marks, {colour: words for colour, words in meanings.items() if colour in {each.colour for each in marks}}
 
     def _is_dismissed(self, run: int, label: str) -> bool:
-        judgement = self._dossier.judgements.get((run, label))
+        judgement = self._known.judgements.get((run, label))
         return judgement is not None and judgement.status is Judgement.DISMISSED
 
     def _tints(self, source: ExhibitLayers) -> list[Layer]:
