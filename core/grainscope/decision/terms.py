@@ -125,6 +125,7 @@ TERMS = {
     "jpeg-lattice": _JPEG | {"exact": Span(0, 1), "foreign": Span(1, 0)},
     "jpeg-double": _JPEG,
     "jpeg-chroma": _JPEG,
+    "jpeg-bias": _JPEG,
     "jpeg-page": {
         "evidence": Span(5, 200, 2),
         "artefact_step": Span(0.5, 1),

@@ -20,6 +20,7 @@ from grainscope.photo import Photo
 from grainscope.photo.video_frame import is_video_frame
 from grainscope.runtime.work import Progress, part
 from grainscope.traces import planes
+from grainscope.traces.jpeg.bias import earlier_bias
 from grainscope.traces.jpeg.blocks import SIDE, on_grid
 from grainscope.traces.jpeg.chroma import chroma_lattice
 from grainscope.traces.jpeg.history import History, history, refined, sample
@@ -30,6 +31,8 @@ MIN_SPREAD = 0.15
 MIN_SPREAD_TO_APPLY = 0.5
 MAX_STRAYS_TO_APPLY = 0.08
 """With a fainter trace, or more scattered misfits, an ordinary edit would pass unseen."""
+CLEAR_SPREAD = 1.2
+"""Beside a trace this clear, the encoder's bias adds nothing."""
 OUTLINE_LEVEL = 0.66
 """A block that an edit merely touches is spoilt too, so the true border lies inside the outermost blocks."""
 
@@ -71,6 +74,11 @@ CHROMA = Trace(
     "In this region the colours lack the marks that an earlier JPEG compression left on the rest of the photo.",
     _layer("chroma", "JPEG lattice of the colours", "Above 0, a block's colours lack the earlier compression's marks."),
 )
+BIAS = Trace(
+    "JPEG encoder's bias",
+    "This region lacks the faint pattern that an earlier JPEG compression left in every block of the rest.",
+    _layer("bias", "JPEG encoder's bias", "Above 0, blocks lack the faint pattern of the photo's earlier compression."),
+)
 
 
 def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
@@ -84,6 +92,8 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
         shown = misfits.as_map(np.where(misfits.untestable, np.nan, misfits.evidence / misfits.spread))
         candidates += [_candidate(photo, trace, misfits, shown, proposal) for proposal in proposals]
         layers.append(Layer(trace.layer, misfits.as_map(smoothed)))
+        if trace is BIAS:  # It may be the last compression's own, so it never shows that the test applied.
+            continue
         even = all(proposal.statistics["strays"] < MAX_STRAYS_TO_APPLY for proposal in proposals)
         applied |= not misfits.is_donors and misfits.spread > MIN_SPREAD_TO_APPLY and even
         maps.append(
@@ -94,7 +104,7 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
         Outcome.NOTHING_FOUND if applied else Outcome.NOT_TESTABLE,
         "The marks of an earlier JPEG compression are present, and no region clearly lacks them."
         if applied
-        else _why_not(past, faint=bool(layers)),
+        else _why_not(past, faint=bool(maps)),
         layers=tuple(layers),
         score=score,
         untestable=untestable if applied else None,
@@ -104,17 +114,20 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
 
 
 def _traces(photo: Photo, past: History, progress: Progress) -> list[tuple[Trace, Misfits]]:
-    """The photo against each compression that it shows, the latest first; then against one that only a part shows."""
+    """The photo against each compression that it shows, the latest first; one that a part shows; the fainter traces."""
     lattice = past.lattice and weigh(photo, past.origin, past.lattice, progress)
     found = [_sided(lattice, framed=past.is_framed(photo.shape))] if lattice and lattice.spread > MIN_SPREAD else []
     if past.double and not any(misfits.is_donors for _, misfits in found):
         double = weigh(photo, past.origin, past.double, progress)
         found += [(DOUBLE, double)] * (double.spread > MIN_SPREAD)
+    if local := _local_lattice(photo, past, progress):
+        found.append((FOREIGN, local.reversed()) if found else _sided(local, framed=local.origin == (0, 0)))
     if chroma := photo.shared(chroma_lattice):
         colours = weigh_chroma(photo, chroma, progress)
         found += [(CHROMA, colours)] * (colours.spread > MIN_SPREAD)
-    if local := _local_lattice(photo, past, progress):
-        found.append((FOREIGN, local.reversed()) if found else _sided(local, framed=local.origin == (0, 0)))
+    if all(misfits.spread < CLEAR_SPREAD for _, misfits in found) and (bias := earlier_bias(photo)):
+        biased = weigh(photo, (0, 0), bias, progress)
+        found += [(BIAS, biased)] * (biased.spread > MIN_SPREAD)
     return [each for index, each in enumerate(found) if each[0] not in dict(found[:index])]
 
 
@@ -155,7 +168,7 @@ def _candidate(photo: Photo, trace: Trace, misfits: Misfits, shown: BlockMap, pr
     )
     kind = "jpeg-lattice" if isinstance(misfits.compression, Lattice) else "jpeg-double"
     kind = "jpeg-page" if photo.shared(is_page) else kind
-    return Candidate(CHROMA.layer.key if trace is CHROMA else kind, finding, statistics, shown)
+    return Candidate(trace.layer.key if trace in (CHROMA, BIAS) else kind, finding, statistics, shown)
 
 
 def _why_not(past: History, *, faint: bool) -> str:
@@ -181,6 +194,7 @@ DETECTOR = Detector(
         "Z. Lin, J. He, X. Tang and C.-K. Tang, Pattern Recognition, 2009 (double quantisation).",
         "T. Bianchi and A. Piva, IEEE Transactions on Information Forensics and Security, 2012 (block likelihoods).",
         "T. Nikoukhah and others, ZERO, Image Processing On Line, 2021 (grid origins).",
+        "S. Agarwal and H. Farid, IEEE Workshop on Information Forensics and Security, 2017 (the encoder's bias).",
     ),
     run,
 )
