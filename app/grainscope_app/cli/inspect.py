@@ -9,14 +9,16 @@ from typing import Annotated, Any, Literal
 import typer
 
 from grainscope.errors import GrainscopeError, SettingsError
+from grainscope.runtime.work import Progress
 from grainscope_app.cli import options
-from grainscope_app.cli.terminal import complain, say
+from grainscope_app.cli.terminal import complain, note, say
 
 NAME_WIDTH = 14
+Files = Annotated[list[Path], typer.Argument(metavar="IMAGE|VIDEO|FOLDER...", show_default=False)]
 
 
 def inspect(
-    sources: options.Photos,
+    sources: Files,
     as_json: Annotated[bool, typer.Option("--json", help="Print a list of objects.")] = False,
     gps: Annotated[bool, typer.Option("--gps", help="Include the recorded position.")] = False,
     trust_list: Annotated[
@@ -28,12 +30,20 @@ def inspect(
     from grainscope.batch import for_each_photo
     from grainscope.photo.certificates import read_trust_list
     from grainscope.photo.inspection import inspect_file
+    from grainscope.video.formats import is_video_file
+
+    def read(at: int, progress: Progress) -> dict[str, Any]:
+        if not is_video_file(paths[at]):
+            return inspect_file(paths[at], gps, certificates)
+        from grainscope.video.inspection import inspect_video
+
+        return inspect_video(paths[at], gps, certificates)
 
     certificates = read_trust_list(trust_list) if trust_list else ""
-    paths = options.photos_in(sources)
+    paths = _files_in(sources)
     records: dict[int, dict[str, Any]] = {}
     printed = 0
-    for index, record in for_each_photo(paths, lambda at, _: inspect_file(paths[at], gps, certificates), jobs):
+    for index, record in for_each_photo(paths, read, jobs):
         records[index] = record
         while printed in records:
             if problem := records[printed]["problem"]:
@@ -44,6 +54,22 @@ def inspect(
     if as_json:
         print(json.dumps([records[index] for index in range(len(paths))], indent=2))
     raise typer.Exit(int(any(record["problem"] for record in records.values())))
+
+
+def _files_in(sources: list[Path]) -> list[Path]:
+    """Find at least one photo or video. Whatever is skipped is named."""
+    from grainscope.photo import find_photos
+    from grainscope.video.formats import is_video_file
+
+    paths, others = find_photos(sources)
+    for path in others:
+        if is_video_file(path):
+            paths.append(path)
+        else:
+            note(f"skipped, not an image or a video: {path}")
+    if not paths:
+        raise GrainscopeError("No image or video was found.")
+    return paths
 
 
 def _print(record: dict[str, Any]) -> None:
@@ -76,7 +102,7 @@ def _rows(record: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
 
 def learn_origin(
     key: Annotated[str, typer.Argument(metavar="KEY", help="Such as whatsapp, camera, or a new one.")],
-    sources: options.Photos,
+    sources: Files,
     kind: Annotated[
         Literal["messenger", "screenshot", "editor"], typer.Option(help="What a new origin is.")
     ] = "messenger",
@@ -89,15 +115,22 @@ def learn_origin(
     from grainscope.photo import UnreadablePhoto
     from grainscope.photo.origin.names import Kind, kind_of
     from grainscope.photo.origin.signatures import as_json, learn, own_folder, sample_of
-    from grainscope.photo.reading import read_file
+    from grainscope.photo.reading import opened, read_file
     from grainscope.runtime.outputs import whole_or_nothing
     from grainscope.runtime.text import counted
+    from grainscope.video.formats import is_video_file
 
     if not re.fullmatch(r"[a-z][a-z0-9_]{1,39}", key):
         raise SettingsError("A key has 2 to 40 small letters, digits or underscores, and starts with a letter.")
     samples = []
-    for path in options.photos_in(sources):
+    for path in _files_in(sources):
         try:
+            if is_video_file(path):
+                from grainscope.video import origin
+
+                with opened(path) as file:
+                    samples.append(origin.sample_of(file, key, kind_of(key) or Kind(kind), name))
+                continue
             samples.append(sample_of(read_file(path), key, kind_of(key) or Kind(kind), name))
         except UnreadablePhoto as error:
             raise GrainscopeError(f"{path}: {error}") from error

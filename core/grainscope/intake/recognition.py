@@ -97,11 +97,6 @@ def recognise(name: str, head: bytes) -> tuple[Nature, str]:
     return Nature.OTHER, ""
 
 
-def video_format(head: bytes) -> str:
-    """Empty if it is no video."""
-    return formats.video_format(head)
-
-
 def is_tar(head: bytes) -> bool:
     return head[257:263] in (b"ustar\0", b"ustar ")
 

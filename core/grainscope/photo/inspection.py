@@ -13,7 +13,7 @@ from grainscope.runtime.paths import reachable
 
 def inspect_file(path: Path, gps: bool = False, trust_list: str = "") -> dict[str, Any]:
     """A file that cannot be read has the same keys, with its `problem`."""
-    record: dict[str, Any] = {"name": path.name, "path": str(path)}
+    record: dict[str, Any] = {"name": path.name, "path": str(path), "kind": "photo"}
     try:
         photo = read_photo(path)
     except UnreadablePhoto as error:
@@ -21,13 +21,20 @@ def inspect_file(path: Path, gps: bool = False, trust_list: str = "") -> dict[st
         record |= {"problem": str(error), "sha256": error.sha256, "format": "", "width": None, "height": None}
         record["remarks"] = []
     else:
-        modified = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=reachable(path).stat().st_mtime)
-        summary = summarise(photo, trust_list, path.name, modified.isoformat())
+        summary = summarise(photo, trust_list, path.name, modified_time(path))
         height, width = photo.upright_shape
         record |= {"problem": "", "sha256": photo.sha256, "format": photo.format, "width": width, "height": height}
         record["remarks"] = list(photo.remarks)
+    return record | summary_record(summary, gps)
+
+
+def modified_time(path: Path) -> str:
+    return (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=reachable(path).stat().st_mtime)).isoformat()
+
+
+def summary_record(summary: FileSummary, gps: bool) -> dict[str, Any]:
     credentials = summary.credentials
-    record |= {
+    record: dict[str, Any] = {
         "camera": summary.camera,
         "software": summary.software,
         "date": summary.date,

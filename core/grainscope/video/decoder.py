@@ -49,7 +49,7 @@ def decode(decoder: Any, packets: Iterable[Any], first: int, index: Index) -> It
 
 def samples(frame: av.VideoFrame, plane: int) -> NDArray[Any]:
     """View one plane of a planar frame, without copying it."""
-    stored = frame.planes[plane]
+    stored: Any = frame.planes[plane]
     kind = np.dtype(np.uint16 if frame.format.components[0].bits > 8 else np.uint8)
     return np.ndarray((stored.height, stored.width), kind, stored, strides=(stored.line_size, kind.itemsize))
 

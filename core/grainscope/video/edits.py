@@ -22,7 +22,7 @@ class Hidden(NamedTuple):
     seconds: float = 0
 
     @property
-    def count(self) -> int:
+    def frames(self) -> int:
         return self.before + self.between + self.after
 
 

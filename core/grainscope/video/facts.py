@@ -51,6 +51,10 @@ class VideoFacts:
         }
         return [remark for remark, holds in said.items() if holds]
 
+    @property
+    def further_tracks(self) -> tuple[str, ...]:
+        return tuple(f"video track {number}, {size}" for number, size in enumerate(self.tracks[1:], 2))
+
     def rows(self) -> list[tuple[str, str]]:
         turned = f", after a turn of {self.rotation}° clockwise" if self.rotation else ""
         rows = [

@@ -1,9 +1,12 @@
 """The video formats that are read, told by their first bytes. Importing this loads no decoder."""
 
 import re
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from grainscope.photo.formats import UnreadablePhoto, format_of
+from grainscope.photo.reading import opened
 
 HEAD_BYTES = 4096
 VIDEO = " video"
@@ -47,6 +50,12 @@ BARE = ("Raw H.264", "Raw HEVC")
 def video_format(head: bytes) -> str:
     """Name the format of a file that starts so; empty if it is no video."""
     return "" if format_of(head) else next((name for name, each in SIGNATURES.items() if each.match(head)), "")
+
+
+def is_video_file(path: Path) -> bool:
+    with suppress(UnreadablePhoto), opened(path) as file:
+        return bool(video_format(file.read(HEAD_BYTES)))
+    return False
 
 
 def clock(seconds: float) -> str:

@@ -38,7 +38,7 @@ class Index:
 
     def key_of(self, packet: int) -> int:
         """Find the last key packet up to this one."""
-        return int(self.keys[max(0, np.searchsorted(self.keys, packet, "right") - 1)])
+        return int(self.keys[max(0, int(np.searchsorted(self.keys, packet, "right")) - 1)])
 
     def start_for(self, number: int) -> int:
         """Find the packet from which a frame is decoded. One shown before its own key frame needs the group before."""

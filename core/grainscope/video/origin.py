@@ -5,7 +5,7 @@ from typing import IO
 
 from grainscope.photo.origin.matching import Origin
 from grainscope.photo.origin.names import Kind, kind_of, label
-from grainscope.photo.origin.signatures import SETTINGS_OF_VIDEO, Catalogue, Sample, Signature
+from grainscope.photo.origin.signatures import Catalogue, Sample, Signature
 from grainscope.photo.origin.traits import Traits
 from grainscope.runtime.text import counted
 from grainscope.video.container import Container, read_container
@@ -13,6 +13,8 @@ from grainscope.video.marks import marks_in
 from grainscope.video.metadata import VideoMetadata
 from grainscope.video.traits import read_traits
 
+_CAMCORDER = b"\x47\x40\x1f"
+"""How the packet starts that holds a transport stream's selection table."""
 _MAKERS_BOXES = {"CNTH", "CNCV", "NCDT", "PANA", "FIRM", "MVTG", "PENT", "OLYM", "TAGS", "LEIC", "RICO", "AMBA"}
 
 
@@ -41,8 +43,8 @@ def sample_of(file: IO[bytes], origin: str, kind: Kind, name: str = "") -> Sampl
 
 def _as_a_camera(container: Container, metadata: VideoMetadata, traits: Traits, known: Sequence[Signature]) -> str:
     """Say what shows it to be a camera's original, if anything does."""
-    # An AVCHD record lies in the stream, so it outlives a change of container. The others do not.
-    records = [each for each in metadata.records if each.source != "AVCHD record" or b"HDMV" in container.head]
+    # An AVCHD record lies in the stream, so it outlives a change of container; a camcorder's own table does not.
+    records = [each for each in metadata.records if each.source != "AVCHD record" or _CAMCORDER in container.head]
     boxes = {box.name for box in container.boxes["moov/udta"].children}
     if records or boxes & _MAKERS_BOXES or metadata.exif.directories or metadata.make == "DJI":
         return "It holds its maker's own records, which programs drop when they write a video anew."
@@ -51,9 +53,9 @@ def _as_a_camera(container: Container, metadata: VideoMetadata, traits: Traits, 
 
 
 def _programs(traits: Traits, known: Sequence[Signature], exactly: bool) -> Iterator[Origin]:
-    """Yield the programs whose signatures fit, or differ in one setting. The closest comes first."""
+    """Yield the programs whose signatures fit, or differ only in the phone's encoder. The closest comes first."""
     fits = [(each, _differing(traits, each)) for each in known if each.kind is not Kind.CAMERA]
-    fits = [(each, off) for each, off in fits if len(off) <= (not exactly) and set(off) <= set(SETTINGS_OF_VIDEO)]
+    fits = [(each, off) for each, off in fits if len(off) <= (not exactly) and set(off) <= {"parameter sets"}]
     for each, off in sorted(fits, key=lambda fit: (fit[0].kind is Kind.LIBRARY, len(fit[1]), -fit[0].files)):
         name, samples = (
             each.label or label(each.origin),

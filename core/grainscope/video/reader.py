@@ -77,7 +77,8 @@ class Video:
         with decoding():
             self._rewind()
             stream = self._stream
-            for packet in chain(dropwhile(lambda each: not each.is_keyframe, self._packets()), [None]):
+            from_key = dropwhile(lambda each: not each.is_keyframe, self._packets())
+            for packet in chain(from_key, [None]):
                 with suppress(av.InvalidDataError):
                     for first in stream.codec_context.decode(packet):
                         facts = read_facts(self.format, self._container, stream, first)

@@ -103,7 +103,7 @@ def _of_trim(hidden: Hidden) -> Iterator[Observation]:
         yield Observation(
             "trimmed",
             "Trimmed without re-encoding",
-            f"The file holds {counted(hidden.count, 'frame')} ({hidden.seconds:.2f} s) that players do not show: "
+            f"The file holds {counted(hidden.frames, 'frame')} ({hidden.seconds:.2f} s) that players do not show: "
             f"{', '.join(f'{count:,} {place}' for count, place in places if count)}. They can be taken out. Trimming "
             "on a phone does this, and some recorders hide their first moments.",
         )

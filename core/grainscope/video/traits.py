@@ -16,6 +16,8 @@ MOST_SENT = 1280
 """The longer side to which messengers reduce a video, at most."""
 RICH = {"hevc": 0.05, "": 0.11}
 """Bits a pixel and frame. Cameras spend more than this, and programs that shrink a video for sending spend less."""
+SCREEN = 1.85
+"""Sensors are read wide, and turned by a tag. What is stored taller than this is a phone's screen."""
 FITFUL = 0.05
 """A screen is recorded when it changes. If this share of frames last much longer than the last, no sensor set them."""
 _OPTIONAL = {"edts", "tref", "tapt", "udta", "meta", "ctts", "cslg", "stss", "sdtp", "sgpd", "sbgp", "free", "uuid"}
@@ -28,7 +30,7 @@ def read_traits(container: Container) -> Traits:
     traits = {
         "format": container.format + VIDEO,
         "parameter sets": " ".join(map(str, map(int, sequence))) if sequence else track.codec,
-        "shape": "wide" if track.width > track.height else "tall",
+        "shape": "wide" if track.width > track.height else "screen" if track.height > SCREEN * track.width else "tall",
         "size": "small" if max(track.width, track.height) <= MOST_SENT else "large",
         SIZE: str(max(track.width, track.height)),
     }
@@ -46,20 +48,20 @@ def encoder_of(container: Container) -> str:
 
 def _of_boxes(container: Container, track: Box) -> Traits:
     root, movie = container.boxes, container.boxes["moov"]
-    brands, layout = root["ftyp"].read(48), _run(box.name for box in root.children).replace(" moof mdat", "")
+    brands, layout = root["ftyp"].read(48), _run(box.name for box in root.children if box.name != "beam")
     handler = re.sub(r"[^ -~]", "", unlabelled_text(track["mdia/hdlr"].read(64)[24:])).strip()
-    keys = {name.rpartition(".")[2] for name, _ in container.tags}
     # A recorder cannot know its index before the end, so it writes it last or leaves room. An export packs it tightly.
-    as_recorded = bool(movie["free"]) or "identifier" in keys
+    # A Live Photo is cut from a running recording, and has an identifier instead.
+    as_recorded = bool(movie["free"]) or bool(container.tag("content.identifier"))
     return {
         "format": "MP4" + VIDEO,
         "writer": f"{handler}: {_run(_skeleton(track))}",
         "brands": f"{unlabelled_text(brands[:4])} {int.from_bytes(brands[4:8])} {unlabelled_text(brands[8:])}",
-        "layout": layout,
+        "layout": layout.replace(" moof mdat", ""),
         "index": "moved to the front" if re.search(r"moov (wide |uuid )?mdat", layout) else "in place",
         "finish": "as recorded" if as_recorded else "plain",
         "records": _run(sorted({box.name for box in movie["udta"].children} & {"thmb", "Xtra", "meta", "©TIM"})),
-        "device": "Android" if "version" in keys else "named" if "model" in keys else "none",
+        "device": "Apple" if container.tag("quicktime.model") else "other",
         **_of_frames(container, track),
     }
 

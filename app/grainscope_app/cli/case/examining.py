@@ -80,25 +80,27 @@ def frame(
     video: Annotated[str, typer.Argument(metavar="VIDEO", help="Its label or file name.", show_default=False)],
     numbers: Annotated[list[int] | None, typer.Argument(metavar="[N]...", help="Frames, counted from 1.")] = None,
     at: Annotated[list[float] | None, typer.Option(metavar="SECONDS", min=0, help="The frame shown then.")] = None,
+    track: Annotated[int, typer.Option(metavar="N", min=1, help="Which video track, such as a rear camera's.")] = 1,
+    hidden: Annotated[bool, typer.Option("--hidden", help="Count among the frames that a trim hides.")] = False,
 ) -> None:
     """Make frames of a video exhibits; or, given none, describe the video."""
     from grainscope.case import Case
     from grainscope.case.exhibits.carried_pictures import add_frame, opened_video
-    from grainscope.intake.video import clock
     from grainscope.runtime.tables import aligned
+    from grainscope.video.formats import clock
 
     with Case.open(folder, read_only=not (numbers or at)) as case:
         exhibit, *others = chosen(case, video)
         if others:
             raise SettingsError(f"{video} names more than one exhibit. Give one label, such as E1.")
-        with opened_video(case, exhibit) as opened:
+        with opened_video(case, exhibit, track, hidden) as opened:
             wanted = [*(numbers or ()), *map(opened.shown_at, at or ())]
             times = {number: clock(opened.seconds(number)) for number in wanted}
-            rows = [] if wanted else [*opened.describe(1)[0].rows(), ("Frames", f"{opened.count():,}")]
+            rows = [] if wanted else opened.rows()
         for line in aligned(rows, 2) if rows else ():
             say(line)
         for number, time in times.items():
-            made = add_frame(case, exhibit, number)
+            made = add_frame(case, exhibit, number, track=track, hidden=hidden)
             say(f"{made.label}  {made.sha256}  {made.name}  at {time}")
 
 

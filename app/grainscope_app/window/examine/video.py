@@ -30,7 +30,7 @@ from grainscope_app.window.widgets.parts import (
 )
 
 if TYPE_CHECKING:
-    from grainscope.intake.video import Frame, Video, VideoFacts
+    from grainscope.video.reader import Frame, Video
 
 Answer = TypeVar("Answer")
 
@@ -134,13 +134,13 @@ class VideoPanel(QWidget):
             case = self._session.case
             self._readers = [_Reader(case, exhibit), _Reader(case, exhibit)]
             self._taken = frames_taken(case, exhibit)
-            opening = self._readers[0].job(lambda video, progress: (video.describe(1)[0], video.count(progress)))
+            opening = self._readers[0].job(lambda video, progress: (video.rows(progress), video.count()))
             self._stepper.request(opening, self._begin, self.picture.say)
         self._offer()
 
-    def _begin(self, answer: tuple["VideoFacts", int]) -> None:
-        facts, count = answer
-        self._list([*facts.rows(), ("Frames", f"{count:,}")], facts.tags)
+    def _begin(self, answer: tuple[list[tuple[str, str]], int]) -> None:
+        rows, count = answer
+        self._list(rows, ())
         self._set_length(count)
         self._go()
         strip = self._readers[1].job(lambda video, progress: video.strip(STRIP_FRAMES, STRIP_SIDE, progress))

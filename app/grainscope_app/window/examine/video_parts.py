@@ -13,7 +13,7 @@ from grainscope.runtime.text import visible
 from grainscope_app.window.widgets.theme import themes
 
 if TYPE_CHECKING:
-    from grainscope.intake.video import Frame
+    from grainscope.video.reader import Frame
 
 STRIP_HEIGHT, CAPTION_HEIGHT = 84, 18
 

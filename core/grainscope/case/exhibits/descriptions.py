@@ -2,7 +2,7 @@
 
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
@@ -10,14 +10,14 @@ import numpy as np
 
 from grainscope.case.storage import format_1
 from grainscope.intake.content import Content
-from grainscope.intake.kinds import VIDEO, Kind, kind_of
-from grainscope.intake.recognition import HEAD_BYTES, video_format
+from grainscope.intake.kinds import Kind, kind_of
 from grainscope.model.orientation import upright
 from grainscope.photo import Photo, UnreadablePhoto, decode_photo
 from grainscope.photo.observations import Observation
 from grainscope.photo.origin.matching import Origin
 from grainscope.photo.reading import opened, read_file
-from grainscope.photo.summary import summarise
+from grainscope.photo.summary import FileSummary, summarise
+from grainscope.video.formats import HEAD_BYTES, VIDEO, video_format
 
 THUMBNAIL_SIDE = 256
 READER = 2
@@ -59,12 +59,17 @@ class Description:
     def of(cls, photo: Photo, name: str = "", modified: str = "") -> Self:
         """`modified` is the file system's time at intake, in ISO form."""
         height, width = photo.upright_shape
-        summary = summarise(photo, name=name, modified=modified)
+        return cls.of_summary(
+            summarise(photo, name=name, modified=modified), photo.format, width, height, photo.bit_depth
+        )
+
+    @classmethod
+    def of_summary(cls, summary: FileSummary, format: str, width: int, height: int, bit_depth: int) -> Self:
         return cls(
-            photo.format,
+            format,
             width,
             height,
-            photo.bit_depth,
+            bit_depth,
             summary.camera,
             summary.software,
             summary.date,
@@ -142,10 +147,10 @@ def describe(name: str, modified: str, source: Photo | UnreadablePhoto | Path | 
         if isinstance(source, Path):
             with opened(source) as file:
                 if video_format(file.read(HEAD_BYTES)):
-                    return _of_video(file)
+                    return _of_video(file, name, modified)
             source = read_file(source)
         elif isinstance(source, bytes) and video_format(source[:HEAD_BYTES]):
-            return _of_video(io.BytesIO(source))
+            return _of_video(io.BytesIO(source), name, modified)
         photo = source if isinstance(source, Photo) else decode_photo(source)
         return Described(Description.of(photo, name, modified), Content.of(thumbnail_file(photo)))
     except UnreadablePhoto as error:
@@ -160,20 +165,12 @@ def is_passing(error: UnreadablePhoto) -> bool:
     return isinstance(cause, MemoryError) or (isinstance(cause, OSError) and bool(cause.errno))
 
 
-def _of_video(file: IO[bytes]) -> Described:
-    from grainscope.intake.video import Video
-    from grainscope.photo.metadata.position import Position
+def _of_video(file: IO[bytes], name: str, modified: str) -> Described:
+    from grainscope.video.reader import Video
+    from grainscope.video.summary import summarise_video
 
     with Video(file) as video:
         facts, first = video.describe(THUMBNAIL_SIDE)
-    description = Description(
-        format=facts.format + VIDEO,
-        width=facts.width,
-        height=facts.height,
-        bit_depth=facts.bit_depth,
-        camera=facts.camera,
-        software=facts.software,
-        date=facts.date,
-        position=str(Position(*facts.position)) if facts.position else "",
-    )
+    summary = replace(summarise_video(file, name=name, modified=modified), carried=facts.further_tracks)
+    description = Description.of_summary(summary, facts.format + VIDEO, facts.width, facts.height, facts.bit_depth)
     return Described(description, Content.of(thumbnail_file(Photo(first))))

@@ -12,8 +12,8 @@ from grainscope.case.exhibits.descriptions import Described, Description, descri
 from grainscope.case.storage.kinds import Bearing, RecordKind, declare
 from grainscope.case.storage.ledger import Ledger, from_json, only, storable
 from grainscope.case.storage.schema import LATEST_DESCRIPTION
-from grainscope.intake.recognition import HEAD_BYTES, video_format
 from grainscope.photo import Photo, UnreadablePhoto, decode_photo
+from grainscope.video.formats import HEAD_BYTES, video_format
 
 REVIEW = declare("review", RecordKind("the review status", Bearing.HOUSEKEEPING))
 CUSTODY = declare("custody", RecordKind("a custody entry", Bearing.HOUSEKEEPING))

@@ -18,6 +18,8 @@ INTAKE = declare("intake", RecordKind("an intake", automatic=True))
 FACTS = {
     "taken_as": ("Taken out as", "{}"),
     "frame": ("Frame", "number {}, counting from 1"),
+    "frame_among": ("Counted among", "{}"),
+    "video_remarks": ("About the video", "{}"),
     "seconds": ("Time in the video", "{} s after its first frame"),
     "damaged": ("Damage", "{}"),
     "carved_at": ("Carved", "found whole at byte {}, with no name or date of its own"),

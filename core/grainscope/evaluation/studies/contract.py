@@ -18,6 +18,7 @@ STUDIES = {
     "signatures": "signatures",
     "origins": "origins",
     "versions": "versions",
+    "video": "video",
 }
 
 

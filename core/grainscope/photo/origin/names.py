@@ -52,7 +52,7 @@ _NAMES = {
         "canva": "Canva",
         "filmora": "Filmora",
         "handbrake": "HandBrake",
-        "apple_export": "an export on an Apple device",
+        "apple_export": "Apple's exporter",
     },
     Kind.GENERATOR: {
         "generator": "a generator",

@@ -24,14 +24,12 @@ USUAL_SIZE_FILES = 2
 """A longer side that recurs in a messenger's or a screen's files is its limit, or the screen."""
 _OF_A_CAMERA = ("format", "layout", "head", "Huffman tables", "quantisation", "camera")
 _OF_A_LIBRARY = tuple(name for name in BUILD if name not in ("head", "camera", "subsampling"))
-SETTINGS_OF_VIDEO = ("layout", "parameter sets")
-"""They change with a program's version, and with the phone whose encoder it uses."""
 _OF_A_VIDEO_PROGRAM = ("format", "writer", "brands", "records", "device")
 _OF_VIDEO = {
     Kind.CAMERA: ("format", "writer", "index", "finish", "device", "shape", "pace", "bit rate"),
-    Kind.MESSENGER: (*_OF_A_VIDEO_PROGRAM, "size", *SETTINGS_OF_VIDEO),
-    Kind.SCREENSHOT: (*_OF_A_VIDEO_PROGRAM, "finish", "shape", "pace", *SETTINGS_OF_VIDEO),
-    Kind.EDITOR: (*_OF_A_VIDEO_PROGRAM, "finish", "layout"),
+    Kind.MESSENGER: (*_OF_A_VIDEO_PROGRAM, "size", "layout", "parameter sets"),
+    Kind.SCREENSHOT: (*_OF_A_VIDEO_PROGRAM, "shape"),
+    Kind.EDITOR: (*_OF_A_VIDEO_PROGRAM, "finish"),
 }
 
 
@@ -104,7 +102,11 @@ def _is_of_video(traits: Mapping[str, str]) -> bool:
 def _kept(sample: Sample) -> Traits:
     if _is_of_video(sample.traits):
         names = _OF_VIDEO.get(sample.kind, _OF_A_VIDEO_PROGRAM)
-        return {name: sample.traits[name] for name in names if name in sample.traits}
+        kept = {name: sample.traits[name] for name in names if name in sample.traits}
+        if kept.get("finish") == "as recorded":  # That tells it from an export at any bit rate.
+            kept.pop("bit rate", None)
+        # Apps shrink videos with the camera's own library, so a thrifty original needs more to tell it by.
+        return kept | ({"brands": sample.traits["brands"]} if kept.get("bit rate") == "low" else {})
     if sample.kind is Kind.CAMERA:
         return as_a_camera_writes(sample.traits)
     if sample.kind is Kind.LIBRARY and sample.origin != UNKNOWN:

@@ -47,7 +47,7 @@ class IntakeTopic(Topic):
             return []
         try:
             with opened_video(self.case, exhibit) as video:
-                rows = [*video.describe(1)[0].rows(), ("Frames", f"{video.count():,}")]
+                rows = video.rows()
         except UnreadablePhoto:
             return []
         taken = [

@@ -1,0 +1,89 @@
+"""The signatures of video origins, and how often origins, leads and versions of videos are right."""
+
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from grainscope.evaluation.clips import ENCODINGS, read_footage
+from grainscope.evaluation.studies.collection import Collection, Listed
+from grainscope.evaluation.studies.contract import Report, tally
+from grainscope.photo.origin.names import Kind, kind_of
+from grainscope.photo.origin.signatures import Catalogue, Sample, as_json, learn
+from grainscope.runtime.work import Progress
+from grainscope.video.container import read_container
+from grainscope.video.marks import marks_in
+from grainscope.video.metadata import VideoMetadata
+from grainscope.video.origin import sample_of
+from grainscope.video.reader import Video
+from grainscope.video.summary import summarise_video
+from grainscope.video.timeline import Timeline, measure
+
+EDITS = ("uncut", "cut", "cut again", "frozen")
+LABELS = {"camera": "camera", "whatsapp": "whatsapp", "telegram": "telegram", "screen-recording": "screen_recording"}
+"""The clips of the other folders, of editors and generators, are learnt from only where they are exports."""
+
+
+def run(collection: Collection, progress: Progress) -> Report:
+    clips = collection.files("videos")
+    samples = [(clip, sample) for clip in clips if (sample := _sample(clip))]
+    rates = _origin_rates(clips, samples)
+    return Report({"video_signatures": as_json(learn(sample for _, sample in samples)), "video_rates": rates})
+
+
+def _sample(clip: Listed) -> Sample | None:
+    """Give what a clip teaches. One that names its writer teaches nothing, as others use that writer too."""
+    with clip.path.open("rb") as file:
+        container = read_container(file)
+        metadata = VideoMetadata(container)
+        marks = {key for key, _ in marks_in(container, metadata)} - {"whatsapp", "apple_export", "imovie"}
+        exported = "apple_export" if metadata.make == "Apple" else "imovie" * bool(container.boxes["moov/udta/thmb"])
+        key = LABELS.get(clip.kind, exported)
+        telling = key and not marks and not container.format.startswith("MPEG")  # All writers build those alike.
+        return sample_of(file, key, kind_of(key) or Kind.EDITOR) if telling else None
+
+
+def _origin_rates(clips: list[Listed], samples: list[tuple[Listed, Sample]]) -> dict[str, list[int]]:
+    """Judge each clip by the signatures of the other repositories."""
+    originals, others = [], []
+    for clip in clips:
+        known = Catalogue(learn(sample for each, sample in samples if each.source != clip.source))
+        with clip.path.open("rb") as file:
+            first = next((each.key for each in summarise_video(file, signatures=known).origins), "")
+        if clip.kind == "camera":
+            originals.append(first)
+        else:
+            others.append(
+                (first, first == LABELS[clip.kind] if clip.kind in LABELS else first not in ("", *LABELS.values()))
+            )
+    return {
+        "originals_known": tally(first == "camera" for first in originals),
+        "originals_put_down": tally(first not in ("", "camera") for first in originals),
+        "others_named": tally(first not in ("", "camera") for first, _ in others),
+        "others_as_labelled": tally(right for _, right in others),
+        "others_passing": tally(first == "camera" for first, _ in others),
+    }
+
+
+def scripted(source: Path, cache: Path) -> list[dict[str, Any]]:
+    """Make a clip's edited copies, unless the cache has them. Each has its `edit`, `file`, `at` and `played`."""
+    listing = cache / f"{source.stem}.json"
+    if not listing.exists():
+        rng, copies = np.random.default_rng(zlib.crc32(source.name.encode())), []
+        if footage := read_footage(source, ENCODINGS[rng.integers(len(ENCODINGS))]):
+            scripts = (footage.played, 0), footage.cut(rng), footage.cut(rng), footage.frozen(rng)
+            for edit, (played, at) in zip(EDITS, scripts, strict=True):
+                copies.append({"edit": edit, "file": f"{source.stem} {edit}.mp4", "at": at, "played": played.tolist()})
+                footage.encode(played, cache / f"{source.stem} {edit}.mp4")
+        listing.write_text(json.dumps(copies))
+    return list(json.loads(listing.read_text()))
+
+
+def timeline_of(path: Path, cache: Path) -> Timeline:
+    kept = cache / f"{path.name}.npz"
+    if not kept.exists():
+        with path.open("rb") as file, Video(file) as video:
+            kept.write_bytes(measure(video, threads=1).to_bytes())
+    return Timeline.from_bytes(kept.read_bytes())

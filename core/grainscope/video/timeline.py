@@ -1,0 +1,114 @@
+"""One pass through a video, which measures every frame and keeps none."""
+
+import io
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.runtime.work import CORES, Progress, part, unwatched
+from grainscope.video.formats import UnreadableVideo
+
+if TYPE_CHECKING:
+    import av
+
+    from grainscope.video.reader import Video
+
+SAMPLED, COARSE, LIKENESS, CELLS = 192, 48, 24, 12
+"""Sides of the square pictures to which each frame is reduced, whatever its shape."""
+MOST_THREADS = 8
+"""Each holds frames of its own, and more gain little."""
+_TYPES = b"?IPBPIPB"
+"""By FFmpeg's number for a picture's type."""
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Each array has one row for each frame. A change is the one from the frame before, in levels of 255."""
+
+    seconds: NDArray[np.float64]
+    types: NDArray[np.uint8]
+    """The letter I, P or B; `?` if the frame could not be decoded."""
+    sizes: NDArray[np.int64]
+    """In bytes."""
+    damaged: NDArray[np.bool_]
+    grain: NDArray[np.float32]
+    """The mean change of single pixels, which noise makes too."""
+    changes: NDArray[np.float16]
+    """The mean change of small areas, in each of `CELLS` × `CELLS` parts of the frame."""
+    likeness: NDArray[np.uint8]
+    """The upright frame's brightness, `LIKENESS` pixels a side."""
+    jumps: NDArray[np.float32]
+    """By how many seconds the stream's clock jumps."""
+
+    def __len__(self) -> int:
+        return len(self.seconds)
+
+    @property
+    def motion(self) -> NDArray[np.float32]:
+        mean: NDArray[np.float32] = self.changes.mean(axis=1, dtype=np.float32)
+        return mean
+
+    @property
+    def steps(self) -> NDArray[np.float64]:
+        """Seconds since the frame before."""
+        return np.diff(self.seconds, prepend=0)
+
+    @property
+    def period(self) -> float:
+        """The usual time from one frame to the next."""
+        return max(1e-3, float(np.median(self.steps[1:]))) if len(self) > 1 else 1.0
+
+    def to_bytes(self) -> bytes:
+        np.savez(file := io.BytesIO(), **{each.name: getattr(self, each.name) for each in fields(self)})
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        with np.load(io.BytesIO(data)) as stored:
+            return cls(*(stored[each.name] for each in fields(cls)))
+
+
+def measure(video: "Video", progress: Progress = unwatched, threads: int = CORES) -> Timeline:
+    """Decode every frame once. It needs about 900 bytes for each, besides the decoder's own memory."""
+    import cv2
+
+    from grainscope.video.pixels import turn_of, upright
+
+    index = video.index(part(progress, 0, 0.03))
+    count = len(index.seconds)
+    types, sizes, damaged = np.full(count, _TYPES[0], np.uint8), np.zeros(count, np.int64), np.ones(count, np.bool_)
+    grain, changes = np.zeros(count, np.float32), np.zeros((count, CELLS, CELLS), np.float16)
+    likeness, jumps = np.zeros((count, LIKENESS, LIKENESS), np.uint8), np.zeros(count, np.float32)
+    second_fields = np.roll(index.packets["size"] * index.packets["second"], -1)
+    packet_sizes = index.packets["size"] + second_fields
+    before = turn = None
+    for number, frame, packet, is_damaged in video.frames(min(threads, MOST_THREADS)):
+        at, turn = number - 1, turn or turn_of(frame)
+        types[at], sizes[at], damaged[at] = _TYPES[frame.pict_type % 8], packet_sizes[packet], is_damaged
+        sampled = _brightness(frame)
+        coarse = cv2.resize(sampled.astype(np.float32), (COARSE, COARSE), interpolation=cv2.INTER_AREA)
+        likeness[at] = upright(cv2.resize(coarse, (LIKENESS, LIKENESS), interpolation=cv2.INTER_AREA) + 0.5, turn)
+        if before is not None:
+            grain[at] = cv2.norm(sampled, before[0], cv2.NORM_L1) / sampled.size
+            changes[at] = cv2.resize(cv2.absdiff(coarse, before[1]), (CELLS, CELLS), interpolation=cv2.INTER_AREA)
+        before = sampled, coarse
+        progress(0.03 + 0.97 * number / count)
+    if before is None:
+        raise UnreadableVideo(f"No frame of the {video.format} video can be decoded.")
+    jumps[[number - 1 for number in index.jumps]] = list(index.jumps.values())
+    return Timeline(index.seconds, types, sizes, damaged, grain, changes.reshape(count, -1), likeness, jumps)
+
+
+def _brightness(frame: "av.VideoFrame") -> NDArray[Any]:
+    """Sample the frame's brightness, without smoothing away its noise."""
+    import cv2
+
+    from grainscope.video.decoder import samples
+
+    format = frame.format
+    if not (format.name.startswith(("yuv", "gray")) and format.components[0].bits >= 8) or format.is_big_endian:
+        frame, format = (converted := frame.reformat(format="gray", threads=1)), converted.format
+    sampled = cv2.resize(samples(frame, 0), (SAMPLED, SAMPLED))
+    return sampled if sampled.dtype == np.uint8 else (sampled >> format.components[0].bits - 8).astype(np.uint8)
