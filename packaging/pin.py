@@ -23,7 +23,7 @@ def resolve(platform: str, options: list[str]) -> list[str]:
         subprocess.run(
             ["uv", "pip", "compile", "--quiet", "--no-header", "--no-annotate", *what, *where, *options],
             cwd=CONSTRAINTS.parent.parent,
-            env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"},
+            env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "15.0"},
             check=True,
         )
         return [line for line in pins.read_text("utf-8").splitlines() if "==" in line]

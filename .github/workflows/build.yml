@@ -20,18 +20,18 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # A Linux bundle runs on the glibc that it was built on or a later one, so the runner is an old one.
-          - os: ubuntu-22.04
+          # A Linux bundle runs on the glibc that it was built on or a later one, so the runner is the oldest that is kept up.
+          - os: ubuntu-24.04
             program: dist/grainscope/grainscope
-          - os: windows-latest
+          - os: windows-2025
             program: dist/grainscope/grainscope.exe
-          - os: macos-latest
+          - os: macos-15
             program: dist/grainscope/Grainscope.app/Contents/MacOS/grainscope
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
@@ -66,7 +66,7 @@ jobs:
           if ($setup.ExitCode) { exit $setup.ExitCode }
           & "$env:LOCALAPPDATA\Programs\Grainscope\grainscope.exe" selftest
           exit $LASTEXITCODE
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: grainscope-${{ runner.os }}
           path: |

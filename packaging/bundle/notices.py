@@ -19,7 +19,8 @@ Grainscope's own code is under the MIT licence (see LICENSE). This bundle also h
 
 None of them puts the bundle under the GNU General Public License. The wheels of pillow-heif and PyAV come with the
 encoders x264 and x265, which would, and the text of pillow-heif below says so. The bundle holds none of their code:
-its files with those names are empty stand-ins. GCC's run-time libraries are used under their run-time exception.
+its files with those names are empty stand-ins, as are those of OpenCV's own FFmpeg. GCC's run-time libraries are used
+under their run-time exception.
 
 These parts are used under the GNU Lesser General Public License. Each is a separate file, which you may replace:
 

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
 from os.path import normpath
 from pathlib import Path
 
@@ -37,6 +38,9 @@ _UNUSED_FILES = re.compile(
             r"/plugins/(tls|networkinformation|egldeviceintegrations|generic|wayland-graphics[^/]*)/",
             r"/plugins/.*q(gtk3|vnc|eglfs|linuxfb|minimalegl|vkkhrdisplay|direct2d|tvirtualkeyboardplugin)\.",
             r"(^|/)(opengl32sw|opencv_videoio_ffmpeg\w*|Qt6(Qml|Quick|VirtualKeyboard)\w*)\.dll$",
+            # Of the libraries in OpenCV's wheel for macOS, it links to these. The rest, some under the GPL, serve its
+            # FFmpeg, which gives way to stand-ins.
+            r"^cv2/\.dylibs/(?!lib(av(codec|format|util|device|if)|swscale|aom|OpenEXR|IlmThread|Iex|Imath|deflate))",
             r"^libmvec",  # A part of glibc, which works only with its own version of the rest.
         )
     )
@@ -57,11 +61,18 @@ def slimmed(binaries: list[Entry], datas: list[Entry], work: Path) -> tuple[list
     datas = [entry for entry in datas if _wanted(entry[0])]
     present = {Path(name) for name, _, _ in binaries + datas}
 
-    def whole(entry: Entry) -> bool:
-        name, source, kind = entry
-        return kind != "SYMLINK" or sys.platform != "linux" or Path(normpath(Path(name).parent / source)) in present
+    namesakes = {Path(name).name: name for name, _, kind in binaries if kind == "BINARY"}
 
-    return list(filter(whole, binaries)), list(filter(whole, datas))
+    def whole(entries: list[Entry]) -> Iterator[Entry]:
+        """A link to a library that is gone goes too. On macOS another wheel's copy may be found by the same link."""
+        for name, source, kind in entries:
+            target = Path(normpath(Path(name).parent / source))
+            if kind != "SYMLINK" or target in present or (sys.platform != "linux" and _wanted(target.as_posix())):
+                yield name, source, kind
+            elif sys.platform == "darwin" and name in namesakes:
+                yield name, namesakes[name], kind
+
+    return list(whole(binaries)), list(whole(datas))
 
 
 def _wanted(name: str) -> bool:

@@ -29,6 +29,10 @@ _ON_LINUX = {
         "libaom": "aom_",
     },
 }
+# On macOS, OpenCV's own FFmpeg is built under the GPL.
+_OF_OPENCV_ON_MACOS = dict.fromkeys(("libavcodec", "libavformat", "libavutil", "libavdevice"), "av") | {
+    "libswscale": "sws"
+}
 
 
 def is_replaced(library: Path) -> bool:
@@ -69,6 +73,8 @@ def _zig(*arguments: str | Path) -> None:
 
 def _prefix(library: Path) -> str | None:
     unused = _FOR_ENCODING | (_ON_LINUX.get(library.parent.name, {}) if sys.platform == "linux" else {})
+    if library.parts[-3:-1] == ("cv2", ".dylibs"):
+        unused = _OF_OPENCV_ON_MACOS
     return next((prefix for name, prefix in unused.items() if library.name.startswith(name)), None)
 
 

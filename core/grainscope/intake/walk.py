@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import wait
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import BinaryIO, TypeVar
 from grainscope.errors import Cancelled
 from grainscope.intake.containers import reader
 from grainscope.intake.containers.member import CHUNK, Member, Opened, chunks_of
+from grainscope.intake.containers.zip_directory import find_directory
 from grainscope.intake.content import Content, Scratch
 from grainscope.intake.found import Container, Found, Place
 from grainscope.intake.left_out import LeftOut, Reason, Refused, reading
@@ -36,6 +37,9 @@ DEFAULT_CODE_PAGE = "cp437"
 PULSE_SECONDS = 0.02
 HASHED_FIRST = 1 << 27
 """A container up to this size is hashed before it is opened. A larger one would hold up its first pictures."""
+_IF_EMPTY = {Nature.CONTAINER: Reason.NO_PICTURES, Nature.OTHER: Reason.NOT_AN_IMAGE}
+_OF_A_MAIL = {"subject", "sender", "sent"}
+"""Facts that hold for whatever lies in an attachment, too."""
 
 
 @dataclass(frozen=True)
@@ -106,22 +110,25 @@ class Walk:
         self._share = lambda: file.tell() / max(1, before.st_size)
         with reading():
             nature, format = recognise(place.name, file.read(HEAD_BYTES))
-        if nature is Nature.OTHER and each.named:  # The examiner has a reason: search it, or let it fail in the open.
-            nature, format = (Nature.CONTAINER, "cache") if self._carvable(file) else (Nature.PICTURE, "")
-        if nature is not Nature.CONTAINER:
+            if nature is Nature.OTHER and _ends_as_zip(file):
+                nature, format = Nature.CONTAINER, "ZIP"
+        if nature is Nature.OTHER and each.named and not self._holds_anything(file, format, before.st_size):
+            nature = Nature.PICTURE  # The examiner had a reason to name it, so it fails in the open.
+        if nature not in (Nature.CONTAINER, Nature.OTHER):
             yield from self._plain(place, nature, format, self._watched(chunks()), before.st_size)
             return
         self._reached, self._share = 0, lambda: self._reached / max(1, before.st_size)
         with self._hashing(each.file, before.st_size) as sha256:
             container = Container(place, format, before.st_size, sha256)
-            yield from self._unfold(container, file, Allowance(before.st_size), 1)
+            yield from self._unfold(container, file, Allowance(before.st_size), 1, _IF_EMPTY[nature])
         with reading():
             _require_unchanged(file, before)
 
-    def _carvable(self, file: BinaryIO) -> bool:
+    def _holds_anything(self, file: BinaryIO, format: str, size: int) -> bool:
         file.seek(0)
-        opened = Opened(file, "", "cache", Allowance(0), "", self._pulse)
-        return any(self._watched(reader("cache")(opened)))
+        with suppress(Refused, LimitPassed):
+            return any(self._watched(reader(format)(Opened(file, "", format, Allowance(size), "", self._pulse))))
+        return False
 
     def _plain(
         self, place: Place, nature: Nature, format: str, chunks: Iterable[bytes], size: int | None
@@ -140,15 +147,17 @@ class Walk:
             Nature.UNOPENED: (Reason.UNSUPPORTED, f"It is {format}, which Grainscope does not open."),
             Nature.ENCRYPTED: (Reason.ENCRYPTED, f"It is a message encrypted with {format}."),
             Nature.LITTER: (Reason.LITTER, ""),
-            Nature.OTHER: (Reason.NOT_AN_IMAGE, ""),
         }[nature]
         yield place.left_out(reason, detail, content.size, content.sha256)
 
-    def _unfold(self, container: Container, file: BinaryIO, allowance: Allowance, depth: int) -> Iterator[Event]:
+    def _unfold(
+        self, container: Container, file: BinaryIO, allowance: Allowance, depth: int, if_empty: Reason | None
+    ) -> Iterator[Event]:
+        """`if_empty` is what is said of it if all of it could be looked into, and it holds no picture."""
         place, refusal = container.place, None
         opened = Opened(file, place.name, container.format, allowance, self._code_page, self._pulse)
         try:
-            if depth > MAX_DEPTH:
+            if depth > MAX_DEPTH + (if_empty is not Reason.NO_PICTURES):
                 raise Refused(Reason.OVER_LIMIT, f"It lies inside {MAX_DEPTH} other containers.")
             file.seek(0)
             with closing(self._watched(reader(container.format)(opened))) as members:
@@ -169,8 +178,8 @@ class Walk:
             yield container
         if refusal:
             yield place.left_out(refusal.reason, refusal.detail, container.size, sha256)
-        elif not container.matters:
-            yield place.left_out(Reason.NO_PICTURES, "", container.size, sha256)
+        elif if_empty and not container.matters:
+            yield place.left_out(if_empty, "", container.size, sha256)
 
     def _followed(self, chunks: Iterable[bytes], file: BinaryIO) -> Iterator[bytes]:
         """Only members count as progress: an archive's index lies at its end, and is read first."""
@@ -180,7 +189,10 @@ class Walk:
 
     def _member(self, container: Container, member: Member, allowance: Allowance, depth: int) -> Iterator[Event]:
         outer, name = container.place, member.name or "unnamed"
-        place = Place(f"{outer.source}/{name}", f"{outer.path}/{name}", container, name, member.facts, member.modified)
+        facts, times = member.facts, (member.modified, member.accessed, member.created)
+        if outer.facts and _OF_A_MAIL.isdisjoint(facts):
+            facts = {key: text for key, text in outer.facts.items() if key in _OF_A_MAIL} | dict(facts)
+        place = Place(f"{outer.source}/{name}", f"{outer.path}/{name}", container, name, facts, *times)
         try:
             if member.refused:
                 raise member.refused
@@ -190,14 +202,17 @@ class Walk:
             while len(head) < HEAD_BYTES and (chunk := next(chunks, None)) is not None:
                 head += chunk
             nature, format = recognise(place.name, head[:HEAD_BYTES])
-            if nature is Nature.CONTAINER:
+            if nature in (Nature.CONTAINER, Nature.OTHER):
                 content = Content.gather(chain([head], chunks), self._scratch)
-                inner = Container(place, format, content.size, lambda _: content.sha256)
                 try:
-                    yield from self._unfold(inner, content.stream(), Allowance(content.size, allowance), depth + 1)
+                    if nature is Nature.OTHER and _ends_as_zip(content.stream()):
+                        nature, format = Nature.CONTAINER, "ZIP"
+                    inner = Container(place, format, content.size, lambda _: content.sha256)
+                    own, if_empty = Allowance(content.size, allowance), None if member.structural else _IF_EMPTY[nature]
+                    yield from self._unfold(inner, content.stream(), own, depth + 1, if_empty)
                 finally:
                     content.discard()
-            elif nature is not Nature.OTHER or not member.structural:
+            else:
                 yield from self._plain(place, nature, format, chain([head], chunks), member.size)
         except Refused as refusal:
             yield place.left_out(refusal.reason, refusal.detail, member.size)
@@ -262,6 +277,14 @@ def _ordinary(path: Path) -> os.stat_result:
     if not stat.S_ISREG(facts.st_mode):
         raise Refused(Reason.NOT_A_FILE, "It is a pipe, a socket or a device.")
     return facts
+
+
+def _ends_as_zip(file: BinaryIO) -> bool:
+    """Whether it is a ZIP file after some other bytes, such as a program that unpacks it."""
+    try:
+        return bool((directory := find_directory(file)) and directory.count)
+    except Refused:
+        return True
 
 
 def _require_unchanged(file: BinaryIO, before: os.stat_result) -> None:

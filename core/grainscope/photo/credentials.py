@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import IO, Any
 
@@ -12,6 +12,7 @@ from grainscope.photo.certificates import expiry_words
 from grainscope.photo.containers.jpeg import APP11, read_header
 from grainscope.photo.formats import format_of
 from grainscope.photo.manifests import actions, generated_sources, generator
+from grainscope.photo.unsigned import unsigned_parts
 
 OFFLINE = {
     "verify": {"remote_manifest_fetch": False, "ocsp_fetch": False},
@@ -57,8 +58,8 @@ _WORDS = {
     ),
     CredentialState.INVALID: (
         "invalid",
-        "The file's Content Credentials are damaged, or of a kind that could not be checked. That does not show "
-        "whether the picture was changed.",
+        "The file's Content Credentials are damaged, break a rule of their standard, or could not be checked. That "
+        "does not show whether the picture was changed.",
     ),
     CredentialState.CERTIFICATE: (
         "unchanged, certificate not accepted",
@@ -99,14 +100,23 @@ class Credentials:
     """Whether a hash or a signature fails."""
     sources: tuple[tuple[str, bool], ...] = ()
     """Each declared use of generative AI, and whether it covers the whole picture."""
+    unsigned: tuple[str, ...] = ()
+    """The parts of the file that the signature leaves out, besides the credentials themselves."""
 
     @property
     def words(self) -> str:
-        return "invalid, changed since signing" if self.changed else self.state.words
+        if self.changed:
+            return "invalid, changed since signing"
+        return self.state.words + "; part of the file is not signed" * bool(self.unsigned)
 
     @property
     def meaning(self) -> str:
-        return _CHANGED_MEANING if self.changed else self.state.meaning
+        if self.changed:
+            return _CHANGED_MEANING
+        if not self.unsigned:
+            return self.state.meaning
+        rest = self.state.meaning.replace("The file is unchanged since it was signed", "The rest is as it was signed")
+        return f"Outside the signature, so that a change there would not show: {', '.join(self.unsigned)}. {rest}"
 
     @property
     def facts(self) -> tuple[tuple[str, str], ...]:
@@ -114,6 +124,7 @@ class Credentials:
             "Reason"
             if self.state in (CredentialState.INVALID, CredentialState.CERTIFICATE)
             else "Flaws": self.problems,
+            "Not signed": self.unsigned,
             "Signer": [self.signer],
             "Signed": [self.signed],
             "Made with": [self.generator],
@@ -140,13 +151,16 @@ def read_credentials(data: bytes, address: str = "", trust_list: str = "") -> Cr
         return Credentials(CredentialState.REMOTE, address=address) if remote else Credentials(CredentialState.NONE)
     name = format_of(data) or ""
     media_type = _MEDIA_TYPES.get(name, f"image/{name.lower()}")
-    return check_manifest(io.BytesIO(data), media_type, manifest_bytes(data), address, trust_list)
+    return check_manifest(io.BytesIO(data), media_type, manifest_bytes(data), address, trust_list, data)
 
 
 def check_manifest(
-    file: IO[bytes], media_type: str, manifest: bytes, address: str = "", trust_list: str = ""
+    file: IO[bytes], media_type: str, manifest: bytes, address: str = "", trust_list: str = "", picture: bytes = b""
 ) -> Credentials:
-    """Check a file that is known to hold a manifest, whose bytes lie in one piece in `manifest`."""
+    """Check a file that is known to hold a manifest, whose bytes lie in one piece in `manifest`.
+
+    `picture` is the whole file, if it is a still one.
+    """
     import c2pa
 
     settings = {**OFFLINE, "trust": {"trust_anchors": trust_list}} if trust_list else OFFLINE
@@ -155,7 +169,11 @@ def check_manifest(
             c2pa.Context.from_dict(settings) as context,
             c2pa.Reader(media_type, file, context=context) as reader,
         ):
-            return _from_store(json.loads(reader.json()), manifest)
+            store = json.loads(reader.json())
+            found = _from_store(store, manifest)
+            if found.state is CredentialState.INVALID:
+                return found
+            return replace(found, unsigned=unsigned_parts(store, json.loads(reader.detailed_json()), picture))
     except c2pa.C2paError as error:
         if isinstance(error, c2pa.C2paError.ManifestNotFound):  # It belongs to a picture embedded in this one.
             return Credentials(CredentialState.NONE)
@@ -170,11 +188,14 @@ def _from_store(store: Mapping[str, Any], data: bytes) -> Credentials:
     own = results.get("activeManifest", {})
     earlier = [each for delta in results.get("ingredientDeltas", ()) for each in delta["validationDeltas"]["failure"]]
     passed = {each["code"] for each in own.get("success", ())}
-    failures = [*own.get("failure", ()), *(each for each in earlier if _CHANGED.fullmatch(each["code"]))]
+    rejected = store.get("validation_state") == "Invalid"
+    failures = [*own.get("failure", ()), *(each for each in earlier if rejected or _CHANGED.fullmatch(each["code"]))]
     failures.sort(key=lambda each: (not _CHANGED.fullmatch(each["code"]), each["code"] not in _CERTIFICATE_FAULTS))
     codes = {each["code"] for each in failures}
     changed = any(map(_CHANGED.fullmatch, codes))
-    if changed or "claimSignature.validated" not in passed or not any(map(_FILE_MATCHES.fullmatch, passed)):
+    holds = "claimSignature.validated" in passed and any(map(_FILE_MATCHES.fullmatch, passed))
+    faults = codes - {_UNTRUSTED}
+    if changed or not holds or (rejected and not (faults and faults <= _CERTIFICATE_FAULTS.keys())):
         state = CredentialState.INVALID
     elif codes & _CERTIFICATE_FAULTS.keys():
         state = CredentialState.CERTIFICATE

@@ -53,6 +53,8 @@ class Photo:
     sha256: str = ""
     data: bytes = field(default=b"", repr=False)
     """The file."""
+    opacity: NDArray[np.uint8] | None = field(default=None, repr=False)
+    """(rows, columns); None if it is opaque throughout. `appearance.flattened` applies it."""
     _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
     _locks: dict[object, threading.Lock] = field(default_factory=dict, init=False, repr=False)
 

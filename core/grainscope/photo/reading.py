@@ -7,6 +7,7 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -32,10 +33,11 @@ def read_photo(path: Path | str) -> Photo:
         raise
 
 
-def decode_photo(data: bytes) -> Photo:
+def decode_photo(data: bytes, inverted: bool = False) -> Photo:
+    """`inverted` is for a JPEG out of a PDF whose page shows the opposite of each sample."""
     name = require_format(data)
     refuse_oversized(*claimed_shape(io.BytesIO(data), name))
-    decode = _decoder(name)
+    decode = _decoder(name, inverted)
     try:
         photo = decode(data)
     except UnreadablePhoto:
@@ -92,10 +94,12 @@ def opened(path: Path | str) -> Iterator[IO[bytes]]:
         raise UnreadablePhoto("There is not enough free memory to read the file.") from error
 
 
-def _decoder(format_name: str) -> Callable[[bytes], Photo]:
+def _decoder(format_name: str, inverted: bool) -> Callable[[bytes], Photo]:
     match format_name:
         case "JPEG":
-            from grainscope.photo.decoders.jpeg import decode
+            from grainscope.photo.decoders import jpeg
+
+            return partial(jpeg.decode, inverted=inverted)
         case "PNG":
             from grainscope.photo.decoders.png import decode
         case "TIFF":

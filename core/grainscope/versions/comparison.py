@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from grainscope.model.analysis import Analysis
 from grainscope.model.outline import Outline
 from grainscope.photo import Photo, UnreadablePhoto, read_photo, registration
+from grainscope.photo.appearance import in_srgb
 from grainscope.photo.registration import Transform, mapped, zoom
-from grainscope.runtime.work import Progress, unwatched
+from grainscope.runtime.work import Progress, part, unwatched
 from grainscope.versions import exposure
 from grainscope.versions.alignment import SEARCHES, Overlay, align, box_corners, is_framed, place
 from grainscope.versions.difference import Difference, find_difference
@@ -89,6 +90,27 @@ def compare_pictures(
     most_pixels: int = WORKING_PIXELS,
     searches: tuple[tuple[int, int], ...] = SEARCHES,
 ) -> Examined:
+    """A transparent picture may have been copied onto any backdrop, so it is also tried without those parts."""
+    pairs = [(reference, questioned)]
+    if reference.unflattened or questioned.unflattened:
+        pairs.append((reference.unflattened or reference, questioned.unflattened or questioned))
+    tried = []
+    for step, pair in enumerate(pairs):
+        tried.append(_examine(*pair, part(progress, step / len(pairs), (step + 1) / len(pairs)), most_pixels, searches))
+        if tried[-1].comparison.ground is Ground.COPY:
+            break
+    return min(tried, key=_unexplained)
+
+
+def _unexplained(examined: Examined) -> tuple[bool, float]:
+    ground, difference = examined.comparison.ground, examined.difference
+    share = 0 if ground is Ground.COPY else difference.changed.mean() if ground is Ground.EDIT and difference else 1
+    return not ground.is_version, share
+
+
+def _examine(
+    reference: Picture, questioned: Picture, progress: Progress, most_pixels: int, searches: tuple[tuple[int, int], ...]
+) -> Examined:
     first, second = (Side("", each.shape[1], each.shape[0], each.content) for each in (reference, questioned))
     if reference.missing is None and questioned.missing is None and np.array_equal(reference.pixels, questioned.pixels):
         return Examined(Comparison(Ground.COPY, first, second, np.eye(3), grain=1.0))
@@ -99,7 +121,7 @@ def compare_pictures(
     overlay = None if guess is None else align(reference, questioned, guess, most_pixels)
     progress(0.6)
     if overlay is not None and _is_worth_a_look(overlay):
-        difference = find_difference(overlay, match_tones(overlay, overlay.agreeing))
+        overlay, difference = _least_difference(overlay, reference.profile, questioned.profile)
         progress(0.9)
         if found := _judged(
             Comparison(Ground.COPY, first, second, overlay.transform), reference, questioned, overlay, difference
@@ -109,6 +131,19 @@ def compare_pictures(
         return Examined(Comparison(Ground.VIEWPOINT, first, second, guess))
     plain = any(len(each.keypoints(*searches[0]).places) < MIN_KEYPOINTS for each in (reference, questioned))
     return Examined(Comparison(Ground.PLAIN if plain else Ground.NO_MATCH, first, second))
+
+
+def _least_difference(overlay: Overlay, reference: bytes, questioned: bytes) -> tuple[Overlay, Difference]:
+    """Given the two colour profiles. A copy may have been converted to another, or have merely lost its own.
+
+    Converting clips the strongest colours, which no smooth change of tones explains.
+    """
+    tried = [(overlay, find_difference(overlay, match_tones(overlay, overlay.agreeing)))]
+    if reference != questioned and tried[0][1].changed.any():
+        shown = in_srgb(overlay.reference, reference), in_srgb(overlay.questioned, questioned)
+        converted = replace(overlay, reference=shown[0], questioned=shown[1])
+        tried.append((converted, find_difference(converted, match_tones(converted, converted.agreeing))))
+    return min(tried, key=lambda each: np.count_nonzero(each[1].changed))
 
 
 def _read(path: Path | str) -> Photo:
@@ -198,9 +233,9 @@ def _regions(
     count, parts, facts, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     back = np.linalg.inv(overlay.frame)
     regions: list[Region] = []
-    for part in sorted(range(1, count), key=lambda part: -facts[part, cv2.CC_STAT_AREA]):
-        left, top, width, height, area = facts[part]
-        inside = parts[top : top + height, left : left + width] == part
+    for label in sorted(range(1, count), key=lambda label: -facts[label, cv2.CC_STAT_AREA]):
+        left, top, width, height, area = facts[label]
+        inside = parts[top : top + height, left : left + width] == label
         if area >= 9 and (outline := _enlarged(inside, back @ registration.shift(left, top), shape)):
             levels = float(difference.levels[top : top + height, left : left + width][inside].mean())
             regions.append(Region(f"D{len(regions) + 1}", outline, round(levels, 1)))

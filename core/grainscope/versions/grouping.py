@@ -5,7 +5,7 @@ that it lies on best, or becomes a source itself. So a thumbnail that fits two s
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -57,14 +57,14 @@ def group_files(
 
 
 def read_signatures(
-    paths: Mapping[int, Path], progress: Progress, jobs: int | None = None
+    paths: Mapping[int, Path], progress: Progress, jobs: int | None = None, inverted: Container[int] = ()
 ) -> tuple[dict[int, Signature], dict[int, str]]:
     numbers = list(paths)
     signatures, problems = {}, {}
 
     def read(index: int, _: Progress) -> Signature | str:
         try:
-            return Signature.of(read_file(paths[numbers[index]]))
+            return Signature.of(read_file(paths[numbers[index]]), numbers[index] in inverted)
         except UnreadablePhoto as error:
             return str(error)
 
@@ -190,7 +190,7 @@ class _Sorter:
         return best or (likeness if likeness >= MIN_ICON_LIKENESS else 0.0)
 
     def _picture(self, number: int) -> Picture:
-        return reduced_picture(self.read(number), READING_SIDE, self.signatures[number].shot)
+        return reduced_picture(self.read(number), READING_SIDE, self.signatures[number])
 
 
 def _misfit(source: Picture, other: Picture) -> float | None:

@@ -1,6 +1,6 @@
 """A photo as it is compared: upright, in 8-bit colour, and without any bars around it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,6 +11,7 @@ from PIL.ExifTags import Base
 
 from grainscope.model.orientation import TURNS, upright
 from grainscope.photo import Photo
+from grainscope.photo.appearance import colour_profile, flattened
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.registration import Keypoints, Shape, find_keypoints, shrunk
 from grainscope.photo.video_frame import is_video_frame
@@ -57,10 +58,23 @@ class Picture:
     shot: Shot = field(default_factory=Shot)
     is_damaged: bool = False
     """The flat grey that stands for what is `missing` is then no bar."""
+    profile: bytes = b""
+    """Its colour profile, which `pixels` have not been through."""
+    unflattened: "Picture | None" = None
+    """If it has transparency: the same with that left out, and not laid on a backdrop."""
     _keypoints: dict[tuple[int, int], Keypoints] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, photo: Photo) -> Self:
+        metadata = photo.shared(metadata_of)
+        shot, profile = Shot.of(photo.data, metadata), colour_profile(photo.data, metadata)
+        stored = cls.from_pixels(photo, shot, profile)
+        if photo.opacity is None:
+            return stored
+        return replace(cls.from_pixels(flattened(photo), shot, profile), unflattened=stored)
+
+    @classmethod
+    def from_pixels(cls, photo: Photo, shot: Shot, profile: bytes = b"") -> Self:
         pixels = photo.pixels if photo.white == 255 else cv2.convertScaleAbs(photo.pixels, alpha=255 / photo.white)
         if pixels.ndim == 2 or pixels.shape[2] == 1:
             pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
@@ -69,8 +83,7 @@ class Picture:
         if turn.flip_rows or turn.flip_columns:
             pixels = cv2.flip(pixels, -1 if turn.flip_rows and turn.flip_columns else int(turn.flip_columns))
         missing = None if photo.missing is None else upright(photo.missing, photo.orientation)
-        shot = Shot.of(photo.data, photo.shared(metadata_of))
-        return cls(pixels, missing, shot, is_damaged=photo.jpeg is not None and missing is not None)
+        return cls(pixels, missing, shot, photo.jpeg is not None and missing is not None, profile)
 
     @property
     def shape(self) -> Shape:

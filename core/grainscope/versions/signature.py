@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.model.orientation import TURNS, upright
-from grainscope.photo import thumbnail
-from grainscope.photo.formats import require_format
+from grainscope.photo import Photo, decode_photo, thumbnail
+from grainscope.photo.appearance import flattened
+from grainscope.photo.formats import format_of, require_format
 from grainscope.photo.header import claimed_shape
 from grainscope.photo.metadata.record import Metadata
 from grainscope.photo.registration import Floats, Keypoints
@@ -32,11 +33,14 @@ class Signature:
     shot: Shot
     merit: tuple[int, ...]
     """The highest in a group is taken as its source."""
+    inverted: bool = False
+    """As `decode_photo` takes it. It is not stored."""
 
     @classmethod
-    def of(cls, data: bytes) -> Self:
+    def of(cls, data: bytes, inverted: bool = False) -> Self:
         """From a file. Raises `UnreadablePhoto`."""
-        picture, metadata = Picture(thumbnail(data, READING_SIDE)), Metadata(data)
+        source = data if format_of(data) == "JPEG" and not inverted else flattened(decode_photo(data, inverted))
+        picture, metadata = Picture(thumbnail(source, READING_SIDE)), Metadata(data)
         left, top, width, height = picture.content
         content = picture.grey[top : top + height, left : left + width]
         size = sorted(_claimed(data))
@@ -46,7 +50,7 @@ class Signature:
         unsaved = from_camera and metadata.modified[:19] in ("", metadata.taken[:19])
         merit = int(as_recorded and unsaved), pixels, int(from_camera), int(unsaved), len(data)
         icon = cv2.resize(content, (ICON, ICON), interpolation=cv2.INTER_AREA)
-        return cls(picture.keypoints(*SEARCH), icon, Shot.of(data, metadata), merit)
+        return cls(picture.keypoints(*SEARCH), icon, Shot.of(data, metadata), merit, inverted)
 
     def likeness(self, other: "Signature") -> float:
         """The correlation of the two icons, in the best of the eight turns."""
@@ -54,12 +58,21 @@ class Signature:
         return max(float((upright(own, turn) * others).sum()) for turn in TURNS)
 
 
-def reduced_picture(data: bytes, side: int, shot: Shot) -> Picture:
+def reduced_picture(data: bytes, side: int, signature: Signature) -> Picture:
     """Halved until it is less than twice `side`. JPEG's other quick reductions space their pixels unevenly."""
     longest = max(_claimed(data)) or side
     while longest >= 2 * side:
         longest = -(-longest // 2)
-    return Picture(thumbnail(data, longest), shot=shot)
+    if format_of(data) == "JPEG" and not signature.inverted:
+        return Picture(thumbnail(data, longest), shot=signature.shot)
+    photo, unflattened = decode_photo(data, signature.inverted), None
+    if photo.opacity is not None:
+        stored, opacity = (
+            thumbnail(Photo(each, orientation=photo.orientation), longest)
+            for each in (photo.pixels, photo.opacity[..., None])
+        )
+        unflattened = Picture(stored, opacity[..., 0] == 0, signature.shot)
+    return Picture(thumbnail(flattened(photo), longest), shot=signature.shot, unflattened=unflattened)
 
 
 def _claimed(data: bytes) -> tuple[int, int]:

@@ -2,12 +2,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from grainscope.report.topics.file import FileHistory
 
 from grainscope.case import Case
 from grainscope.case.exhibits.describing_anew import describe_anew, descriptions_of, outdated
 from grainscope.case.handover.bag import unpack
 from grainscope.case.handover.verification import verify
-from grainscope.report.topics.file import FileHistory
 
 
 @pytest.fixture

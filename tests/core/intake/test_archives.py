@@ -1,20 +1,25 @@
 import gzip
 import hashlib
 import io
+import shutil
 import struct
+import subprocess
 import tarfile
 import zipfile
 import zlib
 
+import inflate64
 import pytest
 
 from grainscope.intake import content, limits
+from grainscope.intake.containers.arm64 import Arm64Filter
 from grainscope.intake.walk import Walk, offered
 from tests.container_files import jpeg, mail, mbox_file, seven_zip_file, tar_file, zip_file
 
 A, B = jpeg(1), jpeg(2)
 PHOTOS = {"DCIM/Улика 证据 صورة.JPG": A, "cache/no extension": B}
 FILES = {**PHOTOS, "notes.txt": b"words", "__MACOSX/._a.JPG": b"\0\5\x16\7" + bytes(60), "empty": b""}
+PROGRAM = "feffff97e1ffffd001003090", "fe030094e1fffff001003090"
 ARCHIVES = {
     "ZIP": zip_file,
     "stored": lambda files: zip_file(files, zipfile.ZIP_STORED),
@@ -63,6 +68,79 @@ def test_a_zip64_archive_and_its_times_are_read(walk, monkeypatch):
         (1_600_000_000, {}),
         (None, {"local_time": "2024-05-06 07:08:10"}),
     ]
+
+
+def with_times(date, local, central=None):
+    entry = zipfile.ZipInfo("a.jpg", date)
+    entry.extra = local
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(entry, A)
+        entry.extra = local if central is None else central
+    return file.getvalue()
+
+
+def test_each_time_that_a_zip_records_is_read_and_zero_is_none(walk):
+    def times(*arguments):
+        [place] = walk(with_times(*arguments)).places
+        return place.modified, place.accessed, place.created, place.facts.get("local_time")
+
+    def unix(flags, *seconds):
+        return struct.pack(f"<HHB{len(seconds)}I", 0x5455, 1 + 4 * len(seconds), flags, *(s % 2**32 for s in seconds))
+
+    def ntfs(*seconds):
+        return struct.pack("<HH4xHH3Q", 10, 32, 1, 24, *(s and (s + 11_644_473_600) * 10**7 for s in seconds))
+
+    date, words = (2024, 5, 6, 7, 8, 10), "2024-05-06 07:08:10"
+    assert times(date, unix(7, 300, 200, 100), unix(7, 300)) == (300, 200, 100, None)
+    assert times(date, unix(5, 300, 100), b"") == (300, None, 100, None)
+    assert times(date, b"", ntfs(300, 200, 100)) == (300, 200, 100, None)
+    assert times(date, struct.pack("<HHII", 0x5855, 8, 200, 300)) == (300, 200, None, None)
+    assert times(date, unix(3, 0, 0) + ntfs(0, 0, 0)) == (None, None, None, words)
+    assert times((1980, 0, 0, 0, 0, 0), b"") == times((1980, 1, 1, 0, 0, 0), b"") == (None,) * 4
+    assert times((1980, 1, 1, 0, 0, 0), unix(1, -86400))[0] == -86400
+    assert times((2040, 1, 1, 0, 0, 0), unix(1, 2_208_988_800))[0] == 2_208_988_800
+
+
+@pytest.mark.parametrize("limit", [10, 1 << 30], ids=["ZIP64", "ZIP"])
+@pytest.mark.parametrize("name", ["photos.exe", "photos.zip"])
+def test_a_zip_after_other_bytes_is_whole_and_those_are_searched(walk, monkeypatch, limit, name):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", limit)
+    with zipfile.ZipFile(mended := io.BytesIO(b"MZ" + B), "a") as archive:
+        archive.writestr("a.jpg", A)
+    for data in (b"MZ" + B + zip_file({"a.jpg": A}), mended.getvalue()):
+        result = walk(data, name)
+        assert (result.found, result.left) == ({"before the archive/offset 2.jpg": B, "a.jpg": A}, {})
+    assert walk(zip_file({name: b"#!/bin/sh\n" + zip_file({"a.jpg": A})})).found == {f"{name}/a.jpg": A}
+
+
+def test_deflate64_is_read_and_checked(walk):
+    codec, data = inflate64.Deflater(), jpeg(3, (300, 400)) + bytes(70_000)
+    packed = codec.deflate(data) + codec.flush()
+    archive = zip_file({"a.jpg": packed}, zipfile.ZIP_STORED)
+    stored = struct.pack("<III", zlib.crc32(packed), len(packed), len(packed))
+    for crc, found in ((zlib.crc32(data), {"a.jpg": data}), (0, {})):
+        changed = bytearray(archive.replace(stored, struct.pack("<III", crc, len(packed), len(data))))
+        changed[8] = changed[changed.rindex(b"PK\1\2") + 10] = 9
+        result = walk(changed)
+        assert (result.found, result.reasons) == (found, {} if found else {"a.jpg": "damaged"})
+
+
+def test_the_arm64_filter_of_7z_is_undone_however_the_bytes_arrive():
+    """The known answer is what `xz --arm64` makes of a call, a near page and a far one, 4,096 bytes into a file."""
+    program, filtered = (bytes(4096) + bytes.fromhex(each) + b"end" for each in PROGRAM)
+    for step in (1, 7, 5000):
+        codec = Arm64Filter(None)
+        pieces = [
+            codec.undo(filtered[at : at + step], at + step >= len(filtered)) for at in range(0, len(filtered), step)
+        ]
+        assert b"".join(pieces) == program
+
+
+@pytest.mark.skipif(not shutil.which("7zz"), reason="It needs 7-Zip.")
+def test_what_7_zip_packs_with_the_arm64_filter_is_read(walk, tmp_path):
+    (tmp_path / "a.jpg").write_bytes(data := jpeg(3, (600, 800)))
+    subprocess.run(["7zz", "a", "-mf=ARM64", "a.7z", "a.jpg"], cwd=tmp_path, check=True, capture_output=True)
+    assert walk((tmp_path / "a.7z").read_bytes()).found == {"a.jpg": data}
 
 
 def named_in_bytes(raw, extra=b""):

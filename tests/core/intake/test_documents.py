@@ -46,6 +46,64 @@ def test_a_picture_among_a_page_s_commands_is_found(walk):
     assert walk(file.getvalue()).found == {"page 1/inline 1.jpg": A}
 
 
+def test_a_picture_is_on_the_first_page_that_draws_it(walk):
+    pdf, file = pikepdf.new(), io.BytesIO()
+    jpegs = [jpeg(seed) for seed in range(5)]
+    images = [pdf.make_stream(each, Subtype=pikepdf.Name.Image, Filter=pikepdf.Name.DCTDecode) for each in jpegs]
+    shared = pdf.make_indirect(pikepdf.Dictionary(XObject={f"/I {at}": each for at, each in enumerate(images)}))
+    inline = b"BI /W 64 /H 48 /BPC 8 /CS /RGB /F [/A85 /DCT] ID " + base64.a85encode(jpeg(9)) + b"~> EI"
+    shared.XObject.Form = pdf.make_stream(b"/I#201 Do /Form Do " + inline, Subtype=pikepdf.Name.Form)
+    shared.Pattern = pikepdf.Dictionary(P=pdf.make_stream(b"/I#202 Do", Resources=shared))
+    for commands in (b"(/I#201 Do) Tj /I#200 Do", b"/I#200 Do /Form Do", b"/P scn", b""):
+        page = pdf.add_blank_page()
+        page.Resources, page.Contents = shared, pdf.make_stream(commands)
+    page.Annots = [pikepdf.Dictionary(AP={"/N": pdf.make_stream(b"/I#203 Do", Resources=shared)})]
+    pdf.save(file)
+    assert [(path.partition("/")[0], data) for path, data in walk(file.getvalue()).found.items()] == [
+        *(("page 1", jpegs[0]), ("page 2", jpegs[1]), ("page 2", jpeg(9)), ("page 3", jpegs[2])),
+        *(("page 4", jpegs[3]), ("other objects", jpegs[4])),
+    ]
+
+
+def revised(data, number, body):
+    """A PDF saved incrementally, with this as its object of that number."""
+    with pikepdf.open(io.BytesIO(data)) as pdf:
+        size, root = max(number + 1, pdf.trailer.Size), pdf.Root.objgen[0]
+    added, previous = b"%d 0 obj\n%s\nendobj\n" % (number, body), int(data.split()[-2])
+    index = b"xref\n%d 1\n%010d 00000 n \ntrailer <</Size %d /Root %d 0 R /Prev %d>>\n"
+    index %= number, len(data), size, root, previous
+    return data + added + index + b"startxref\n%d\n%%%%EOF\n" % (len(data) + len(added))
+
+
+def test_a_picture_that_a_later_revision_replaced_or_removed_is_taken_and_marked(walk):
+    first = pdf_file([placed_jpeg(A), placed_jpeg(jpeg(3))], {"inner.pdf": pdf_file()})
+    with pikepdf.open(io.BytesIO(first)) as pdf:
+        image, commands = pdf.pages[0].Resources.XObject.Im.objgen[0], pdf.pages[1].Contents.objgen[0]
+    second = revised(
+        first, image, b"<</Subtype/Image /Filter/DCTDecode /Length %d>>stream\n%s\nendstream" % (len(B), B)
+    )
+    result = walk(revised(second, commands, b"<</Length 0>>stream\n\nendstream"))
+    assert [(path.rpartition("/")[0], data) for path, data in result.found.items()] == [
+        ("page 1", B),
+        ("replaced after revision 2/page 2", jpeg(3)),
+        ("replaced after revision 1/page 1", A),
+    ]
+    assert [each.facts.get("replaced") for each in result.places] == [None, "2", "1"]
+    assert result.reasons == {"attachments/inner.pdf": "no_pictures"}
+    linearised = walk(pdf_file([placed_jpeg(A)], linearize=True))
+    assert (list(linearised.found.values()), linearised.left) == ([A], {})
+
+
+def test_ink_that_has_its_shape_from_a_mask_is_not_a_black_picture(walk):
+    shape = np.eye(8, dtype=np.uint8) * 255
+    with pikepdf.open(io.BytesIO(pdf_file([(bytes(12), {"Width": 2, "Height": 2})]))) as pdf:
+        grey = {"Subtype": pikepdf.Name.Image, "ColorSpace": pikepdf.Name.DeviceGray, "BitsPerComponent": 8}
+        pdf.pages[0].Resources.XObject.Im.SMask = pdf.make_stream(shape.tobytes(), Width=8, Height=8, **grey)
+        pdf.save(file := io.BytesIO())
+    [png] = walk(file.getvalue()).found.values()
+    assert (decode_photo(png).pixels == ~shape[..., None]).all()
+
+
 def test_a_pdf_that_is_locked_broken_or_bare_is_named(walk):
     whole = pdf_file([placed_jpeg(A)])
     files = {
@@ -139,4 +197,4 @@ def test_only_whole_pictures_are_carved_from_a_cache(walk, monkeypatch):
     expected = {"offset 13.jpg": A, "offset 20013.jpg": outer, "offset 40013.jpg": progressive, "offset 50013.png": png}
     assert walk(cache, ".thumbdata3--1967290299").found == expected
     assert walk(cache, "blob", named=True).found == expected
-    assert walk(cache, "chat.db").reasons == {"": "not_an_image"}
+    assert (walk(cache, "chat.db").found, walk(cache, "chat.db").reasons) == (expected, {"": "unsupported"})

@@ -1,5 +1,6 @@
 """Whatever a container holds comes out; and whatever is wrong with one, the walk ends and accounts for it."""
 
+import io
 import zipfile
 from functools import cache
 
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 
 from grainscope.intake.containers import carving
 from grainscope.intake.containers import mail as mail_reader
+from grainscope.intake.containers.member import Opened
+from grainscope.intake.limits import Allowance
 from tests import container_files as make
 from tests.photo_files import mutations
 
@@ -47,11 +50,15 @@ def test_carving_finds_every_picture_among_any_bytes_however_they_arrive(parts, 
     data, expected = b"", {}
     for noise, decoy, picture in parts:
         data += noise + decoy + bytes(2)
-        expected[f"offset {len(data)}.jpg"] = [picture]
+        expected[f"part/offset {len(data)}.jpg"] = [picture]
         data += picture
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(carving, "MAX_CARVED_BYTES", 1200)
-        carved = carving.carve((data[at : at + step] for at in range(0, len(data), step)), lambda: None)
+        carved = carving.carve_part(
+            Opened(io.BytesIO(), "", "", Allowance(0), "", lambda: None),
+            "part",
+            (data[at : at + step] for at in range(0, len(data), step)),
+        )
         assert {each.name: each.chunks for each in carved} == expected
 
 

@@ -1,5 +1,7 @@
+import json
 import socket
 import time
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -10,8 +12,10 @@ from grainscope.photo.carried import Kind, carried
 from grainscope.photo.certificates import read_trust_list
 from grainscope.photo.credentials import CredentialState
 from grainscope.photo.manifests import generated_sources
+from grainscope.photo.structure import read_structure
 from grainscope.photo.summary import describe
-from tests.photo_files import authority, encoded, observed, picture, signed, source_type
+from grainscope.photo.unsigned import unsigned_parts
+from tests.photo_files import authority, encoded, exif, observed, picture, signed, source_type
 
 PLAIN = encoded(picture())
 
@@ -34,12 +38,12 @@ def test_no_manifest():
     assert credentials(PLAIN).state is CredentialState.NONE
 
 
-@pytest.mark.parametrize("name", ["jpeg", "png", "webp", "avif", "tiff"])
+@pytest.mark.parametrize("name", ["jpeg", "png", "webp", "avif", "tiff", "gif"])
 def test_a_signer_is_unknown_until_the_trust_list_vouches(name):
     data = signed(encoded(picture(), name), f"image/{name}")
     found = credentials(data)
     assert (found.state, found.signer, found.generator) == ("unknown_signer", "Test signer", "Test camera 1")
-    assert (found.actions, found.problems) == (("created (source: digitalCapture)",), ())
+    assert (found.actions, found.problems, found.unsigned) == (("created (source: digitalCapture)",), (), ())
     assert credentials(data, authority()[0]).state is CredentialState.TRUSTED
     assert credentials(data, authority("Another")[0]).state is CredentialState.UNKNOWN_SIGNER
     assert credentials(data).state is CredentialState.UNKNOWN_SIGNER
@@ -105,6 +109,43 @@ def test_a_manifest_that_cannot_be_read_is_not_called_a_change():
     found = credentials(signed(PLAIN).replace(b"jumdc2cl", b"jumdxxxx"))
     assert found.state is CredentialState.INVALID
     assert (found.changed, "was changed since" in found.meaning) == (False, False)
+
+
+def test_what_the_library_rejects_is_not_valid(monkeypatch):
+    import c2pa
+
+    def rejecting(reader, report=c2pa.Reader.json):
+        store = json.loads(report(reader)) | {"validation_state": "Invalid"}
+        store["validation_results"]["activeManifest"]["failure"].append({"code": "assertion.action.malformed"})
+        return json.dumps(store)
+
+    data = signed(PLAIN)
+    monkeypatch.setattr(c2pa.Reader, "json", rejecting)
+    found = credentials(data, authority()[0])
+    assert (found.state, found.changed) == (CredentialState.INVALID, False)
+    assert "assertion.action.malformed" in dict(found.facts)["Reason"]
+
+
+def test_the_parts_that_a_signature_leaves_out_are_named():
+    data = signed(encoded(picture(), exif=exif(Make="Test")))
+    parts = {part.name: part for part in read_structure(data).parts}
+    own, metadata = ({"start": parts[name].start, "length": parts[name].size} for name in ("APP11", "APP1"))
+
+    def unsigned(label, binding, file=data):
+        store = {"active_manifest": "m", "manifests": {"m": {"assertion_store": {label: binding}}}}
+        return unsigned_parts(store, store, file)
+
+    named = (f"EXIF ({metadata['length']} bytes from offset {metadata['start']:,})",)
+    both = {"start": min(own["start"], metadata["start"]), "length": own["length"] + metadata["length"]}
+    assert unsigned("c2pa.hash.data", {"exclusions": [own]}) == ()
+    assert unsigned("c2pa.hash.data", {"exclusions": [own, metadata]}) == named
+    assert unsigned("c2pa.hash.data", {"exclusions": [both]}) == named
+    boxes = [{"xpath": "/uuid", "data": [{}]}, {"xpath": "/ftyp"}, {"xpath": "/moov/udta"}]
+    assert unsigned("c2pa.hash.bmff.v3", {"exclusions": boxes}, b"") == ("the box /moov/udta",)
+    boxes = [{"names": ["C2PA"]}, {"names": ["APP1"], "excluded": True}]
+    assert unsigned("c2pa.hash.boxes", {"boxes": boxes}) == ("the part APP1",)
+    meaning = replace(credentials(data), unsigned=named).meaning
+    assert (named[0] in meaning, "unchanged" in meaning) == (True, False)
 
 
 CAPTURED = {"action": "c2pa.created", **source_type("digitalCapture")}

@@ -39,6 +39,12 @@ def test_no_time_zone_makes_a_conflict_or_a_change(moment, quarters):
     assert observed(data, name=f"PXL_{moment:%Y%m%d_%H%M%S}123.jpg", modified=f"{moment.isoformat()}Z") == {}
 
 
+def test_a_pixel_names_its_files_by_utc():
+    names = (f"{start}_20210515_181305750.jpg" for start in ("PXL", "IMG"))
+    times = [read_evidence(encoded(PIXELS), name=name).times[0].text for name in names]
+    assert times == ["2021-05-15 18:13:05 UTC", "2021-05-15 18:13:05"]
+
+
 def test_one_instant_in_two_zones_is_no_change():
     zones = {"OffsetTimeOriginal": "+00:00", "OffsetTime": "+02:00"}
     assert observed(dated(photo=zones, DateTime="2024:05:06 14:00:00")) == {}

@@ -1,5 +1,6 @@
 """Checking exhibits against a container that is supplied: is it the same file, and does it hold each of them?"""
 
+import re
 import tempfile
 from collections import defaultdict
 from contextlib import closing
@@ -44,14 +45,14 @@ def check_container(case: Case, path: Path, progress: Progress = unwatched) -> C
     for exhibit, key in sources.members().items():
         if top := next((each for each in chains(key) if each.sha256 == sha256), None):
             taken = case.exhibits.get(exhibit)
-            expected[top.path.rpartition("/")[2], top.code_page, taken.source[len(top.source) :]].append(taken)
+            expected[top.path.rpartition("/")[2], top.code_page, _place(taken.source[len(top.source) :])].append(taken)
     total = sum(map(len, expected.values()))
     readings = list(dict.fromkeys(place[:2] for place in expected))
     for index, (name, code_page) in enumerate(readings):
         share = part(progress, 0.3 + 0.7 * index / len(readings), 0.3 + 0.7 * (index + 1) / len(readings))
         with closing(Walk(tempfile.TemporaryFile, code_page, share).through([Offered(path, name, True)])) as events:
             for found in (event for event in events if isinstance(event, Found)):
-                waiting = expected.get((name, code_page, storable(found.place.source[len(str(path)) :])), [])
+                waiting = expected.get((name, code_page, _place(storable(found.place.source[len(str(path)) :]))), [])
                 waiting[:] = [each for each in waiting if not _is_same(case, each, found)]
                 found.content.discard()
     problems = tuple(
@@ -64,6 +65,11 @@ def check_container(case: Case, path: Path, progress: Progress = unwatched) -> C
         f"{total - len(problems):,} of the {counted(total, 'exhibit')} recorded from it."
     )
     return ContainerCheck(statement, problems)
+
+
+def _place(path: str) -> str:
+    """Without a PDF's page, which Grainscope 0.2 took from what a page may draw, and not from what it draws."""
+    return re.sub(r"/(?:replaced after revision \d+/)?(?:page \d+|other objects)/(object \d+|inline )\d*", r"/\1", path)
 
 
 def _is_same(case: Case, exhibit: Exhibit, found: Found) -> bool:

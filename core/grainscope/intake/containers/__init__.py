@@ -20,6 +20,10 @@ def reader(format: str) -> Callable[[Opened], Iterator[Member]]:
             from grainscope.intake.containers.mail import members
         case "compound file":
             from grainscope.intake.containers.compound import members
+        case "signed file":
+            from grainscope.intake.containers.signed import members
+        case "EMF" | "WMF":
+            from grainscope.intake.containers.metafile import members
         case _:
             from grainscope.intake.containers.carving import members
     return members

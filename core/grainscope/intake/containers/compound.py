@@ -5,18 +5,22 @@ import struct
 from collections.abc import Iterator
 from dataclasses import replace
 
+import compressed_rtf
 import olefile
 
-from grainscope.intake.containers.carving import carve
+from grainscope.intake.containers.carving import carve_part
 from grainscope.intake.containers.member import Member, Opened
 from grainscope.intake.left_out import Reason, Refused
 from grainscope.intake.limits import MAX_PARSED_BYTES
+from grainscope.photo.formats import format_of
 
 # An Outlook message keeps each long property in a stream that is named after it (MS-OXMSG 2.1, MS-OXPROPS).
 _PROPERTIES, _STREAM = "__properties_version1.0", "__substg1.0_"
 _ATTACHED_DATA, _UNICODE, _EIGHT_BIT = f"{_STREAM}37010102", "001F", "001E"
 _ATTACHMENT_NAMES = ("3707", "3704", "3001")
 _FACTS = {"subject": "0037", "sender": "0C1A"}
+_BODIES = {"1000": "body.txt", "1013": "body.html", "1009": "body.rtf"}
+"""Pictures can be written into the text of a message."""
 _CODE_PAGE_TAGS = (0x3FFD0003, 0x3FDE0003)
 # Excel cuts its drawings into records of 8 KB (MS-XLS 2.4.171, 2.4.58).
 _DRAWING_GROUP, _CONTINUE, _FILE_PASSWORD = 0x00EB, 0x003C, 0x002F
@@ -34,6 +38,9 @@ def members(opened: Opened) -> Iterator[Member]:
                 yield Member("/".join(path), size=size, refused=refused)
             elif path[-1].upper() == _ATTACHED_DATA.upper():
                 yield _attachment(compound, path)
+            elif path[-1].startswith(_STREAM) and (body := _BODIES.get(path[-1][len(_STREAM) :][:4])):
+                name = "/".join([*_names(compound, path[:-1]), body])
+                yield Member(name, _body(compound, path), facts=_facts(compound, path[:-1]), structural=True)
             elif not path[-1].startswith((_STREAM, _PROPERTIES)):
                 opened.allowance.spend(size=size)
                 yield from _pictures(opened, path, compound.openstream(path).read())
@@ -43,12 +50,12 @@ def _pictures(opened: Opened, path: list[str], data: bytes) -> Iterator[Member]:
     name = "/".join("".join(filter(str.isprintable, part)) for part in path)
     if path[-1] == "WordDocument" and int.from_bytes(data[10:12], "little") & _WORD_IS_ENCRYPTED:
         raise Refused(Reason.ENCRYPTED, "The document needs a password.")
-    if data.startswith((b"PK\3\4", b"%PDF-")):  # An embedded document.
+    if data.startswith((b"PK\3\4", b"%PDF-")) or format_of(data) in ("BMP", "GIF", "TIFF"):  # An embedded file.
         yield Member(name, [data])
     elif path[-1] == "Workbook":
-        yield from (replace(each, facts={}) for each in carve(_drawings(data), opened.pulse, f"{name}/drawings/"))
+        yield from (replace(each, facts={}) for each in carve_part(opened, f"{name}/drawings", _drawings(data)))
     else:
-        yield from carve([data], opened.pulse, f"{name}/")
+        yield from carve_part(opened, name, [data])
 
 
 def _drawings(workbook: bytes) -> Iterator[bytes]:
@@ -64,13 +71,28 @@ def _drawings(workbook: bytes) -> Iterator[bytes]:
 
 
 def _attachment(compound: olefile.OleFileIO, path: list[str]) -> Member:
-    """An attached message is two storages deeper: the attachment, and the message in it."""
-    names = [
+    data = compound.openstream(path).read()
+    return Member("/".join(_names(compound, path)), [data], facts=_facts(compound, path[:-2]))
+
+
+def _names(compound: olefile.OleFileIO, path: list[str]) -> list[str]:
+    """Of the attachments on a path. An attached message is two storages deeper: the attachment, and the message."""
+    return [
         next(filter(None, (_text(compound, path[:depth], each) for each in _ATTACHMENT_NAMES)), "attachment")
         for depth in range(1, len(path), 2)
     ]
-    facts = {key: text for key, tag in _FACTS.items() if (text := _text(compound, path[:-2], tag))}
-    return Member("/".join(names), [compound.openstream(path).read()], facts=facts)
+
+
+def _facts(compound: olefile.OleFileIO, message: list[str]) -> dict[str, str]:
+    return {key: text for key, tag in _FACTS.items() if (text := _text(compound, message, tag))}
+
+
+def _body(compound: olefile.OleFileIO, path: list[str]) -> Iterator[bytes]:
+    data = compound.openstream(path).read()
+    if path[-1].upper().endswith(_UNICODE):
+        yield data.decode("utf-16-le", "replace").encode()
+    else:
+        yield compressed_rtf.decompress(data) if data[8:12] == b"LZFu" else data
 
 
 def _text(compound: olefile.OleFileIO, storage: list[str], tag: str) -> str:

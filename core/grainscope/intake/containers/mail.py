@@ -8,27 +8,40 @@ from email.message import Message
 from itertools import count
 from typing import BinaryIO
 
-from grainscope.intake.containers.member import CHUNK, Member, Opened
+from grainscope.intake.containers.member import CHUNK, Member, Opened, whole
 from grainscope.intake.left_out import Reason, Refused
-from grainscope.intake.limits import MAX_DEPTH, MAX_PARSED_BYTES
+from grainscope.intake.limits import MAX_DEPTH
 
-_BEFORE_HEADERS = re.compile(rb"(\xef\xbb\xbf)?(\d+ *\n)?")
-"""A byte-order mark, or the byte count of Apple Mail."""
+_BEFORE_HEADERS = re.compile(rb"(\xef\xbb\xbf)?(?:(\d{1,12}) *\n)?")
+"""A byte-order mark, or the byte count of Apple Mail, which puts its own notes after the message."""
 _SEPARATOR = re.compile(rb"\nFrom [^\n]{0,998}\n(?=[!-9;-~]{1,76}:)")
 """A header must follow, since not every program escapes a line of text that starts with `From `."""
 _LONGEST_SEPARATOR = 1100
+
+
+class _Part(Message):
+    def get_content_type(self) -> str:
+        """An attached message that is encoded, against the standard, must be decoded before it is parsed."""
+        kind, coding = super().get_content_type(), str(self.get("content-transfer-encoding", "")).strip().lower()
+        is_encoded = kind.startswith("message/") and coding in ("base64", "quoted-printable")
+        return "application/eml" if is_encoded or kind == "message/partial" else kind
 
 
 def members(opened: Opened) -> Iterator[Member]:
     if opened.format == "MBOX":
         yield from _messages(opened.file)
         return
-    if opened.allowance.size > MAX_PARSED_BYTES:
-        raise Refused(Reason.OVER_LIMIT, f"One mail may have {MAX_PARSED_BYTES >> 20} MiB.")
-    before = _BEFORE_HEADERS.match(opened.file.read(32))
-    opened.file.seek(before.end() if before else 0)
+    data = whole(opened)
+    before = _BEFORE_HEADERS.match(data)
+    assert before is not None
+    end = before.end() + int(before[2] or 0)
+    data = data[before.end() : end if before[2] and data.startswith(b"<?xml", end) else None]
     # The newer policy takes seconds for each thousand parts, and raises on headers that real programs write.
-    yield from _attachments(email.message_from_binary_file(opened.file, policy=email.policy.compat32), "", 1)
+    message = email.message_from_bytes(data, _Part, policy=email.policy.compat32)
+    del data, before
+    yield from _attachments(message, "", 1)
+    if any(type(each).__name__.endswith("BoundaryNotFoundDefect") for part in message.walk() for each in part.defects):
+        raise Refused(Reason.DAMAGED, "It is cut off, or its parts are not marked as its header says.")
 
 
 def _attachments(message: Message, folder: str, depth: int) -> Iterator[Member]:
@@ -37,18 +50,25 @@ def _attachments(message: Message, folder: str, depth: int) -> Iterator[Member]:
     for number, part in enumerate(_leaves(message), 1):
         given = _file_name(part)
         name = folder + (given or f"part {number}.{part.get_content_subtype()[:8]}")
-        if not part.is_multipart():
+        if Message.get_content_type(part) == "message/partial":
+            yield Member(name, refused=Refused(Reason.UNSUPPORTED, "It is one piece of a mail that was split."))
+        elif not part.is_multipart():
             data = part.get_payload(decode=True)
-            is_text = part.get_content_maintype() == "text" and not given
-            yield Member(name, [data if isinstance(data, bytes) else b""], facts=facts, structural=is_text)
+            data = data if isinstance(data, bytes) else b""
+            if "x-apple-content-length" in part and not data.strip():
+                apart = Refused(Reason.NOT_A_FILE, "Apple Mail keeps this attachment in its Attachments folder.")
+                yield Member(name, refused=apart)
+            else:
+                yield Member(name, [data], facts=facts, structural=part.get_content_maintype() == "text" and not given)
         elif depth >= MAX_DEPTH:
             yield Member(name, refused=Refused(Reason.OVER_LIMIT, f"It lies inside {MAX_DEPTH} other messages."))
         else:
             for inner in part.get_payload():
                 if isinstance(inner, Message):
                     yield from _attachments(inner, f"{folder}{given or f'message {number}'}/", depth + 1)
-    if any(type(each).__name__.endswith("BoundaryNotFoundDefect") for each in message.defects):
-        raise Refused(Reason.DAMAGED, "It is cut off, or its parts are not marked as its header says.")
+    if outside := "\n".join(filter(None, (message.preamble, message.epilogue))):
+        data = outside.encode("utf-8", "surrogateescape")
+        yield Member(f"{folder}text around the parts", [data], facts=facts, structural=True)
 
 
 def _leaves(part: Message) -> Iterator[Message]:

@@ -3,10 +3,14 @@
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import IO, BinaryIO
+from typing import IO, TYPE_CHECKING, BinaryIO
 
-from grainscope.intake.left_out import Refused
-from grainscope.intake.limits import Allowance
+from grainscope.intake.left_out import Reason, Refused
+from grainscope.intake.limits import MAX_PARSED_BYTES, Allowance
+from grainscope.photo.formats import MAX_PIXELS
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 CHUNK = 1 << 20
 
@@ -35,12 +39,34 @@ class Member:
     modified: float | None = None
     """Seconds since 1970, if the container records a time with its zone."""
     facts: Mapping[str, str] = field(default_factory=dict)
-    """What else the container says of it, by the keys of `provenance.FACTS`."""
+    """What else the container says of it, by the keys of `sources.FACTS`."""
     refused: Refused | None = None
     structural: bool = False
     """A part of a document and no file that anyone put there, so it is not listed unless it holds a picture."""
+    accessed: float | None = None
+    created: float | None = None
 
 
 def chunks_of(stream: IO[bytes] | io.BufferedIOBase, size: int = CHUNK) -> Iterator[bytes]:
     while chunk := stream.read(size):
         yield chunk
+
+
+def whole(opened: Opened) -> bytes:
+    """The container's bytes, for a format that cannot be read as a stream."""
+    if opened.allowance.size > MAX_PARSED_BYTES:
+        raise Refused(Reason.OVER_LIMIT, f"A file of its kind may have {MAX_PARSED_BYTES >> 20} MiB.")
+    return opened.file.read()
+
+
+def expect_pixels(opened: Opened, pixels: int, bits: int = 8) -> None:
+    """Count bare pixels against the limits, before they are decoded."""
+    if pixels > MAX_PIXELS:
+        raise Refused(Reason.OVER_LIMIT, f"It claims over {MAX_PIXELS // 10**6} megapixels.")
+    opened.allowance.spend(size=max(0, pixels) * bits // 8)
+
+
+def as_png(picture: "Image") -> bytes:
+    png = io.BytesIO()
+    (picture.convert("RGB") if picture.mode in ("CMYK", "LAB") else picture).save(png, "PNG", compress_level=3)
+    return png.getvalue()

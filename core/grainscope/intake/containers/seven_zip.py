@@ -8,6 +8,7 @@ import py7zr
 from py7zr import archiveinfo
 from py7zr.compressor import SevenZipDecompressor
 
+from grainscope.intake.containers import arm64
 from grainscope.intake.containers.member import CHUNK, Member, Opened
 from grainscope.intake.left_out import Reason, Refused
 
@@ -31,9 +32,10 @@ def members(opened: Opened) -> Iterator[Member]:
         opened.allowance.expect(size=sum(entry.uncompressed for entry in entries))
         blocks = _blocks(archive, opened)
         for entry in entries:
-            modified = entry.lastwritetime.totimestamp() if entry.lastwritetime else None
+            times: Any = map(entry.file_properties().get, ("lastwritetime", "lastaccesstime", "creationtime"))
+            modified, accessed, created = (each.totimestamp() if each else None for each in times)
             chunks = iter(()) if entry.folder is None else blocks[id(entry.folder)].read(entry)
-            yield Member(entry.filename, chunks, entry.uncompressed, modified)
+            yield Member(entry.filename, chunks, entry.uncompressed, modified, accessed=accessed, created=created)
             if entry.folder is not None:
                 blocks[id(entry.folder)].pass_over(chunks)
 
@@ -57,6 +59,8 @@ class _Block:
         self._left = folder.get_unpack_size()
         self._ready = memoryview(b"")
         self._broken = False
+        filters = [coder for coder in folder.coders if coder["method"] == arm64.METHOD]
+        self._filter = arm64.Arm64Filter(filters[0]["properties"]) if filters else None
 
     def read(self, entry: Any) -> Iterator[bytes]:
         if self._broken:
@@ -96,12 +100,13 @@ class _Block:
         self._left -= len(data)
         if not self._left:
             self._codec = None  # Its dictionary can be a gigabyte.
-        return data
+        return self._filter.undo(data, not self._left) if self._filter else data
 
     def _new_codec(self) -> SevenZipDecompressor:
-        folder = self._folder
+        steps = zip(self._folder.coders, self._folder.unpacksizes, strict=False)
+        coders, sizes = zip(*(step for step in steps if step[0]["method"] != arm64.METHOD), strict=True)
         try:
-            return SevenZipDecompressor(folder.coders, self._packed, folder.unpacksizes, None, None, _PACKED_READ)
+            return SevenZipDecompressor(list(coders), self._packed, list(sizes), None, None, _PACKED_READ)
         except py7zr.PasswordRequired as error:
             raise Refused(Reason.ENCRYPTED, "It needs a password.") from error
         except py7zr.UnsupportedCompressionMethodError as error:

@@ -93,7 +93,10 @@ def _archived(stream: IO[bytes], opened: Opened) -> Iterator[Member]:
                 opened.allowance.expect(size=entry.size)
                 content = archive.extractfile(entry)
                 assert content is not None
-                yield Member(name, chunks_of(content), entry.size, entry.mtime)
+                accessed, created = (_time(entry, key) for key in ("atime", "LIBARCHIVE.creationtime"))
+                yield Member(
+                    name, chunks_of(content), entry.size, entry.mtime or None, accessed=accessed, created=created
+                )
             else:
                 what = f"a link to {entry.linkname}" if entry.linkname else "a pipe or a device"
                 yield Member(name, refused=Refused(Reason.NOT_A_FILE, f"It is {what}."))
@@ -101,3 +104,10 @@ def _archived(stream: IO[bytes], opened: Opened) -> Iterator[Member]:
         raise Refused(Reason.DAMAGED, f"{unreadable:,} bytes of it belong to no member that can be read.")
     if not zeros:
         raise Refused(Reason.DAMAGED, "It is cut off. The members before the cut were read.")
+
+
+def _time(entry: tarfile.TarInfo, key: str) -> float | None:
+    try:
+        return float(entry.pax_headers.get(key, 0)) or None
+    except ValueError:
+        return None

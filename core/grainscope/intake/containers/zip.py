@@ -2,29 +2,34 @@
 
 import bz2
 import zipfile
+import zlib
 from collections.abc import Iterator
 
+from grainscope.intake.containers.carving import carve_part
 from grainscope.intake.containers.member import CHUNK, Member, Opened, chunks_of
-from grainscope.intake.containers.zip_directory import Entry, find_directory, listed, local_entry, recovered
+from grainscope.intake.containers.zip_directory import Entry, Times, find_directory, listed, local_entry, recovered
 from grainscope.intake.left_out import Reason, Refused
 from grainscope.intake.limits import MAX_RATIO
 
 _DOCUMENT_MARKERS = {b"[Content_Types].xml", b"META-INF/manifest.xml"}
 _LZMA_READ = 4096
 """`zipfile` unpacks all that it reads of an LZMA member at once, which can be 7,000 times as much."""
+_DEFLATE64, _DEFLATE64_READ = 9, 2048
+"""Its library does the same, and that can be 30,000 times as much."""
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _DEFLATE64, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 
 
 def members(opened: Opened) -> Iterator[Member]:
     file, allowance = opened.file, opened.allowance
     directory = find_directory(file)
-    announced, is_document = 0, False
+    announced, is_document, first = 0, False, directory.start if directory else 0
     if directory:
         allowance.expect(members=directory.count)
         try:
             for count, entry in enumerate(listed(file, directory), 1):
                 opened.pulse()
                 allowance.expect(members=count)
-                announced += entry.size
+                announced, first = announced + entry.size, min(first, entry.offset)
                 if entry.raw_name in _DOCUMENT_MARKERS:
                     is_document = True
                     _refuse_encrypted_document(opened, entry)
@@ -32,6 +37,9 @@ def members(opened: Opened) -> Iterator[Member]:
             if refusal.reason is not Reason.DAMAGED:
                 raise
             directory = None
+    if directory and first:
+        prefix = (file.read(min(CHUNK, first - file.seek(at))) for at in range(0, first, CHUNK))
+        yield from carve_part(opened, "before the archive", prefix, may_look_random=True)
     count = 0
     for entry in listed(file, directory) if directory else recovered(file, opened.pulse):
         if entry.size or not entry.raw_name.endswith((b"/", b"\\")):
@@ -43,7 +51,8 @@ def members(opened: Opened) -> Iterator[Member]:
 
 
 def _member(opened: Opened, entry: Entry, is_document: bool, too_large: bool) -> Member:
-    facts = {} if entry.modified is not None or is_document else {"local_time": entry.local_time}
+    times = _times(opened, entry)
+    facts = {"local_time": entry.local_time} if times.modified is None and entry.local_time and not is_document else {}
     if (name := entry.unicode_name) is None:
         name = entry.raw_name.decode(opened.code_page, "backslashreplace")
         facts |= {"code_page": opened.code_page, "name_bytes": entry.raw_name.hex()}
@@ -56,12 +65,19 @@ def _member(opened: Opened, entry: Entry, is_document: bool, too_large: bool) ->
         refused = Refused(Reason.OVER_LIMIT, f"It expands over {MAX_RATIO}-fold, and so does the archive as a whole.")
     structural = is_document and name.endswith((".xml", ".rels", ".rdf", "mimetype"))
     chunks = _unpacked(opened, entry)
-    return Member(name.replace("\\", "/"), chunks, entry.size, entry.modified, facts, refused, structural)
+    return Member(name.replace("\\", "/"), chunks, entry.size, times.modified, facts, refused, structural, *times[1:])
+
+
+def _times(opened: Opened, entry: Entry) -> Times:
+    times = entry.times
+    if None in times and (local := local_entry(opened.file, entry.offset)) and local.extra:
+        return Times(*(own or other for own, other in zip(times, local.times, strict=True)))
+    return times
 
 
 def _unpacked(opened: Opened, entry: Entry) -> Iterator[bytes]:
     file = opened.file
-    if entry.method not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+    if entry.method not in _METHODS:
         raise Refused(Reason.UNSUPPORTED, f"It is packed with ZIP method {entry.method}, which is not read.")
     if local_entry(file, entry.offset) is None:
         raise Refused(Reason.DAMAGED, "It is not where the archive's directory says.")
@@ -73,6 +89,9 @@ def _unpacked(opened: Opened, entry: Entry) -> Iterator[bytes]:
         if entry.method == zipfile.ZIP_BZIP2:  # `zipfile` would unpack it without any bound. It has its own checksum.
             info.file_size = entry.packed
             yield from chunks_of(bz2.BZ2File(zipfile.ZipExtFile(file, "r", info)))
+        elif entry.method == _DEFLATE64:
+            info.file_size = entry.packed
+            yield from _inflated64(zipfile.ZipExtFile(file, "r", info), entry)
         else:
             info.compress_type, info.file_size, info.CRC = entry.method, entry.size, entry.crc
             stream = zipfile.ZipExtFile(file, "r", info)
@@ -80,6 +99,21 @@ def _unpacked(opened: Opened, entry: Entry) -> Iterator[bytes]:
                 yield chunk
     except zipfile.BadZipFile as error:
         raise Refused(Reason.DAMAGED, "Its content does not match its checksum.") from error
+
+
+def _inflated64(packed: zipfile.ZipExtFile, entry: Entry) -> Iterator[bytes]:
+    """Windows Explorer packs large files so."""
+    from inflate64 import Inflater
+
+    codec, size, crc = Inflater(), 0, 0
+    for chunk in chunks_of(packed, _DEFLATE64_READ):
+        data = codec.inflate(chunk)
+        size, crc = size + len(data), zlib.crc32(data, crc)
+        if size > entry.size:
+            break
+        yield data
+    if (size, crc) != (entry.size, entry.crc):
+        raise zipfile.BadZipFile
 
 
 def _refuse_encrypted_document(opened: Opened, entry: Entry) -> None:

@@ -9,7 +9,7 @@ import struct
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from grainscope.intake.containers.member import CHUNK
 from grainscope.intake.left_out import Reason, Refused
@@ -29,12 +29,22 @@ _END64_RECORD = struct.Struct("<4s12xI12xQQQ")
 _LOCATOR_BYTES, _LONGEST_COMMENT = 20, 0xFFFF
 _LONGEST_ENTRY = _CENTRAL_HEADER.size + 3 * 0xFFFF
 _ZIP64, _NTFS, _UNIX_TIMES, _UNICODE_PATH = 0x0001, 0x000A, 0x5455, 0x7075
+_OLD_UNIX_TIMES = 0x000D, 0x5855
+_FIRST_DOS_DAY, _YEAR_2038 = 0x21, 58 << 9
 _FAR = 1 << 42
 """Beyond any archive, and within what a file system lets one seek to."""
 _IN_ZIP64 = 0xFFFFFFFF
 _ENCRYPTED, _SIZES_FOLLOW = 1, 8
 _UNIX, _TYPE_BITS, _LINK = 3, 0o170000, 0o120000
 _SECONDS_1601_TO_1970 = 11_644_473_600
+
+
+class Times(NamedTuple):
+    """Seconds since 1970."""
+
+    modified: float | None = None
+    accessed: float | None = None
+    created: float | None = None
 
 
 @dataclass(slots=True)
@@ -72,16 +82,30 @@ class Entry:
             return None
 
     @property
-    def modified(self) -> float | None:
-        if len(unix := self.extra.get(_UNIX_TIMES, b"")) >= 5 and unix[0] & 1:
-            return int.from_bytes(unix[1:5], "little")
-        if len(ntfs := self.extra.get(_NTFS, b"")) >= 16 and ntfs[4:6] == b"\1\0":
-            return int.from_bytes(ntfs[8:16], "little") / 1e7 - _SECONDS_1601_TO_1970
-        return None
+    def times(self) -> Times:
+        """Those that have a zone. A time of zero is none. The directory may lack some that the local header has."""
+        found: list[dict[str, float]] = [{}, {}, {}]
+        unix = self.extra.get(_UNIX_TIMES, b"\0")
+        given = [name for bit, name in enumerate(Times._fields) if unix[:1] and unix[0] >> bit & 1]
+        found[2] = dict(zip(given, self._seconds(unix[1:]), strict=False))
+        if len(ntfs := self.extra.get(_NTFS, b"")) >= 32 and ntfs[4:6] == b"\1\0":
+            ticks = struct.unpack_from("<3q", ntfs, 8)
+            seconds = (each / 1e7 - _SECONDS_1601_TO_1970 if each > 0 else 0 for each in ticks)
+            found[1] = dict(zip(Times._fields, seconds, strict=True))
+        old = next((self.extra[kind] for kind in _OLD_UNIX_TIMES if kind in self.extra), b"")
+        found[0] = dict(zip(("accessed", "modified"), self._seconds(old), strict=False))
+        return Times(**{name: time for times in found for name, time in times.items() if time})
+
+    def _seconds(self, field: bytes) -> list[int]:
+        """They are signed, but programs write a time after 2038 as if they were not. The DOS date tells which."""
+        signed = self.dos_date < _YEAR_2038
+        return [int.from_bytes(field[at : at + 4], "little", signed=signed) for at in range(0, len(field) - 3, 4)]
 
     @property
     def local_time(self) -> str:
-        """The time that every entry has, in a zone that is not recorded."""
+        """In a zone that is not recorded. Empty for zero, and for the first moment of 1980, which stands for none."""
+        if not self.dos_date or (self.dos_date, self.dos_time) == (_FIRST_DOS_DAY, 0):
+            return ""
         day = f"{1980 + (self.dos_date >> 9)}-{self.dos_date >> 5 & 15:02}-{self.dos_date & 31:02}"
         return f"{day} {self.dos_time >> 11:02}:{self.dos_time >> 5 & 63:02}:{(self.dos_time & 31) * 2:02}"
 
@@ -92,6 +116,8 @@ class Directory:
     end: int
     count: int
     """As announced."""
+    shift: int = 0
+    """How many bytes were put before the archive, such as a program that unpacks it, without mending its offsets."""
 
 
 def find_directory(file: BinaryIO) -> Directory | None:
@@ -104,13 +130,26 @@ def find_directory(file: BinaryIO) -> Directory | None:
     disk, count, size, start = _END_RECORD.unpack_from(tail, at)
     end = tail_start + at
     if at >= _LOCATOR_BYTES and tail.startswith(_LOCATOR, at - _LOCATOR_BYTES):
-        end = file.seek(min(end, int.from_bytes(tail[at - 12 : at - 4], "little")))
-        record = file.read(_END64_RECORD.size)
-        if len(record) == _END64_RECORD.size and record.startswith(_END64):
-            _, disk, count, size, start = _END64_RECORD.unpack(record)
-    if disk:
+        stated = int.from_bytes(tail[at - 12 : at - 4], "little")
+        for place in (min(end, stated), max(0, end - _LOCATOR_BYTES - _END64_RECORD.size)):
+            file.seek(place)
+            if len(record := file.read(_END64_RECORD.size)) == _END64_RECORD.size and record.startswith(_END64):
+                end, (_, disk, count, size, start) = place, _END64_RECORD.unpack(record)
+                break
+    shift = end - size - start
+    if size > end or (count and not _starts_with(file, end - size, _CENTRAL)) or (shift and not count):
+        shift = -1
+    if disk and (shift >= 0 or _starts_with(file, 0, b"PK")):
         raise Refused(Reason.UNSUPPORTED, "It is the last part of a split ZIP file. Join the parts first.")
-    return Directory(start, end, count) if start + size == end else None
+    # After a cut, the end record of an archive that it holds can be the last. That one is no archive with a prefix.
+    if shift < 0 or (shift and _starts_with(file, 0, _LOCAL)):
+        return None
+    return Directory(start + shift, end, count, shift)
+
+
+def _starts_with(file: BinaryIO, offset: int, signature: bytes) -> bool:
+    file.seek(offset)
+    return file.read(len(signature)) == signature
 
 
 def listed(file: BinaryIO, directory: Directory) -> Iterator[Entry]:
@@ -129,7 +168,9 @@ def listed(file: BinaryIO, directory: Directory) -> Iterator[Entry]:
         ahead.read(comment_size)
         position += len(header) + name_size + extra_size + comment_size
         is_link = system == _UNIX and attributes >> 16 & _TYPE_BITS == _LINK
-        yield Entry(name, flags, method, time, date, crc, packed, size, offset, extra, is_link)
+        entry = Entry(name, flags, method, time, date, crc, packed, size, offset, extra, is_link)
+        entry.offset += directory.shift
+        yield entry
 
 
 def recovered(file: BinaryIO, pulse: Callable[[], None]) -> Iterator[Entry]:

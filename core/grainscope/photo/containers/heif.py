@@ -13,6 +13,7 @@ from grainscope.model.orientation import TURNS, upright
 from grainscope.photo.containers.chunks import Chunk
 
 MAX_EXTENTS = 16  # Metadata is written in one piece; the limit bounds the work on a nonsensical table.
+MAX_IDENTITIES = 8
 
 
 def boxes(view: memoryview, position: int = 0) -> Iterator[Chunk]:
@@ -81,7 +82,21 @@ class Heif:
         self._file = memoryview(data)
         self._meta, self._meta_at = _located(self._file, 0, "meta", 4)
         self.primary = int.from_bytes(_child(self._meta, "pitm")[4:8])
-        self._properties = list(self._properties_of(self.primary if picture is None else picture))
+        self._chain = self._identities(self.primary if picture is None else picture)
+        self.base = self._chain[0]
+        """The item that holds the pixels. An identity item only crops or turns another (ISO/IEC 23008-12, 6.6.2.1)."""
+        self._properties = [box for item in self._chain for box in self._properties_of(item)]
+
+    def _identities(self, picture: int) -> list[int]:
+        """The picture, after those that it is derived from by identity."""
+        chain = [picture]
+        if identities := {item.number for item in self.items() if item.kind == "iden"}:
+            inputs = {
+                each.source: each.targets[0] for each in self.references() if each.kind == "dimg" and each.targets
+            }
+            while chain[0] in identities and chain[0] in inputs and len(chain) < MAX_IDENTITIES:
+                chain.insert(0, inputs[chain[0]])
+        return chain
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -90,10 +105,17 @@ class Heif:
 
     @property
     def shown_shape(self) -> tuple[int, int]:
-        """Rows and columns of the clean aperture, to which viewers crop the picture before turning it."""
-        aperture = self._property("clap")
-        width, per_width, height, per_height = struct.unpack(">4I", aperture[:16].ljust(16, b"\0"))
-        return (round(height / per_height), round(width / per_width)) if per_width and per_height else self.shape
+        """Rows and columns, as stored, of the clean aperture to which viewers crop the picture."""
+        shape, turns = self.shape, 0
+        for box in self._properties:
+            if box.name == "irot" and box.body:
+                turns += box.body[0]
+            elif box.name == "clap" and len(box.body) >= 16:
+                width, per_width, height, per_height = struct.unpack_from(">4I", box.body)
+                if per_width and per_height:
+                    rows, columns = round(height / per_height), round(width / per_width)
+                    shape = (columns, rows) if turns % 2 else (rows, columns)
+        return shape
 
     @property
     def auxiliary_type(self) -> bytes:
@@ -122,6 +144,11 @@ class Heif:
     def codes_rgb(self) -> bool:
         """Whether the colours are coded unconverted, which encoders do in their lossless mode alone."""
         return self._property("colr", b"nclx")[4:6] == b"\0\0"
+
+    @property
+    def primaries(self) -> int:
+        """Their number in ITU-T H.273; 0 if the file does not say."""
+        return int.from_bytes(self._property("colr", b"nclx")[:2])
 
     def icc(self) -> bytes:
         return self._property("colr", b"prof") or self._property("colr", b"rICC")
@@ -156,7 +183,7 @@ class Heif:
             )
 
     def showing(self, item: Item) -> bytes:
-        """A copy of the file in which this item is the main picture, and uncropped if it was that already.
+        """A copy of the file in which this item is the main picture, and uncropped if it is the base of that.
 
         The decoders offer little else, and this needs no box to change its size.
         """
@@ -167,7 +194,8 @@ class Heif:
         for reference in self.references():
             if reference.source == item.number and reference.kind in ("thmb", "auxl"):
                 copy[reference.kind_at : reference.kind_at + 4] = b"none"
-        if item.number == self.primary and (aperture := self._property("clap")):
+        apertures = [bytes(box.body) for box in self._properties_of(self.base) if box.name == "clap"]
+        for aperture in apertures[:1] if item.number == self.base else ():
             start = copy.index(b"clap" + aperture, self._meta_at) + 4
             copy[start : start + 32] = struct.pack(">8I", self.shape[1], 1, self.shape[0], 1, 0, 1, 0, 1)
         return bytes(copy)
@@ -186,7 +214,8 @@ class Heif:
 
     def _item(self, kind: str, content_type: bytes = b"") -> bytes:
         """A gain map or a depth map has metadata of its own, which is passed over."""
-        others = {each.source for each in self.references() if each.kind == "cdsc" and self.primary not in each.targets}
+        own = {self.primary, *self._chain}
+        others = {each.source for each in self.references() if each.kind == "cdsc" and own.isdisjoint(each.targets)}
         matching = (item for item in self.items() if item.kind == kind and content_type in item.details)
         return next((self.content(item.number) for item in matching if item.number not in others), b"")
 

@@ -144,4 +144,6 @@ def _of_png(data: bytes, metadata: Metadata) -> Iterator[Time]:
 
 def _of_name(name: str) -> Iterator[Time]:
     text, by_camera = date_in_name(name)
+    if by_camera and name.startswith("PXL"):  # A Pixel names its files by UTC, and other cameras by their own clock.
+        text += " UTC"
     yield Time("File name", text, Event.TAKEN if by_camera else Event.LATER)

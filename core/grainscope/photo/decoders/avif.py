@@ -15,7 +15,10 @@ from grainscope.runtime.work import CORES
 
 
 def decode(data: bytes) -> Photo:
-    layout, image = Heif(data), AvifImageFile(io.BytesIO(data))
+    layout = Heif(data)
+    if layout.base != layout.primary:  # libavif knows no identity items.
+        data = layout.showing(next(item for item in layout.items() if item.number == layout.base))
+    image = AvifImageFile(io.BytesIO(data))
     refuse_oversized(image.height, image.width)
     remarks = frame_remarks(image.n_frames)
     # Pillow cuts 10 and 12 bits to 8, and imagecodecs corrupts memory when asked for one frame of several.

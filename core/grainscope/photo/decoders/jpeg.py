@@ -18,7 +18,7 @@ from grainscope.photo.model import Photo
 _OUTPUT = {"grey": "GRAY", "CMYK": "CMYK", "YCbCr": "RGB", "RGB": "RGB"}
 
 
-def decode(data: bytes) -> Photo:
+def decode(data: bytes, inverted: bool = False) -> Photo:
     header = read_header(data)
     if not header.components or header.segments[-1].marker != SOS:
         raise UnreadablePhoto("The JPEG file is cut off or damaged before its picture begins.")
@@ -28,6 +28,8 @@ def decode(data: bytes) -> Photo:
     pixels = full_range(samples, header.precision)
     further = [entry for entry in further_pictures(header) if entry.start < len(data)]
     remarks = frame_remarks(1 + len(further), "pictures (previews, depth or gain maps, or other views)")
+    if inverted:
+        pixels, remarks = ~pixels, (*remarks, "Its samples were inverted, as the PDF that held it shows them.")
     if header.colour_model == "CMYK":
         pixels, remarks = cmyk_to_rgb(~pixels), (*remarks, CMYK_REMARK)  # Adobe stores the inks inverted.
     missing = None

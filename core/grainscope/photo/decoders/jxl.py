@@ -24,6 +24,7 @@ def decode(data: bytes) -> Photo:
     repacked = any(box.name == "jbrd" for box in jxl_boxes(data))
     photo = from_samples(
         samples,
+        opaque=1 if samples.dtype.kind == "f" else 2**header.bits - 1,
         bit_depth=header.bits,
         orientation=header.orientation,
         format="JPEG XL",

@@ -32,12 +32,17 @@ def cmyk_to_rgb(inks: NDArray[Any]) -> NDArray[Any]:
 CMYK_REMARK = "The file holds CMYK inks, which were converted to RGB without a colour profile."
 
 
-def from_samples(samples: NDArray[Any], **facts: Any) -> Photo:
-    """A photo from grey or RGB samples, with or without a last channel of opacity."""
+def from_samples(samples: NDArray[Any], opaque: float = 0, **facts: Any) -> Photo:
+    """A photo from grey or RGB samples, perhaps with a last channel of opacity, which is full at `opaque` or white."""
     samples = np.atleast_3d(samples)
     colours = 1 if samples.shape[2] < 3 else 3
     photo = Photo(np.ascontiguousarray(samples[..., :colours]), **facts)
-    if samples.shape[2] == colours or samples[..., colours].all():
+    if samples.shape[2] == colours or (samples[..., colours] >= (opaque := opaque or photo.white)).all():
+        return photo
+    photo = replace(
+        photo, opacity=(samples[..., colours] * np.float32(255 / opaque)).round().clip(0, 255).astype(np.uint8)
+    )
+    if samples[..., colours].all():
         return photo
     transparent = samples[..., colours] == 0
     remark = f"{share_of(transparent)} of the picture is fully transparent, and cannot be tested."

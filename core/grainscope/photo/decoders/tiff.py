@@ -89,7 +89,9 @@ def _samples(page: TiffPage) -> tuple[NDArray[Any], int, tuple[str, ...]]:
     elif page.photometric == PHOTOMETRIC.SEPARATED:
         colours, remarks = cmyk_to_rgb(colours), (*remarks, CMYK_REMARK)
     if page.extrasamples and page.extrasamples[0] in _OPACITY:
-        return np.dstack([colours, samples[..., count] > 0]), bits, remarks
+        share = samples[..., count] / np.float32(1 if samples.dtype.kind == "f" else 2**bits - 1)
+        opacity = np.ceil(share.clip(0, 1) * np.iinfo(colours.dtype).max).astype(colours.dtype)
+        return np.dstack([colours, opacity]), bits, remarks
     return colours, bits, remarks
 
 
