@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from grainscope.case.cameras.register import matched_cameras
 from grainscope.case.case import Case
+from grainscope.case.errors import Altered
 from grainscope.case.examinations.answers import Question
 from grainscope.case.examinations.contract import Scope
+from grainscope.case.examinations.hash_lists import Listing
 from grainscope.case.examinations.registry import Answers, answers
 from grainscope.case.exhibits.descriptions import Description
 from grainscope.case.exhibits.register import Review
@@ -29,6 +32,7 @@ from grainscope.intake.kinds import Kind
 from grainscope.model.condition import Condition
 from grainscope.model.outcome import Outcome
 from grainscope.model.rarity import Rarity
+from grainscope.photo.metadata.position import Position
 from grainscope.runtime.tables import csv_table
 from grainscope.runtime.text import counted
 
@@ -98,6 +102,11 @@ class TriageRow:
     second_review: ReviewState | None
     edits_found: Tally | None = None
     """What “nothing found” is worth: the edits that the tests found in trials on photos like it."""
+    md5: str = ""
+    sha1: str = ""
+    """Both are empty for an exhibit that an earlier release described; `with_hashes` fills them in."""
+    position: Position | None = None
+    """No list exports it."""
     answers: Answers = field(default_factory=dict)
     verdicts: Mapping[Question, ExhibitVerdict] = field(default_factory=dict)
 
@@ -105,6 +114,12 @@ class TriageRow:
     def dated(self) -> str:
         """The recorded date; or else that in its name, which is all that a messenger leaves."""
         return self.date or self.named_date
+
+    @property
+    def hash_list(self) -> str:
+        """`notable` or `known` if it is on such a list, and else empty."""
+        topics = [each.topic for each in self.answers[Question.HISTORY].points]
+        return next((each for each in Listing if each in topics), "")
 
 
 class _Records(NamedTuple):
@@ -121,9 +136,9 @@ class _Records(NamedTuple):
 
 
 # A script may read the CSV by position, so new fields go after those of a released version.
-_FIELDS = [
-    each.name for each in fields(TriageRow) if each.name not in ("id", "run", "thumbnail", "answers", "verdicts")
-]
+_LATER = "md5", "sha1", "hash_list"
+_UNEXPORTED = "id", "run", "thumbnail", "position", "answers", "verdicts"
+_FIELDS = [each.name for each in fields(TriageRow) if each.name not in (*_UNEXPORTED, *_LATER)]
 
 
 def listed_exhibits(case: Case) -> list[int]:
@@ -151,18 +166,35 @@ def triage_rows(case: Case, exhibits: int | Sequence[int] | None = None) -> list
     return [_triage_row(row, ledger.store, records) for row in rows]
 
 
+def with_hashes(case: Case, rows: Sequence[TriageRow]) -> list[TriageRow]:
+    """The rows, each with its MD5 and SHA-1 unless its original has changed."""
+    filled = list(rows)
+    for place, row in enumerate(rows):
+        with suppress(Altered):
+            if not row.md5:
+                md5, sha1, _ = case.exhibits.measure_hashes(row.id)
+                filled[place] = replace(row, md5=md5, sha1=sha1)
+    return filled
+
+
 def triage_json(rows: Sequence[TriageRow]) -> str:
     return json.dumps([_exported(row) | {"answers": _answers_json(row)} for row in rows], indent=1)
 
 
 def triage_csv(rows: Sequence[TriageRow]) -> str:
-    headings = [*_FIELDS, "rarity_photos", *(f"{each}_{part}" for each in Question for part in ("state", "statement"))]
+    headings = [
+        *_FIELDS,
+        "rarity_photos",
+        *_LATER,
+        *(f"{each}_{part}" for each in Question for part in ("state", "statement")),
+    ]
     said = ([text for each in row.answers.values() for text in (each.state, each.statement)] for row in rows)
     return csv_table(headings, ([*_exported(row).values(), *own] for row, own in zip(rows, said, strict=True)))
 
 
 def export_triage(case: Case, rows: Sequence[TriageRow], path: Path) -> None:
     """JSON if the name ends in `.json`; else CSV, with the mark by which spreadsheets know UTF-8."""
+    rows = with_hashes(case, rows)
     data = triage_json(rows).encode() if path.suffix.lower() == ".json" else triage_csv(rows).encode("utf-8-sig")
     with exported(case, path, LIST, f"List of {counted(len(rows), 'exhibit')} exported as {path.name}") as file:
         file.write(data)
@@ -171,7 +203,9 @@ def export_triage(case: Case, rows: Sequence[TriageRow], path: Path) -> None:
 def _exported(row: TriageRow) -> dict[str, Any]:
     rarity = {"rarity": row.rarity and row.rarity.share, "rarity_photos": row.rarity and row.rarity.photos}
     found = {"edits_found": row.edits_found and row.edits_found.count / row.edits_found.of}
-    return {name: getattr(row, name) for name in _FIELDS} | found | rarity
+    return (
+        {name: getattr(row, name) for name in _FIELDS} | found | rarity | {name: getattr(row, name) for name in _LATER}
+    )
 
 
 def _answers_json(row: TriageRow) -> dict[str, Any]:
@@ -233,6 +267,9 @@ def _triage_row(row: Row, store: Store, records: _Records) -> TriageRow:
         verdict=verdicts[Question.ALTERED].level if Question.ALTERED in verdicts else "",
         second_review=records.reviews.get(exhibit),
         edits_found=tests.edits_found if tests.outcome is Outcome.NOTHING_FOUND else None,
+        md5=description.md5,
+        sha1=description.sha1,
+        position=Position.parse(description.position),
         answers=records.answers[exhibit],
         verdicts=verdicts,
     )

@@ -14,6 +14,13 @@ from grainscope.photo.origin.traits import Traits, read_traits
 from grainscope.photo.structure import Structure, read_structure
 from grainscope.photo.trailer import Trailer, read_trailer
 
+_BUILD = {
+    "format": "format",
+    "layout": "order of parts",
+    "Huffman tables": "Huffman tables",
+    "subsampling": "subsampling",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class FileEvidence:
@@ -28,6 +35,12 @@ class FileEvidence:
     foreign_writer: str
     """A program that builds files like this one, if the camera that it names does not."""
     name_suggests: str
+
+    @property
+    def build(self) -> dict[str, str]:
+        """What one device keeps alike in all its files of a format, in the words of a sentence."""
+        build = {words: self.traits[name] for name, words in _BUILD.items() if name in self.traits}
+        return build | {"byte order": self.metadata.blocks.exif[:2].hex()}
 
 
 def read_evidence(

@@ -36,6 +36,7 @@ class FileSummary:
     times: tuple[Time, ...] = ()
     carried: tuple[str, ...] = ()
     """In words."""
+    build: tuple[tuple[str, str], ...] = ()
 
     @property
     def camera(self) -> str:
@@ -85,6 +86,7 @@ def describe(photo: Photo, trust_list: str = "", name: str = "", modified: str =
         evidence.name_suggests,
         evidence.times,
         tuple(each.words for each in evidence.carried),
+        tuple(evidence.build.items()),
     )
     return FileDetails(summary, evidence, thumbnail)
 

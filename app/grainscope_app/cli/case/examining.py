@@ -173,6 +173,7 @@ def list_exhibits(
     """List the exhibits with their answers, or the files that were left out."""
     from grainscope.case import Case, Sources, triage_csv, triage_json
     from grainscope.case.exhibits.left_out import left_out_csv, left_out_json
+    from grainscope.case.triage import with_hashes
     from grainscope.runtime.tables import aligned
 
     if as_json and as_csv:
@@ -180,6 +181,7 @@ def list_exhibits(
     with Case.open(folder, read_only=True) as case:
         sources = Sources(case.ledger)
         rows, files = ([], sources.left_out()) if left_out else (case.triage(), [])
+        rows = with_hashes(case, rows) if as_json or as_csv else rows
         for request in sources.unfinished():
             note(f"{request.warning} To carry on, add it again.")
     # Both forms spell out control characters themselves.

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from grainscope.case import Case, CaseInUse, Details, Intake, is_case
+from grainscope.case.examinations.hash_lists import Listing, apply_list
 from grainscope.intake.kinds import CONTAINER_SUFFIXES, SUFFIXES
 from grainscope.runtime.outputs import BAG_MARKER
 from grainscope.runtime.text import counted, visible
@@ -56,8 +57,17 @@ class CaseFiles(QObject):
                 "add-photos": partial(self._ask_and_add, "", False),
                 "add-folder": partial(self._ask_and_add, "", True),
                 "add-from": lambda: SupplierDialog(window, self._ask_and_add).open(),
+                **{f"hashes-{each}": partial(self._apply_list, each) for each in Listing},
             }
         )
+
+    def _apply_list(self, listing: Listing) -> None:
+        if name := QFileDialog.getOpenFileName(self._window, f"A hash list of {listing} files")[0]:
+            self._tasks.run(
+                "Reading the list…",
+                partial(apply_list, self._session.case, Path(name), listing),
+                lambda record: self.told.emit(f"The list holds {counted(len(record.facts['matches']), 'exhibit')}."),
+            )
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A case or a bag is opened. Anything else joins the open case, or is examined without one."""

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 from grainscope.case import Case, export_triage
 from grainscope.case.handover.exporting import check_destination, exported
 from grainscope.case.handover.output_kinds import LIST, PICTURE, SOFTWARE
+from grainscope.case.handover.places import export_places
 from grainscope.errors import GrainscopeError
 from grainscope.model.layer import LayerSpec
 from grainscope.runtime.work import Progress, bands, part
@@ -25,6 +26,7 @@ from grainscope_app.window.viewer.tiles import unhurried
 from grainscope_app.window.viewer.viewpoint import Shape
 
 PNG = {"PNG picture (*.png)": ".png"}
+MAPS = {"KML (*.kml)": ".kml", "GeoJSON (*.geojson)": ".geojson", "Spreadsheet (*.csv)": ".csv"}
 LISTS = {"Spreadsheet (*.csv)": ".csv", "JSON (*.json)": ".json"}
 
 
@@ -41,6 +43,12 @@ class Exporter(QObject):
         case, rows = self._session.case, exhibits.listed()
         if path := self._ask(f"Export the list ({exhibits.tally})", "exhibits", LISTS):
             self._tasks.run("Exporting…", lambda _: export_triage(case, rows, path), lambda _: self.exported.emit(path))
+
+    def export_places(self, exhibits: Exhibits) -> None:
+        """Of the exhibits that triage lists."""
+        case, rows = self._session.case, exhibits.listed()
+        if path := self._ask(f"Export the positions ({exhibits.tally})", "places", MAPS):
+            self._tasks.run("Exporting…", lambda _: export_places(case, rows, path), lambda _: self.exported.emit(path))
 
     def export_view(self, canvas: QWidget, exhibit: int | None) -> None:
         """The panes as they are on the screen, with their captions and legends."""

@@ -93,6 +93,7 @@ class MainWindow(QMainWindow):
     def _handlers(self) -> dict[str, Callable[[], object]]:
         session, workspace, commands = self.session, self.workspace, self.commands
         return {
+            "export-places": lambda: self.exporter.export_places(workspace.exhibits),
             "export-list": lambda: self.exporter.export_list(workspace.exhibits),
             "export-view": lambda: self.exporter.export_view(
                 workspace.viewer.canvas, session.exhibit if workspace.page == "examine" else None

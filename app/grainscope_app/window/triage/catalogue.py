@@ -18,11 +18,11 @@ from grainscope.case import TriageRow
 from grainscope.intake.kinds import Kind
 from grainscope.runtime.text import visible
 from grainscope_app.window.triage.columns import COLUMNS, SortKey
-from grainscope_app.window.triage.facets import FACETS, FOLDER, KIND, KINDS, NOTABLE, Choice, Facet
+from grainscope_app.window.triage.facets import FACETS, FOLDER, HASH_LIST, KIND, KINDS, KNOWN, NOTABLE, Choice, Facet
 
 Period = tuple[np.datetime64, np.datetime64]
 """From the first moment up to, but without, the second."""
-_WORDS, _PERIOD, _ICONS = "words", "period", "icons"
+_WORDS, _PERIOD, _AREA, _ICONS, _KNOWN = "words", "period", "area", "icons", "known"
 _UNDATED = int(np.datetime64("NaT", "s").view(np.int64))
 
 
@@ -42,7 +42,18 @@ class Entry:
     def of(cls, row: TriageRow) -> Self:
         choices = tuple((number, value) for number, facet in enumerate(FACETS) for value in facet.values(row))
         texts = (value for number, value in choices if FACETS[number].listed)
-        facts = row.label, row.path, row.name, row.sha256, row.format, row.software, row.dated, row.strongest
+        facts = (
+            row.label,
+            row.path,
+            row.name,
+            row.sha256,
+            row.md5,
+            row.sha1,
+            row.format,
+            row.software,
+            row.dated,
+            row.strongest,
+        )
         return cls(
             row,
             choices,
@@ -60,6 +71,9 @@ class Filter:
     choices: tuple[Choice, ...] = ()
     period: Period | None = None
     hide_icons: bool = False
+    hide_known: bool = False
+    area: tuple[float, float, float, float] | None = None
+    """West, south, east and north, in degrees."""
 
 
 class Catalogue:
@@ -100,8 +114,17 @@ class Catalogue:
         if wanted.period:
             moments = self._moments()
             conditions[_PERIOD] = _bits((moments >= wanted.period[0]) & (moments < wanted.period[1]))
+        if wanted.area:
+            west, south, east, north = wanted.area
+            places = (each.row.position for each in self.entries)
+            inside = [
+                at is not None and west <= at.longitude <= east and south <= at.latitude <= north for at in places
+            ]
+            conditions[_AREA] = _bits(np.array(inside, bool))
         if wanted.hide_icons:
-            conditions[_ICONS] = ~self._hideable()
+            conditions[_ICONS] = ~self._hideable((KIND, KINDS[Kind.ICON]))
+        if wanted.hide_known:
+            conditions[_KNOWN] = ~self._hideable((HASH_LIST, KNOWN))
         self._conditions = conditions
 
     def listed(self, column: int, descending: bool = False, stacked: bool = False) -> list[TriageRow]:
@@ -135,7 +158,12 @@ class Catalogue:
     @property
     def icons(self) -> int:
         """How many exhibits `Filter.hide_icons` hides."""
-        return self._hideable().bit_count()
+        return self._hideable((KIND, KINDS[Kind.ICON])).bit_count()
+
+    @property
+    def known(self) -> int:
+        """How many exhibits `Filter.hide_known` hides."""
+        return self._hideable((HASH_LIST, KNOWN)).bit_count()
 
     def dates(self, *choices: Choice) -> NDArray[np.datetime64]:
         """The recorded dates of those that have these values, and pass every filter but the period."""
@@ -147,9 +175,9 @@ class Catalogue:
         """The folder that has no name holds everything."""
         return -1 if choice == (FOLDER, "") else self._members[choice[0]].get(choice[1], 0)
 
-    def _hideable(self) -> int:
-        """What looks like an icon is still shown if a test or the examiner has singled it out."""
-        return self._with((KIND, KINDS[Kind.ICON])) & ~reduce(operator.or_, self._members[NOTABLE].values(), 0)
+    def _hideable(self, choice: Choice) -> int:
+        """An icon or a known file is still shown if a test or the examiner has singled it out."""
+        return self._with(choice) & ~reduce(operator.or_, self._members[NOTABLE].values(), 0)
 
     def _passing(self, but: Facet | str | None = None) -> int:
         conditions = (members for name, members in self._conditions.items() if name is not but)

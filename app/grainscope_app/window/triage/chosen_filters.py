@@ -38,6 +38,8 @@ class ChosenFilters(QFrame):
         if wanted.period:
             words = period_words(wanted.period)
             self.chips.append(self._chip(words, f"Recorded date: {words}", partial(exhibits.narrow, period=None)))
+        if wanted.area:
+            self.chips.append(self._chip("In an area", "Recorded position", partial(exhibits.narrow, area=None)))
 
     def _chip(self, text: str, meaning: str, remove: Callable[[], None]) -> QToolButton:
         chip = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -39,10 +39,17 @@ class Column:
 
 
 def _rarest_first(row: TriageRow) -> float:
-    """Findings, differences, leads, remarkable files, the rest that was tested; each by rarity, then by strength."""
+    """Notable files, findings, differences, leads, remarkable files, the rest that was tested; each by rarity."""
     altered, others = row.answers[Question.ALTERED].first, (Question.GENERATED, Question.HISTORY)
     remarkable = any(row.answers[each].first.matters for each in others)
-    signs = row.findings, altered.matters, row.leads, remarkable, row.outcome is Outcome.NOTHING_FOUND
+    signs = (
+        row.hash_list == "notable",
+        row.findings,
+        altered.matters,
+        row.leads,
+        remarkable,
+        row.outcome is Outcome.NOTHING_FOUND,
+    )
     tier = next((rank for rank, sign in enumerate(signs) if sign), len(signs) + _PRECEDENCE[row.outcome])
     return 2 * tier + (row.rarity.share if row.rarity else 1) + 1e-6 / (1 + (row.strength or 0))
 

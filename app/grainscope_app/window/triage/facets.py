@@ -6,6 +6,7 @@ from functools import partial
 from itertools import accumulate
 
 from grainscope.case import Question, Review, State, TriageRow, Weight
+from grainscope.case.examinations.hash_lists import Listing
 from grainscope.intake.kinds import Kind
 from grainscope.photo.observations import TOPICS
 from grainscope_app.window.triage import wording
@@ -13,7 +14,7 @@ from grainscope_app.window.triage import wording
 KINDS = {Kind.PHOTO: "Photos", Kind.VIDEO: "Videos", Kind.ICON: "Icons and stickers"}
 FINDING, LEAD = "Has a finding", "Has a lead"
 DIFFERS, HAS_VERSIONS, DUPLICATE = "Differs from a version", "Has versions", "Exact duplicate"
-NO_VERDICT = "No verdict yet"
+NO_VERDICT, KNOWN = "No verdict yet", "Known"
 MAX_DEPTH = 32  # Of the folder tree. A name in an archive can have thousands of parts.
 _RARITIES = {f"1 in {odds:,} or rarer": odds for odds in (1000, 100, 20)}
 
@@ -67,7 +68,11 @@ def _versions(row: TriageRow) -> list[str]:
 
 def _observations(row: TriageRow) -> list[str]:
     points = row.answers[Question.HISTORY].points
-    return [*dict.fromkeys(each.brief for each in points if each.state is State.FOUND and each.topic != "origin")]
+    return [
+        *dict.fromkeys(
+            each.brief for each in points if each.state is State.FOUND and each.topic not in ("origin", *Listing)
+        )
+    ]
 
 
 def _singled_out(row: TriageRow) -> bool:
@@ -89,6 +94,7 @@ REVIEW = Facet(
     lambda row: [row.review.words.capitalize(), *_those(("Has notes", row.notes))],
     [each.words.capitalize() for each in (Review.FLAGGED, Review.REVIEWED, Review.UNREVIEWED)],
 )
+HASH_LIST = Facet("Hash lists", lambda row: [row.hash_list.capitalize()] * bool(row.hash_list), ("Notable", KNOWN))
 TAG = Facet("Tags", lambda row: row.tags)
 KIND = Facet("Kind", lambda row: [KINDS[row.kind]], list(KINDS.values()))
 CAMERA = Facet("Recorded camera", lambda row: filter(None, [row.camera]))
@@ -98,6 +104,6 @@ GROUP = Facet("Version group", lambda row: [str(row.version_group)] if row.versi
 NOTABLE = Facet("Singled out", lambda row: _those(("Yes", _singled_out(row))), listed=False)
 
 FACETS = (
-    *(OUTCOME, RARITY, VERSIONS, GENERATED, ORIGIN, OBSERVATION, MATCH, VERDICT, SECOND_REVIEW, REVIEW, TAG),
+    *(OUTCOME, HASH_LIST, RARITY, VERSIONS, GENERATED, ORIGIN, OBSERVATION, MATCH, VERDICT, SECOND_REVIEW, REVIEW, TAG),
     *(KIND, CAMERA, CONDITION, FOLDER, GROUP, NOTABLE),
 )

@@ -83,7 +83,7 @@ class Exhibits(QObject):
     @property
     def filtered(self) -> bool:
         """Whether `clear` would change anything."""
-        return bool(self.filter.words or self.filter.choices or self.filter.period)
+        return bool(self.filter.words or self.filter.choices or self.filter.period or self.filter.area)
 
     @property
     def stacks(self) -> bool:
@@ -135,7 +135,7 @@ class Exhibits(QObject):
         self.narrow(choices=(*others, *((facet, value) for value in values)))
 
     def clear(self) -> None:
-        self.narrow(words="", choices=(), period=None)
+        self.narrow(words="", choices=(), period=None, area=None)
 
     def sort(self, column: int, descending: bool = False) -> None:
         self.sort_column, self.descending = column, descending

@@ -19,6 +19,7 @@ from grainscope_app.window.triage.columns import COLUMNS
 from grainscope_app.window.triage.facets import GROUP, HAS_VERSIONS, VERSIONS
 from grainscope_app.window.triage.left_out_link import LeftOutLink
 from grainscope_app.window.triage.model import Exhibits
+from grainscope_app.window.triage.places import Places
 from grainscope_app.window.triage.side_panel import FacetTree, FolderTree
 from grainscope_app.window.triage.table import ExhibitTable
 from grainscope_app.window.triage.timeline import Timeline
@@ -46,6 +47,7 @@ class TriagePage(QWidget):
         self._session, self._exhibits, self._actions = session, exhibits, actions
         self.table, self.gallery = ExhibitTable(exhibits, actions), gallery.Gallery(exhibits, actions)
         self.timeline, self.chosen = Timeline(exhibits), ChosenFilters(exhibits)
+        self.places = Places(session, exhibits)
         self.folders, self.facets = FolderTree(exhibits), FacetTree(exhibits)
         self.filter = FilterBox(exhibits, "Name, path, tag, hash…")
         self.side = _split(Qt.Orientation.Vertical, {self.folders: 190, self.facets: 420})
@@ -55,8 +57,8 @@ class TriagePage(QWidget):
         self._none = Label("No exhibit passes these filters.", "muted")
         self._none.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._none.setMinimumHeight(64)
-        listing = column(self.timeline, self._none, self.views, gap=0)
-        listing.setStretch(2, 1)
+        listing = column(self.timeline, self.places, self._none, self.views, gap=0)
+        listing.setStretch(3, 1)
         self.body = _split(Qt.Orientation.Horizontal, {self.side: SIDE_WIDTH, frame(listing): 1366 - SIDE_WIDTH})
         self.body.setStretchFactor(0, 0)
         self.body.setStretchFactor(1, 1)
@@ -78,6 +80,8 @@ class TriagePage(QWidget):
         actions.bind({"versions": self._list_versions, "clear-filters": exhibits.clear})
         actions["stack"].triggered.connect(exhibits.stack)
         actions["hide-icons"].triggered.connect(lambda hidden: exhibits.narrow(hide_icons=hidden))
+        actions["hide-known"].triggered.connect(lambda hidden: exhibits.narrow(hide_known=hidden))
+        actions["places"].toggled.connect(self._refresh)
         actions["timeline"].toggled.connect(self._refresh)
         exhibits.changed.connect(self._refresh)
         self.arrange(ARRANGEMENTS[0])
@@ -100,17 +104,18 @@ class TriagePage(QWidget):
             action_button(actions["hide-icons"], "Hide icons"),
             action_button(actions["stack"], "Stack"),
         )
+        self._known = action_button(actions["hide-known"], "Hide known")
         self.order = QComboBox(maxVisibleItems=len(COLUMNS))
         self.order.setAccessibleName("Sort by")
         self.order.addItems([f"By {(each.sorted_by or each.title).lower()}" for each in COLUMNS])
         self.order.setFixedWidth(150)
         self.order.view().setMinimumWidth(190)
         self.order.activated.connect(self._exhibits.sort)
-        views = row(*(action_button(actions[key]) for key in ARRANGEMENTS), gap=2)
+        views = row(*(action_button(actions[key]) for key in (*ARRANGEMENTS, "places")), gap=2)
         tools = row(
             *(action_button(actions[key]) for key in ("flagged", "reviewed", "tag", "verdict", "export-list")), gap=2
         )
-        toggles = row(self._clear, self._icons, self._stack, gap=2)
+        toggles = row(self._clear, self._icons, self._known, self._stack, gap=2)
         bar = row(self.filter, self.chosen, toggles, self.order, divider(), views, divider(), tools)
         bar.setContentsMargins(GAP, 6, GAP, 6)
         bar.setStretch(1, 1)
@@ -136,7 +141,7 @@ class TriagePage(QWidget):
 
     def _list_versions(self) -> None:
         group = self._exhibits.rows[self._session.exhibit or 0].version_group
-        self._exhibits.narrow(words="", period=None, choices=((GROUP, str(group)),))
+        self._exhibits.narrow(words="", period=None, area=None, choices=((GROUP, str(group)),))
 
     def _refresh(self) -> None:
         exhibits, catalogue = self._exhibits, self._exhibits.catalogue
@@ -148,6 +153,10 @@ class TriagePage(QWidget):
         self._actions["hide-icons"].setChecked(exhibits.filter.hide_icons)
         self._actions["hide-icons"].setIconText(f" Hide {counted(catalogue.icons, 'icon')}")
         self._icons.setVisible(catalogue.icons > 0 or exhibits.filter.hide_icons)
+        self._actions["hide-known"].setChecked(exhibits.filter.hide_known)
+        self._actions["hide-known"].setIconText(f" Hide {catalogue.known:,} known")
+        self._known.setVisible(catalogue.known > 0 or exhibits.filter.hide_known)
+        self.places.setVisible(self._actions["places"].isChecked())
         self._stack.setVisible(catalogue.having((VERSIONS, HAS_VERSIONS)) > 0)
         self.order.setCurrentIndex(exhibits.sort_column)
         self.tally.setText(exhibits.tally)

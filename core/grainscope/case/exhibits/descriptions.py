@@ -1,8 +1,10 @@
 """What a file says about itself, noted once so that triage and reports need not decode it again."""
 
+import hashlib
 import io
 import re
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
@@ -54,6 +56,11 @@ class Description:
     problem: str = ""
     """Why the file could not be read; then the rest is empty."""
     reader: int = READER
+    build: tuple[tuple[str, str], ...] = ()
+    """What its device keeps alike in all its files."""
+    md5: str = field(default="", compare=False)
+    sha1: str = field(default="", compare=False)
+    """For other tools' lists. A case relies on the SHA-256 alone."""
 
     @classmethod
     def of(cls, photo: Photo, name: str = "", modified: str = "") -> Self:
@@ -83,6 +90,7 @@ class Description:
             summary.credentials.state.value,
             summary.credentials.meaning,
             summary.credentials.facts,
+            build=summary.build,
         )
 
     @classmethod
@@ -93,7 +101,7 @@ class Description:
             "observed": tuple(Observation(**each) for each in body["observed"]),
             "origins": tuple(Origin(**each) for each in body.get("origins", ())),
             "carried": tuple(body.get("carried", ())),
-            **{name: tuple(map(tuple, body.get(name, ()))) for name in ("times", "credential_facts")},
+            **{name: tuple(map(tuple, body.get(name, ()))) for name in ("times", "credential_facts", "build")},
         }
         return cls(**body | typed)
 
@@ -141,6 +149,30 @@ def describe(name: str, modified: str, source: Photo | UnreadablePhoto | Path | 
 
     None if the machine was at fault and not the file: it is then described when it is next read.
     """
+    described = _described(name, modified, source)
+    if described is None or isinstance(source, UnreadablePhoto):
+        return described
+    with (
+        suppress(UnreadablePhoto),
+        opened(source)
+        if isinstance(source, Path)
+        else io.BytesIO(source.data if isinstance(source, Photo) else source) as file,
+    ):
+        md5, sha1 = other_hashes(file)
+        described = described._replace(description=replace(described.description, md5=md5, sha1=sha1))
+    return described
+
+
+def other_hashes(file: IO[bytes]) -> tuple[str, str]:
+    """Its MD5 and SHA-1."""
+    md5, sha1 = hashlib.md5(usedforsecurity=False), hashlib.sha1(usedforsecurity=False)
+    while block := file.read(1 << 20):
+        md5.update(block)
+        sha1.update(block)
+    return md5.hexdigest(), sha1.hexdigest()
+
+
+def _described(name: str, modified: str, source: Photo | UnreadablePhoto | Path | bytes) -> Described | None:
     try:
         if isinstance(source, UnreadablePhoto):
             raise source

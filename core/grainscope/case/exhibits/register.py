@@ -8,10 +8,9 @@ from pathlib import Path
 from uuid import uuid4
 
 from grainscope.case.errors import CaseError
-from grainscope.case.exhibits.descriptions import Described, Description, describe
+from grainscope.case.exhibits.descriptions import Described, Description, describe, other_hashes
 from grainscope.case.storage.kinds import Bearing, RecordKind, declare
 from grainscope.case.storage.ledger import Ledger, from_json, only, storable
-from grainscope.case.storage.schema import LATEST_DESCRIPTION
 from grainscope.photo import Photo, UnreadablePhoto, decode_photo
 from grainscope.video.formats import HEAD_BYTES, video_format
 
@@ -156,11 +155,30 @@ class Exhibits:
         rows = self._ledger.query("SELECT body FROM descriptions WHERE exhibit = ? ORDER BY id DESC LIMIT 1", [exhibit])
         return Description.from_json(from_json(rows[0]["body"])) if rows else None
 
-    def descriptions(self, exhibits: Sequence[int] | None = None) -> dict[int, Description]:
-        """Those in force, of the exhibits that have one."""
-        sql = f"""SELECT exhibits.id, body FROM exhibits JOIN descriptions ON descriptions.id = ({LATEST_DESCRIPTION})
-            WHERE {only("exhibits.id", exhibits)}"""
-        return {exhibit: Description.from_json(from_json(body)) for exhibit, body in self._ledger.query(sql)}
+    def descriptions(self, exhibits: Sequence[int] | None = None, up_to: int | None = None) -> dict[int, Description]:
+        """Those in force, of the exhibits that have one; or those that were when `last_description` gave `up_to`."""
+        sql = f"""SELECT exhibit, body, max(id) FROM descriptions
+            WHERE {only("exhibit", exhibits)} AND id <= coalesce(?, id) GROUP BY exhibit"""
+        return {row[0]: Description.from_json(from_json(row[1])) for row in self._ledger.query(sql, [up_to])}
+
+    def last_description(self) -> int:
+        return int(self._ledger.query("SELECT coalesce(max(id), 0) FROM descriptions")[0][0])
+
+    def hashes(self) -> dict[int, tuple[str, str, str]]:
+        """Each exhibit's MD5, SHA-1 and SHA-256. Only those that an earlier release described are read for them."""
+        described = self.descriptions()
+        return {
+            each.id: (own.md5, own.sha1, each.sha256)
+            if (own := described.get(each.id)) and own.md5
+            else self.measure_hashes(each.id)
+            for each in self.all()
+        }
+
+    def measure_hashes(self, exhibit: int) -> tuple[str, str, str]:
+        """The same three, from the original. Raises `Altered` if that has changed."""
+        found = self.get(exhibit)
+        with self._ledger.store.opened(found.original_file, f"The original of {found.title}") as file:
+            return *other_hashes(file), self.check(exhibit)
 
     def describe(self, exhibit: int, photo: Photo | UnreadablePhoto | None = None) -> None:
         """Keep the description and thumbnail, unless the exhibit has them. Without `photo`, its file is read."""

@@ -18,6 +18,7 @@ STUDIES = {
     "signatures": "signatures",
     "origins": "origins",
     "versions": "versions",
+    "other_files": "other_files",
     "video": "video",
 }
 

@@ -1,16 +1,20 @@
 """Where a file says that it was taken."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 from PIL.ExifTags import GPS
 
 from grainscope.photo.metadata.tags import as_text
 
+EARTH_RADIUS = 6371.0
+"""Km."""
+_WORDS = re.compile(r"([\d.]+)° ([NS]), ([\d.]+)° ([EW])(?:, ([\d,]+) m( below)?)?")
 _BELOW = (1, 3)  # EXIF 3 has 0 and 1 for the ellipsoid, and 2 and 3 for sea level.
 
 
@@ -21,6 +25,20 @@ class Position:
     latitude: float
     longitude: float
     altitude: float | None = None
+
+    @classmethod
+    def parse(cls, words: str) -> Self | None:
+        """The position that `str` gave these words for."""
+        if not (found := _WORDS.match(words)):
+            return None
+        north, east = (float(found[at]) * (-1 if found[at + 1] in "SW" else 1) for at in (1, 3))
+        return cls(north, east, float(found[5].replace(",", "")) * (-1 if found[6] else 1) if found[5] else None)
+
+    def kilometres_to(self, other: "Position") -> float:
+        """Along a great circle."""
+        north, other_north, east = map(math.radians, (self.latitude, other.latitude, other.longitude - self.longitude))
+        cosine = math.sin(north) * math.sin(other_north) + math.cos(north) * math.cos(other_north) * math.cos(east)
+        return EARTH_RADIUS * math.acos(max(-1, min(cosine, 1)))
 
     def __str__(self) -> str:
         north, east = "N" if self.latitude >= 0 else "S", "E" if self.longitude >= 0 else "W"
