@@ -67,3 +67,34 @@ def mirror_scene(normal=(0.3, 0.0, 1.0), moved=None, shape=(300, 400)):
     shown = [ball + np.array([0, -0.5, 0]) * (number == moved) for number, ball in enumerate(BALLS)]
     images = [_hits(glass, rays - 2 * facing * normal, ball) for ball in shown]
     return _scene(rays, balls, images, balls, images)
+
+
+STREET = (900, 1200)
+STREET_FOCAL = 1000 * np.hypot(36, 24) / np.hypot(*STREET)
+"""Millimetres: 1,000 pixels."""
+
+
+def _line(start, end, tilt, *rest):
+    """Between two points of the world, as a camera 3 m above the origin sees it."""
+
+    def seen(right, up, ahead):
+        cos, sin = np.cos(np.radians(tilt)), np.sin(np.radians(tilt))
+        up, ahead = (up - 3) * cos - ahead * sin, (up - 3) * sin + ahead * cos
+        return float(600 + 1000 * right / ahead), float(450 - 1000 * up / ahead)
+
+    return Pair(seen(*start), seen(*end), 1.0, 1.0, *rest)
+
+
+def street(tilt=-10, height=1.8):
+    """Three lines along a street, two across it, a post of 2 m, and a person."""
+    along = [_line((x, 0, 7), (x + 2, 0, 17), tilt, "along") for x in (-3, 0, 3)]
+    across = [_line((-3, 0, z), (3, 0, z - 1), tilt, "across") for z in (8, 14)]
+    post = _line((-2.5, 0, 8), (-2.5, 2, 8), tilt, "upright", 2.0)
+    return [*along, *across, post, _line((2, 0, 10), (2, height, 10), tilt, "upright")]
+
+
+def sunlit_posts(height, turn, tilt=-10):
+    """From the shadows of three posts to their tops, with the sun `turn` degrees to the right of the camera."""
+    reach = 2 / np.tan(np.radians(height))
+    x, z = reach * np.sin(np.radians(turn)), reach * np.cos(np.radians(turn))
+    return [_line((right - x, 0, ahead - z), (right, 2, ahead), tilt) for right, ahead in ((-3, 9), (0, 8), (3, 10))]

@@ -11,6 +11,7 @@ _BY_KEY = {
     "cfa-strength": ("absent or shifted", "as usual"),
     "cfa-source": ("main source", "second source"),
     "clone-match": ("not repeated", "repeated"),
+    "view-ghost": ("changes least", "changes most"),
     "camera-missing": ("fingerprint there", "missing"),
 }
 _BY_UNIT = {"evidence a block": ("fits the rest", "does not fit"), "score": ("no sign", "strong sign")}

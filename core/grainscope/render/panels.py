@@ -7,7 +7,7 @@ from importlib.resources import files
 from itertools import product
 from pathlib import Path
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import cv2
 import numpy as np
@@ -104,7 +104,7 @@ def _lettering(words: str, size: int) -> Image.Image:
     return stencil
 
 
-def save_figure(figure: "Figure", path: Path) -> None:
+def save_figure(figure: "Figure", path: Path | BinaryIO) -> None:
     with _DRAWING, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A name in another script is drawn as boxes.
         figure.savefig(path, dpi=150, pil_kwargs={"compress_level": 3})

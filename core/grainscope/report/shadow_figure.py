@@ -1,4 +1,4 @@
-"""The figure of a construction on shadows or reflections: the photo, with room around it for the wedges to meet."""
+"""The figure of a construction on shadows, reflections or a ruler: the photo, with room for the wedges to meet."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,9 @@ from grainscope.case.examinations.shadows import Construction
 from grainscope.report.canvas import Canvas, View, compressed
 from grainscope.report.panels import panel, swatch
 from grainscope.report.typesetting import Content
-from grainscope.shadows.geometry import Point, nearest_place, region, wedges
-from grainscope.shadows.wording import AGREEING, CONFLICTING, REGION, Kind
+from grainscope.shadows.drawing import drawing
+from grainscope.shadows.geometry import Point, nearest_place
+from grainscope.shadows.wording import Kind
 
 SIDE = 1400
 FURTHEST, MARGIN = 0.7, 0.06
@@ -21,7 +22,7 @@ _FINE = 4  # Bits of a pixel to which OpenCV places lines.
 
 
 def draw_construction(construction: Construction, canvas: Canvas) -> list[Content]:
-    pairs, solution = construction.pairs, construction.solution
+    pairs = construction.pairs
     view = View(_frame(construction, canvas), SIDE)
     origin, scale = np.array(view.box[:2]), 1 / view.reduction
     inner = View(canvas.whole, max(1, round(max(canvas.width, canvas.height) * scale)))
@@ -38,24 +39,22 @@ def draw_construction(construction: Construction, canvas: Canvas) -> list[Conten
         if corners:
             filled = cv2.fillPoly(picture.copy(), [placed(corners)], _rgb(colour), cv2.LINE_AA, _FINE)
             cv2.addWeighted(filled, opacity, picture, 1 - opacity, 0, picture)
-            cv2.polylines(picture, [placed(corners)], True, _rgb(colour), 1, cv2.LINE_AA, _FINE)
+            cv2.polylines(
+                picture, [placed(corners)], True, _rgb(colour), 1 if corners[2:] else thick, cv2.LINE_AA, _FINE
+            )
 
-    colours = [CONFLICTING if index in solution.conflict else AGREEING for index in range(len(pairs))]
-    for index, corners in wedges(pairs, solution, view.box):
-        shade(corners, colours[index], 0.12)
-    for behind in (False, True) if sum(pair.has_direction for pair in pairs) > 1 else ():
-        shade(region(pairs, view.box, behind), REGION, 0.75)
+    colours, shades, meanings = drawing(construction.kind, pairs, view.box)
+    for each in shades:
+        shade(*each[:3])
     for pair, colour in zip(pairs, colours, strict=True):
         ends = placed(pair[:2]).tolist()
         for ink, width in (((0, 0, 0), thick + 2), (_rgb(colour), thick)):
             cv2.line(picture, *ends, ink, width, cv2.LINE_AA, _FINE)
-            for centre, radius in zip(ends, pair[2:], strict=True):
+            for centre, radius in zip(ends, pair.radii, strict=True):
                 cv2.circle(picture, centre, round(min(radius * scale, SIDE) * 2**_FINE), ink, width, cv2.LINE_AA, _FINE)
     photo[:] = canvas.blank(photo, inner)
 
-    meeting = "Where the light can be" if construction.kind is Kind.SHADOWS else "Where the lines can meet"
-    legends = [swatch(AGREEING, "Pair and its wedge")] * (AGREEING in colours)
-    legends.append(swatch(CONFLICTING, "Conflicting pair") if solution.conflict else swatch(REGION, meeting))
+    legends = [swatch(colour, words) for colour, words in meanings.items()]
     labels = [
         {
             "text": str(number),
@@ -71,10 +70,9 @@ def draw_construction(construction: Construction, canvas: Canvas) -> list[Conten
 def _frame(construction: Construction, canvas: Canvas) -> tuple[int, int, int, int]:
     """The photo, and the nearest place where the light can be if that is not too far."""
     side = max(canvas.width, canvas.height)
-    x, y = nearest_place(construction.pairs, (canvas.height, canvas.width), FURTHEST) or (
-        canvas.width / 2,
-        canvas.height / 2,
-    )
+    pairs, shape = construction.pairs, (canvas.height, canvas.width)
+    place = None if construction.kind is Kind.RULER else nearest_place(pairs, shape, FURTHEST)
+    x, y = place or (canvas.width / 2, canvas.height / 2)
     left, top = (int(min(0, each - MARGIN * side)) for each in (x, y))
     return left, top, int(max(canvas.width, x + MARGIN * side)) - left, int(max(canvas.height, y + MARGIN * side)) - top
 

@@ -1,1 +1,1 @@
-"""Shadows and reflections: geometry that survives any compression, from points that the examiner marks."""
+"""Shadows, reflections, perspective and the sun: geometry from points that the examiner marks."""

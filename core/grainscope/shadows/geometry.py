@@ -24,6 +24,8 @@ from grainscope.errors import SettingsError
 MAX_PAIRS = 40
 MIN_RADIUS = 0.5
 """No point can be placed more exactly than its pixel."""
+LONGEST = 9999
+"""Metres."""
 LARGEST_CONFLICT = 4
 """Convex cones in three dimensions that have no ray in common include four that have none (Helly's theorem)."""
 SCALE = 1000.0
@@ -42,6 +44,18 @@ class Pair(NamedTuple):
     end: Point
     start_radius: float
     end_radius: float
+    role: str = ""
+    """On a ruler, what the line is: a `perspective.Line`."""
+    metres: float = 0.0
+    """On a ruler, its true length if that is known."""
+
+    @property
+    def radii(self) -> tuple[float, float]:
+        return self.start_radius, self.end_radius
+
+    @property
+    def discs(self) -> tuple[tuple[Point, float], tuple[Point, float]]:
+        return (self.start, self.start_radius), (self.end, self.end_radius)
 
     @property
     def has_direction(self) -> bool:
@@ -83,8 +97,10 @@ def check(pairs: Sequence[Pair], shape: tuple[int, int]) -> None:
             raise SettingsError(
                 f"Pair {number} has a point outside the photo, which is {shape[1]} × {shape[0]} pixels."
             )
-        if not all(isfinite(radius) and radius >= MIN_RADIUS for radius in pair[2:]):
+        if not all(isfinite(radius) and radius >= MIN_RADIUS for radius in pair.radii):
             raise SettingsError(f"The uncertainty of pair {number} must be at least {MIN_RADIUS} pixels.")
+        if not 0 <= pair.metres <= LONGEST:
+            raise SettingsError(f"The known length of line {number} must be from 0 to {LONGEST:,} metres.")
 
 
 def solve(pairs: Sequence[Pair]) -> Solution:
@@ -110,10 +126,24 @@ def solve(pairs: Sequence[Pair]) -> Solution:
     return Solution(False, False, conflict, removable)
 
 
+def edges(pairs: Sequence[Pair]) -> Floats:
+    """(n, 3): the edges of the cone of all (x, y, w) that fit, of which there are none if the pairs conflict."""
+    rows = np.concatenate([pair.inequalities() for pair in pairs if pair.has_direction])
+    vertices = _vertices(rows)
+    return vertices[(rows @ vertices.T > -TOLERANCE).all(axis=0)]
+
+
+def crossing(line: Floats, box: Box) -> list[Point]:
+    """The two ends of the part of a line (a, b, c), in units of `SCALE`, that lies in a box; or none."""
+    corners = _corners(box)
+    sides = corners @ line[:2] / SCALE + line[2]
+    kept = _clipped(corners, sides)
+    return [(x, y) for x, y in kept.tolist() if not (corners == (x, y)).all(axis=1).any()]
+
+
 def region(pairs: Sequence[Pair], box: Box, behind: bool = False) -> list[Point]:
     """The corners of the part of a box (left, top, width, height) where the light's image can be."""
-    left, top, width, height = box
-    corners = np.array([(left, top), (left + width, top), (left + width, top + height), (left, top + height)], float)
+    corners = _corners(box)
     for row in (row for pair in pairs if pair.has_direction for row in pair.inequalities()):
         corners = _clipped(corners, (corners @ row[:2] / SCALE + row[2]) * (-1 if behind else 1))
     return [(x, y) for x, y in corners.tolist()]
@@ -133,6 +163,11 @@ def wedges(pairs: Sequence[Pair], solution: Solution, box: Box) -> Iterator[tupl
     for index in solution.conflict or range(len(pairs)):
         if pairs[index].has_direction:
             yield from ((index, region([pairs[index]], box, behind)) for behind in sides)
+
+
+def _corners(box: Box) -> Floats:
+    left, top, width, height = box
+    return np.array([(left, top), (left + width, top), (left + width, top + height), (left, top + height)], float)
 
 
 def _vertices(rows: Floats) -> Floats:

@@ -15,7 +15,7 @@ REACH = 30
 SHOWN = 9
 ZIGZAG = sorted(range(64), key=lambda at: (sum(divmod(at, 8)), at if sum(divmod(at, 8)) % 2 else -at))
 """The order in which a JPEG stores the frequencies, as places in the block."""
-_SHARE = Axis("share of blocks", (-4.5, 0.0), ((-4, "0.01%"), (-2, "1%"), (0, "100%")))
+_SHARE = Axis("blocks", (-4.5, 0.0), ((-4, "0.01%"), (-2, "1%"), (0, "100%")))
 
 
 def count_coefficients(
@@ -47,7 +47,7 @@ def histograms(selection: Selection, progress: Progress, first: int, across: int
     if not (total := int(counts[0].sum())):
         return Sheet((), "Every block here has a black or a white pixel, so none can be counted.")
     ticks = tuple((place, str(place).replace("-", "−")) for place in (-20, 0, 20))
-    x = Axis("steps of the file's compression" if own else "coefficient", (-REACH - 0.5, REACH + 0.5), ticks)
+    x = Axis("coefficient, in steps" if own else "coefficient", (-REACH - 0.5, REACH + 0.5), ticks)
     shares = np.log10(np.maximum(counts[:, 1:-1] / total, 10 ** _SHARE.limits[0]))
     plots = tuple(
         Plot(

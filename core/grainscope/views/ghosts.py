@@ -20,19 +20,19 @@ PIECE = 512
 """A multiple of `CELL`. Blocks are coded one by one, so pieces give what the whole would."""
 QUALITIES = np.arange(30, 101)
 SAMPLED_BLOCKS = 2048
-LEAST_RANGE = 0.25
-"""Squared levels. A flat area, which no quality changes, would otherwise have its rounding stretched."""
+LEAST_RANGE = 0.5
+"""Levels. A flat area, which no quality changes, would otherwise have its rounding stretched."""
 DIP = 0.9
 """A quality is named if its error is under this share of the errors both a little below and a little above it."""
 GHOST = LayerSpec("view-ghost", "", "", "", (0.0, 1.0), "gray")
 ERROR = LayerSpec("view-error", "", "", "levels", (0.0, 6.0), "inferno")
 _QUALITY = Axis("quality", (30, 100), tuple((each, str(each)) for each in range(40, 101, 20)))
-_ERROR = Axis("error, levels", (-1.0, 1.2), ((-1, "0.1"), (0, "1"), (1, "10")))
+_ERROR = Axis("error, levels", (-1.0, 1.5), ((-1, "0.1"), (0, "1"), (1, "10")))
 
 
 def squared_errors(luma: NDArray[np.uint8], quality: int) -> NDArray[np.float32]:
     """How far each pixel moves when this brightness is saved as a JPEG with the standard's table."""
-    coded = cv2.imencode(".jpg", luma, (cv2.IMWRITE_JPEG_QUALITY, int(quality)))[1]
+    coded = cv2.imencode(".jpg", luma, (cv2.IMWRITE_JPEG_QUALITY, quality))[1]
     change = cv2.absdiff(luma, cv2.imdecode(coded, cv2.IMREAD_GRAYSCALE))
     return cv2.multiply(change, change, dtype=cv2.CV_32F)
 
@@ -60,7 +60,7 @@ def error_curve(luma: NDArray[np.uint8]) -> NDArray[np.float64]:
     count = blocks.shape[0] * blocks.shape[1]
     chosen = np.linspace(0, count - 1, min(count, SAMPLED_BLOCKS)).astype(int)
     strip = np.ascontiguousarray(blocks[np.divmod(chosen, blocks.shape[1])].transpose(1, 0, 2)).reshape(8, -1)
-    return np.sqrt([squared_errors(strip, quality).mean() for quality in QUALITIES])
+    return np.sqrt([squared_errors(strip, quality).mean() for quality in QUALITIES.tolist()])
 
 
 def dips(curve: NDArray[np.float64]) -> list[int]:
@@ -80,12 +80,12 @@ def ghosts(
     if min(luma.shape) < CELL:
         return too_small(CELL + 8)
     qualities = range(lowest, 101, step)[:MAPS]
-    errors = error_maps(luma, qualities, part(progress, 0, 0.9))
+    errors = np.sqrt(error_maps(luma, qualities, part(progress, 0, 0.9)))
     if show == "ghosts":
         least = errors.min(axis=0)
         maps, spec = (errors - least) / np.maximum(errors.max(axis=0) - least, LEAST_RANGE), GHOST
     else:
-        maps, spec = np.sqrt(errors), ERROR
+        maps, spec = errors, ERROR
     pictures = [
         Picture(replace(spec, title=f"Quality {quality}"), selection.upright(BlockMap(values, CELL, origin)))
         for quality, values in zip(qualities, maps, strict=True)

@@ -16,7 +16,8 @@ from grainscope.views.contract import Option, View
 from grainscope.views.selection import Selection
 from grainscope.views.sheet import Picture, Sheet
 
-CHANNEL = Option("channel", "Channel", "brightness", ("brightness", "red", "green", "blue"))
+_COLOURS = "red", "green", "blue"
+CHANNEL = Option("channel", "Channel", "brightness", ("brightness", *_COLOURS))
 _GREY = LayerSpec("view-channel", "", "", "levels", (0, 255), "gray")
 _DIFFERENCE = replace(_GREY, limits=(-64, 64), colours="coolwarm")
 _LUMA = np.array([0.299, 0.587, 0.114])
@@ -41,7 +42,7 @@ def plane_of(selection: Selection, channel: str) -> NDArray[Any]:
     if pixels.shape[2] == 1:
         return pixels[..., 0]
     if channel != CHANNEL.default:
-        return pixels[..., CHANNEL.choices.index(channel) - 1]  # type: ignore[arg-type]
+        return pixels[..., _COLOURS.index(channel)]
     return selection.luma if pixels.dtype == np.uint8 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
 
 

@@ -10,7 +10,6 @@ from grainscope.errors import SettingsError
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.orientation import TURNS
 from grainscope.photo import Photo
-from grainscope.traces import planes
 
 Box = tuple[int, int, int, int]
 """Left, top, width and height in pixels of the upright photo."""
@@ -48,6 +47,8 @@ class Selection:
 
     @property
     def luma(self) -> NDArray[np.uint8]:
+        from grainscope.traces import planes  # It brings numba, which the window starts without.
+
         return self.photo.shared(planes.luma)[self.rows, self.columns]
 
     def on_grid(self, down: int, across: int) -> tuple[NDArray[np.uint8], tuple[int, int]]:

@@ -58,7 +58,7 @@ def spectrum(selection: Selection, progress: Progress, channel: str) -> Sheet:
     peaks = power - median_filter(power, SURROUNDINGS, mode="mirror")
     frequencies = np.linspace(-0.5, 0.5, side + 1)
     peaks[np.hypot(*np.meshgrid(frequencies, frequencies)) < 1 / LONGEST_PERIOD] = 0
-    row, column = np.unravel_index(peaks.argmax(), peaks.shape)
+    row, column = divmod(int(peaks.argmax()), side + 1)
     words = (
         "The centre is the slowest change; the edges repeat every 2 pixels, and halfway to them every 4. "
         + _highest(abs(frequencies[column]), abs(frequencies[row]), float(peaks.max()))

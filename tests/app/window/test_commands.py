@@ -39,8 +39,8 @@ OPEN_A_DIALOG = (
 WRITE_A_FILE = {"export-report": "pdf", "export-list": "csv", "export-view": "png", "pack": "zip"}
 CHANGE_THE_PICTURE = (
     "single swipe grid side-by-side flicker flicker outlines outlines zoom-in zoom-in zoom-out fit next-finding actual "
-    "previous-finding select box outline shadows pan panels panels next previous triage gallery table-and-gallery "
-    "table examine compare swap report"
+    "previous-finding select box outline shadows ruler pan views single panels panels next previous triage "
+    "gallery table-and-gallery table examine compare swap report"
 )
 # The tests of their own parts use these.
 NEED_A_FULLER_CASE = "versions stack hide-icons clear-filters timeline sign-off take-review"

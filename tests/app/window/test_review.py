@@ -103,7 +103,7 @@ def test_an_examiner_and_a_reviewer_disagree_and_the_report_says_who_said_what(w
 
 def test_a_lead_and_a_drawn_region_are_adopted_and_sides_swapped_and_each_can_be_undone(window, page):
     own, (lead,) = window.session.case.own_findings, page.findings.leads
-    assert (lead.property("role"), lead.rarity.text()) == ("lead", "Rarity: 20 of 1,000")
+    assert (lead.property("role"), lead.rarity.text()) == ("lead", "As strong in 20 of 1,000 untouched photos")
     page.findings.cards[0].swap.click()
     form = dialog(SidesDialog)
     form.submit_button.click()

@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from grainscope.analysis import Settings, analyze, stages
+from grainscope.analysis import Analysis, Outcome, Settings, analyze, stages
 from grainscope.evaluation.generated import generate
 from grainscope.methods.paper.stages import PATTERN
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.layer import Layer, LayerSpec
+from grainscope.model.result import Result
 from grainscope.photo import Photo, decode_photo
 from grainscope.render.legends import ends
+from grainscope.render.opening import opening_layer
 from grainscope.render.overlays import Overlays, Trace
 
 
@@ -68,3 +70,16 @@ def test_a_legend_says_what_its_ends_mean():
         "does not fit (3)",
     )
     assert ends(PATTERN) == ("−0.25", "0.25 levels")
+
+
+def test_the_viewer_opens_on_the_first_test_that_applied_and_shows_something():
+    def result(outcome, key, value):
+        return Result(outcome, "", layers=(Layer(LayerSpec(key, "", ""), BlockMap(np.array([[value, np.nan]]))),))
+
+    results = {
+        "a": result(Outcome.NOT_TESTABLE, "unusable", 1.0),
+        "b": result(Outcome.NOTHING_FOUND, "black", 0.01),
+        "c": result(Outcome.NOTHING_FOUND, "telling", 0.5),
+    }
+    assert opening_layer(Analysis(Outcome.NOTHING_FOUND, "", Settings(), {}, detectors=results)) == "telling"
+    assert opening_layer(Analysis(Outcome.NOT_TESTABLE, "", Settings(), {})) is None

@@ -13,6 +13,7 @@ from grainscope_app.cli.case import (
     judging,
     reviewing,
     shadows,
+    views,
     writing,
 )
 from grainscope_app.cli.options import summary_of
@@ -38,6 +39,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "note": writing.note,
     "write": writing.write,
     "shadows": shadows.shadows,
+    "ruler": shadows.ruler,
+    "sun": shadows.sun,
+    "view": views.view,
     "redact": writing.redact,
     "release": writing.release,
     "show": judging.show,

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from grainscope.case import Case, Change, OpenItem, open_items
+from grainscope.case.review.open_items import NEEDED_PARTS
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress
 from grainscope_app.window.controllers.worker import Worker
@@ -39,6 +40,8 @@ SETTLE = 400
 
 class ReportView(QWidget):
     exported = Signal(Path)
+    followed = Signal(str, object)
+    """As `OutstandingPanel.followed`."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -51,6 +54,7 @@ class ReportView(QWidget):
         if case is not None:
             self.editor = ReportEditor(case)
             self.editor.exported.connect(self.exported)
+            self.editor.outstanding.followed.connect(self.followed)
             self._layout.addWidget(self.editor)
 
     def export(self) -> None:
@@ -90,6 +94,7 @@ class ReportEditor(QSplitter):
             panel.changed.connect(self._settle.start)
         self.issue.letterhead_changed.connect(self._update_now)
         self.outstanding = OutstandingPanel(case)
+        self.outstanding.followed.connect(lambda key, _: self._go_to_parts() if key == "parts" else None)
         self._written.connect(self._follow, Qt.ConnectionType.QueuedConnection)
         self.unsubscribe = case.subscribe(
             lambda change: None if change.automatic and not change.is_judgement else self._written.emit(change)
@@ -205,6 +210,13 @@ class ReportEditor(QSplitter):
         )
         bar.setStretchFactor(self.status, 1)
         return frame(bar, "bar")
+
+    def _go_to_parts(self) -> None:
+        fields = self.writing.fields
+        empty = next((part for part in NEEDED_PARTS if not fields[part].toPlainText().strip()), NEEDED_PARTS[0])
+        self.tabs.setCurrentWidget(self.writing)
+        self.writing.parts.setCurrentRow(list(fields).index(empty))
+        fields[empty].setFocus()
 
     def _update_now(self) -> None:
         self.save()

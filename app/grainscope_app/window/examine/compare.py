@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QRectF
-from PySide6.QtWidgets import QSplitter, QTabWidget
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from grainscope.case import Note, NoteKind
 from grainscope.case.versions.links import Pair
@@ -28,7 +28,7 @@ from grainscope_app.window.versions.side import Side
 from grainscope_app.window.viewer.layers import PHOTO, Looks
 from grainscope_app.window.viewer.legend import Legend
 from grainscope_app.window.viewer.marks import closed_path
-from grainscope_app.window.viewer.pane import Tool
+from grainscope_app.window.viewer.pane import Pane, Tool
 from grainscope_app.window.viewer.viewpoint import Box
 from grainscope_app.window.widgets.parts import STRETCH, action_button, column, divider, frame, row
 
@@ -72,7 +72,7 @@ class ComparePage(QSplitter):
         self.canvas = frame(self._column)
         modes = row(*(action_button(actions[mode], text) for mode, text in _MODES.items()), gap=2)
         tools = row(*(action_button(actions[key]) for key in _TOOLS), gap=2)
-        zoom = zoom_bar(actions, self.viewing, lambda: self.leading)
+        zoom = zoom_bar(actions, self.viewing, lambda: self.pane)
         self.addWidget(
             frame(column(frame(row(modes, divider(), tools, STRETCH, zoom, margin=4), "bar"), self.canvas, gap=0))
         )
@@ -96,6 +96,14 @@ class ComparePage(QSplitter):
         if not self.aligned.isHidden():
             return self.aligned.main
         return next((side.view for side in self.pair[::-1] if side.examination.photo), self.pair[0].view)
+
+    @property
+    def pane(self) -> Pane:
+        return self.leading.pane
+
+    @property
+    def in_sight(self) -> QWidget:
+        return self.canvas
 
     def begin(self, selected: Sequence[int]) -> None:
         """With a new selection, open on that. Or go on as before."""

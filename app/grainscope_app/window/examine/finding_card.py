@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QFrame, QLayout, QWidget
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPixmap
+from PySide6.QtWidgets import QFrame, QLabel, QLayout, QWidget
 
 from grainscope.case import Judgement, Role, Sides, Subject
 from grainscope.decision import error_rates
 from grainscope.model.finding import Finding
+from grainscope.render import words
 from grainscope.runtime.text import capitalised
 from grainscope.runtime.version import __version__
 from grainscope_app.window.controllers.judging import Judging, acts_as, author
@@ -19,11 +20,13 @@ from grainscope_app.window.examine.adoption import Adoption
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.second_opinions import SecondOpinions
 from grainscope_app.window.examine.sides import SidesDialog
+from grainscope_app.window.viewer.tiles import as_image
 from grainscope_app.window.widgets.parts import STRETCH, Label, button, column, frame, restyle, row, tooltip
 
 STRENGTH = "The deciding statistic over its threshold: 1 is just enough. It is not a probability."
 UNDECIDED = "The test cannot tell which part is the original: an alteration, if there was one, may lie in the other."
 NO_PROBABILITY = "That is a count, and not the probability that this photo was altered."
+STRIP_WIDTH = 264
 _LEFT = Qt.AlignmentFlag.AlignLeft
 _VERBS = {Judgement.CONFIRMED: "Confirm", Judgement.DISMISSED: "Dismiss"}
 
@@ -42,13 +45,15 @@ class RegionCard(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         rarity = finding.rarity
-        self.rarity = Label(f"Rarity: {rarity.words}" if rarity else f"{finding.strength:.1f}× threshold", "muted")
+        self.rarity = Label(
+            rarity.label if rarity else f"{finding.strength:.1f} times the threshold", "muted", wrap=True
+        )
         self.rarity.setToolTip(tooltip(f"{rarity.sentence} {NO_PROBABILITY}" if rarity else STRENGTH))
         self.sides = Label(role="warning", wrap=True)
         self.swap = button("Swap sides…", self._ask_for_sides)
         self._details: QWidget | None = None
         self._statement = column(gap=6)
-        self._column = column(row(heading, STRETCH, self.rarity), self._statement, self.sides, margin=10, gap=6)
+        self._column = column(heading, self._statement, self.rarity, self.sides, margin=10, gap=6)
         self.setLayout(self._column)
 
     @property
@@ -97,6 +102,7 @@ class RegionCard(QFrame):
         flagged = finding.label in [each.label for each in analysis.findings]
         strength = f"at {finding.strength:.1f} times the threshold" if flagged else "below the threshold for a finding"
         entries: dict[str, Sequence[QWidget | QLayout]] = {
+            "Beside other words": self._words(),
             "Where": [_small(where)],
             "Seen by": [_small(f"{traces}, {strength}.{decided}")],
             "Innocent causes to rule out": causes,
@@ -108,6 +114,16 @@ class RegionCard(QFrame):
         )
         explanation.setContentsMargins(0, 2, 0, 4)
         return explanation
+
+    def _words(self) -> list[QWidget]:
+        if not (self.finding.compared and (photo := self._examination.photo)):
+            return []
+        strip = QPixmap.fromImage(as_image(words.word_strip(photo.upright(), self.finding)))
+        strip.setDevicePixelRatio(max(1.0, strip.width() / STRIP_WIDTH))
+        picture = QLabel(pixmap=strip, scaledContents=True)
+        picture.setFixedSize(strip.deviceIndependentSize().toSize())
+        picture.setAccessibleName(words.CAPTION)
+        return [picture, Label(words.CAPTION, "muted", wrap=True)]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.picked.emit(self.finding)

@@ -31,12 +31,15 @@ from grainscope_app.window.triage.strip import Strip
 from grainscope_app.window.viewer.layers import PHOTO, Group, Looks
 from grainscope_app.window.viewer.marks import closed_path
 from grainscope_app.window.viewer.navigator import Navigator
-from grainscope_app.window.viewer.pane import Tool
+from grainscope_app.window.viewer.pane import Pane, Tool
 from grainscope_app.window.viewer.viewpoint import Box
+from grainscope_app.window.views.panel import ViewsPanel
 from grainscope_app.window.widgets.parts import STRETCH, action_button, column, divider, frame, row
 
 ARRANGEMENTS = ("single", "side-by-side", "swipe", "grid")
-TOOLS = {"pan": Tool.PAN, "select": Tool.SELECT, "box": Tool.BOX, "outline": Tool.OUTLINE, "shadows": Tool.PAN}
+MARKING = ("shadows", "ruler")
+TOOLS = {"pan": Tool.PAN, "select": Tool.SELECT, "box": Tool.BOX, "outline": Tool.OUTLINE}
+TOOLS |= dict.fromkeys(MARKING, Tool.PAN)
 ROOM = 1.6  # A region is shown with enough around it to judge it against.
 
 
@@ -49,7 +52,7 @@ class ExaminePage(QSplitter):
         self.viewing = Viewing(self, Looks())
         self.examination = Examination(session, self.viewing.looks)
         self.canvas = Canvas(self.examination, self.viewing)
-        self.shadows = ShadowTool(self.examination, self.canvas.layered.pane)
+        self.shadows = ShadowTool(self.examination, self.canvas.layered.pane, notebook)
         self.video = VideoPanel(session, batch)
         self._exhibits = exhibits
         self.strip = Strip(exhibits, actions)
@@ -59,17 +62,22 @@ class ExaminePage(QSplitter):
         self.layers = LayersPanel(self.viewing, [self.examination])
         self.file, self.glance = FileTab(self.examination), AtAGlance(session, exhibits)
         self.pattern = PatternPanel(self.examination, actions)
+        self.views = ViewsPanel(self.examination, notebook)
         self.notes = NotesPanel(self.examination, notebook, actions)
         self.tabs = QTabWidget(documentMode=True, usesScrollButtons=False)
         self.tabs.setAccessibleName("About this photo")
         self.tabs.tabBar().setExpanding(True)
-        panels = self.findings, self.layers, self.pattern, self.file, self.notes
-        for title, panel in zip(("Answers", "Layers", "Pattern", "File", "Notes"), panels, strict=True):
+        self.tabs.tabBar().setObjectName("many")
+        panels = self.findings, self.layers, self.pattern, self.views, self.file, self.notes
+        for title, panel in zip(("Answers", "Layers", "Pattern", "Views", "File", "Notes"), panels, strict=True):
             self.tabs.addTab(panel, title)
         self._left = frame(column(self.navigator, self.strip, gap=0))
         self._left.setMinimumWidth(180)
         self._middle = QStackedWidget()
-        self._middle.addWidget(viewer := frame(column(self._tool_bar(), self.glance, self.canvas, self.shadows, gap=0)))
+        self._shown = QStackedWidget()
+        self._shown.addWidget(frame(column(self.canvas, self.shadows, gap=0)))
+        self._shown.addWidget(self.views.sheet)
+        self._middle.addWidget(viewer := frame(column(self._tool_bar(), self.glance, self._shown, gap=0)))
         self._middle.addWidget(self.video)
         self._middle.setMinimumWidth(viewer.minimumSizeHint().width())
         self.tabs.setMinimumWidth(320)
@@ -77,7 +85,7 @@ class ExaminePage(QSplitter):
             self.addWidget(part)
         self.setStretchFactor(1, 1)
         self.setSizes([236, 790, 340])
-        self._revealed: Finding | None = None
+        self._revealed: object = None
         self._visited: Finding | None = None
         self._pending_view: Note | None = None
         session.exhibit_changed.connect(self._follow_exhibit)
@@ -93,11 +101,30 @@ class ExaminePage(QSplitter):
         notebook.added.connect(lambda: self.tabs.setCurrentWidget(self.notes))
         actions.bind({key: partial(self.canvas.arrange, key) for key in ARRANGEMENTS})
         actions.bind({key: partial(self.canvas.use, tool) for key, tool in TOOLS.items()})
-        actions["shadows"].toggled.connect(self._show_shadows)
+        actions.bind(dict.fromkeys((*ARRANGEMENTS, "box", "outline", *MARKING), self._leave_views))
+        actions.bind({"views": partial(self.tabs.setCurrentWidget, self.views)})
+        for key in MARKING:
+            actions[key].toggled.connect(self._follow_marking)
+        self.views.drawn.connect(self._take_drawing)
+        self.views.sheet.moved.connect(self.viewing.moved)
+        self.tabs.currentChanged.connect(self._follow_tab)
 
     @property
     def leading(self) -> View:
         return self.canvas.leading
+
+    @property
+    def shows_views(self) -> bool:
+        return self.tabs.currentWidget() is self.views
+
+    @property
+    def pane(self) -> Pane:
+        """The one that the zoom commands act on."""
+        return self.views.sheet.pane if self.shows_views else self.leading.pane
+
+    @property
+    def in_sight(self) -> QWidget:
+        return self.views.sheet if self.shows_views else self.canvas
 
     @property
     def shows_video(self) -> bool:
@@ -147,7 +174,7 @@ class ExaminePage(QSplitter):
             return frame(row(*(action_button(self._actions[key]) for key in keys), gap=2))
 
         parts = buttons(*ARRANGEMENTS, "flicker"), divider(), buttons(*TOOLS, "bookmark")
-        zoom = zoom_bar(self._actions, self.viewing, lambda: self.leading)
+        zoom = zoom_bar(self._actions, self.viewing, lambda: self.pane)
         return frame(row(*parts, STRETCH, zoom, margin=4), "bar")
 
     def _follow_exhibit(self) -> None:
@@ -172,10 +199,11 @@ class ExaminePage(QSplitter):
         self.examination.open(self._session.exhibit if self.isVisible() and not video else None)
 
     def _reveal_chosen(self) -> None:
-        """A finding is shown with the layer that decided it."""
-        if (chosen := self.examination.chosen) is not self._revealed:
-            self._revealed = chosen
-            self.viewing.looks.reveal(chosen.layer if chosen else None)
+        """A finding is shown with the layer that decided it, and any other photo with the best evidence it has."""
+        chosen, evidence = self.examination.chosen, self.examination.evidence
+        if (wanted := (chosen, key := evidence.spec.key if evidence else None)) != self._revealed:
+            self._revealed = wanted
+            self.viewing.looks.reveal(key, masks=chosen is None)
         if self.examination.ready and (note := self._pending_view) and note.box:
             self._pending_view = None
             if "looks" in note.view:
@@ -197,23 +225,40 @@ class ExaminePage(QSplitter):
         if tool is Tool.SELECT and corners:
             (left, top), (right, bottom) = corners[0], corners[2]
             self.examination.select((left, top, right - left, bottom - top))
-            self.tabs.setCurrentWidget(self.pattern)
+            self.tabs.setCurrentWidget(self.views if self.shows_views else self.pattern)
         elif tool is Tool.SELECT:
             self.examination.select(None)
         elif corners and self.examination.exhibit is not None:
             self._notebook.add(Note(self.examination.exhibit, NoteKind.REGION, points=tuple(corners)))
             self._actions["pan"].trigger()
 
-    def _show_shadows(self, shown: bool) -> None:
-        if shown:
+    def show_marks(self, key: str) -> None:
+        """Go to the shadows, reflections or ruler with this key."""
+        self._actions["shadows"].setChecked(True)
+        self.shadows.show_marks(key)
+
+    def _follow_marking(self) -> None:
+        if marking := any(self._actions[key].isChecked() for key in MARKING):
             self._actions["single"].trigger()
-        self.shadows.setVisible(shown)
+            self.shadows.begin(ruler=self._actions["ruler"].isChecked())
+        self.shadows.setVisible(marking)
+
+    def _follow_tab(self) -> None:
+        self._shown.setCurrentIndex(self.shows_views)
+        self.viewing.moved.emit()
+
+    def _leave_views(self) -> None:
+        if self.shows_views:
+            self.tabs.setCurrentWidget(self.layers)
 
     def add_note(self) -> None:
         assert self.examination.exhibit is not None
         self._notebook.add(Note(self.examination.exhibit))
 
     def bookmark(self) -> None:
+        if self.shows_views:
+            self.views.bookmark()
+            return
         examination, looks = self.examination, self.viewing.looks
         assert examination.exhibit is not None
         height, width = examination.stack.shape

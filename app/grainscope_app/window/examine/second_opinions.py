@@ -9,7 +9,7 @@ from grainscope_app.window.controllers.judging import Judging, acts_as, author
 from grainscope_app.window.controllers.notebook import Notebook
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.dialogs.form import TextDialog
-from grainscope_app.window.widgets.parts import STRETCH, Label, button, column, frame, row
+from grainscope_app.window.widgets.parts import STRETCH, Label, button, column, frame, restyle, row
 
 
 class SecondOpinions(QWidget):
@@ -36,6 +36,9 @@ class SecondOpinions(QWidget):
         name = case.people.acting().name
         given = any(person_of(each.who) == name and not each.outdated for each in opinions)
         self.said.setText("\n".join(map(_words, opinions)))
+        restyle(
+            self.said, "role", "reviewer" if all(each.agrees and not each.outdated for each in opinions) else "warning"
+        )
         self.said.setVisible(bool(opinions))
         self._buttons.setVisible(reviewing)
         self.agree.setVisible(not given)

@@ -8,8 +8,9 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from grainscope.shadows.geometry import MAX_PAIRS, MIN_RADIUS, Pair, Point, nearest_place, region, solve, wedges
-from grainscope.shadows.wording import AGREEING, CONFLICTING, REGION
+from grainscope.shadows.drawing import drawing
+from grainscope.shadows.geometry import MAX_PAIRS, MIN_RADIUS, Pair, Point, nearest_place
+from grainscope.shadows.wording import Kind
 from grainscope_app.window.viewer.pane import GRIP, Pane
 
 FURTHEST, ROOM = 4.0, 1.25
@@ -27,8 +28,10 @@ class Overlay(QWidget):
         super().__init__(pane)
         self.pairs: tuple[Pair, ...] = ()
         self.chosen: int | None = None
+        self.kind = Kind.SHADOWS
         self.radii = 4.0, 4.0
-        """Of the next pair."""
+        """Of the next pair, like `role`."""
+        self.role = ""
         self.editable = False
         self._pane = pane
         self._handle: Handle | None = None
@@ -48,7 +51,7 @@ class Overlay(QWidget):
 
     def meeting_place(self) -> Point | None:
         """None if the wedges do not meet, or only so far away that the photo would be a speck."""
-        directed = [pair for pair in self.pairs if pair.has_direction]
+        directed = [pair for pair in self.pairs if pair.has_direction and self.kind is not Kind.RULER]
         return nearest_place(directed, self._pane.shape, FURTHEST) if len(directed) > 1 else None
 
     def show_meeting_place(self) -> None:
@@ -89,7 +92,7 @@ class Overlay(QWidget):
         if self._handle is None and len(self.pairs) < MAX_PAIRS:
             place = self._in_photo(position)
             self.chosen, self._handle, self._new = len(self.pairs), "end", True
-            self.pairs = (*self.pairs, Pair(place, place, *self.radii))
+            self.pairs = (*self.pairs, Pair(place, place, *self.radii, self.role))
         self.changed.emit()
 
     def _drag(self, position: QPointF) -> None:
@@ -121,7 +124,7 @@ class Overlay(QWidget):
         near: list[tuple[float, int, Handle]] = []
         for index, pair in enumerate(self.pairs):
             near += [(dist(place, pair.start), index, "start"), (dist(place, pair.end), index, "end")]
-            rims: list[tuple[Point, float, Handle]] = [(*pair[::2], "start_radius"), (*pair[1::2], "end_radius")]
+            rims: list[tuple[Point, float, Handle]] = [(*pair.discs[0], "start_radius"), (*pair.discs[1], "end_radius")]
             near += [(abs(dist(place, at) - radius), index, rim) for at, radius, rim in rims if radius * zoom > GRIP]
         distance, index, handle = min(near, default=(GRIP / zoom, 0, "start"))
         return (index, handle) if distance < GRIP / zoom else (None, None)
@@ -139,18 +142,15 @@ class Overlay(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (self.pairs and self._pane.shape[0]):
             return
-        solution = solve(self.pairs)
         box = QRectF(*self._pane.box).adjusted(-2, -2, 2, 2)
-        within = box.left(), box.top(), box.width(), box.height()
-        colours = [CONFLICTING if index in solution.conflict else AGREEING for index in range(len(self.pairs))]
+        drawn = drawing(self.kind, self.pairs, (box.left(), box.top(), box.width(), box.height()))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index, corners in wedges(self.pairs, solution, within):
-                self._shade(painter, corners, colours[index], 60 if index == self.chosen else 28)
-            for behind in (False, True) if sum(pair.has_direction for pair in self.pairs) > 1 else ():
-                self._shade(painter, region(self.pairs, within, behind), REGION, 170)
+            for corners, colour, opacity, index in drawn.shades:
+                chosen = index is not None and index == self.chosen
+                self._shade(painter, corners, colour, round(255 * opacity) + 32 * chosen)
             for index, pair in enumerate(self.pairs):
-                self._draw_pair(painter, pair, index, QColor(colours[index]))
+                self._draw_pair(painter, pair, index, QColor(drawn.colours[index]))
 
     def _shade(self, painter: QPainter, corners: Sequence[Point], name: str, alpha: int) -> None:
         colour = QColor(name)

@@ -7,29 +7,35 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFrame, QLineEdit, QSizePolicy
 
-from grainscope.case import Change, Role
-from grainscope.case.examinations.shadows import Construction, constructions, save_construction, titled
+from grainscope.case import Change, Role, Subject
+from grainscope.case.examinations.shadows import GEOMETRY, Construction, constructions, save_construction, titled
 from grainscope.errors import GrainscopeError
 from grainscope.runtime.text import capitalised
-from grainscope.shadows.geometry import MIN_RADIUS
+from grainscope.shadows.geometry import LONGEST, MIN_RADIUS
+from grainscope.shadows.perspective import Line
 from grainscope.shadows.wording import Kind
+from grainscope_app.window.controllers.notebook import Notebook
 from grainscope_app.window.examine.examination import Examination
+from grainscope_app.window.examine.second_opinions import SecondOpinions
 from grainscope_app.window.shadows.overlay import Overlay
+from grainscope_app.window.shadows.sun_dialog import SunDialog
 from grainscope_app.window.viewer.pane import Pane
-from grainscope_app.window.widgets.parts import GAP, STRETCH, Label, button, column, icon_button, restyle, row
+from grainscope_app.window.widgets.parts import GAP, STRETCH, Label, button, column, icon_button, restyle, row, tooltip
 
 RADIUS_SHARE = 1 / 300
 """Of the photo's longer side: the uncertainty that a first pair is offered, about three pixels of a fitted view."""
 _HINTS = {
     Kind.SHADOWS: "Drag from a point on a shadow to the point that casts it. Mark the shadows of one light only.",
     Kind.REFLECTIONS: "Drag from a point on an object to its reflection. Mark the images in one flat mirror only.",
+    Kind.RULER: "Drag a length to measure it. For heights, drag along two or more level edges that run one way, two "
+    "that run another way, and each upright from its foot to its top.",
 }
 
 
 class ShadowTool(QFrame):
     """Hidden until the tool is chosen. While it shows, the left button marks pairs on `pane`."""
 
-    def __init__(self, examination: Examination, pane: Pane) -> None:
+    def __init__(self, examination: Examination, pane: Pane, notebook: Notebook) -> None:
         super().__init__()
         self._examination = examination
         self.overlay = Overlay(pane)
@@ -37,18 +43,30 @@ class ShadowTool(QFrame):
         self._undo: list[Construction] = []
         self._kept: list[Construction] = []
         self._shape = 0, 0
+        self._ruler = False
         self.choice = QComboBox(minimumContentsLength=14)
         self.choice.setAccessibleName("Marks")
         self.choice.activated.connect(self._choose)
         self._ends = Label(), Label()
         self.radii = self._radius_box("Uncertainty of the start"), self._radius_box("Uncertainty of the end")
         self.remove_pair = button("Remove pair", self._remove_pair)
+        self.role = QComboBox()
+        self.role.setAccessibleName("What the next line is")
+        self.role.addItems([f"Next: {each.words}" for each in Line])
+        self.role.setCurrentIndex(list(Line).index(Line.LENGTH))
+        self.role.activated.connect(self._show_state)
+        self.metres = QDoubleSpinBox(maximum=LONGEST, prefix="Known: ", suffix=" m", singleStep=0.1)
+        self.metres.setSpecialValueText("Length unknown")
+        self.metres.setKeyboardTracking(False)
+        self.metres.setAccessibleName("Known length of the chosen line")
+        self.metres.valueChanged.connect(lambda metres: self._change_chosen(metres=metres))
+        self.sun = button("Sun…", self._ask_about_sun, "sun")
         self.locate = icon_button("crosshair", "Show where the wedges meet", self.overlay.show_meeting_place)
         self.undo = icon_button("undo-2", "Undo the last change to the marks", self._take_back)
         self.remove = icon_button("trash-2", "Remove these marks", lambda: self._change(removed=True))
         self.result = Label(wrap=True, selectable=True)
         self.result.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.result.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)  # The photo must not move during a drag.
+        self.result.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 6)  # The photo must not move during a drag.
         self.text = QLineEdit(placeholderText="Your comment")
         self.text.setAccessibleName("Comment on the marks")
         self.text.editingFinished.connect(self._keep_typing)
@@ -56,7 +74,9 @@ class ShadowTool(QFrame):
         self.in_report.clicked.connect(lambda checked: self._change(in_report=checked))
         uncertainties = self._ends[0], self.radii[0], self._ends[1], self.radii[1]
         top = row(self.choice, self.locate, STRETCH, *uncertainties, self.remove_pair, self.undo, self.remove, gap=6)
-        self.setLayout(column(top, self.result, row(self.text, self.in_report), margin=GAP, gap=6))
+        self.second_opinions = SecondOpinions(examination.session, notebook)
+        bottom = row(self.role, self.metres, self.sun, self.text, self.in_report)
+        self.setLayout(column(top, self.result, bottom, self.second_opinions, margin=GAP, gap=6))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
         self.overlay.changed.connect(self._show_state)
@@ -95,12 +115,30 @@ class ShadowTool(QFrame):
             self.overlay.radii = radius, radius
         if self.current is None and exhibit is not None and self.isVisible():
             kept = constructions(self._examination.session.case, exhibit)
-            self._open(kept[-1] if kept else Construction(exhibit))
+            kept = [each for each in kept if (each.kind is Kind.RULER) == self._ruler]
+            self._open(kept[-1] if kept else Construction(exhibit, Kind.RULER if self._ruler else Kind.SHADOWS))
         self._show_state()
 
     def _follow_case(self, change: Change) -> None:
-        if change.kind in ("acting", "person"):
+        if change.is_judgement or change.kind == "person":
             self._show_state()
+            self._show_opinions()
+
+    def _show_opinions(self) -> None:
+        current = self.current
+        subject = Subject(current.exhibit, GEOMETRY, current.key) if current and current.key else None
+        self.second_opinions.display(subject, "the marks")
+
+    def show_marks(self, key: str) -> None:
+        if kept := [each for each in self._kept if each.key == key]:
+            self._open(kept[0])
+
+    def begin(self, ruler: bool) -> None:
+        """Go to the latest ruler, or to the latest shadows or reflections, unless such marks are in hand."""
+        self._ruler = ruler
+        if self.current and (self.current.kind is Kind.RULER) != ruler:
+            self._leave()
+        self._follow_exhibit()
 
     def _open(self, construction: Construction, chosen: int | None = None) -> None:
         self.current = construction
@@ -112,7 +150,9 @@ class ShadowTool(QFrame):
         self.choice.setCurrentIndex(same.index(True))
         self.text.setText(construction.text)
         self.in_report.setChecked(construction.in_report)
+        self.overlay.kind = construction.kind
         self.overlay.display(construction.pairs, chosen)
+        self._show_opinions()
         self._show_state()
 
     def _choose(self, index: int) -> None:
@@ -132,30 +172,53 @@ class ShadowTool(QFrame):
         self.locate.setEnabled(overlay.meeting_place() is not None)
         self.undo.setEnabled(editable and bool(self._undo))
         if overlay.chosen is not None:
-            overlay.radii = overlay.pairs[overlay.chosen][2:]
+            overlay.radii = overlay.pairs[overlay.chosen].radii
         kind = current.kind if current else Kind.SHADOWS
         for label, box, end, radius in zip(self._ends, self.radii, kind.ends, overlay.radii, strict=True):
             label.setText(f"{capitalised(end)} ±")
             with QSignalBlocker(box):
                 box.setValue(radius)
-        shown = Construction(0, kind, overlay.pairs)
-        if len(shown.pairs) < 2 and editable:
+        self._show_ruler(kind is Kind.RULER, editable)
+        self.sun.setVisible(kind is Kind.SHADOWS)
+        self.sun.setEnabled(editable)
+        shown = Construction(0, kind, overlay.pairs, sighting=current.sighting if current else None)
+        if len(shown.pairs) < (1 if kind is Kind.RULER else 2) and editable and not shown.sighting:
             self._say(f"{_HINTS[kind]} Drag a point to move it, and use the right button to pan.", "muted")
         else:
-            self._say(
-                shown.statement if shown.pairs else "Nothing is marked.", "strong" * bool(shown.solution.conflict)
-            )
+            words = f"{shown.statement} {shown.sun_words(self._shape)}" if shown.pairs or shown.sighting else ""
+            self._say(words or "Nothing is marked.", "strong" if shown.solution.conflict else "small")
+
+    def _show_ruler(self, ruler: bool, editable: bool) -> None:
+        overlay = self.overlay
+        overlay.role = list(Line)[self.role.currentIndex()] if ruler else ""
+        chosen = None if overlay.chosen is None else overlay.pairs[overlay.chosen]
+        self.locate.setVisible(not ruler)
+        self.role.setVisible(ruler)
+        self.role.setEnabled(editable)
+        self.metres.setVisible(ruler)
+        self.metres.setEnabled(editable and chosen is not None and chosen.role in (Line.UPRIGHT, Line.LENGTH))
+        with QSignalBlocker(self.metres):
+            self.metres.setValue(chosen.metres if chosen else 0)
+
+    def _ask_about_sun(self) -> None:
+        if (current := self.current) and (photo := self._examination.photo):
+            ruler = next((each.pairs for each in reversed(self._kept) if each.kind is Kind.RULER and each.key), ())
+            SunDialog(self.window(), photo, ruler, current.sighting, lambda given: self._change(sighting=given)).open()
 
     def _say(self, words: str, role: str) -> None:
         self.result.setText(words)
+        self.result.setToolTip(tooltip(words))
         restyle(self.result, "role", role)
 
     def _resize(self) -> None:
         overlay = self.overlay
         overlay.radii = self.radii[0].value(), self.radii[1].value()
-        if (at := overlay.chosen) is not None:
-            pair = overlay.pairs[at]._replace(start_radius=overlay.radii[0], end_radius=overlay.radii[1])
-            self._change(pairs=(*overlay.pairs[:at], pair, *overlay.pairs[at + 1 :]))
+        self._change_chosen(start_radius=overlay.radii[0], end_radius=overlay.radii[1])
+
+    def _change_chosen(self, **changes: Any) -> None:
+        if (at := self.overlay.chosen) is not None:
+            pairs = self.overlay.pairs
+            self._change(pairs=(*pairs[:at], pairs[at]._replace(**changes), *pairs[at + 1 :]))
 
     def _remove_pair(self) -> None:
         at, self.overlay.chosen = self.overlay.chosen, None

@@ -96,7 +96,7 @@ class MainWindow(QMainWindow):
             "export-places": lambda: self.exporter.export_places(workspace.exhibits),
             "export-list": lambda: self.exporter.export_list(workspace.exhibits),
             "export-view": lambda: self.exporter.export_view(
-                workspace.viewer.canvas, session.exhibit if workspace.page == "examine" else None
+                workspace.viewer.in_sight, session.exhibit if workspace.page == "examine" else None
             ),
             "export-layer": lambda: self.exporter.choose_layer(workspace.examine.examination),
             "quit": self.close,

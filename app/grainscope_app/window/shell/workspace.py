@@ -15,6 +15,7 @@ from grainscope_app.window.evidence.people import WorkingAs
 from grainscope_app.window.examine.compare import ComparePage
 from grainscope_app.window.examine.page import ExaminePage
 from grainscope_app.window.shell.commands import COMMANDS, Actions, Need
+from grainscope_app.window.shell.settling import settle
 from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.triage.page import TriagePage
 from grainscope_app.window.widgets.parts import STRETCH, ElidedLabel, action_button, button, column, frame, row
@@ -36,6 +37,7 @@ class Workspace(QWidget):
         self.examine = ExaminePage(session, self.exhibits, batch, notebook, actions)
         self.compare = ComparePage(session, self.exhibits, notebook, actions)
         self.report = ReportView()
+        self.report.followed.connect(partial(settle, self, session, actions))
         self._reported: Case | None = None
         self.pages, self._tabs = QStackedWidget(), QTabBar(expanding=False)
         self._tabs.setObjectName("pages")
@@ -67,8 +69,8 @@ class Workspace(QWidget):
                 "next": partial(self.exhibits.step, 1),
                 "previous": partial(self.exhibits.step, -1),
                 "filter": self._focus_filter,
-                "fit": lambda: self.viewer.viewing.viewpoint.fit(),
-                "actual": lambda: self.viewer.leading.pane.magnify(1),
+                "fit": lambda: self.viewer.pane.viewpoint.fit(),
+                "actual": lambda: self.viewer.pane.magnify(1),
                 "zoom-in": partial(self._zoom, closer=True),
                 "zoom-out": partial(self._zoom, closer=False),
                 "next-finding": lambda: self.viewer.step(1),
@@ -156,8 +158,8 @@ class Workspace(QWidget):
         box.selectAll()
 
     def _zoom(self, closer: bool) -> None:
-        pane = self.viewer.leading.pane
-        now = pane.magnification
+        pane = self.viewer.pane
+        now = pane.magnification if pane.shape[0] else 1
         steps = [step for step in ZOOM_STEPS if (step > now * 1.05 if closer else step < now / 1.05)]
         if steps:
             pane.magnify(steps[0] if closer else steps[-1])

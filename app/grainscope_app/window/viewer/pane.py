@@ -87,6 +87,8 @@ class Pane(pg.GraphicsView):  # type: ignore[misc]
         return self.viewpoint.zoom(self.shape, self.extent) * self.devicePixelRatioF()
 
     def magnify(self, magnification: float, about: QPointF | None = None) -> None:
+        if not self.shape[0]:
+            return
         x, y = self.viewpoint.centre(self.shape) if about is None else (about.x(), about.y())
         self.viewpoint.zoom_about(x, y, magnification / self.devicePixelRatioF(), self.shape, self.extent)
 

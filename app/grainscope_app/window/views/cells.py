@@ -2,7 +2,8 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from grainscope.views.sheet import CURVE_COLOURS, Listing, Picture, Plot
@@ -12,7 +13,7 @@ from grainscope_app.window.viewer.pane import Pane
 from grainscope_app.window.viewer.sources import Source
 from grainscope_app.window.viewer.tiles import StyledLayer
 from grainscope_app.window.viewer.viewpoint import Shape, Viewpoint
-from grainscope_app.window.widgets.parts import GAP, ElidedLabel, column
+from grainscope_app.window.widgets.parts import GAP, STRETCH, ElidedLabel, column, icon_button, row
 from grainscope_app.window.widgets.theme import themes
 
 
@@ -21,12 +22,17 @@ class Cell(QWidget):
         super().__init__()
         self.title = ElidedLabel(role="section")
         self.title.setContentsMargins(GAP, 3, 0, 3)
-        self.setLayout(layout := column(self.title, body, *below, gap=0))
+        self.alone = icon_button("maximize", "Show this alone, or all again", lambda: None)
+        self.alone.setCheckable(True)
+        self.alone.setProperty("role", "quiet")
+        self.alone.setIconSize(QSize(12, 12))
+        self.setLayout(layout := column(row(self.title, STRETCH, self.alone, gap=0), body, *below, gap=0))
         layout.setStretch(1, 1)
 
     def release(self) -> None:
         """Let go of what is shown."""
         self.hide()
+        self.alone.setChecked(False)
 
 
 class PictureCell(Cell):
@@ -60,7 +66,10 @@ class PlotCell(Cell):
         self.plot.setMouseEnabled(False, False)
         self.plot.setAcceptDrops(False)
         self.plot.hideButtons()
-        self._key = self.plot.addLegend(offset=(2, -2), verSpacing=-6)
+        self._key = self.plot.addLegend(offset=(-1, 1), verSpacing=-8, labelTextSize="8pt")
+        self.plot.getPlotItem().setContentsMargins(0, 4, 8, 0)
+        self._small = QFont(self.font())
+        self._small.setPixelSize(11)
 
     def display(self, plot: Plot) -> None:
         theme = themes.current
@@ -74,8 +83,8 @@ class PlotCell(Cell):
             drawn.setPen(theme.disabled)
             drawn.setTextPen(theme.muted)
             drawn.setTicks([list(axis.ticks)])
-            drawn.setStyle(tickLength=3, hideOverlappingLabels=False)
-            drawn.setLabel(axis.label)
+            drawn.setStyle(tickLength=3, tickFont=self._small, hideOverlappingLabels=False)
+            drawn.setLabel(axis.label, **{"font-size": "11px", "color": theme.muted})
         for (name, curve), colour in zip(plot.curves.items(), CURVE_COLOURS, strict=False):
             if plot.bars:
                 edges = np.append(plot.places, plot.places[-1] + 1) - 0.5
@@ -94,7 +103,6 @@ class ListingCell(Cell):
         super().__init__(self.list)
         self._listing = Listing("", ())
         self.list.setProperty("role", "mono")
-        self.list.setUniformItemSizes(True)
         self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.list.currentRowChanged.connect(self._follow)
 

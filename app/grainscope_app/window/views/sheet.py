@@ -8,10 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from grainscope.views import DECIDES_NOTHING
-from grainscope.views.sheet import Listing, Picture, Plot, Sheet
+from grainscope.views.sheet import Picture, Plot, Sheet
+from grainscope_app.window.viewer.layers import Group, ViewLayer
 from grainscope_app.window.viewer.legend import Legend
 from grainscope_app.window.viewer.pane import Pane
 from grainscope_app.window.viewer.sources import Converted, MapSource, Pyramid, Source
+from grainscope_app.window.viewer.tiles import StyledLayer
 from grainscope_app.window.viewer.viewpoint import Viewpoint
 from grainscope_app.window.views.cells import Cell, ListingCell, PictureCell, PlotCell
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, column, frame, row
@@ -38,10 +40,15 @@ def prepare(sheet: Sheet) -> Prepared:
 class SheetView(QWidget):
     followed = Signal(int)
     """An offset in the file that the examiner wants to see."""
+    moved = Signal()
+    """The zoom, or the picture in sight."""
 
     def __init__(self) -> None:
         super().__init__()
         self.viewpoint = Viewpoint()
+        self._no_pane = Pane(self.viewpoint, "")
+        self._no_pane.setParent(self)
+        self._no_pane.hide()
         self.shown: Prepared | None = None
         self.cells: list[Cell] = []
         self._spare: defaultdict[type, list[Cell]] = defaultdict(list)
@@ -57,8 +64,10 @@ class SheetView(QWidget):
         themes.changed.connect(self._redraw)
 
     @property
-    def pane(self) -> Pane | None:
-        return next((cell.pane for cell in self.cells if isinstance(cell, PictureCell)), None)
+    def pane(self) -> Pane:
+        """That of the first picture in sight; an empty one if there is none."""
+        seen = (cell for cell in self.cells if isinstance(cell, PictureCell) and not cell.isHidden())
+        return next((cell.pane for cell in seen), self._no_pane)
 
     def tell(self, title: str, words: str) -> None:
         """Show words in the place of a sheet."""
@@ -86,9 +95,11 @@ class SheetView(QWidget):
         for cell in earlier:
             if cell not in self.cells:
                 cell.release()
-        self._legend.display(self.pane.layers if self.pane and one_legend else ())
+        self._legend.display(
+            [StyledLayer(ViewLayer(each.spec, Group.AID), each.spec, 1) for each in prepared.sources][:1]
+        )
         self._legend.setVisible(one_legend)
-        self._arrange(sheet)
+        self._arrange()
 
     def _redraw(self) -> None:
         if self.shown:
@@ -101,25 +112,33 @@ class SheetView(QWidget):
         return cell
 
     def _made(self, kind: type[Cell]) -> Cell:
-        if kind is ListingCell:
-            (listing := ListingCell()).followed.connect(self.followed)
-            return listing
-        return PictureCell(self.viewpoint) if kind is PictureCell else PlotCell()
+        cell = PictureCell(self.viewpoint) if kind is PictureCell else PlotCell() if kind is PlotCell else ListingCell()
+        cell.alone.clicked.connect(self._arrange)
+        if isinstance(cell, PictureCell):
+            cell.pane.moved.connect(self.moved)
+        elif isinstance(cell, ListingCell):
+            cell.followed.connect(self.followed)
+        return cell
 
-    def _arrange(self, sheet: Sheet) -> None:
-        if sheet.panels and isinstance(sheet.panels[0], Listing):  # The structure beside the bytes, the strings below.
-            places, widths, heights = [(0, 0, 1, 1), (0, 1, 1, 1), (1, 0, 1, 2)], [27, 73], [3, 2]
+    def _arrange(self) -> None:
+        shown = [cell for cell in self.cells if cell.alone.isChecked()] or self.cells
+        if len(shown) > 1 and isinstance(shown[0], ListingCell):  # The structure beside the bytes, the strings below.
+            places, widths, heights = [(0, 0, 1, 1), (0, 1, 1, 1), (1, 0, 1, 2)], [1, 2], [3, 2]
         else:
-            across = max(range(1, MOST_ACROSS + 1), key=lambda across: self._size_of_each(sheet, across))
-            places = [(*divmod(index, across), 1, 1) for index in range(len(self.cells))]
-            widths, heights = [1] * across, [1] * max(1, -(-len(self.cells) // across))
-        for cell, place in zip(self.cells, places, strict=True):
+            across = max(range(1, MOST_ACROSS + 1), key=lambda across: self._size_of_each(len(shown), across))
+            places = [(*divmod(index, across), 1, 1) for index in range(len(shown))]
+            widths, heights = [1] * across, [1] * max(1, -(-len(shown) // across))
+        for cell in self.cells:
+            self._grid.removeWidget(cell)
+        for cell, place in zip(shown, places, strict=True):
             self._grid.addWidget(cell, *place)
-            cell.show()
+        for cell in self.cells:
+            cell.setVisible(cell in shown)
         for index in range(max(self._grid.rowCount(), self._grid.columnCount())):
             self._grid.setColumnStretch(index, widths[index] if index < len(widths) else 0)
             self._grid.setRowStretch(index, heights[index] if index < len(heights) else 0)
+        self.moved.emit()
 
-    def _size_of_each(self, sheet: Sheet, across: int) -> float:
-        down = max(1, -(-len(self.cells) // across))
-        return min(self.width() / across / sheet.shape[1], (self.height() / down - 60) / sheet.shape[0])
+    def _size_of_each(self, count: int, across: int) -> float:
+        (rows, columns), down = self.shown.sheet.shape if self.shown else (1, 1), max(1, -(-count // across))
+        return min(self.width() / across / columns, (self.height() / down - 60) / rows)

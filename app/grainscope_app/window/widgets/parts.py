@@ -93,6 +93,16 @@ def button(text: str, clicked: Callable[[], object], icon: str = "", primary: bo
     return made
 
 
+def link(text: str, clicked: Callable[[], object]) -> QToolButton:
+    """Words that lead somewhere."""
+    made = QToolButton()
+    made.setText(menu_text(text))
+    made.setProperty("role", "link")
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
 def icon_button(icon: str, name: str, clicked: Callable[[], object]) -> QToolButton:
     made = QToolButton()
     set_icon(made, icon)

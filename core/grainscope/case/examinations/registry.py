@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from grainscope.case.case import Case
-from grainscope.case.examinations import camera, generation, history, shadows, tests, versions, video
+from grainscope.case.examinations import camera, generation, history, shadows, tests, versions, video, views
 from grainscope.case.examinations.answers import Answer, Point, Question
 from grainscope.case.examinations.contract import Examination, Reviewable, Scope, disputable_records
 from grainscope.case.review.second_review import Subject
@@ -18,6 +18,7 @@ EXAMINATIONS: list[Examination] = [
     camera.Camera(),
     shadows.Shadows(),
     video.Video(),
+    views.Views(),
 ]
 
 Answers = dict[Question, Answer]

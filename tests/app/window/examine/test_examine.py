@@ -147,7 +147,7 @@ def test_ticking_a_layer_leaves_every_other_tick_and_row_where_it_is(page):
         assert rows() == before | {key: (not before[key][0], before[key][1])}
 
 
-def test_a_lead_is_drawn_unlike_a_finding_and_shown_with_its_layer_only_when_chosen(analysed, page):
+def test_a_lead_is_drawn_unlike_a_finding_and_the_viewer_opens_on_its_layer(analysed, page):
     found, case = page.examination.analysis, analysed.session.case
     lead = replace(found.findings[0], label="L1", strength=0.6)
     analysis = replace(found, outcome=Outcome.NOTHING_FOUND, findings=(), leads=(lead,))
@@ -155,7 +155,8 @@ def test_a_lead_is_drawn_unlike_a_finding_and_shown_with_its_layer_only_when_cho
     until(lambda: page.examination.leads)
     (mark,) = page.leading.pane.marks
     assert (mark.label, mark.tentative, mark.colour) == ("Lead L1", True, marks.LEAD)
-    assert GREENNESS.key not in keys(page.leading)
+    assert GREENNESS.key in keys(page.leading)
+    assert page.canvas.explanation.words.text().startswith("No region was flagged.")
     analysed.commands["next-finding"].trigger()
     assert page.examination.chosen is page.examination.leads[0]
     assert GREENNESS.key in keys(page.leading)

@@ -5,8 +5,9 @@ from PySide6.QtTest import QTest
 
 from grainscope.case import Person, Role
 from grainscope.case.examinations.shadows import constructions
-from grainscope.shadows.wording import CONFLICTING, Kind
-from tests.app.window.driving import drag, examine, on_screen, settle, until
+from grainscope.shadows.drawing import CONFLICTING
+from grainscope.shadows.wording import Kind
+from tests.app.window.driving import dialog, drag, examine, on_screen, settle, until
 from tests.rendered_scenes import IN_FRONT, shadow_scene
 
 SCENE = shadow_scene(IN_FRONT, moved=2)
@@ -91,3 +92,31 @@ def test_nothing_is_marked_with_another_tool_or_by_a_reviewer(marking, window):
     drag(pane, (50, 250), (80, 100))
     assert tool.isVisible()
     assert constructions(case) == []
+
+
+def test_a_ruler_measures_and_leaves_the_shadows_alone(marking, window):
+    tool, pane, case = marking
+    drag(pane, *SCENE.pairs[0][:2])
+    window.commands["ruler"].trigger()
+    drag(pane, (50, 50), (350, 50))
+    tool.metres.setValue(3)
+    drag(pane, (50, 150), (50, 250))
+    assert "Line 2 is 100 ± 3 pixels, or 1.00 m" in tool.result.text()
+    assert [(each.kind, len(each.pairs)) for each in constructions(case)] == [(Kind.SHADOWS, 1), (Kind.RULER, 2)]
+    window.commands["shadows"].trigger()
+    assert tool.choice.currentText() == "Shadows 1"
+
+
+def test_the_sun_needs_a_zone_and_is_kept_with_the_shadows(marking):
+    tool, _, case = marking
+    tool.sun.click()
+    asking = dialog()
+    asking.numbers["latitude"].setText("51.48")
+    asking.numbers["longitude"].setText("0")
+    asking.time.setText("2021-06-21 13:02")
+    asking.submit_button.click()
+    assert "offset from UTC" in asking.complaint.text()
+    asking.time.setText("2021-06-21 13:02+01:00")
+    asking.submit_button.click()
+    assert "the sun stood 62° high" in tool.result.text()
+    assert constructions(case)[0].sighting.latitude == 51.48

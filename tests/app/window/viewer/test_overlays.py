@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
+from grainscope.methods.paper.stages import PATTERN, RESIDUAL
 from grainscope.model.analysis import MASK
 from grainscope_app.window.viewer import tiles
 from grainscope_app.window.viewer.layers import PHOTO
@@ -108,3 +109,30 @@ def test_a_layer_that_cannot_be_drawn_is_said_to_be_so(analysed):
     pane.display(pane.shape, [replace(pane.layers[-1], shown=replace(GREENNESS, colours="from a later version"))])
     pane.grab()
     assert pane.message.startswith("This view cannot be drawn.")
+
+
+def test_the_stages_change_with_the_zoom_and_a_hidden_layer_is_named(empty_case, tmp_path):
+    empty_case.open_paths([write_photo(tmp_path / "a.png", shape=(900, 1400))])
+    settle(empty_case)
+    page = examine(empty_case, "a.png")
+    page.tabs.setCurrentWidget(page.layers)
+    pane, looks, explanation = page.leading.pane, page.viewing.looks, page.canvas.explanation
+    looks.change(GREENNESS, visible=True)
+    looks.change(RESIDUAL, visible=True)
+    until(lambda: page.examination.stages)
+
+    def titles():
+        return [each.shown.title for each in page.leading.legend.layers if each.shown.kind != "mask"]
+
+    assert titles() == ["Residual's local strength"]
+    assert explanation.words.text() == page.examination.overlays.words(RESIDUAL.key)
+    assert explanation.covered.text() == "Hidden under “Noise residual”: Greenness."
+    assert page.layers.rows[GREENNESS.key].covered.isVisible()
+    pane.magnify(1)
+    assert titles() == ["Noise residual"]
+    looks.change(RESIDUAL, opacity=0.5)
+    assert not explanation.covered.isVisible()
+    looks.change(PATTERN, visible=True)
+    assert titles() == [f"Enlarged: {page.examination.overlays.trace}"]
+    pane.magnify(4)
+    assert titles() == [f"Pattern: {page.examination.overlays.trace}"]
