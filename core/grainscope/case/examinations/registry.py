@@ -4,7 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from grainscope.case.case import Case
-from grainscope.case.examinations import camera, generation, history, shadows, tests, versions, video, views
+from grainscope.case.examinations import (
+    camera,
+    generation,
+    hash_lists,
+    history,
+    other_files,
+    shadows,
+    tests,
+    versions,
+    video,
+    views,
+)
 from grainscope.case.examinations.answers import Answer, Point, Question
 from grainscope.case.examinations.contract import Examination, Reviewable, Scope, disputable_records
 from grainscope.case.review.second_review import Subject
@@ -15,6 +26,8 @@ EXAMINATIONS: list[Examination] = [
     versions.Versions(),
     generation.Generation(),
     history.History(),
+    other_files.OtherFiles(),
+    hash_lists.HashLists(),
     camera.Camera(),
     shadows.Shadows(),
     video.Video(),
