@@ -108,9 +108,9 @@ def stages(photo: Photo, run: Analysis | Settings = DEFAULTS, progress: Progress
 
 def _as_a_whole(photo: Photo) -> tuple[Condition, tuple[str, ...], WholePicture]:
     from grainscope.traces.condition import measure_condition
-    from grainscope.traces.generator import generator_pattern
+    from grainscope.traces.whole_picture import whole_picture
 
-    return *measure_condition(photo), photo.shared(generator_pattern)
+    return *measure_condition(photo), whole_picture(photo)
 
 
 def _guarded(chosen: Detector, photo: Photo, settings: Settings, progress: Progress) -> Result:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from grainscope.model.whole_picture import watermark_sentence
 from grainscope.runtime.text import counted
 from grainscope_app.cli import options
 from grainscope_app.cli.terminal import complain, note, progress_bar, say
@@ -75,6 +76,8 @@ def _beside(analysis: "Analysis") -> list[str]:
     said = [f"{counted(len(analysis.leads), 'lead')} to look at."] if analysis.leads else []
     if analysis.rarity and (analysis.findings or analysis.leads):
         said.append(analysis.rarity.sentence)
+    if analysis.whole_picture.watermark:
+        said.append(watermark_sentence(analysis.whole_picture.watermark))
     if analysis.whole_picture.generator_pattern:
         said.append("The picture as a whole bears a generator's pattern.")
     return said

@@ -34,7 +34,10 @@ GRID_WEIGHT = 20.0
 VISIBLE_GRID = 0.12
 """Above this contrast, a picture without the pattern has been through something that would have erased it."""
 
-_NOT_SHOWN = "That does not show that the picture was not generated"
+_NOT_SEEN = (
+    "The generator pattern was not seen in the picture as a whole. That does not show that the picture was not "
+    "generated: resizing erases it, and some generators leave none."
+)
 
 _OPPONENT = np.array([[0.299, 0.587, 0.114], [1, -1, 0], [0, -1, 1]], np.float32)
 _SECOND_DIFFERENCE = np.array([-1, 2, -1], np.float32) / np.sqrt(np.float32(6))
@@ -76,16 +79,16 @@ def generator_pattern(photo: Photo) -> WholePicture:
     strength = pattern.score / GENERATOR_THRESHOLD
     if strength > 1:
         reason = (
-            f"The pixels bear a pattern that repeats every {PERIOD} pixels, separately in each colour, as the last "
-            "stage of an image generator leaves. Neural upscalers and “enhance” tools leave it in real photos too."
+            f"The picture as a whole bears a pattern that repeats every {PERIOD} pixels, separately in each colour, as "
+            "the last stage of an image generator leaves. Neural upscalers and “enhance” tools leave it in "
+            "real photos too."
         )
         return WholePicture(True, reason, strength)
     if photo.shared(planes.colourless):
         return _not_testable("it lies in the colours, and the picture has next to none")
     if pattern.grid > VISIBLE_GRID or photo.shared(history).compressed:
         return _not_testable("the pixels bear the grid of an earlier compression or resizing, which erases it")
-    reason = f"The generator pattern was not seen. {_NOT_SHOWN}: resizing erases it, and some generators leave none."
-    return WholePicture(False, reason, strength)
+    return WholePicture(False, _NOT_SEEN, strength)
 
 
 def measure(photo: Photo) -> Pattern | None:
@@ -111,7 +114,7 @@ def fine_detail(channels: Floats, side: int) -> Floats:
 
 
 def _not_testable(cause: str) -> WholePicture:
-    return WholePicture(None, f"The generator pattern cannot be tested: {cause}.")
+    return WholePicture(None, f"The picture as a whole cannot be tested for the generator pattern: {cause}.")
 
 
 def _corners(shape: tuple[int, int]) -> list[tuple[int, int]]:

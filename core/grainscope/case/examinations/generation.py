@@ -1,4 +1,4 @@
-"""Signs that a picture was generated: what its file declares, and the pattern in its pixels."""
+"""Signs that a picture was generated: what its file declares, a watermark, and the pattern in its pixels."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,11 +6,13 @@ from functools import partial
 from grainscope.case.examinations.answers import Point, Question, State, Weight
 from grainscope.case.examinations.contract import Examination, Scope
 from grainscope.case.runs.current_results import Standing
-from grainscope.decision.generator_rates import generator_rates
+from grainscope.decision.generator_rates import generator_rates, watermark_rates
+from grainscope.model.whole_picture import watermark_sentence
 from grainscope.runtime.text import counted
 
 REGION_TEST = "generator"
 _ALSO_ENHANCED = "Tools that enlarge or “enhance” a real photo with a neural network leave it too."
+_ALSO_EDITED = "A real photo that the generator changed bears it too, and anyone can add it to a picture."
 _DECLARED = {"partly": "Part declared", "possibly": "AI hinted"}
 """By the third word of the observation's title."""
 _NOT_SHOWN = "That does not show that a camera took it."
@@ -43,7 +45,11 @@ class Generation(Examination):
 
 
 def _of_pixels(standing: Standing) -> Iterator[Point]:
-    """A missing declaration shows nothing, so only the pattern can end in “nothing found”."""
+    """A missing declaration or watermark shows nothing, so only the pattern can end in “nothing found”."""
+    if standing.watermark:
+        run, key = standing.watermark
+        seen = partial(_point, topic="watermark", records=(("run", str(run)),), rates=partial(watermark_rates, key))
+        yield seen(State.FOUND, "AI watermark", watermark_sentence(key), _ALSO_EDITED, Weight.SIGN)
     point = partial(_point, records=(("run", str(standing.run)),))
     if regions := standing.flagged_by.count(REGION_TEST):
         sentence = f"The fine pattern that image generators leave was seen in {counted(regions, 'region')} of it."

@@ -118,6 +118,7 @@ def compare(title: str, stored: Analysis, fresh: Analysis) -> Replayed:
     if stored.calibration:
         patterns = (_PATTERN_WORDS[each.whole_picture.generator_pattern] for each in (stored, fresh))
         differences += _changed("The generator pattern", *patterns)
+        differences += _changed("The watermark", *(each.whole_picture.watermark or "none" for each in (stored, fresh)))
     for name, result in stored.detectors.items():
         differences += _compare_results(name, result, fresh.detectors[name], stored.shape)
     differing, marked = _disagreement(stored.mask(), fresh.mask())

@@ -58,6 +58,8 @@ class Standing:
     """The trace that the strongest finding rests on."""
     rarity: Rarity | None = None
     generator_pattern: bool | None = None
+    watermark: tuple[int, str] | None = None
+    """The run that saw a generator's watermark, and its key."""
     corrections: tuple[str, ...] = ()
     """Why a result that stands should be computed again; empty if nothing is known against any."""
     rates: Rates | None = None
@@ -91,6 +93,7 @@ def digest_of(analysis: Analysis) -> Digest:
         "leads": [_region(lead) for lead in analysis.leads],
         "rarity": _counts(analysis.rarity),
         "generator_pattern": analysis.whole_picture.generator_pattern,
+        "watermark": analysis.whole_picture.watermark,
     }
 
 
@@ -172,6 +175,7 @@ def _standing(runs: list[tuple[Row, Digest | None]], rates: Mapping[tuple[str, s
         strongest=findings[0][1]["trace"] if findings else "",
         rarity=min((Rarity(*each) for each in rarities if each), key=lambda rarity: rarity.share, default=None),
         generator_pattern=next((each for each in patterns if each is not None), None),
+        watermark=next(((run, key) for run in sources if (key := digests[run].get("watermark"))), None),
         corrections=tuple(dict.fromkeys(why for run in sources for why in digests[run].get("corrections", ()))),
         rates=measured,
         flagged_by=tuple(test for _, region in findings for test in region["tests"]),

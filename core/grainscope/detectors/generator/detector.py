@@ -29,7 +29,7 @@ SIGNAL_PER_SHAPE = 3.0
 
 PATTERN = LayerSpec(
     "generator-region",
-    "Generator pattern",
+    "Generated region",
     "Bright where the finest detail repeats every 8 pixels in the way that the photo's most patterned part does. "
     "Faint patches are chance; a generated part shows as a solid bright area.",
     "evidence",
@@ -90,7 +90,7 @@ def _candidates(found: PatternedRegion, photo: Photo) -> tuple[Candidate, ...]:
 
 DETECTOR = Detector(
     "generator",
-    "Generator pattern",
+    "Generated region",
     "Programs that fill in or redraw part of a photo build it up from a coarse grid, and leave a faint pattern that "
     "repeats every few pixels, differently in red, green and blue. The test learns such a pattern from the photo "
     "itself, and looks for a region that bears it while the rest of the photo does not.",
