@@ -22,7 +22,7 @@ _point = partial(Point, Question.GENERATED, topic="pattern")
 
 class Generation(Examination):
     key = "generation"
-    studies = ("generator",)
+    studies = ("generator", "watermarks")
 
     def points(self, scope: Scope) -> Iterator[tuple[int, Point]]:
         for exhibit, description in scope.descriptions.items():

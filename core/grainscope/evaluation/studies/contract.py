@@ -14,6 +14,7 @@ from grainscope.runtime.work import Progress
 STUDIES = {
     "calibration": "calibration.study",
     "generator": "generator",
+    "watermarks": "watermarks",
     "camera": "camera",
     "signatures": "signatures",
     "origins": "origins",
