@@ -4,6 +4,7 @@ import io
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from grainscope.case.examinations.views import Bookmark
@@ -18,11 +19,13 @@ from grainscope.runtime.work import bands
 from grainscope.views import DECIDES_NOTHING, view
 from grainscope.views.sheet import CURVE_COLOURS, Listing, Picture, Plot, Sheet
 
-ACROSS = 3
+ON_A_PAGE = 12
+FAINTEST = 4
+"""Levels: paper shows no smaller difference."""
 SIDE = 480
 MOST_LINES = 40
 REDACTED = "The bytes are not printed, since they could show what was redacted."
-BLANKED = " It is made with the redacted areas black, and so differs from what the examiner saw."
+BLANKED = "It is made with the redacted areas black, and so differs from what the examiner saw."
 PLACED = "The bytes are not printed, since they may hold a position, and positions are left out of this report."
 _POSITION = re.compile(rb"GPSLat|[+-]\d\d\.\d{3,9}[+-]\d\d\d?\.\d{3}")
 """As XMP and a video write one."""
@@ -36,11 +39,14 @@ def draw_view(bookmark: Bookmark, gps: bool, canvas: Canvas) -> list[Block]:
     if not chosen.of_pixels and not gps and (Metadata(data).exif.directories.get("GPS") or _POSITION.search(data)):
         return [paragraph(PLACED)]
     sheet = bookmark.sheet(canvas.source)
-    panels = [_drawn(each, sheet, canvas) for each in sheet.panels if not isinstance(each, Listing)]
-    blocks = [paragraph(f"{bookmark.settings}. {sheet.words} {DECIDES_NOTHING}{'' if data else BLANKED}")]
-    blocks += [_listed(each) for each in sheet.panels if isinstance(each, Listing)]
-    pages = [panels[slice(*span)] for span in bands(len(panels), ACROSS**2)]  # A figure keeps to one page.
-    return blocks + [figure(own, chosen.caption, min(len(panels), ACROSS)) for own in pages]
+    drawn = {each: _drawn(each, sheet) for each in sheet.panels if not isinstance(each, Listing)}
+    plain = [each.spec.title for each, picture in drawn.items() if isinstance(each, Picture) and _is_plain(picture)]
+    panels = [_panel(each, picture, canvas) for each, picture in drawn.items() if not _is_plain(picture)]
+    across = min(len(panels), 3 if len(panels) <= 9 else 4)
+    blocks = [figure(panels[slice(*span)], chosen.caption, across) for span in bands(len(panels), ON_A_PAGE)]
+    words = [f"{bookmark.settings}.", sheet.words, DECIDES_NOTHING, *[BLANKED] * (not data)]
+    words += [f"Of one plain colour, and not printed: {'; '.join(plain)}."] * bool(plain)
+    return [*blocks, paragraph(" ".join(words)), *(_listed(each) for each in sheet.panels if isinstance(each, Listing))]
 
 
 def _listed(own: Listing) -> Block:
@@ -48,18 +54,22 @@ def _listed(own: Listing) -> Block:
     return listing(own.title + more, own.lines[:MOST_LINES] or ("None.",))
 
 
-def _drawn(own: Picture | Plot, sheet: Sheet, canvas: Canvas) -> Content:
-    if isinstance(own, Plot):
-        picture, title, legends = _plotted(own), own.title, []
-    else:
-        picture = colourise(own.reduced(sheet.shape, SIDE), own.spec)[..., :3]
-        title, legends = own.spec.title, [legend(own.spec)]
+def _drawn(own: Picture | Plot, sheet: Sheet) -> NDArray[np.uint8]:
+    return _plotted(own) if isinstance(own, Plot) else colourise(own.reduced(sheet.shape, SIDE), own.spec)[..., :3]
+
+
+def _is_plain(picture: NDArray[np.uint8]) -> bool:
+    return bool(np.ptp(picture, axis=(0, 1)).max() < FAINTEST)
+
+
+def _panel(own: Picture | Plot, picture: NDArray[np.uint8], canvas: Canvas) -> Content:
+    title, legends = (own.title, []) if isinstance(own, Plot) else (own.spec.title, [legend(own.spec)])
     return panel(
         canvas, View((0, 0, picture.shape[1], picture.shape[0]), SIDE), lossless(picture), title, legends=legends
     )
 
 
-def _plotted(plot: Plot) -> np.typing.NDArray[np.uint8]:
+def _plotted(plot: Plot) -> NDArray[np.uint8]:
     from matplotlib.figure import Figure
 
     drawing = Figure((3.6, 2.7))

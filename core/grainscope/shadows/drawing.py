@@ -11,7 +11,12 @@ from grainscope.shadows.wording import Kind
 
 AGREEING, CONFLICTING, REGION = "#ffd23f", "#ff4d6d", "#3ddcff"
 """The colours of a pair, of one in the conflicting set, and of where the light can be, or of the horizon."""
-_LINES: dict[str, str] = {Line.ALONG: "#ff9f43", Line.ACROSS: "#7ee081", Line.UPRIGHT: AGREEING, Line.LENGTH: "#d9b8ff"}
+LINE_COLOURS: dict[str, str] = {
+    Line.ALONG: "#ff9f43",
+    Line.ACROSS: "#7ee081",
+    Line.UPRIGHT: AGREEING,
+    Line.LENGTH: "#d9b8ff",
+}
 WEDGE_OPACITY, REGION_OPACITY = 0.12, 0.7
 
 
@@ -47,13 +52,13 @@ def drawing(kind: Kind, pairs: Sequence[Pair], box: Box) -> Drawing:
 
 
 def _ruler(pairs: Sequence[Pair], box: Box) -> Drawing:
-    colours = [_LINES[pair.role] for pair in pairs]
+    colours = [LINE_COLOURS[pair.role] for pair in pairs]
     shades = [
         Shade(crossing(np.cross(*np.column_stack([np.array(pair[:2]) / SCALE, (1, 1)])), box), colour, 0, index)
         for index, (pair, colour) in enumerate(zip(pairs, colours, strict=True))
         if pair.role in DIRECTIONS and pair.has_direction
     ]
-    legend = {_LINES[role]: role.words.capitalize() for role in Line if _LINES[role] in colours}
+    legend = {LINE_COLOURS[role]: role.words.capitalize() for role in Line if LINE_COLOURS[role] in colours}
     if (horizon := measure(tuple(pairs)).horizon) is None:
         return Drawing(colours, shades, legend)
     return Drawing(

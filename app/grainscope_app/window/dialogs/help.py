@@ -58,7 +58,11 @@ class DetectorHelp(Sheet):
             self._describe(self._detectors[place - len(PAGES)])
 
     def _describe(self, detector: Detector) -> None:
-        kind = "A calibrated test" if detector.calibrated else "A comparison method: its map is never a finding"
+        kind = (
+            "A test with measured error rates"
+            if detector.calibrated
+            else "A comparison method: its map is never a finding"
+        )
         measured = {each: rate for each in Condition if (rate := error_rates.lookup(each, detector.name))}
         rates = "\n\n".join(error_rates.sentence(each, detector.name) for each in measured)
         sections = {

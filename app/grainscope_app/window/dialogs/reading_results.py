@@ -1,19 +1,21 @@
 """How to read a result, in an examiner's words: the pages with which the help opens."""
 
+from grainscope.views import VIEWS
+
 PAGES = {
-    "Findings, leads and rarity": {
+    "Findings and leads": {
         "Finding": (
             "A region whose traces disagree with the rest of the photo more strongly than they do in almost any "
-            "untouched photo. The threshold is set so that about 1 in 1,000 untouched photos has one. It makes the "
-            "outcome “inconsistent”, is outlined in solid red, and goes into the report. It says that something "
+            "untouched photo. The threshold is set so that about 1 in 1,000 untouched photos has one. It "
+            "is outlined in solid red, and goes into the report. It says that something "
             "happened to the region, and not who did it or why: rule out the innocent causes on its card."
         ),
         "Lead": (
             "A weaker sign, which tells you where to look first. Up to 1 in 20 untouched photos has one, so in a whole "
-            "phone most leads are innocent. A lead is outlined in violet dots. It never changes the outcome, and is "
+            "phone most leads are innocent. A lead is outlined in violet dots. It never changes an answer, and is "
             "reported only if you look, agree, and adopt it as your own finding."
         ),
-        "Rarity": (
+        "How unusual it is": (
             "How many untouched photos in a like condition showed anything as strong. “12 of 1,200” means that 12 of "
             "the 1,200 that were measured did. “None of 1,200” claims nothing beyond those 1,200. Triage lists the "
             "rarest first.\n\nIt is not the chance that the photo is forged, or that it is genuine. Among 20,000 "
@@ -21,19 +23,27 @@ PAGES = {
         ),
         "Nothing found": (
             "The tests that applied found nothing. That does not show that the photo is unaltered: a careful edit "
-            "leaves little, and a messenger erases most of that. “3 of 5” says how many tests could have found an "
-            "ordinary edit in this photo, and “finds 40% of edits” what share they found in trials on photos like it."
+            "leaves little, and a messenger erases most of that. The answer says how many of the tests "
+            "could be used on this photo, and what share of edits those found in trials on photos like it."
         ),
         "Not testable": (
             "The photo has none of the traces that the tests need, as when it is tiny or heavily compressed. "
             "That speaks neither for it nor against it."
         ),
     },
+    "Overlays and views": {
+        "Residual, pattern, correlation and mask": (
+            "The residual is the photo's finest detail. Averaged over all blocks it gives the pattern, and the "
+            "correlation says how closely each block follows that. Only where the pattern is the camera's mosaic can "
+            "this show an alteration; the lines below the photo say whether it is. The mask is what the tests flagged."
+        ),
+        **{view.title: f"{view.caption} {view.caution}" for view in VIEWS.values()},
+    },
     "The five questions": {
         "Was it altered, and where?": (
-            "The tests answer with findings and leads: in triage under “Altered?”, and on the photo in Examine."
+            "The answer draws on the tests, on differences from a version, on marked shadows and on your own findings."
         ),
-        "Is it a version of that one, and what differs?": (
+        "Is it a version of another, and what differs?": (
             "Pictures that come from one exposure are grouped, and each is compared with the one nearest the source. "
             "“Differs” means that a part of the content is not the same, beyond size, crop, tone and compression. "
             "Compare shows the part. This is the strongest evidence that a case can hold."
@@ -41,15 +51,14 @@ PAGES = {
         "Was it generated?": (
             "“Declared” means that the file says so itself, of the whole or of a part. “Pattern” means that its pixels "
             "bear the fine grid that image generators leave; so do upscalers and “enhance” tools. A declaration is "
-            "easily removed and compression erases the pattern, so their absence shows nothing. Neither changes the "
-            "outcome."
+            "easily removed and compression erases the pattern, so their absence shows nothing."
         ),
         "What happened to the file, and when?": (
             "The origin names the programs that write files with this structure. Observations point out what is "
             "remarkable, such as dates that conflict. Both are about the file and not its pixels, and are never "
             "findings. The File tab has the details."
         ),
-        "Did this camera take it?": (
+        "Which camera took it?": (
             "A camera's sensor leaves a pattern of its own. Make its fingerprint from reference photos under Case, "
             "Cameras and fingerprints, and compare the exhibits with it. “No match” does not exclude the camera: "
             "resizing, stabilisation and compression can all hide the pattern."

@@ -142,7 +142,9 @@ class FindingsPanel(QWidget):
         history = [Label(sentence, "muted", wrap=True) for sentence in analysis.history]
         return [
             section("Tests", *(self._test(name, result) for name, result in analysis.detectors.items())),
-            section("Condition (not a finding)", Label(capitalised(analysis.condition.words), wrap=True), *history),
+            section(
+                "What the picture has been through", Label(capitalised(analysis.condition.words), wrap=True), *history
+            ),
         ]
 
     def _test(self, name: str, result: Result) -> QLayout:

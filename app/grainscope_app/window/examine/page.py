@@ -105,6 +105,7 @@ class ExaminePage(QSplitter):
         actions.bind({"views": partial(self.tabs.setCurrentWidget, self.views)})
         for key in MARKING:
             actions[key].toggled.connect(self._follow_marking)
+        self.file.panel.bytes_wanted.connect(self._show_bytes)
         self.views.drawn.connect(self._take_drawing)
         self.views.sheet.moved.connect(self.viewing.moved)
         self.tabs.currentChanged.connect(self._follow_tab)
@@ -241,11 +242,16 @@ class ExaminePage(QSplitter):
         if marking := any(self._actions[key].isChecked() for key in MARKING):
             self._actions["single"].trigger()
             self.shadows.begin(ruler=self._actions["ruler"].isChecked())
+        self.canvas.explanation.setVisible(not marking)
         self.shadows.setVisible(marking)
 
     def _follow_tab(self) -> None:
         self._shown.setCurrentIndex(self.shows_views)
         self.viewing.moved.emit()
+
+    def _show_bytes(self) -> None:
+        self.views.choice.setCurrentIndex(self.views.choice.findData("bytes"))
+        self.tabs.setCurrentWidget(self.views)
 
     def _leave_views(self) -> None:
         if self.shows_views:

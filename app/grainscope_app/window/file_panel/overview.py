@@ -58,7 +58,7 @@ def _origin(summary: FileSummary) -> QLayout:
     parts = [
         column(Label(capitalised(each.words), "strong", wrap=True), Label(each.basis, "muted", wrap=True), gap=1)
         for each in summary.origins
-    ] or [column(Label("Like no writer that Grainscope knows.", "muted", wrap=True))]
+    ] or [column(Label("Grainscope knows no camera or program that builds files so.", "muted", wrap=True))]
     if summary.name_suggests:
         parts.append(column(Label(f"Apart from that, it is {summary.name_suggests}.", "small", wrap=True)))
     return section("How it is built", *parts)

@@ -23,6 +23,7 @@ TRUST_LIST = "trust_list"
 class FilePanel(QWidget):
     trust_checked = Signal(object)
     """The path of a trust list, against which the examiner wants a check kept in the case."""
+    bytes_wanted = Signal()
     taken_out = Signal(str)
     """The key of a carried picture that is to become an exhibit."""
 
@@ -76,7 +77,7 @@ class FilePanel(QWidget):
                 keep.clicked.connect(lambda: keep.setEnabled(False))
                 buttons.append(keep)
         _replace(self.overview, overview(shown, buttons))
-        _replace(self.structure, structure_page(shown))
+        _replace(self.structure, structure_page(shown, self.bytes_wanted.emit))
         inside = Inside(shown.details.evidence.carried, shown.orientation, self.can_take_out)
         inside.taken_out.connect(self.taken_out)
         _replace(self.inside, inside)

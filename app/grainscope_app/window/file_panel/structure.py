@@ -1,6 +1,6 @@
 """The File panel's page on how the file is coded and laid out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -11,7 +11,7 @@ from grainscope.photo.structure import Structure
 from grainscope.photo.trailer import Trailer
 from grainscope_app.window.file_panel.loading import Shown
 from grainscope_app.window.file_panel.parts import facts
-from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, column, frame, section
+from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, button, column, frame, row, section
 
 PARTS_LISTED = 60
 _COMPONENTS = {
@@ -22,9 +22,10 @@ _COMPONENTS = {
 }
 
 
-def structure_page(shown: Shown) -> QWidget:
+def structure_page(shown: Shown, show_bytes: Callable[[], object]) -> QWidget:
     structure = shown.details.evidence.structure
     sections: list[QLayout] = [section("Coding", facts(shown.facts))]
+    sections.append(row(button("Show bytes and strings", show_bytes), STRETCH))
     if structure.parts:
         sections += [section("Parts, in order", _parts(structure)), _trailer(shown.details.evidence.trailer)]
     if shown.coding:

@@ -18,13 +18,13 @@ EXPLANATION = (
     "lens and the tilt, it is also set against the marked shadows. This decides nothing."
 )
 _NUMBERS = {
-    "latitude": ("Latitude", "Degrees north; south is negative"),
-    "longitude": ("Longitude", "Degrees east; west is negative"),
-    "focal": ("Lens", "Millimetres as for 35 mm film; none if cropped"),
-    "tilt": ("Tilt", "Degrees upwards; a ruler's horizon gives it"),
-    "tilt_error": ("Tilt ±", "Degrees"),
-    "heading": ("Heading", "Degrees clockwise from north, if known"),
-    "heading_error": ("Heading ±", "Degrees"),
+    "latitude": ("Latitude, ° north", "South is negative"),
+    "longitude": ("Longitude, ° east", "West is negative"),
+    "focal": ("Lens, mm", "As for 35 mm film; none if the photo is cropped"),
+    "tilt": ("Tilt, ° upwards", "Left empty, it comes from a ruler's horizon"),
+    "tilt_error": ("Tilt, give or take", "Degrees"),
+    "heading": ("Heading, °", "Clockwise from north, if known"),
+    "heading_error": ("Heading, give or take", "Degrees"),
 }
 
 
@@ -64,4 +64,6 @@ def _number(name: str, text: str) -> float:
     try:
         return float(text)
     except ValueError:
-        raise SettingsError(f"{_NUMBERS[name][0]} must be a number, such as 51.5; not “{text[:40]}”.") from None
+        raise SettingsError(
+            f"The {name.replace('_', ' ')} must be a number, such as 51.5; not “{text[:40]}”."
+        ) from None

@@ -11,6 +11,7 @@ from grainscope.case import Change, Role, Subject
 from grainscope.case.examinations.shadows import GEOMETRY, Construction, constructions, save_construction, titled
 from grainscope.errors import GrainscopeError
 from grainscope.runtime.text import capitalised
+from grainscope.shadows.drawing import LINE_COLOURS
 from grainscope.shadows.geometry import LONGEST, MIN_RADIUS
 from grainscope.shadows.perspective import Line
 from grainscope.shadows.wording import Kind
@@ -20,7 +21,18 @@ from grainscope_app.window.examine.second_opinions import SecondOpinions
 from grainscope_app.window.shadows.overlay import Overlay
 from grainscope_app.window.shadows.sun_dialog import SunDialog
 from grainscope_app.window.viewer.pane import Pane
-from grainscope_app.window.widgets.parts import GAP, STRETCH, Label, button, column, icon_button, restyle, row, tooltip
+from grainscope_app.window.widgets.parts import (
+    GAP,
+    STRETCH,
+    Label,
+    button,
+    column,
+    icon_button,
+    restyle,
+    row,
+    swatch,
+    tooltip,
+)
 
 RADIUS_SHARE = 1 / 300
 """Of the photo's longer side: the uncertainty that a first pair is offered, about three pixels of a fitted view."""
@@ -52,7 +64,8 @@ class ShadowTool(QFrame):
         self.remove_pair = button("Remove pair", self._remove_pair)
         self.role = QComboBox()
         self.role.setAccessibleName("What the next line is")
-        self.role.addItems([f"Next: {each.words}" for each in Line])
+        for each in Line:
+            self.role.addItem(swatch(LINE_COLOURS[each]).pixmap(), f"Next: {each.words}")
         self.role.setCurrentIndex(list(Line).index(Line.LENGTH))
         self.role.activated.connect(self._show_state)
         self.metres = QDoubleSpinBox(maximum=LONGEST, prefix="Known: ", suffix=" m", singleStep=0.1)
@@ -186,6 +199,7 @@ class ShadowTool(QFrame):
             self._say(f"{_HINTS[kind]} Drag a point to move it, and use the right button to pan.", "muted")
         else:
             words = f"{shown.statement} {shown.sun_words(self._shape)}" if shown.pairs or shown.sighting else ""
+            words += "A ruler decides nothing." * bool(words and kind is Kind.RULER)
             self._say(words or "Nothing is marked.", "strong" if shown.solution.conflict else "small")
 
     def _show_ruler(self, ruler: bool, editable: bool) -> None:
