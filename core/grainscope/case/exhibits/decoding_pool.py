@@ -84,7 +84,7 @@ class Describer:
         with self._room:
             self._room.wait_for(lambda: self._scheduler.admit(exhibit.id, need))
         try:
-            return describe(exhibit.name, exhibit.modified, source)
+            return describe(exhibit.name, exhibit.modified, source, self._case.exhibits.is_inverted(exhibit.id))
         finally:
             with self._room:
                 self._scheduler.release(exhibit.id)

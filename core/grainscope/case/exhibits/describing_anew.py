@@ -35,7 +35,7 @@ def describe_anew(case: Case, exhibits: Iterable[int] | None = None, progress: P
             continue
         case.exhibits.check(number)
         exhibit, before = case.exhibits.get(number), case.exhibits.description(number)
-        found = describe(exhibit.name, exhibit.modified, case.exhibits.path(number))
+        found = describe(exhibit.name, exhibit.modified, case.exhibits.path(number), case.exhibits.is_inverted(number))
         if found and found.description != before and not (found.description.problem and before and before.width):
             thumbnail = found.thumbnail and case.ledger.store.put_all("thumbnails", [(".jpg", found.thumbnail)])[0]
             values = {"exhibit": number, "thumbnail_file": thumbnail, "body": as_json(asdict(found.description))}

@@ -15,6 +15,7 @@ from grainscope.intake.content import Content
 from grainscope.intake.kinds import Kind, kind_of
 from grainscope.model.orientation import upright
 from grainscope.photo import Photo, UnreadablePhoto, decode_photo
+from grainscope.photo.appearance import flattened
 from grainscope.photo.observations import Observation
 from grainscope.photo.origin.matching import Origin
 from grainscope.photo.reading import opened, read_file
@@ -22,7 +23,7 @@ from grainscope.photo.summary import FileSummary, summarise
 from grainscope.video.formats import HEAD_BYTES, VIDEO, video_format
 
 THUMBNAIL_SIDE = 256
-READER = 2
+READER = 3
 """Raised whenever files are read differently, so that older descriptions can be made anew."""
 
 
@@ -130,7 +131,7 @@ def thumbnail_file(photo: Photo) -> bytes:
     rows, columns = photo.shape
     scale = min(1, THUMBNAIL_SIDE / max(rows, columns))
     size = max(1, round(columns * scale)), max(1, round(rows * scale))
-    small = photo.pixels
+    small = flattened(photo).pixels
     if scale < 0.5:  # Each small pixel is then the mean of sixteen, which is enough against aliasing.
         small = cv2.resize(small, (2 * size[0], 2 * size[1]))
     small = upright(cv2.resize(small, size), photo.orientation)
@@ -144,12 +145,14 @@ class Described(NamedTuple):
     thumbnail: Content | None
 
 
-def describe(name: str, modified: str, source: Photo | UnreadablePhoto | Path | bytes) -> Described | None:
+def describe(
+    name: str, modified: str, source: Photo | UnreadablePhoto | Path | bytes, inverted: bool = False
+) -> Described | None:
     """An exhibit's description and thumbnail. It writes nothing, and may run on any thread.
 
     None if the machine was at fault and not the file: it is then described when it is next read.
     """
-    described = _described(name, modified, source)
+    described = _described(name, modified, source, inverted)
     if described is None or isinstance(source, UnreadablePhoto):
         return described
     with (
@@ -172,7 +175,9 @@ def other_hashes(file: IO[bytes]) -> tuple[str, str]:
     return md5.hexdigest(), sha1.hexdigest()
 
 
-def _described(name: str, modified: str, source: Photo | UnreadablePhoto | Path | bytes) -> Described | None:
+def _described(
+    name: str, modified: str, source: Photo | UnreadablePhoto | Path | bytes, inverted: bool
+) -> Described | None:
     try:
         if isinstance(source, UnreadablePhoto):
             raise source
@@ -183,7 +188,7 @@ def _described(name: str, modified: str, source: Photo | UnreadablePhoto | Path 
             source = read_file(source)
         elif isinstance(source, bytes) and video_format(source[:HEAD_BYTES]):
             return _of_video(io.BytesIO(source), name, modified)
-        photo = source if isinstance(source, Photo) else decode_photo(source)
+        photo = source if isinstance(source, Photo) else decode_photo(source, inverted)
         return Described(Description.of(photo, name, modified), Content.of(thumbnail_file(photo)))
     except UnreadablePhoto as error:
         return None if is_passing(error) else Described(Description(problem=str(error)), None)

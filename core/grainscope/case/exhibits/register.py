@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from grainscope.case.errors import CaseError
 from grainscope.case.exhibits.descriptions import Described, Description, describe, other_hashes
+from grainscope.case.exhibits.sources import PROVENANCE
 from grainscope.case.storage.kinds import Bearing, RecordKind, declare
 from grainscope.case.storage.ledger import Ledger, from_json, only, storable
 from grainscope.photo import Photo, UnreadablePhoto, decode_photo
@@ -143,7 +144,11 @@ class Exhibits:
         """The original, checked and decoded. Raises `Altered` or `UnreadablePhoto`."""
         if self.is_video(exhibit):
             raise UnreadablePhoto(IS_A_VIDEO)
-        return decode_photo(self.data(exhibit))
+        return decode_photo(self.data(exhibit), self.is_inverted(exhibit))
+
+    def is_inverted(self, exhibit: int) -> bool:
+        """Whether the PDF that it came from shows it as the negative of what the file is by itself."""
+        return "inverted" in self._ledger.latest(PROVENANCE, str(exhibit)).get("facts", ())
 
     def is_video(self, exhibit: int) -> bool:
         found = self.get(exhibit)
@@ -185,7 +190,9 @@ class Exhibits:
         before = self.description(exhibit)
         if before is None or before.problem or before.outdated:
             found = self.get(exhibit)
-            if described := describe(found.name, found.modified, photo or self.path(exhibit)):
+            if described := describe(
+                found.name, found.modified, photo or self.path(exhibit), self.is_inverted(exhibit)
+            ):
                 self.keep_descriptions([(found, described)])
 
     def keep_descriptions(self, descriptions: Sequence[tuple[Exhibit, Described]]) -> None:

@@ -1,5 +1,7 @@
 """Find a case's versions, and compare each with its source. It can be stopped, and carries on where it left off."""
 
+from dataclasses import replace
+
 from grainscope.batch import for_each_photo
 from grainscope.case.case import Case
 from grainscope.case.errors import Altered
@@ -74,14 +76,15 @@ def _signatures(case: Case, exhibits: list[int], progress: Progress, jobs: int |
         known |= signature.from_bytes(case.records.read(record, "signatures.npz"))
         progress(0)
     new = [each for each in exhibits if each not in known]
+    inverted = set(filter(case.exhibits.is_inverted, exhibits))
     for start, stop in bands(len(new), SIGNATURES_A_RECORD):
         paths = {each: case.exhibits.path(each) for each in new[start:stop]}
-        if read := read_signatures(paths, part(progress, start / len(new), stop / len(new)), jobs)[0]:
+        if read := read_signatures(paths, part(progress, start / len(new), stop / len(new)), jobs, inverted)[0]:
             summary = f"{counted(len(read), 'picture')} indexed, to find their versions"
             files = {"signatures.npz": signature.to_bytes(dict(sorted(read.items())))}
             case.records.add(INDEX, {"exhibits": sorted(read)}, summary, files=files)
             known |= read
-    return {each: known[each] for each in exhibits if each in known}
+    return {each: replace(known[each], inverted=each in inverted) for each in exhibits if each in known}
 
 
 def _regroup(case: Case, signatures: dict[int, Signature], searched: int, last: int, progress: Progress) -> None:
