@@ -1,5 +1,6 @@
 """`grainscope analyze`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,10 +26,10 @@ def analyze(
 ) -> None:
     """Analyse photos without a case, and write result.json, mask.png, leads.png and score.png for each."""
     with progress_bar("Loading the tests"):
-        from grainscope.analysis import Outcome, analyze_file, stages
+        from grainscope.analysis import Outcome, analyze, analyze_file, stages
         from grainscope.batch import for_each_photo
         from grainscope.decision.error_rates import expected_false_alarms
-        from grainscope.photo import read_photo
+        from grainscope.photo import UnreadablePhoto, read_photo
         from grainscope.results.files import new_folder, write_result
         from grainscope.runtime.outputs import check_folder
         from grainscope.runtime.work import Progress, of_many
@@ -39,11 +40,13 @@ def analyze(
     folders: list[Path] = []
 
     def work(index: int, progress: Progress) -> "Analysis":
-        analysis = analyze_file(paths[index], settings, progress)
-        if layers and analysis.width:
+        photo = None
+        with suppress(UnreadablePhoto):
+            photo = read_photo(paths[index]) if layers else None
+        analysis = analyze(photo, settings, progress) if photo else analyze_file(paths[index], settings, progress)
+        if photo:
             from grainscope.render.layer_files import write_layers
 
-            photo = read_photo(paths[index])
             write_layers(photo, analysis, stages(photo, analysis, progress), folders[index])
         write_result(analysis, folders[index])
         return analysis

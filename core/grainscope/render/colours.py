@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,7 +41,7 @@ def colourise(values: NDArray[Any], spec: LayerSpec) -> NDArray[np.uint8]:
 def levels(values: NDArray[Any], limits: tuple[float, float], top: int = 255) -> NDArray[np.uint8]:
     """Values as 0 at the lower limit to `top` at the upper one. NaN becomes 0."""
     if values.dtype == np.float16 and values.size > len(_HALF_FLOATS):  # Looking up is ten times quicker.
-        return levels(_HALF_FLOATS, limits, top)[values.view(np.uint16)]
+        return cv2.LUT(values.view(np.uint16), levels(_HALF_FLOATS, limits, top)).reshape(values.shape)
     low, high = limits
     scaled = (np.nan_to_num(values.astype(np.float32), nan=low).clip(low, high) - low) * (top / (high - low))
     return (scaled + 0.5).astype(np.uint8)

@@ -55,4 +55,4 @@ def _write(layer: Layer, shape: tuple[int, int], folder: Path) -> None:
         indices, palette = indexed(layer.map.values, spec)
         image = Image.fromarray(full(indices))
         image.putpalette(palette.tobytes(), "RGBA")
-        image.save(path, compress_level=1, bits=8)
+        image.save(path, compress_level=2, bits=8)

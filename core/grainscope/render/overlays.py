@@ -14,7 +14,7 @@ from grainscope.model.blockmap import BlockMap
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outcome import Outcome
 from grainscope.photo import Photo
-from grainscope.runtime.kernel import kernel
+from grainscope.runtime.work import bands
 from grainscope.traces.period import is_block_coded, periodicity
 
 STRENGTH_CELL = 4
@@ -58,8 +58,7 @@ class Overlays:
 
     def __init__(self, photo: Photo, stages: Stages, analysis: Analysis | None = None) -> None:
         self.stages = stages
-        squares = np.nan_to_num(np.arange(2**16, dtype=np.uint16).view(np.float16), posinf=0, neginf=0)
-        self._energy = _cell_energy(stages.residual.values.view(np.uint16), squares.astype(np.float32) ** 2)
+        self._energy = _cell_energy(stages.residual.values)
         chance = np.sqrt(self._energy.mean() / stages.correlation.values.size)
         self.trace = _trace(photo, stages, analysis, float(chance))
         peak = np.inf if self.trace is Trace.NOTHING else np.abs(stages.pattern.centred).max()
@@ -132,17 +131,16 @@ def _trace(photo: Photo, stages: Stages, analysis: Analysis | None, chance: floa
     return Trace.OTHER
 
 
-@kernel
-def _cell_energy(bits: NDArray[np.uint16], squares: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The mean square of each cell of (rows, columns, channels) half floats, which numba can read only as bits."""
-    rows, columns, channels = bits.shape
-    energy = np.zeros((-(-rows // STRENGTH_CELL), -(-columns // STRENGTH_CELL)), np.float32)
-    for y in range(rows):
-        line, height = bits[y].ravel(), min(STRENGTH_CELL, rows - y + y % STRENGTH_CELL)
-        for cell in range(energy.shape[1]):
-            start, stop = cell * STRENGTH_CELL * channels, min((cell + 1) * STRENGTH_CELL, columns) * channels
-            total = np.float32(0)
-            for place in range(start, stop):
-                total += squares[line[place]]
-            energy[y // STRENGTH_CELL, cell] += total / (height * (stop - start))
-    return energy
+def _cell_energy(residual: NDArray[np.float16]) -> NDArray[np.float32]:
+    """The mean square of each cell, over all channels. One that the edge cuts repeats its last pixels."""
+    strips = []
+    for span in bands(len(residual), 8 * STRENGTH_CELL):
+        strip = residual[slice(*span)]
+        beyond = -strip.shape[0] % STRENGTH_CELL, -strip.shape[1] % STRENGTH_CELL
+        squares = cv2.multiply(strip, strip, dtype=cv2.CV_32F)
+        squares = cv2.transform(squares, np.full((1, strip.shape[2]), 1 / strip.shape[2]))
+        squares = cv2.copyMakeBorder(squares, 0, beyond[0], 0, beyond[1], cv2.BORDER_REPLICATE)
+        strips.append(
+            cv2.resize(squares, None, fx=1 / STRENGTH_CELL, fy=1 / STRENGTH_CELL, interpolation=cv2.INTER_AREA)
+        )
+    return np.concatenate(strips)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +15,7 @@ from grainscope.model import orientation as turns
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.photo import Photo
-from grainscope.runtime.work import Progress, bands, in_parallel, unwatched
+from grainscope.runtime.work import Progress, unwatched
 
 _NO_FINDING = "A stage of the paper's method, not a finding."
 RESIDUAL = LayerSpec(
@@ -108,11 +109,14 @@ class Stages:
 def compute_stages(photo: Photo, block_size: int, denoiser: str, progress: Progress = unwatched) -> Stages:
     """Works on any photo. Raises `SettingsError` for an unusable `denoiser`, and passes `Cancelled` on."""
     residual = np.empty((*photo.upright_shape, photo.pixels.shape[2]), np.float16)
+    turn = turns.TURNS[photo.orientation]
 
     def keep(channel: int, plane: NDArray[np.float32], watch: Progress) -> None:
-        source, target = turns.upright(plane, photo.orientation), residual[..., channel]
-        spans = [slice(*span) for span in bands(len(target), 64)]
-        in_parallel(lambda rows: np.copyto(target[rows], source[rows].astype(np.float16)), spans, watch)
+        # OpenCV makes half floats and transposes them ten times as fast as numpy.
+        bits = cv2.addWeighted(plane, 1, plane, 0, 0, dtype=cv2.CV_16F).view(np.uint16)
+        flipped = residual.view(np.uint16)[:: -1 if turn.flip_rows else 1, :: -1 if turn.flip_columns else 1]
+        flipped[..., channel] = cv2.transpose(bits) if turn.transposed else bits
+        watch(1)
 
     steps = run_pipeline(photo, block_size, denoiser, progress, keep)
     return Stages(
