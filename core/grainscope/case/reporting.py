@@ -56,6 +56,8 @@ class ReportChoices:
     """Whether to print the computer accounts under which the work was done."""
     stages: bool = False
     """Whether to print the paper's stages for every exhibit, and not only for those with a pattern."""
+    annex: bool = True
+    """Without it, the report is the statement alone."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class IssuedReport:
     file: str
     time: str
     who: str
+    annex: bool = True
 
     @property
     def sha256(self) -> str:
@@ -154,7 +157,16 @@ class Reporting:
     def issued(self) -> list[IssuedReport]:
         return [_issued(row) for row in self._ledger.in_force(REPORT)]
 
-    def issue(self, pdf: bytes, revision: int, name: str, final: bool, signed_by: str, head: tuple[int, str]) -> None:
+    def issue(
+        self,
+        pdf: bytes,
+        revision: int,
+        name: str,
+        final: bool,
+        signed_by: str,
+        head: tuple[int, str],
+        annex: bool = True,
+    ) -> None:
         file = self._ledger.put("reports", ".pdf", [pdf])
         body = {
             "revision": revision,
@@ -163,8 +175,9 @@ class Reporting:
             "signed_by": signed_by,
             "log_entries": head[0],
             "log_hash": head[1],
+            "annex": annex,
         }
-        state = ("final" if final else "draft") + (", signed" if signed_by else "")
+        state = ("final" if final else "draft") + (", signed" if signed_by else "") + ", statement only" * (not annex)
         summary = f"Report revision {revision} issued ({state}), SHA-256 {hash_of(file)}"
         self._ledger.revise(REPORT, hash_of(file), body, summary, attached_file=file)
 

@@ -1,10 +1,13 @@
 """The pieces from which a part of a report is written. `blocks.typ` sets them; their text is never read as markup."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from grainscope.report.typesetting import Asset, Content, Prose
+from grainscope.runtime.text import listed
 
 Block = Content
+LONG_NOTE = 100
+"""Characters. A shorter note takes no more room than a reference to it."""
 
 
 def heading(text: str) -> Block:
@@ -12,13 +15,20 @@ def heading(text: str) -> Block:
 
 
 def paragraph(text: str, lead_in: str = "", small: bool = False) -> Block:
-    """The software's words. `lead_in` opens the paragraph in bold."""
-    return {"kind": "paragraph", "text": text, "lead_in": lead_in, "small": small}
+    """The software's words. `lead_in` opens the paragraph in bold. A small one without it is a note, printed once."""
+    block = {"kind": "paragraph", "text": text, "lead_in": lead_in, "small": small}
+    is_note = small and not lead_in and len(text) > LONG_NOTE
+    return block | {"once": text, "again": "The note on page {} holds here too."} if is_note else block
+
+
+def once(text: str, again: str) -> Block:
+    """Words that are printed where they first occur. Later `again` stands for them, with that page for its `{}`."""
+    return {"kind": "words", "text": text, "once": text, "again": again}
 
 
 def caution(text: str) -> Block:
-    """What the reader must not miss, such as that a result is no longer to be relied on."""
-    return {"kind": "caution", "text": text}
+    """What the reader must not miss, such as that a result is no longer to be relied on. It is printed once."""
+    return once(text, "The caution on page {} applies here too.") | {"kind": "caution"}
 
 
 def facts(pairs: Sequence[tuple[str, str]]) -> Block:
@@ -42,13 +52,24 @@ def listing(title: str, lines: Sequence[str]) -> Block:
 
 
 def bullets(title: str, items: Sequence[str]) -> Block:
-    """A boxed list, such as the innocent explanations."""
-    return {"kind": "bullets", "title": title, "items": list(items)}
+    """A boxed list, such as the innocent explanations. It is printed once."""
+    return once("\n".join(items), f"{title}: see page {{}}.") | {"kind": "bullets", "text": title, "items": list(items)}
 
 
 def figure(panels: Sequence[Content], caption: str, columns: int = 0) -> Block:
-    """Panels from `Figures.draw`, side by side. Without panels, nothing is printed."""
-    return {"kind": "figure", "panels": list(panels), "caption": caption, "columns": columns or max(2, len(panels))}
+    """Panels from `Figures.draw`, side by side. The caption first says what to look at.
+
+    Without panels, nothing is printed. Maps that show nothing are named in one line.
+    """
+    pictured = [each for each in panels if "plain" not in each]
+    plain = listed(f"“{each['plain']}”" for each in panels if "plain" in each)
+    return {
+        "kind": "figure",
+        "panels": pictured,
+        "caption": caption,
+        "columns": columns or max(2, len(pictured)),
+        "plain": plain and f"Not printed, since there is nothing to see in it: {plain}.",
+    }
 
 
 def opinion(
@@ -78,8 +99,17 @@ def attachment(name: str, description: str, text: str) -> Block:
     return {"kind": "attachment", "name": name, "description": description, "media": media, "file": file}
 
 
+def mark_repeats(blocks: Iterable[Block]) -> None:
+    """Give each of the blocks that are printed once its `place`, and say whether it is the `first`."""
+    places: dict[str, int] = {}
+    for block in blocks:
+        if "once" in block:
+            block["first"] = block["once"] not in places
+            block["place"] = f"once-{places.setdefault(block['once'], len(places))}"
+
+
 def every_block(content: object) -> Iterator[Block]:
-    """Those anywhere within some content."""
+    """Those anywhere within some content, in its order."""
     if isinstance(content, dict):
         if "kind" in content:
             yield content

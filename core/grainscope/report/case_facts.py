@@ -32,7 +32,7 @@ class CaseFacts:
     def __init__(self, case: Case, choices: ReportChoices) -> None:
         self.case, self.choices = case, choices
         self.names = Names(case, choices.accounts)
-        self.topics = topics_of(case, choices)
+        self.topics = topics_of(self)
         self.rows = {row.id: row for row in case.triage()}
         self._scope = Scope(case)
         self.standings = self._scope.standings
@@ -76,11 +76,13 @@ class CaseFacts:
 
     def by_default(self) -> list[int]:
         """All in a small case; else those that the examiner wrote on, or in which anything was ever found."""
+        annotated = {exhibit for topic in self.topics for exhibit in topic.annotated()}
         return [
             exhibit
             for exhibit, row in self.rows.items()
             if len(self.rows) <= SMALL_CASE
             or row.notes
+            or exhibit in annotated
             or exhibit in self.ever_inconsistent
             or exhibit in self.reasons
             or self.adopted.get(exhibit)

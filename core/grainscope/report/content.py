@@ -1,6 +1,6 @@
 """Everything that a report says, gathered from the case. The template holds the fixed text and the layout."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
@@ -8,23 +8,23 @@ import cv2
 import numpy as np
 
 from grainscope.batch import for_each_photo
-from grainscope.case import Case, ReportChoices, Role, stationery
+from grainscope.case import Case, Exhibit, ReportChoices, Role, stationery
 from grainscope.case.handover.replay import MASK_TOLERANCE
 from grainscope.report import appendices, registers
-from grainscope.report.blocks import every_block
+from grainscope.report.blocks import Block, every_block, mark_repeats
 from grainscope.report.canvas import lossless
 from grainscope.report.case_facts import CaseFacts
-from grainscope.report.chapter import chapter
+from grainscope.report.chapter import chapter, deciding
 from grainscope.report.figures import FigureCache, Figures
+from grainscope.report.glossary import OUTCOMES, glossary, used_in
 from grainscope.report.received import list_of_exhibits, measure_hashes, received
 from grainscope.report.redaction import Redactions
-from grainscope.report.region_figures import STAGES
-from grainscope.report.reliability import reliability
 from grainscope.report.review import review
 from grainscope.report.signing import SigningKey
-from grainscope.report.summary import summary
+from grainscope.report.statement import Statement
 from grainscope.report.typesetting import Content, Prose
-from grainscope.report.verdicts import other_verdicts
+from grainscope.report.verdicts import other_verdicts, scales
+from grainscope.runtime.text import counted
 from grainscope.runtime.work import CORES, Progress, part
 
 MOST_AT_ONCE = 2
@@ -44,47 +44,65 @@ class Edition:
 
 
 def gather(case: Case, choices: ReportChoices, edition: Edition, cache: FigureCache, progress: Progress) -> Content:
-    known = CaseFacts(case, choices)
-    exhibits = [each for each in case.exhibits.all() if each.id in known.rows] + case.exhibits.references()
+    """The parts stand in the order in which they are printed, so that what is printed once comes at its first place."""
+    known, redactions, authors = CaseFacts(case, choices), Redactions(case, cache), case.reporting.authors()
+    statement, references = Statement(known), case.exhibits.references()
+    exhibits = [each for each in case.exhibits.all() if each.id in known.rows] + references
     measured = {} if edition.preview else measure_hashes(known, exhibits, part(progress, 0, 0.15))
-    redactions = Redactions(case, cache)
-    chapters = _chapters(known, redactions, cache, part(progress, 0.15, 1))
-    topics, authors = known.topics, case.reporting.authors()
-    content = {
+    pictures, chapters = _exhibits(known, statement.entered, redactions, cache, part(progress, 0.15, 1))
+    content: Content = {
         "case": asdict(case.details()),
         "letterhead": _letterhead(case),
         "edition": _edition(edition, choices),
+        "total": counted(len(known.rows), "exhibit")
+        + (f" and {counted(len(references), 'reference photo')}" if references else ""),
+        "checked": bool(measured),
+        "withheld": redactions.notice(),
         "reviewers": list(dict.fromkeys(known.names.person(each.who) for each in known.sign_offs)),
         "examiners": [(each.name, each.qualifications) for each in case.people.all() if each.role is Role.EXAMINER],
         "write_up": {
             name: {"text": Prose(text), "by": known.names.name(authors.get(name, "")) if text.strip() else ""}
             for name, text in asdict(case.reporting.write_up()).items()
         },
-        "summary": summary(known, {exhibit: each["thumbnail"] for exhibit, each in chapters.items()}),
-        "withheld": redactions.notice(),
-        "received": received(known, exhibits, measured),
-        "chapters": list(chapters.values()),
-        "whole_case": [block for topic in topics for block in topic.whole_case(known.in_full)],
-        "reliability": reliability(known) + [block for topic in topics for block in topic.reliability()],
-        "verdicts": other_verdicts(known),
-        "review": review(known),
-        "methods": appendices.methods(known),
-        "stages": [
-            (spec.title, spec.caption) for spec in STAGES if any(each["has_stages"] for each in chapters.values())
-        ],
-        "glossary": list(appendices.glossary(known).items()),
-        "lists": list_of_exhibits(known, exhibits, measured)
-        + [block for topic in topics for block in topic.appendix()],
-        "software": appendices.software(known),
-        "tolerance": f"{MASK_TOLERANCE:.0%}",
-        "log": appendices.log(known, edition.preview),
+        "statement": statement.content(pictures),
+        "scales": scales(known),
+        "review": review(known, statement.entered),
+        "annex": _annex(known, statement, exhibits, measured, chapters) if choices.annex else None,
     }
+    content["terms"] = used_in(content["statement"], glossary(known))
+    content["head"] = case.log.head()  # Last, so that this hash covers everything else that the report says.
+    if choices.annex:
+        content["annex"]["log"] = appendices.log(known, content["head"][0], edition.preview)
     blocks = list(every_block(content))
     for block in blocks:
         if block["kind"] == "opinion":
             block["by"] = known.names.name(block["by"])
+    mark_repeats(blocks)
     registers.fit([block for block in blocks if block["kind"] == "register"], edition.preview)
     return content
+
+
+def _annex(
+    known: CaseFacts,
+    statement: Statement,
+    exhibits: list[Exhibit],
+    measured: dict[int, str],
+    chapters: list[Content],
+) -> Content:
+    topics = known.topics
+    return {
+        "received": received(known, exhibits, measured),
+        "chapters": chapters,
+        "whole_case": [block for topic in topics for block in topic.whole_case(known.in_full)]
+        + other_verdicts(known, statement.entered),
+        "reliability": [block for topic in topics for block in topic.reliability()],
+        "methods": [block for topic in topics for block in topic.methods()],
+        "glossary": [*glossary(known).items(), *OUTCOMES.items()],
+        "software": appendices.software(known),
+        "lists": list_of_exhibits(known, exhibits, measured)
+        + [block for topic in topics for block in topic.appendix()],
+        "tolerance": f"{MASK_TOLERANCE:.0%}",
+    }
 
 
 def _edition(edition: Edition, choices: ReportChoices) -> Content:
@@ -110,9 +128,12 @@ def _letterhead(case: Case) -> Content:
     return {"text": Prose(letterhead.text), "logo": logo or None}
 
 
-def _chapters(known: CaseFacts, redactions: Redactions, cache: FigureCache, progress: Progress) -> dict[int, Content]:
-    """The cache is left holding only what this report used."""
-    case, exhibits = known.case, list(known.in_full)
+def _exhibits(
+    known: CaseFacts, entered: Collection[int], redactions: Redactions, cache: FigureCache, progress: Progress
+) -> tuple[dict[int, list[Block]], list[Content]]:
+    """The deciding figures of the `entered` exhibits, and the annex's chapters. The cache keeps only what they used."""
+    case, annex = known.case, known.choices.annex
+    exhibits = [each for each in known.in_full if annex or each in entered]
     shares = [0.0] * len(exhibits)
     used: set[Hashable] = set()
 
@@ -120,10 +141,13 @@ def _chapters(known: CaseFacts, redactions: Redactions, cache: FigureCache, prog
         shares[index] = share
         progress(sum(shares) / len(shares))
 
-    def write(index: int, each: Progress) -> Content:
+    def write(index: int, each: Progress) -> tuple[list[Block], Content]:
         each(0)
-        figures = Figures(case, redactions, cache, known.choices.pictures)
-        written = chapter(known, exhibits[index], figures, each)
+        row, figures = known.rows[exhibits[index]], Figures(case, redactions, cache, known.choices.pictures, each)
+        written = (
+            deciding(known, row, figures) if row.id in entered else [],
+            chapter(known, row, figures) if annex else {},
+        )
         used.update(figures.drawn)
         each(1)
         return written
@@ -133,4 +157,5 @@ def _chapters(known: CaseFacts, redactions: Redactions, cache: FigureCache, prog
     )
     for key in cache.keys() - used - redactions.used:
         del cache[key]
-    return {exhibit: written[index] for index, exhibit in enumerate(exhibits)}
+    pictures = {exhibit: written[index][0] for index, exhibit in enumerate(exhibits)}
+    return pictures, [written[index][1] for index in range(len(exhibits))]

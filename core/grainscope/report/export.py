@@ -43,7 +43,8 @@ def export_report(
         describe_anew(case, progress=part(progress, 0.05, 0.1))
     now = datetime.now().astimezone()
     edition = Edition(_next_revision(case), now, final, key, recorded=not case.read_only, remarks=remarks)
-    content = gather(case, choices or case.reporting.choices(), edition, {}, part(progress, 0.1, 0.8))
+    choices = choices or case.reporting.choices()
+    content = gather(case, choices, edition, {}, part(progress, 0.1, 0.8))
     pdf = typeset(content, edition.date)
     if key:
         pdf = sign(pdf, key)
@@ -52,8 +53,10 @@ def export_report(
         file.write(pdf)
         file.flush()
         if edition.recorded:  # Before the file gets its name: no report may exist that the case does not know.
-            head = content["log"]["count"], content["log"]["hash"]
-            case.reporting.issue(pdf, edition.revision, out.name, final, key.subject if key else "", head)
+            head = content["head"]
+            case.reporting.issue(
+                pdf, edition.revision, out.name, final, key.subject if key else "", head, choices.annex
+            )
     if content["withheld"]:
         on_withheld(content["withheld"])
     return hashlib.sha256(pdf).hexdigest()

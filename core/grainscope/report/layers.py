@@ -5,12 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from grainscope.analysis import DEFAULTS, Analysis, Settings, stages
+from grainscope.analysis import DEFAULTS, Analysis, stages
 from grainscope.case import Case, Note
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.layer import Layer
 from grainscope.photo import Photo
 from grainscope.render.aids import AIDS
+from grainscope.render.overlays import Overlays
 from grainscope.runtime.work import Progress
 
 
@@ -18,7 +19,8 @@ class ExhibitLayers:
     def __init__(self, case: Case, exhibit: int, photo: Photo, progress: Progress) -> None:
         self._case, self._exhibit, self._photo, self._progress = case, exhibit, photo, progress
         self._stored: dict[int, tuple[Analysis, dict[str, Layer]]] = {}
-        self.stages = cache(lambda settings: stages(photo, settings, progress))
+        self.overlays = cache(self._overlays)
+        """The paper's stages under a run's settings, or given None under the defaults."""
 
     def stored(self, run: int) -> tuple[Analysis, dict[str, Layer]]:
         """A run's result, and its layers by their keys."""
@@ -27,21 +29,23 @@ class ExhibitLayers:
             self._stored[run] = analysis, {layer.spec.key: layer for layer in analysis.layers()}
         return self._stored[run]
 
-    def as_bookmarked(self, note: Note, key: str) -> Layer | None:
+    def as_bookmarked(self, note: Note, key: str, reduction: float) -> Layer | None:
         """With the colours and limits that the examiner had chosen. None if this version does not have the layer."""
-        layer = self._find(key, note.run)
-        look = note.view.get("looks", {}).get(key)
-        if layer is None or not look:
-            return layer
-        return Layer(replace(layer.spec, colours=look["colours"], limits=tuple(look["limits"])), layer.map)
+        run = note.run if note.run and self._case.runs.get(note.run).has_result else None
+        if (layer := self._find(key, run)) is None:
+            return None
+        if look := note.view.get("looks", {}).get(key):
+            layer = Layer(replace(layer.spec, colours=look["colours"], limits=tuple(look["limits"])), layer.map)
+        return self.overlays(run).at(layer, reduction) if key.startswith("paper-") else layer
+
+    def _overlays(self, run: int | None) -> Overlays:
+        analysis = self.stored(run)[0] if run else None
+        steps = stages(self._photo, analysis.settings if analysis else DEFAULTS, self._progress)
+        return Overlays(self._photo, steps, analysis)
 
     def _find(self, key: str, run: int | None) -> Layer | None:
-        settings: Settings = DEFAULTS
-        if run and self._case.runs.get(run).has_result:
-            analysis, layers = self.stored(run)
-            if key in layers:
-                return layers[key]
-            settings = analysis.settings
+        if run and key in (layers := self.stored(run)[1]):
+            return layers[key]
         for aid in AIDS:
             if aid.spec.key == key:
                 values = aid.compute(self._photo, self._progress)
@@ -50,5 +54,5 @@ class ExhibitLayers:
         for layer in self._case.cameras.layers(self._exhibit):
             if layer.spec.key == key:
                 return layer
-        steps = self.stages(settings)
+        steps = self.overlays(run).stages
         return next((layer for layer in (*steps.layers(), steps.pattern_layer()) if layer.spec.key == key), None)

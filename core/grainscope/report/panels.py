@@ -8,10 +8,14 @@ from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer, LayerSpec
 from grainscope.model.outline import Outline
 from grainscope.render.colours import LINKED_COLOUR, colour_table
+from grainscope.render.legends import ends
+from grainscope.render.opening import is_plain
 from grainscope.report.canvas import Canvas, View, compressed, grid, lossless
 from grainscope.report.typesetting import Asset, Content
 
 LEGEND_STOPS = 17
+CLOSE_UP = 480
+"""Pixels along the longer side."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,9 @@ def panel(
 
 
 def whole_layer(canvas: Canvas, layer: Layer, side: int) -> Content:
+    """For a map that shows nothing, a panel without a picture, which `figure` turns into a line of text."""
+    if is_plain(layer):
+        return {"plain": layer.spec.title}
     view = View(canvas.whole, side)
     picture = canvas.layer(layer, view)
     asset = compressed(picture) if layer.spec.kind == "picture" else lossless(picture)
@@ -69,8 +76,8 @@ def legend(spec: LayerSpec) -> Content:
         return swatch(spec.colours, spec.title)
     table = colour_table("gray" if spec.kind == "picture" else spec.colours)
     stops = [f"#{bytes(table[round(step * 255 / (LEGEND_STOPS - 1)), :3]).hex()}" for step in range(LEGEND_STOPS)]
-    low, high = (f"{limit:g}".replace("-", "−") for limit in spec.limits)
-    return {"colours": stops, "low": low, "high": high, "text": spec.unit}
+    low, high = ends(spec)
+    return {"colours": stops, "low": low, "high": high, "text": ""}
 
 
 def swatch(colour: str, text: str) -> Content:

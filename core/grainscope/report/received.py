@@ -8,7 +8,6 @@ from grainscope.report.case_facts import CaseFacts
 from grainscope.report.typesetting import Content
 from grainscope.report.wording import outcome_words
 from grainscope.runtime.tables import csv_table
-from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress
 
 MOST_ENTRIES = 40
@@ -29,12 +28,8 @@ def received(known: CaseFacts, exhibits: Sequence[Exhibit], measured: Mapping[in
     labels = {each.id: each.label for each in exhibits}
     few = len(exhibits) <= MOST_ENTRIES
     entered = [each for each in exhibits if few or each.id in known.in_full]
-    references = sum(bool(each.reference) for each in exhibits)
     custody = [_custody(each, labels) for each in known.case.exhibits.custody()]
     return {
-        "total": counted(len(known.rows), "exhibit")
-        + (f" and {counted(references, 'reference photo')}" if references else ""),
-        "checked": bool(measured),
         "entries": [_entry(known, each, measured.get(each.id), labels) for each in entered],
         "listed_later": not few,
         "blocks": [block for topic in known.topics for block in topic.received()],
@@ -112,7 +107,6 @@ def _entry(known: CaseFacts, exhibit: Exhibit, measured: str | None, labels: Map
             *([("File modified", readable_time(exhibit.modified))] if exhibit.modified else []),
             ("Taken in", f"{readable_time(exhibit.time)} by {known.names.name(exhibit.who)}{supplier}"),
         ],
-        "since": exhibit.time[:10],
         "sha256": exhibit.sha256,
         "measured": measured,
     }

@@ -1,10 +1,12 @@
 """The second review: who made it, what it covers, and where it disagrees."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from grainscope.case import ReviewState, SecondOpinion, SignOff, Subject, readable_time, review_state
 from grainscope.case.review.notes import JUDGEMENT
 from grainscope.case.review.second_review import RETURNED
+from grainscope.case.review.verdicts import VERDICT
 from grainscope.case.storage.kinds import kind_named
 from grainscope.report.blocks import Block, caution, facts, heading, opinion, paragraph, register, table
 from grainscope.report.case_facts import CaseFacts
@@ -31,10 +33,11 @@ def review_in_brief(known: CaseFacts) -> str:
     return " ".join(sentences) or NO_REVIEW
 
 
-def review(known: CaseFacts) -> list[Block]:
+def review(known: CaseFacts, entered: Collection[int]) -> list[Block]:
+    """A disputed verdict on one of the `entered` exhibits is printed beside that."""
     names, sign_offs, reviewers = known.names, _sign_offs(known), _by_reviewer(known)
     if not reviewers:
-        return [paragraph(NO_REVIEW)]
+        return [paragraph("There was none.")]
     blocks = []
     for name, opinions in reviewers.items():
         person, signed = known.case.people.named(name), sign_offs.get(name)
@@ -48,16 +51,13 @@ def review(known: CaseFacts) -> list[Block]:
             by = names.signed(signed.who, signed.time)
             blocks.append(opinion("Reviewer's statement", signed.statement, by, reviewer=True))
         for each in opinions:
-            if not each.agrees:
+            beside = each.subject.kind == VERDICT and each.subject in known.subjects(each.subject.exhibit)
+            if not (each.agrees or (beside and each.subject.exhibit in entered)):
                 label = known.rows[each.subject.exhibit].label
                 blocks += names.second_opinions([each], f"{subject_words(known, each.subject)} on {label}")
         if signed and signed.changes:
-            blocks.append(caution(f"Changed after {name} signed off, and so unreviewed:"))
-            rows = [(str(each.id), names.signed(each.who, each.time), each.summary) for each in signed.changes]
-            long = len(rows) > LONGEST_TABLE
-            blocks.append(
-                register([["  ".join(row)] for row in rows]) if long else table(("Log", "Who", "What"), rows, (1, 6, 8))
-            )
+            changes = counted(len(signed.changes), "change")
+            blocks.append(caution(f"{changes} came after {name} signed off, unreviewed. The annex lists them."))
     unreviewed = [
         row.label
         for row in known.rows.values()
@@ -75,13 +75,25 @@ def review(known: CaseFacts) -> list[Block]:
     return blocks
 
 
+def unreviewed_changes(known: CaseFacts) -> list[Block]:
+    blocks = []
+    for name, signed in _sign_offs(known).items():
+        if rows := [(str(each.id), known.names.signed(each.who, each.time), each.summary) for each in signed.changes]:
+            long = len(rows) > LONGEST_TABLE
+            blocks.append(heading(f"Changed after {name} signed off, and so unreviewed"))
+            blocks.append(
+                register([["  ".join(row)] for row in rows]) if long else table(("Log", "Who", "What"), rows, (1, 6, 8))
+            )
+    return blocks
+
+
 def subject_words(known: CaseFacts, subject: Subject) -> str:
     if words := known.subjects(subject.exhibit).get(subject):
         return words
     if subject.kind == JUDGEMENT:
         run, _, label = subject.key.partition("/")
         return f"the judgement of region {known.region_name(subject.exhibit, int(run), label)}"
-    withdrawn = {"exhibit_verdict": "a verdict since withdrawn", "adoption": "a finding since withdrawn"}
+    withdrawn = {VERDICT: "a verdict since withdrawn", "adoption": "a finding since withdrawn"}
     return withdrawn.get(subject.kind) or kind_named(subject.kind).words
 
 

@@ -1,9 +1,10 @@
 """The examiner's verdicts, each with its reasons and the reviewer's opinion."""
 
+from collections.abc import Collection
+
 from grainscope.case import Question, Subject
-from grainscope.report.blocks import Block, heading, opinion, paragraph, register
+from grainscope.report.blocks import Block, facts, heading, opinion, paragraph, register
 from grainscope.report.case_facts import CaseFacts
-from grainscope.runtime.text import listed
 
 MOST_PANELS = 200
 
@@ -26,16 +27,18 @@ def verdict_on(known: CaseFacts, exhibit: int) -> list[Block]:
     return blocks
 
 
-def other_verdicts(known: CaseFacts) -> list[Block]:
-    """The scale, and what the examiner said of exhibits that are not set out in full."""
-    blocks = []
-    for question in (each for each in Question if any(each in own for own in known.verdicts.values())):
-        levels = listed(f"“{level}”" for level in known.case.verdicts.scale(question))
-        words = f"Its levels are {levels}. They express the examiner's opinion, and are not measured probabilities."
-        blocks.append(paragraph(words, f"Verdicts on {question.subject} are given on the laboratory's scale."))
-    others = [each for each in sorted({*known.verdicts, *known.reasons}) if each not in known.in_full]
-    if others:
-        blocks.append(heading("Verdicts on exhibits that are not set out in full"))
+def scales(known: CaseFacts) -> list[Block]:
+    """The levels on which verdicts were given."""
+    used = [each for each in Question if any(each in own for own in known.verdicts.values())]
+    words = "Verdicts express the examiner's opinion, and are not measured probabilities. The laboratory's scales are:"
+    levels = [(each.words, "; ".join(known.case.verdicts.scale(each)) + ".") for each in used]
+    return [paragraph(words), facts(levels)] if used else []
+
+
+def other_verdicts(known: CaseFacts, entered: Collection[int]) -> list[Block]:
+    """What the examiner said of exhibits that have no entry in the statement."""
+    others = [each for each in sorted({*known.verdicts, *known.reasons}) if each not in entered]
+    blocks = [heading("Verdicts on exhibits that are not set out in full")] if others else []
     if len(others) <= MOST_PANELS:
         return blocks + [block for exhibit in others for block in verdict_on(known, exhibit)]
     entries = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from grainscope.case import Answer, Weight
+from grainscope.case import Point, State, Weight
 from grainscope.model.outcome import Outcome
 from grainscope.registry import NAMES, detector
 from grainscope.report.typesetting import Content
@@ -12,9 +12,10 @@ def badge(outcome: Outcome) -> Content:
     return {"key": outcome.value, "words": outcome_words(outcome)}
 
 
-def answer_badge(answer: Answer) -> Content:
-    key = "inconsistent" if answer.first.weight is Weight.FINDING else "not_testable" if answer.state == "found" else ""
-    return {"key": key or {"not_examined": "pending"}.get(answer.state, answer.state.value), "words": answer.brief}
+def point_badge(point: Point) -> Content:
+    """Only what is a finding looks like one."""
+    found = "inconsistent" if point.weight is Weight.FINDING else "found"
+    return {"key": found if point.state is State.FOUND else point.state.value, "words": point.brief}
 
 
 def outcome_words(outcome: Outcome) -> str:

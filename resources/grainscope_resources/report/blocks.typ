@@ -2,8 +2,43 @@
 
 #import "style.typ": *
 
-#let piece(it) = if it.kind == "heading" {
-  heading(level: 3, breakable(it.text))
+// A block that is printed once: itself at its first place, and later a reference to that page.
+#let once(it, body) = if it.first [#metadata(none)#label(it.place)#body] else if it.again != "" {
+  text(fill: muted, it.again.split("{}").join(page-of(it.place)))
+}
+#let words(it) = if it != none { once(it, breakable(it.text)) }
+#let point(it) = [#breakable(it.sentence) #words(it.caveat)]
+
+#let answers(it) = {
+  set text(size: 8.8pt)
+  set par(spacing: 0.75em)
+  let rows = it.points.map(each => (
+    text(size: 8.2pt, fill: muted, each.questions.dedup().join("\n")),
+    {
+      par[#badge(each.badge). #point(each)]
+      if each.rates != none { par(text(size: 7.8pt)[*How often the method is wrong.* #words(each.rates)]) }
+    },
+  ))
+  if it.in_brief.len() > 0 {
+    let briefs = it.in_brief.map(((question, brief)) => [#text(fill: muted, question) #breakable(brief).])
+    rows.push((table.cell(colspan: 2, breakable: false, text(size: 8.2pt, briefs.join([#h(6pt) ]))),))
+  }
+  table(
+    columns: (40mm, 1fr),
+    stroke: (top: hairline, bottom: hairline, x: none),
+    inset: (x: 0pt, y: 5pt),
+    ..rows.map(row => if row.len() == 1 { row } else { row.map(table.cell.with(breakable: false)) }).flatten(),
+  )
+}
+
+#let piece(it, marked: false) = if "once" in it and not marked {
+  // The mark stays on one page with what it marks.
+  let whole = once(it, piece(it, marked: true))
+  if it.first { block(width: 100%, breakable: false, sticky: it.kind == "caution", whole) } else { block(sticky: it.kind == "figure", text(size: 8.2pt, whole)) }
+} else if it.kind == "answers" {
+  answers(it)
+} else if it.kind == "heading" {
+  heading(level: 4, breakable(it.text))
 } else if it.kind == "paragraph" {
   let words = [#if it.lead_in != "" [*#breakable(it.lead_in)* ]#breakable(it.text)]
   par(if it.small { small(words) } else { words })
@@ -26,13 +61,14 @@
     par(leading: 0.45em, mono(it.lines.map(line => line.replace(" ", "\u{a0}")).join("\n"), size: 7pt))
   })
 } else if it.kind == "bullets" {
-  block(width: 100%, fill: wash, inset: 8pt, breakable: it.items.len() > 12, {
+  block(width: 100%, fill: wash, inset: 8pt, {
     set text(size: 8.4pt)
-    block(below: 6pt, sticky: true, caps(it.title))
+    block(below: 6pt, sticky: true, caps(it.text))
     list(..it.items.map(sentence-case).map(breakable))
   })
 } else if it.kind == "figure" {
-  plate(it.panels, it.caption, columns: it.columns, tallest: if it.columns < 3 { 76mm } else { 56mm })
+  pictured(it)
+  if it.plain != "" { par(small(it.plain)) }
 } else if it.kind == "opinion" {
   said(
     it.title,

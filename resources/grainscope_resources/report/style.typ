@@ -8,7 +8,7 @@
 #let alarm = rgb("#b3123b")
 // The two voices differ in their rule as well as their colour, so they survive a photocopier.
 #let examiner = (ink: rgb("#7a5200"), fill: rgb("#fdf8ec"), rule: rgb("#c8921a"), dash: "solid")
-#let reviewer = (ink: rgb("#14594a"), fill: rgb("#e9f5f0"), rule: rgb("#2f8f78"), dash: "densely-dotted")
+#let reviewer = (ink: rgb("#463a7a"), fill: rgb("#f1effa"), rule: rgb("#7566b8"), dash: "densely-dotted")
 
 #let other-scripts = (
   "Noto Sans Arabic", "Noto Sans Hebrew", "Noto Sans Devanagari", "Noto Sans Thai", "Droid Sans Fallback",
@@ -18,6 +18,8 @@
 #let serif = ("Noto Serif", ..sans)
 
 #let asset(name) = bytes(sys.inputs.at(name))
+#let data = json(asset("content"))
+#let page-of(name) = context link(label(name), str(locate(label(name)).page()))
 #let small(body) = text(size: 7.6pt, fill: muted, body)
 #let caps(body, fill: muted) = text(size: 6.8pt, weight: "bold", tracking: 0.06em, fill: fill, upper(body))
 #let mono(body, size: 7.4pt) = text(font: ("Noto Sans Mono", ..sans), size: size, body)
@@ -35,9 +37,11 @@
 
 // An outcome has a shape and a word as well as a colour, so it survives a photocopier.
 #let badge(outcome) = {
-  let colour = (inconsistent: alarm, failed: rgb("#8a4b00"), nothing_found: accent).at(outcome.key, default: muted)
+  let colour = (inconsistent: alarm, failed: rgb("#8a4b00"), found: accent, nothing_found: accent).at(outcome.key, default: muted)
   let shape = if outcome.key == "inconsistent" {
     polygon(fill: colour, (0em, 0.68em), (0.38em, 0em), (0.76em, 0.68em))
+  } else if outcome.key == "found" {
+    polygon(fill: colour, (0em, 0.36em), (0.36em, 0em), (0.72em, 0.36em), (0.36em, 0.72em))
   } else if outcome.key == "nothing_found" {
     circle(radius: 0.33em, fill: colour)
   } else if outcome.key == "failed" {
@@ -45,7 +49,7 @@
   } else {
     circle(radius: 0.3em, stroke: 0.7pt + colour)
   }
-  box(text(fill: colour, weight: "bold")[#box(width: 1.1em, shape)#sentence-case(outcome.words)])
+  text(fill: colour, weight: "bold")[#box(width: 1.1em, shape)#breakable(sentence-case(outcome.words))]
 }
 
 #let paragraphs(words) = for paragraph in words.split(regex("\n\s*\n")) { par(breakable(paragraph)) }
@@ -147,16 +151,36 @@
   }
 })
 
-#let plate(all, caption, columns: 3, tallest: 62mm) = if all.len() > 0 {
-  figure(kind: image, caption: caption, gap: 7pt, align(left, panels(all, columns, tallest)))
+// The caption of a single compact panel stands beside it.
+#let pictured(it) = if it.panels.len() > 0 {
+  let compact = it.at("compact", default: false)
+  let tallest = if compact { 44mm } else if it.columns < 3 { 76mm } else { 56mm }
+  show figure: whole => if compact and it.panels.len() == 1 {
+    grid(columns: (1fr, 2fr), column-gutter: 9pt, whole.body, whole.caption)
+  } else { whole }
+  let columns = if not compact { it.columns } else if it.panels.len() == 1 { 1 } else { 3 }
+  figure(kind: image, caption: breakable(it.caption), gap: 7pt, align(left, panels(it.panels, columns, tallest)))
+}
+
+#let exhibit-heading(entry, name) = block(width: 100%, stroke: (top: 1.2pt + accent), inset: (top: 9pt), above: 20pt, sticky: true)[
+  #heading(level: 3)[Exhibit #entry.label: #breakable(entry.name)] #label(name + "-" + entry.label)
+  #state("exhibit").update(entry.label)
+]
+
+// The statement and the annex. Their sections are numbered by this pattern.
+#let part(title, pattern, body) = {
+  counter(heading).update(0)
+  heading(level: 1, numbering: none, title)
+  set heading(offset: 1, numbering: (_, ..numbers) => if numbers.pos().len() < 3 { numbering(pattern, ..numbers) })
+  body
 }
 
 #let current-exhibit = state("exhibit")
-#let opens-with-a-heading() = query(heading.where(level: 1).or(heading.where(level: 2))).any(each => (
+#let opens-with-a-heading() = query(heading.where(level: 2).or(heading.where(level: 3))).any(each => (
   each.location().page() == here().page() and each.location().position().y < 32mm
 ))
 
-#let report(data, body) = {
+#let report(body) = {
   let reference = if data.case.number == "" { "Image examination report" } else { "Case " + data.case.number }
   let status = if data.edition.final { "Final" } else { "Draft" }
   set document(title: reference + ", revision " + str(data.edition.revision), author: data.case.examiner)
@@ -185,14 +209,14 @@
       small[Page #here().page() of #counter(page).final().first()],
     ),
   )
-  set heading(numbering: (..numbers) => if numbers.pos().len() < 3 { numbering("1.1", ..numbers) })
   show heading: set text(fill: accent)
-  show heading.where(level: 1): set text(size: 15pt)
-  show heading.where(level: 1): set block(above: 24pt, below: 12pt)
-  show heading.where(level: 2): set text(size: 11.5pt)
-  show heading.where(level: 2): set block(above: 18pt, below: 10pt)
-  show heading.where(level: 3): it => block(above: 15pt, below: 8pt, sticky: true, text(size: 9.6pt, it.body))
-  show figure.caption: it => block(width: 100%, align(left, small[
+  show heading.where(level: 1): it => block(below: 0pt, sticky: true, text(size: 20pt, it.body))
+  show heading.where(level: 2): set text(size: 14pt)
+  show heading.where(level: 2): set block(above: 20pt, below: 11pt)
+  show heading.where(level: 3): set text(size: 11.5pt)
+  show heading.where(level: 3): set block(above: 16pt, below: 10pt)
+  show heading.where(level: 4): it => block(above: 15pt, below: 8pt, sticky: true, text(size: 9.6pt, it.body))
+  show figure.caption: it => block(width: 100%, align(left, text(size: 8.2pt)[
     #text(weight: "bold")[Figure #context it.counter.display().] #it.body
   ]))
   show figure: set block(spacing: 11pt)

@@ -88,15 +88,13 @@ def test_an_examiner_and_a_reviewer_disagree_and_the_report_says_who_said_what(w
     dialog(FinaliseDialog).submit_button.click()
     until(pdf.exists)
     text = text_of(pdf)
-    summary = between(text, "1 Summary", "2 The examiner")
-    assert (
-        "Strong support for alteration A sign was copied. Demo examiner Region A: confirmed by Demo examiner."
-        in summary
-    )
-    assert f"{REVIEWER} disagrees with the verdict. They are two printed signs." in summary
-    assert f"{REVIEWER} agrees with the confirmation of region A." in summary
-    assert "Too little is left. Demo examiner Not reviewed: the verdict." in summary
-    assert f"Reviewer disagrees with the verdict They are two printed signs. {REVIEWER}," in text
+    statement = between(text, "1 Conclusions", "The examiner and the request")
+    assert "Strong support for alteration A sign was copied. Demo examiner," in statement
+    assert "Region A: confirmed by Demo examiner." in statement
+    assert f"{REVIEWER} agrees with the confirmation of region A." in statement
+    assert "Too little is left. Demo examiner," in statement
+    assert "Not reviewed: the verdict." in statement
+    assert f"Reviewer disagrees with the verdict They are two printed signs. {REVIEWER}," in statement
     assert "The grain repeats. Demo examiner," in text
     assert f"I repeated the tests. {REVIEWER}," in text
 

@@ -2,12 +2,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from grainscope.report.topics.file import FileHistory
 
 from grainscope.case import Case
 from grainscope.case.exhibits.describing_anew import describe_anew, descriptions_of, outdated
 from grainscope.case.handover.bag import unpack
 from grainscope.case.handover.verification import verify
+from grainscope.report.case_facts import CaseFacts
+from grainscope.report.topics.history import FileHistory
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def old_case(tmp_path):
 def test_an_old_description_has_keys_and_is_kept_when_it_is_made_anew(old_case):
     exhibit = next(each for each in outdated(old_case) if old_case.exhibits.description(each).width)
     before = old_case.exhibits.description(exhibit)
-    topic = FileHistory(old_case, old_case.reporting.choices())
+    topic = FileHistory(CaseFacts(old_case, old_case.reporting.choices()))
     assert (before.outdated, before.credentials_state, "no_camera" in before.keys) == (True, "none", True)
     assert "caution" in [block["kind"] for block in topic.exhibit(exhibit, None)]
 

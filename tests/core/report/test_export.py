@@ -79,7 +79,7 @@ def test_the_report_says_what_was_done_and_by_whom(full):
         "The photo has no JPEG past.",
         "That does not show that there was none.",
         "Monday Evidence store",
-        "0.125 Scripted statistic (score) 0.875",
+        "no sign (0.125) Scripted statistic strong sign (0.875)",
         "Error level at 20%; the layer gone cannot be drawn",
         "No review by a second examiner",
     ):
@@ -182,7 +182,7 @@ def test_rates_are_quoted_as_they_stood_with_their_counts_and_corpus(case, tmp_p
     export_report(case, tmp_path / "report.pdf", TEXT_ONLY)
     text = text_of(tmp_path / "report.pdf")
     assert "All tests together 1 of 50 0.05% to 10.6% 30 of 40 58.8% to 87.3%" in text
-    assert "In trials on photos like it, the tests found 30 of 40 edits (75%)." in text
+    assert "In trials on photos like it, the tests that could be used here found 30 of 40 edits (75%)." in text
     assert "This test flagged 1 of 50 untouched photos" in text
     assert "Scripted edits. They were measured with Grainscope 0.1.0." in text
 
@@ -220,7 +220,7 @@ def test_a_large_case_sets_out_those_with_findings_or_notes(tmp_path):
 
 
 @needs_poppler
-def test_the_summary_says_that_part_of_a_cut_off_photo_was_not_tested(tmp_path):
+def test_the_statement_says_that_a_photo_is_cut_off(tmp_path):
     path = write_photo(tmp_path / "carved.jpg")
     path.write_bytes(path.read_bytes()[:4000])
     with new_case(tmp_path, ()) as case:
@@ -228,4 +228,4 @@ def test_the_summary_says_that_part_of_a_cut_off_photo_was_not_tested(tmp_path):
         scripted_run(case, 1)
         assert "Cut off or damaged" in case.triage()[0].observations
         export_report(case, tmp_path / "report.pdf", ReportChoices(exhibits=()))
-    assert "missing, and was not tested" in " ".join(text_of(tmp_path / "report.pdf").split())
+    assert "The file does not hold the whole picture." in text_of(tmp_path / "report.pdf").partition("Limitations")[0]

@@ -28,4 +28,4 @@ def test_a_report_says_what_was_taken_out_and_what_was_left_out(tmp_path):
     ):
         assert "".join(expected.split()) in text
     assert tmp_path.name not in text
-    assert text.index("couldnotbelookedinto") < text.index("Howtoreadthisreport".upper()), "It is in the summary."
+    assert text.index("couldnotbelookedinto") < text.index("Limitations"), "It is in the statement."

@@ -72,13 +72,16 @@ def text(reviewed):
     return text_of(reviewed)
 
 
-def test_the_second_page_gives_the_conclusions_then_each_verdict_beside_the_observations(reviewed, text):
-    assert pages_of(reviewed)[1][:3] == ["1 Summary", "Examiner's conclusions", "E1 was altered (account 12 shows it)."]
-    first = between(text, "WHAT THE SOFTWARE OBSERVED E1", " E3 ")
+def test_the_statement_gives_the_conclusions_then_each_verdict_beside_the_answers(reviewed, text):
+    opening = ["Statement", "1 Conclusions", "Examiner's conclusions", "E1 was altered (account 12 shows it)."]
+    assert pages_of(reviewed)[1][:4] == opening
+    first = between(text, "2.1 Exhibit E1", "2.2 Exhibit")
+    assert "Figure 1. Look at the outlined region X1." in first
+    assert "The examiner marked 2 regions that the tests did not flag." in first
     assert "Strong support for alteration A sign was painted out. Demo examiner" in first
     assert "Regions X1 and X2: found by Demo examiner, not flagged by the tests." in first
-    assert "Demo reviewer disagrees with the verdict. A reflection explains it." in first
-    assert "That does not show that there was none." in first
+    assert "Reviewer disagrees with the verdict" in first
+    assert text.count("A reflection explains it.") == 1
     assert "Not shown above, with no verdict or finding: 1 exhibit." in text
 
 
@@ -100,7 +103,7 @@ def test_a_change_after_the_sign_off_shows_as_unreviewed(text):
     assert "The reviewer disagrees on E1. Unreviewed: 1 later change to the case." in text
     assert "Changed since the review: the verdict." in text
     assert "Unreviewed: the reviewer agreed with an earlier form of the verdict" in text
-    assert "Verdict on E3 revised" in between(text, "Changed after Demo reviewer signed off", "Declaration")
+    assert "Verdict on E3 revised" in between(text, "Changed after Demo reviewer signed off", "How to reproduce")
 
 
 def test_a_lead_is_printed_only_if_it_was_adopted(text):
@@ -117,11 +120,11 @@ def test_a_finding_has_its_rarity_and_the_sides_that_the_examiner_named(text):
     assert "Region A x 70 to 99" in chapter
     assert "Linked region A′ x 16 to 45" in chapter
     assert "stronger than anything in 1,200 untouched photos" in chapter
-    assert "not the probability that this photo was altered" in chapter
+    assert "not the probability that the photo was altered" in text
 
 
 def test_a_rerun_with_fewer_tests_hides_no_finding(text):
-    chapter = between(text, "Exhibit E4:", "5 Reliability")
+    chapter = between(text, "Exhibit E4:", "C Reliability")
     for expected in ("The tests flagged 1 region", "(run 2) Nothing found No other grid.", "from runs 1 and 2"):
         assert expected in chapter
 
@@ -148,7 +151,7 @@ def test_an_old_run_is_described_as_it_was_made(tmp_path):
         plain = next(row for row in case.triage() if not any(run.settings_changed for run in case.runs.of(row.id)))
         export_report(case, tmp_path / "old.pdf", ReportChoices((flagged.id, plain.id), pictures=False))
     text = text_of(tmp_path / "old.pdf")
-    assert "Method since corrected; run again." in between(text, "1 Summary", "2 The examiner")
-    assert "No setting was changed from its default." in between(text, f"Exhibit {plain.label}:", "5 Reliability")
+    assert "Method since corrected; run again." in between(text, "1 Conclusions", "The exhibits that matter")
+    assert "No setting was changed from its default." in between(text, f"Exhibit {plain.label}:", "C Reliability")
     assert "The run was made by Grainscope 0.1.0, and its error rates were not kept with it." in text
     assert "left out:" not in between(text, f"Exhibit {plain.label}:", "Runs and settings")

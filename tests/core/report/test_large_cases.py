@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from grainscope.case import Point, Question, ReportChoices, State, Weight
 from grainscope.case.examinations import registry
 from grainscope.case.examinations.contract import Examination
-from grainscope.report import export_report, received, registers, summary
+from grainscope.report import export_report, received, registers, statement
 from grainscope.report.blocks import register
 from grainscope.report.wording import label_ranges
 from tests.cases import new_case
@@ -16,6 +16,8 @@ from tests.core.report.reading import attachments_of, between, needs_poppler, te
 
 
 class Declarations(Examination):
+    key = "declarations"
+
     def points(self, scope):
         point = Point(Question.HISTORY, State.FOUND, "Declared as generated", "It says so.", weight=Weight.SIGN)
         return [(exhibit, point) for exhibit in (2, 3, 4, 7)]
@@ -24,7 +26,7 @@ class Declarations(Examination):
 @needs_poppler
 def test_a_long_summary_groups_its_exhibits_and_a_long_list_is_attached_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(registry, "EXAMINATIONS", [*registry.EXAMINATIONS, Declarations()])
-    monkeypatch.setattr(summary, "MOST_LINES", 3)
+    monkeypatch.setattr(statement, "MOST_LINES", 3)
     monkeypatch.setattr(received, "MOST_ENTRIES", 3)
     monkeypatch.setattr(registers, "MOST_CHARACTERS", 600)
     with new_case(tmp_path, [f"{number}.png" for number in range(9)], (16, 16)) as case:
@@ -32,7 +34,7 @@ def test_a_long_summary_groups_its_exhibits_and_a_long_list_is_attached_whole(tm
         export_report(case, tmp_path / "report.pdf", ReportChoices(exhibits=(1,)))
         hashes = [each.sha256 for each in case.exhibits.all()]
     text, attached = text_of(tmp_path / "report.pdf"), attachments_of(tmp_path / "report.pdf")
-    lead = between(text, "1 Summary", "2 The examiner")
+    lead = between(text, "1 Conclusions", "The examiner and the request")
     assert "Declared as generated (4): E2 to E4, E7" in lead
     assert "Verdict of Demo examiner: Inconclusive (1): E9" in lead
     assert "no verdict or finding: 3 exhibits" in lead

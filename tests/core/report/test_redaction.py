@@ -162,7 +162,7 @@ def test_redaction_follows_versions_and_spares_other_pictures(tmp_path):
         export_report(case, tmp_path / "report.pdf", ReportChoices(exhibits=(1, 3, 4)))
         assert Redactions(case).of(4) == ()
     assert not any(map(green_in, pictures_in(tmp_path / "report.pdf")))
-    assert text_of(tmp_path / "report.pdf").count("Areas that may show what was redacted in E2 are black.") == 2
+    assert text_of(tmp_path / "report.pdf").count("Areas that may show what was redacted in E2 are black.") == 4
 
 
 def resized(pixels, factor):

@@ -5,8 +5,9 @@ from grainscope.case.versions import comparisons
 from grainscope.case.versions.links import Pair
 from grainscope.case.versions.search import update_versions
 from grainscope.report import export_report
-from grainscope.report.comparison_figures import comparison_figures
 from grainscope.report.figures import Figures
+from grainscope.report.redaction import Hidden
+from grainscope.report.topics.versions import comparison_figures
 from tests.core.report.reading import needs_poppler, text_of
 from tests.shots import edited, file_of, scene, shot, write_versions
 
@@ -43,8 +44,11 @@ def test_what_is_redacted_in_one_picture_shows_in_no_panel_of_the_other(tmp_path
         def of(self, exhibit):
             return {1: ((120, 40, 50, 30),), 2: ((280, 280, 50, 30),)}[exhibit]
 
+        def hidden(self, exhibit):
+            return Hidden(self.of(exhibit))
+
     pictures = []
-    monkeypatch.setattr("grainscope.report.comparison_figures.compressed", pictures.append)
+    monkeypatch.setattr("grainscope.report.topics.versions.compressed", pictures.append)
     with Case.create(tmp_path / "case") as case:
         add_files(case, [tmp_path / "a.png", tmp_path / "b.png"])
         comparison_figures(case, comparisons.compare(case, Pair(1, 2)), Figures(case, Redactions(), {}))

@@ -38,6 +38,7 @@ def report(
     gps: Annotated[bool, typer.Option("--gps", help="Print GPS positions.")] = False,
     accounts: Annotated[bool, typer.Option("--accounts", help="Print the computer accounts that were used.")] = False,
     stages: Annotated[bool, typer.Option("--stages", help="Print residual and pattern for every exhibit.")] = False,
+    statement: Annotated[bool, typer.Option("--statement", help="Only the statement, without the annex.")] = False,
     person: As = "",
 ) -> None:
     """Write the report as PDF/A-3b, and keep a copy in the case."""
@@ -54,6 +55,7 @@ def report(
             gps=gps,
             accounts=accounts,
             stages=saved.stages or stages,
+            annex=not statement,
         )
         key = load_key(sign, _password(sign)) if sign else None
         withheld: list[str] = []

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from grainscope.errors import SettingsError
-from grainscope_app.cli.case.arguments import As, Exhibits, Folder, box_from, chosen, text_in, worked_on
+from grainscope.runtime.text import read_text
+from grainscope_app.cli.case.arguments import As, Exhibits, Folder, box_from, chosen, worked_on
 from grainscope_app.cli.terminal import say
 
 
@@ -84,7 +85,7 @@ def write(
     parts = list(vars(WriteUp())) if exhibits is None else ["opinion"]
     if part not in parts:
         raise SettingsError(f"The part must be {', '.join(parts)}; not {part}.")
-    text = text_in(file)
+    text = read_text(file)
     with worked_on(folder, person) as case:
         if exhibits is None:
             case.reporting.set_write_up(replace(case.reporting.write_up(), **{part: text}))

@@ -20,8 +20,8 @@ from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, La
 from grainscope_app.window.widgets.table import ROW_HEIGHT, Index
 
 HINT = (
-    "Ticked exhibits are set out in full; the others are still listed. Automatic: all in a small case, else those "
-    "with a verdict, a note, a finding or a difference from a version."
+    "Ticked exhibits are pictured, and set out in full in the annex; the others are still listed. Automatic: all in a "
+    "small case, else those with a verdict or a note, or in which something was found."
 )
 
 

@@ -30,6 +30,8 @@ class IssuePanel(QWidget):
         for key, title in PAPERS.items():
             self.paper.addItem(title, key)
         self.paper.setCurrentIndex(self.paper.findData(choices.paper))
+        self.statement = QCheckBox("Only the statement, without the annex")
+        self.statement.setChecked(not choices.annex)
         self.no_pictures = QCheckBox("Leave out all pictures")
         self.no_pictures.setChecked(not choices.pictures)
         self.gps = QCheckBox("Print GPS positions")
@@ -39,7 +41,7 @@ class IssuePanel(QWidget):
         self.stages = QCheckBox("Print the stages for photos without a pattern too")
         self.stages.setChecked(choices.stages)
         self.paper.currentIndexChanged.connect(self._save)
-        for box in (self.no_pictures, self.stages, self.gps, self.accounts):
+        for box in (self.statement, self.no_pictures, self.stages, self.gps, self.accounts):
             box.toggled.connect(self._save)
         self.letterhead = button("Letterhead…", lambda: attempt(self, self._edit_letterhead))
         self.final = QCheckBox("Finalise the next export")
@@ -60,6 +62,7 @@ class IssuePanel(QWidget):
             column(
                 Label("Form", "section"),
                 row(Label("Paper"), self.paper, STRETCH, self.letterhead),
+                self.statement,
                 self.no_pictures,
                 self.stages,
                 self.gps,
@@ -85,6 +88,7 @@ class IssuePanel(QWidget):
             gps=self.gps.isChecked(),
             accounts=self.accounts.isChecked(),
             stages=self.stages.isChecked(),
+            annex=not self.statement.isChecked(),
         )
 
     def refresh(self) -> None:
@@ -93,7 +97,9 @@ class IssuePanel(QWidget):
                 (
                     str(each.revision),
                     readable_time(each.time),
-                    ("Final" if each.final else "Draft") + (", signed" if each.signed_by else ""),
+                    ("Final" if each.final else "Draft")
+                    + (", signed" if each.signed_by else "")
+                    + ", statement" * (not each.annex),
                 )
                 for each in self._case.reporting.issued()
             ]

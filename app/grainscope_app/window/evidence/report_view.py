@@ -155,7 +155,8 @@ class ReportEditor(QSplitter):
 
     def _ask_where(self) -> None:
         revision = len(self._case.reporting.issued()) + 1
-        if out := ask_where(self, "Export the report", self._case, f"report-{revision}.pdf", "PDF"):
+        what = "report" if self.issue.choices().annex else "statement"
+        if out := ask_where(self, f"Export the {what}", self._case, f"{what}-{revision}.pdf", "PDF"):
             self.export_to(out)
 
     def export_to(self, out: Path) -> None:

@@ -1,30 +1,38 @@
-"""What each kind of work adds to a report. Every module here defines one `Topic`, and is found by itself."""
+"""What each examination adds to a report: one module here, named by its key, defines one `Topic`."""
 
 import pkgutil
 from collections.abc import Collection, Mapping
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from grainscope.case import Case, ReportChoices
+from grainscope.case.examinations import registry
 from grainscope.report.blocks import Block
 from grainscope.report.figures import Figures
+
+if TYPE_CHECKING:
+    from grainscope.report.case_facts import CaseFacts
 
 
 class Topic:
     """Override what applies. A topic lives for one report, and says nothing where the case has nothing of its kind.
 
-    A case may hold tens of thousands of exhibits: only `exhibit` and `provenance` may ask about them one by one.
+    A case may hold tens of thousands of exhibits: only `deciding`, `exhibit` and `provenance` may ask about one.
     """
 
-    order = 50
-    """Lower comes first."""
-
-    def __init__(self, case: Case, choices: ReportChoices) -> None:
-        self.case = case
-        self.choices = choices
+    def __init__(self, known: "CaseFacts") -> None:
+        self.known, self.case, self.choices = known, known.case, known.choices
 
     def cautions(self) -> list[str]:
-        """What a reader of the summary alone must know of the whole case."""
+        """What a reader of the statement alone must know of the whole case."""
         return []
+
+    def by_chance(self) -> list[str]:
+        """For the statement: how many false alarms to expect in a case of this size."""
+        return []
+
+    def annotated(self) -> Collection[int]:
+        """The exhibits on which the examiner marked work for the report. They are set out in full by default."""
+        return ()
 
     def received(self) -> list[Block]:
         """For the section on what was received, taken out and left out."""
@@ -62,7 +70,9 @@ class Topic:
         return []
 
 
-def topics_of(case: Case, choices: ReportChoices) -> list[Topic]:
-    modules = [import_module(f"{__name__}.{each.name}").__name__ for each in pkgutil.iter_modules(__path__)]
-    kinds = [kind for kind in Topic.__subclasses__() if kind.__module__ in modules]
-    return [kind(case, choices) for kind in sorted(kinds, key=lambda kind: (kind.order, kind.__module__))]
+def topics_of(known: "CaseFacts") -> list[Topic]:
+    """In the order of the examinations, after any that belongs to none. An examination need not have a topic."""
+    order = {each.key: number for number, each in enumerate(registry.EXAMINATIONS)}
+    keys = sorted((each.name for each in pkgutil.iter_modules(__path__)), key=lambda key: order.get(key, -1))
+    modules = [import_module(f"{__name__}.{key}").__name__ for key in keys]
+    return [kind(known) for module in modules for kind in Topic.__subclasses__() if kind.__module__ == module]

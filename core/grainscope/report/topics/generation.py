@@ -2,11 +2,16 @@
 
 from functools import cached_property
 
-from grainscope.case.runs.current_results import standings
+import cv2
+import numpy as np
+
 from grainscope.decision.generator_rates import INNOCENT_CAUSES, generator_rates
-from grainscope.report.blocks import Block, bullets, heading, paragraph
+from grainscope.report.blocks import Block, bullets, figure, heading, paragraph
+from grainscope.report.canvas import Canvas, Picture, View, compressed, lossless
 from grainscope.report.figures import Figures
+from grainscope.report.panels import CLOSE_UP, panel
 from grainscope.report.topics import Topic
+from grainscope.report.typesetting import Content
 
 TITLE = "Generator pattern in the whole picture"
 _METHOD = (
@@ -20,26 +25,40 @@ _METHOD = (
 
 
 class GeneratorTopic(Topic):
-    order = 10
-
     @cached_property
     def _tested(self) -> dict[int, bool]:
-        found = standings(self.case.ledger).items()
+        found = self.known.standings.items()
         return {exhibit: each.generator_pattern for exhibit, each in found if each.generator_pattern is not None}
+
+    def deciding(self, exhibit: int, figures: Figures) -> list[Block]:
+        def paint(canvas: Canvas) -> list[Content]:
+            view = View(canvas.whole, CLOSE_UP)
+            tile = cv2.resize(
+                np.tile(_mean_block(canvas.pixels), (3, 3, 1)), None, fx=8, fy=8, interpolation=cv2.INTER_NEAREST
+            )
+            return [
+                panel(canvas, view, compressed(canvas.photo(view)), "The picture"),
+                panel(canvas, View((0, 0, 1, 1), 1), lossless(tile), "Its pattern, greatly strengthened"),
+            ]
+
+        caption = (
+            "Look at the coloured pattern: it is the fine detail that recurs every 8 pixels throughout the picture, "
+            "shown 3 × 3 times. It is far too faint to see in the picture itself. Compression leaves patterns too, so "
+            "the answer rests on a measurement and not on this look."
+        )
+        return [figure(figures.draw("generator", paint, exhibit), caption, 3)] if self._tested.get(exhibit) else []
 
     def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         """From the latest run that agrees with the summary."""
         runs = (run for run in reversed(self.case.runs.of(exhibit)) if run.has_result)
         results = (self.case.runs.analysis(run, maps=False).whole_picture for run in runs)
         whole = next((each for each in results if each.generator_pattern == self._tested.get(exhibit)), None)
-        if whole is None:
-            return []
-        if not whole.generator_pattern:
-            return [paragraph(whole.reason, "Generator pattern.")]
+        if whole is None or not whole.generator_pattern:
+            return [paragraph(whole.reason, "Generator pattern.")] if whole else []
         strength = f" It is {whole.statistic:.1f} times as strong as the threshold." if whole.statistic else ""
         return [
             heading(TITLE),
-            paragraph(f"{whole.reason}{strength} {generator_rates()}"),
+            paragraph(f"{whole.reason}{strength}"),
             bullets("Innocent explanations", INNOCENT_CAUSES),
         ]
 
@@ -56,3 +75,11 @@ class GeneratorTopic(Topic):
     def glossary(self) -> dict[str, str]:
         words = "A faint, repeating pattern left by the last stage of a neural network that draws or enlarges pictures."
         return {"Generator pattern": words} if self._tested else {}
+
+
+def _mean_block(pixels: Picture) -> Picture:
+    """The finest detail of the average block of 8 by 8 pixels, stretched over all levels."""
+    rows, columns = (side // 8 for side in pixels.shape[:2])
+    blocks = pixels[: 8 * rows, : 8 * columns].reshape(rows, 8, columns, 8, 3).mean(axis=(0, 2), dtype=np.float64)
+    detail = blocks - cv2.blur(blocks, (3, 3), borderType=cv2.BORDER_REFLECT)
+    return cv2.normalize(detail, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)

@@ -20,8 +20,6 @@ _OUTDATED = (
 
 
 class FileHistory(Topic):
-    order = 20
-
     def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         *earlier, description = descriptions_of(self.case, exhibit) or [Description()]
         if not description.credentials:  # It is a video, or could not be read.

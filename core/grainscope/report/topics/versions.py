@@ -2,25 +2,41 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from grainscope.case import Case
 from grainscope.case.review.second_review import Subject
-from grainscope.case.storage.ledger import person_of, readable_time
 from grainscope.case.versions import comparisons, links
-from grainscope.report import blocks
+from grainscope.case.versions.comparisons import Recorded
+from grainscope.photo import registration
+from grainscope.photo.registration import Shape, Transform
+from grainscope.report import blocks, panels
 from grainscope.report.blocks import Block
-from grainscope.report.comparison_figures import LISTED_REGIONS, comparison_figures
+from grainscope.report.canvas import Canvas, View, compressed
 from grainscope.report.figures import Figures
+from grainscope.report.related import explained
 from grainscope.report.topics import Topic
+from grainscope.report.typesetting import Asset, Content
 from grainscope.runtime.text import capitalised, counted
-from grainscope.versions import wording
+from grainscope.versions import display, wording
+from grainscope.versions.embedded import embedded_photo
+from grainscope.versions.picture import Picture
 from grainscope.versions.rates import BASIS, RATES
 from grainscope.versions.result import Relation
 
+SIDE = 900
+LISTED_REGIONS = 12
+CLOSE_UP = 0.4
+"""The largest region is also shown enlarged, if it and its surroundings span less than this share of the picture."""
+SPREAD = 4
+"""Pixels of the coarser picture over which enlarging and smoothing spread each one."""
+
 
 class Versions(Topic):
-    order = 30
-
     @cached_property
     def _outcomes(self) -> list[links.Outcome]:
         return links.outcomes(self.case.ledger)
@@ -33,12 +49,19 @@ class Versions(Topic):
             groups[source] += [exhibit] * (exhibit != source)
         return dict(groups)
 
+    def deciding(self, exhibit: int, figures: Figures) -> list[Block]:
+        """Of the first difference that counts against the exhibit, from whichever side."""
+        keys = {key for point in self.known.telling(exhibit) for _, key in point.records}
+        for each in sorted(links.differences(self.case.ledger, [exhibit]), key=lambda each: not each.stands):
+            if each.pair.key in keys and (recorded := comparisons.recorded(self.case, each.pair)):
+                return comparison_figures(self.case, recorded, figures)[:1]
+        return []
+
     def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         parts = []
         if others := self._groups.get(exhibit):
-            labels = ", ".join(self.case.exhibits.get(each).label for each in others)
             parts.append(
-                blocks.paragraph(f"The case holds {counted(len(others), 'other version')} of this picture: {labels}.")
+                blocks.paragraph(", ".join(self.known.rows[each].label for each in others) + ".", "Its versions:")
             )
         for difference in links.differences(self.case.ledger, [exhibit]):
             if difference.pair.questioned == exhibit:
@@ -53,12 +76,11 @@ class Versions(Topic):
     def whole_case(self, in_full: Collection[int]) -> list[Block]:
         if not self._groups:
             return []
-        labels = {each.id: each.label for each in self.case.exhibits.all()}
-        standings = links.version_standings(self.case.ledger, ())
+        rows = self.known.rows
         entries = [
             [
-                f"Versions of {labels[source]}",
-                ", ".join(f"{labels[each]} ({standings[each].role or 'not compared'})" for each in others),
+                f"Versions of {rows[source].label}",
+                ", ".join(f"{rows[each].label} ({rows[each].version or 'not compared'})" for each in others),
             ]
             for source, others in self._groups.items()
         ]
@@ -111,13 +133,84 @@ class Versions(Topic):
         parts.append(blocks.bullets("Innocent causes to rule out", [*map(capitalised, wording.INNOCENT_CAUSES)]))
         if verdict := difference.verdict:
             title = f"The examiner {verdict.status} this difference"
-            parts.append(blocks.opinion(title, verdict.reason, _by(verdict.who, verdict.time)))
-        subject = Subject.difference(difference.judged)
-        for each in self.case.reviews.opinions(subject.exhibit).get(subject, ()):
-            title = f"The reviewer {'agrees' if each.agrees else 'disagrees'}{' (since changed)' * each.outdated}"
-            parts.append(blocks.opinion(title, each.reason, _by(each.who, each.time), reviewer=True))
-        return parts
+            parts.append(blocks.opinion(title, verdict.reason, self.known.names.signed(verdict.who, verdict.time)))
+        opinions = self.known.second_opinions.get(Subject.difference(difference.judged), ())
+        return parts + self.known.names.second_opinions(opinions, "the difference")
 
 
-def _by(who: str, time: str) -> str:
-    return ", ".join(filter(None, (person_of(who), readable_time(time))))
+def comparison_figures(case: Case, recorded: Recorded, figures: Figures) -> list[Block]:
+    """Whatever is redacted in either picture is blank in all of them."""
+    pair, names, found = recorded.pair, recorded.names, recorded.comparison
+    reference, first = capitalised(names.reference), found.regions[0].label
+    drawn = figures.draw(("versions", pair), partial(_aligned, case, recorded), pair.reference, pair.questioned)
+    caption = (
+        f"Look at the outlined region {first} of {names.questioned}, and at the same place in {names.reference}. The "
+        "two are shown in one frame. A difference is bright on the right; grey is shown by one picture only."
+    )
+    if pair.embedded and figures.redaction_words(pair.questioned):
+        caption += " Where they differ, both are black, since that part may show what was redacted."
+    closer = f"Look at how the two differ in region {first}, seen from closer."
+    parts = [blocks.figure(drawn[:3], caption, 3), blocks.figure(drawn[3:], closer, 3)]
+    if display.is_cropped(found) and not pair.embedded:
+        drawn = figures.draw(("cropped", pair), partial(_cropped, recorded), pair.reference, pair.questioned)
+        caption = f"Look at what was cut off: {reference}, tinted where {names.questioned} shows nothing of it."
+        parts.append(blocks.figure(drawn, caption, 3))
+    return parts
+
+
+def _aligned(case: Case, recorded: Recorded, reference: Canvas, canvas: Canvas) -> list[Content]:
+    """Both pictures and their difference; and the same again, closer."""
+    pair, names, found = recorded.pair, recorded.names, recorded.comparison
+    assert found.transform is not None
+    shape = found.questioned.shape
+    if pair.embedded:  # Its host's redactions cover it only where the two agree: a thing may have been moved.
+        source = Picture.of(embedded_photo(case.exhibits.photo(pair.questioned), pair.embedded))
+        hidden = np.zeros(shape, np.bool_)
+        if canvas.redactions:
+            hidden = ~explained(source, Picture(canvas.pixels), found.transform)[1]
+    else:
+        source, hidden = Picture(reference.pixels), _redacted(reference, found.transform, shape)
+    under = display.aligned(source.pixels, found.transform, shape)
+    layer = display.difference_layer(display.remeasured(found, source, Picture(canvas.pixels)))
+    cell = round(SPREAD * max(1, registration.zoom(found.transform), 1 / found.resolution))
+    marks = [panels.Mark(each.outline, each.label * (at < LISTED_REGIONS)) for at, each in enumerate(found.regions)]
+
+    def row(view: View, marks: list[panels.Mark]) -> list[Content]:
+        left, top, width, height = view.box
+        blanked = hidden[np.ix_(*view.positions(view.size))][..., None]
+
+        def safe(picture: NDArray[np.uint8]) -> Asset:
+            return compressed(np.where(blanked, np.uint8(0), canvas.blank(picture, view, cell)))
+
+        theirs = cv2.resize(under[top : top + height, left : left + width], view.size, interpolation=cv2.INTER_AREA)
+        made = [
+            panels.panel(canvas, view, safe(theirs), capitalised(names.reference)),
+            panels.panel(canvas, view, safe(canvas.photo(view)), names.questioned, marks),
+        ]
+        if layer:
+            legends = [panels.legend(layer.spec)]
+            made.append(panels.panel(canvas, view, safe(canvas.layer(layer, view)), layer.spec.title, (), legends))
+        return made
+
+    box = canvas.around(found.regions[0].outline.box)
+    closer = row(View(box, SIDE // 2), []) if layer and max(box[2:]) < CLOSE_UP * max(shape) else []
+    return row(View(canvas.whole, SIDE), marks) + closer
+
+
+def _cropped(recorded: Recorded, reference: Canvas, canvas: Canvas) -> list[Content]:
+    found, view = recorded.comparison, View(reference.whole, SIDE // 2)
+    assert found.transform is not None
+    picture = display.with_crop_tinted(reference.photo(view), found)
+    back = registration.scaling(found.reference.shape, picture.shape) @ np.linalg.inv(found.transform)
+    picture[_redacted(canvas, back, (picture.shape[0], picture.shape[1]))] = 0
+    return [panels.panel(reference, view, compressed(picture), recorded.names.reference)]
+
+
+def _redacted(canvas: Canvas, transform: Transform, shape: Shape) -> NDArray[np.bool_]:
+    """A photo's redacted areas, with their margin, in another frame."""
+    view = View(canvas.whole, 2 * SIDE)
+    blank = ~canvas.blank(np.full((*view.size[::-1], 1), 255, np.uint8), view)[..., 0]
+    return (
+        registration.warped(blank, transform @ registration.scaling(blank.shape, (canvas.height, canvas.width)), shape)
+        > 0
+    )

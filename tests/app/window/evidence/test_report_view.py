@@ -73,8 +73,9 @@ def test_choices_are_kept_in_the_case(view, case):
     issue.gps.click()
     issue.accounts.click()
     issue.stages.click()
+    issue.statement.click()
     assert case.reporting.choices() == ReportChoices(
-        (2,), "letter", pictures=False, gps=True, accounts=True, stages=True
+        (2,), "letter", pictures=False, gps=True, accounts=True, stages=True, annex=False
     )
     exhibits.automatic.click()
     assert case.reporting.choices().exhibits is None

@@ -8,41 +8,63 @@ from grainscope.model.finding import Finding
 from grainscope.model.outline import Outline
 from grainscope.report.blocks import Block, bullets, facts, figure, heading, opinion, paragraph, together
 from grainscope.report.case_facts import CaseFacts
-from grainscope.report.examined import Examined, Region
-from grainscope.report.region_figures import RegionFigures
 from grainscope.report.review import subject_words
+from grainscope.report.topics.tests.figures import RegionFigures
+from grainscope.report.topics.tests.results import Region, Results
+from grainscope.report.typesetting import Content
 from grainscope.report.wording import share, title_of
 from grainscope.runtime.text import counted
 
 INNOCENT = "Innocent explanations to rule out"
 
 
-def regions(known: CaseFacts, examined: Examined, drawn: RegionFigures) -> list[Block]:
-    blocks = [block for region in examined.regions for block in _flagged(known, examined, region, drawn)]
-    for adopted in known.adopted.get(examined.row.id, ()):
-        blocks += _adopted(known, examined, adopted, drawn)
-    standing = set(known.findings(examined.row.id))
-    superseded = [key for key in known.judgements if key[0] in examined.runs and key not in standing]
+def regions(known: CaseFacts, results: Results, drawn: RegionFigures) -> list[Block]:
+    blocks = [block for region in results.regions for block in _flagged(known, results, region, drawn)]
+    for adopted in known.adopted.get(results.row.id, ()):
+        blocks += _adopted(known, results, adopted, drawn)
+    standing = set(known.findings(results.row.id))
+    superseded = [key for key in known.judgements if key[0] in results.runs and key not in standing]
     if superseded:
         blocks.append(heading("Judgements of regions from earlier runs"))
-    return blocks + [block for run, label in superseded for block in _judgement(known, examined.row.id, run, label)]
+    return blocks + [block for run, label in superseded for block in _judgement(known, results.row.id, run, label)]
 
 
-def _flagged(known: CaseFacts, examined: Examined, region: Region, drawn: RegionFigures) -> list[Block]:
-    finding, run, analysis = region.finding, region.run, examined.analyses[region.run.id]
+def deciding_figure(known: CaseFacts, results: Results, drawn: RegionFigures) -> list[Block]:
+    """The photo with its regions, and the strongest one that was not dismissed from close by."""
+    standing = [each for each in results.regions if not drawn.is_dismissed(each.run.id, each.label)]
+    adopted = known.adopted.get(results.row.id, ())
+    if standing or (results.regions and not adopted):
+        region = (standing or results.regions)[0]
+        label, closer = region.finding.label, drawn.close_ups(region.finding, region.run.id)
+        words = f"{region.finding.statement} {_undecided(region.finding)}"
+    elif adopted:
+        label, closer, words = adopted[0].label, _own_panels(known, adopted[0], drawn), ""
+    else:
+        return []
+    return [figure([*drawn.overview()[1:], *closer[:2]], f"Look at the outlined region {label}. {words}".strip(), 3)]
+
+
+def _own_panels(known: CaseFacts, adopted: Adopted, drawn: RegionFigures) -> list[Content]:
+    if (lead := drawn.adopted_lead(adopted)) and adopted.run:
+        return drawn.close_ups(lead, adopted.run, own=True)
+    return drawn.own_region(known.case.own_findings.outline(adopted), adopted.label)
+
+
+def _flagged(known: CaseFacts, results: Results, region: Region, drawn: RegionFigures) -> list[Block]:
+    finding, run, analysis = region.finding, region.run, results.analyses[region.run.id]
     others = [
         other
         for result in analysis.detectors.values()
         for other in result.findings
         if other.label == region.label and other.detector != finding.detector
     ]
-    pairs = _places(finding, examined)
+    pairs = _places(finding, results)
     pairs.append(("Decided by", f"{title_of(finding.detector)}, at {finding.strength:.1f} times its threshold"))
     pairs += [("Also flagged by", f"{title_of(other.detector)}: {other.statement}") for other in others]
     pairs += _rarity(finding)
     pairs.append(("Error rate", false_alarms_words(known.rates[run.id], analysis.condition, finding.detector)))
     causes = list(dict.fromkeys(cause for each in (finding, *others) for cause in each.innocent_causes))
-    caption = f"Region {finding.label} with the layer that decided it, stored without loss. "
+    caption = f"Look at how region {finding.label} stands out from what surrounds it. "
     panels = drawn.close_ups(finding, run.id)
     return [
         together(
@@ -52,31 +74,31 @@ def _flagged(known: CaseFacts, examined: Examined, region: Region, drawn: Region
         ),
         together(facts(pairs), *([bullets(INNOCENT, causes)] if causes else [])),
         *_sides(known, run.id, region.label),
-        *_judgement(known, examined.row.id, run.id, region.label),
+        *_judgement(known, results.row.id, run.id, region.label),
     ]
 
 
-def _adopted(known: CaseFacts, examined: Examined, adopted: Adopted, drawn: RegionFigures) -> list[Block]:
-    names, lead = known.names, drawn.adopted_lead(adopted)
+def _adopted(known: CaseFacts, results: Results, adopted: Adopted, drawn: RegionFigures) -> list[Block]:
+    names, lead, panels = known.names, drawn.adopted_lead(adopted), _own_panels(known, adopted, drawn)
     if lead and adopted.run:
         origin = (
-            f"The examiner adopted this from a lead of run {examined.runs[adopted.run].number}: a sign too weak for "
-            f"the tests to flag, and common in untouched photos. {lead.statement} {_undecided(lead)}"
+            f"The examiner adopted this from a lead of run {results.runs[adopted.run].number}: a sign too weak for "
+            f"the tests to flag. {lead.statement} {_undecided(lead)}"
         )
-        panels, pairs = drawn.close_ups(lead, adopted.run, own=True), [*_places(lead, examined), *_rarity(lead)]
+        pairs = [*_places(lead, results), *_rarity(lead)]
         more = [*([bullets(INNOCENT, lead.innocent_causes)] if lead.innocent_causes else [])]
         more += _sides(known, adopted.run, adopted.lead)
     else:
         note, outline = known.case.notes.get(adopted.key), known.case.own_findings.outline(adopted)
         origin = "The examiner drew this region. It rests on no test, so no error rate applies to it."
-        panels, pairs = drawn.drawn(outline, adopted.label), [(f"Region {adopted.label}", _place(outline, examined))]
+        pairs = [(f"Region {adopted.label}", _place(outline, results))]
         noted = note.in_report and note.text
         more = [opinion("Note on the region", note.text, names.signed(note.who, note.time))] if noted else []
     return [
         together(
             heading(f"Region {adopted.label}: the examiner's own finding"),
             paragraph(origin),
-            figure(panels, f"Region {adopted.label}, stored without loss.", max(3, len(panels))),
+            figure(panels, f"Look at region {adopted.label}, outlined in yellow.", max(3, len(panels))),
         ),
         facts(pairs),
         *more,
@@ -104,8 +126,7 @@ def _sides(known: CaseFacts, run: int, label: str) -> list[Block]:
 
 
 def _rarity(finding: Finding) -> list[tuple[str, str]]:
-    caveat = "That is a count, and not the probability that this photo was altered."
-    return [("Rarity", f"{finding.rarity.sentence} {caveat}")] if finding.rarity else []
+    return [("Rarity", finding.rarity.sentence)] if finding.rarity else []
 
 
 def _undecided(finding: Finding) -> str:
@@ -115,15 +136,15 @@ def _undecided(finding: Finding) -> str:
     return f"The tests cannot tell whether any alteration lies in region {finding.label} or in {other}."
 
 
-def _places(finding: Finding, examined: Examined) -> list[tuple[str, str]]:
-    linked = [(f"Linked region {finding.label}′", _place(finding.linked, examined))] if finding.linked else []
-    return [(f"Region {finding.label}", _place(finding.outline, examined)), *linked]
+def _places(finding: Finding, results: Results) -> list[tuple[str, str]]:
+    linked = [(f"Linked region {finding.label}′", _place(finding.linked, results))] if finding.linked else []
+    return [(f"Region {finding.label}", _place(finding.outline, results)), *linked]
 
 
-def _place(outline: Outline, examined: Examined) -> str:
+def _place(outline: Outline, results: Results) -> str:
     left, top, width, height = outline.box
     area = counted(outline.area, "pixel")
-    if whole := examined.row.width * examined.row.height:
+    if whole := results.row.width * results.row.height:
         area += f", {share(outline.area, whole)} of the photo"
     return f"x {left:,} to {left + width - 1:,}, y {top:,} to {top + height - 1:,}; {area}"
 

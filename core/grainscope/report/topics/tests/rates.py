@@ -41,7 +41,7 @@ def reliability(known: CaseFacts) -> list[Block]:
     return blocks or [paragraph("No test applied to any exhibit, so no rate is given for them.")]
 
 
-def expected_false_alarms(known: CaseFacts) -> str:
+def expected_false_alarms(known: CaseFacts) -> list[str]:
     """What to expect of so many photos, if none of them had been altered."""
     tallies = [
         (len(exhibits), rate.false_alarms)
@@ -49,14 +49,12 @@ def expected_false_alarms(known: CaseFacts) -> str:
         if (rate := rates.lookup(condition))
     ]
     if (photos := sum(count for count, _ in tallies)) < 2:
-        return ""
+        return []
     least, most = sum(count * each.low for count, each in tallies), sum(count * each.high for count, each in tallies)
-    if most < 1:
-        return f"If all {photos:,} with a measured rate were untouched, fewer than one would be expected to be flagged."
-    return (
-        f"If all {photos:,} with a measured rate were untouched, between {int(least):,} and {round(most):,} would "
-        "still be expected to be flagged."
-    )
+    expected = "fewer than one" if most < 1 else f"between {int(least):,} and {round(most):,}"
+    return [
+        f"If all {photos:,} photos with a measured rate were untouched, the tests would be expected to flag {expected}."
+    ]
 
 
 def _tested(known: CaseFacts) -> dict[tuple[Rates, Condition], list[int]]:

@@ -19,7 +19,7 @@ class Region:
     """With the sides that the examiner named, and labelled as the report calls it."""
 
 
-class Examined:
+class Results:
     def __init__(self, known: CaseFacts, exhibit: int) -> None:
         case = known.case
         self.row, self.standing = known.rows[exhibit], known.standings.get(exhibit)
