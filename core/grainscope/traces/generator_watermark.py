@@ -15,6 +15,8 @@ STEP = 18
 """In levels of U."""
 SMALLEST_SIDE = 256
 MOST_BLOCKS = 4096
+COARSEST_STEP = 4
+"""Of a JPEG's colours, as at quality 90, which already erases nearly every such watermark."""
 LEAST_CORRELATION, LEAST_T = 0.7, 8.0
 """Of the bits read with a message, and Student's t of that correlation: by chance, under one in a hundred million."""
 
@@ -31,7 +33,7 @@ MESSAGES = (
     ("flux", _bits(0x2AFE879CF52E, 48)),
 )
 U = np.array([-0.299, -0.587, 0.886], np.float32) * np.float32(0.492)
-NEUTRALS = (128.0, 0.5)
+NEUTRALS = np.array([128, 0.5], np.float32)
 """The U of grey, where a program embeds in whole levels and where it embeds in real numbers."""
 
 
@@ -40,23 +42,25 @@ def open_watermark(photo: Photo) -> str | None:
     rows, columns = (side // BLOCK for side in photo.shape)
     if photo.pixels.shape[2] != 3 or min(photo.shape) < SMALLEST_SIDE or photo.shape[1] % BLOCK:
         return None
+    if photo.jpeg and photo.jpeg.tables[-1][0, 1] > COARSEST_STEP:
+        return None
     chosen = np.linspace(0, rows - 1, min(rows, MOST_BLOCKS // columns + 1)).astype(np.intp)
     lines = photo.pixels[(chosen[:, None] * BLOCK + np.arange(BLOCK)).ravel()]
     halved = cv2.resize(lines.astype(np.float32), None, fx=0.5, fy=0.5) * np.float32(255 / photo.white)
     numbers = (chosen[:, None] * columns + np.arange(columns)).ravel()
+    ends = []
     for weights in (U, U[::-1]):  # Some programs exchange red and blue.
         squares = (halved @ weights).reshape(len(chosen), 4, columns, 4).transpose(1, 3, 0, 2).reshape(16, -1)[1:]
-        ends = np.array([squares.min(axis=0), squares.max(axis=0)])
-        for neutral in NEUTRALS:
-            votes = -np.sin(np.abs(ends + neutral).max(axis=0) * (2 * np.pi / STEP))
-            if key := next((key for key, bits in MESSAGES if _spells(votes, numbers, bits)), None):
-                return key
-    return None
+        ends.append([squares.min(axis=0), squares.max(axis=0)])
+    largest = np.abs(np.array(ends) + NEUTRALS[:, None, None, None]).max(axis=2).reshape(-1, len(numbers))
+    votes = -np.sin(largest * np.float32(2 * np.pi / STEP))
+    votes -= votes.mean(axis=1, keepdims=True)
+    return next((key for key, bits in MESSAGES if _spells(votes, numbers % len(bits), bits)), None)
 
 
-def _spells(votes: NDArray[np.floating], numbers: NDArray[np.intp], bits: NDArray[np.int8]) -> bool:
-    """Whether the mean vote for each bit follows the message. A vote is 1 for a one, and -1 for a zero."""
-    places = numbers % len(bits)
-    means = np.bincount(places, votes - votes.mean(), len(bits)) / np.bincount(places, minlength=len(bits)).clip(1)
-    correlation = float(means @ (bits - bits.mean()) / (len(bits) * means.std() * bits.std() + 1e-6))
-    return correlation > max(LEAST_CORRELATION, LEAST_T / (LEAST_T**2 + len(bits) - 2) ** 0.5)
+def _spells(votes: NDArray[np.floating], places: NDArray[np.intp], bits: NDArray[np.int8]) -> bool:
+    """Whether, in any row of votes, the mean for each bit follows the message. 1 votes for a one, and -1 for a zero."""
+    count = len(bits)
+    means = np.array([np.bincount(places, row, count) for row in votes]) / np.bincount(places, None, count).clip(1)
+    correlations = means @ (bits - bits.mean()) / (count * means.std(axis=1) * bits.std() + 1e-6)
+    return bool(correlations.max() > max(LEAST_CORRELATION, LEAST_T / (LEAST_T**2 + count - 2) ** 0.5))
