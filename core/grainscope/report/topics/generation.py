@@ -1,11 +1,12 @@
-"""The pattern that image generators leave in a whole picture."""
+"""The pattern and the watermarks that image generators leave in a whole picture."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
 
-from grainscope.decision.generator_rates import INNOCENT_CAUSES, generator_rates
+from grainscope.decision.generator_rates import INNOCENT_CAUSES, generator_rates, watermark_rates
+from grainscope.model.whole_picture import SPARKLE
 from grainscope.report.blocks import Block, bullets, figure, heading, paragraph
 from grainscope.report.canvas import Canvas, Picture, View, compressed, lossless
 from grainscope.report.figures import Figures
@@ -22,15 +23,38 @@ _METHOD = (
     "the three. It does not read the file's metadata. Compression and resizing erase the pattern, and some generators "
     "leave none, so its absence never shows that a picture was not generated."
 )
+_SPARKLE = (
+    "Gemini's visible watermark",
+    "Gemini lays a half-transparent white star on the bottom right corner of its pictures. The test looks there, at "
+    "many sizes, for that outline with the picture inside it lightened as such a star would lighten it.",
+)
+_OPEN_WATERMARK = (
+    "Invisible watermark",
+    "The published programs of Stable Diffusion and Flux hide a fixed message in the colours, one bit in each 8 × 8 "
+    "block, many times over. The test reads the bits and compares them with those messages.",
+)
 
 
 class GeneratorTopic(Topic):
+    @cached_property
+    def _watermarks(self) -> dict[tuple[str, str], str]:
+        """For each kind that was seen, by its title and method: one of its keys."""
+        keys = (each.watermark[1] for each in self.known.standings.values() if each.watermark)
+        return {_SPARKLE if key == SPARKLE else _OPEN_WATERMARK: key for key in keys}
+
     @cached_property
     def _tested(self) -> dict[int, bool]:
         found = self.known.standings.items()
         return {exhibit: each.generator_pattern for exhibit, each in found if each.generator_pattern is not None}
 
     def deciding(self, exhibit: int, figures: Figures) -> list[Block]:
+        standing = self.known.standings.get(exhibit)
+        if standing and standing.watermark:
+            analysis = self.case.runs.analysis(self.case.runs.get(standing.watermark[0]), maps=False)
+            if box := analysis.whole_picture.watermark_box:
+                panels = figures.draw((SPARKLE, *box), partial(_corner, box), exhibit)
+                return [figure(panels, "Look at the pale four-pointed star near the bottom right corner.", 3)]
+
         def paint(canvas: Canvas) -> list[Content]:
             view = View(canvas.whole, CLOSE_UP)
             tile = cv2.resize(
@@ -67,14 +91,26 @@ class GeneratorTopic(Topic):
             "The threshold was set on real photos alone, and each was judged by one set on photos from other sources. "
             "The generators' files and a fifth of the photos were looked at while the test was designed."
         )
-        return [heading(TITLE), paragraph(f"{generator_rates()} {fitted}")] if self._tested else []
+        blocks = [heading(TITLE), paragraph(f"{generator_rates()} {fitted}")] if self._tested else []
+        for (title, _), key in self._watermarks.items():
+            blocks += [heading(title), paragraph(watermark_rates(key))]
+        return blocks
 
     def methods(self) -> list[Block]:
-        return [heading(TITLE), paragraph(_METHOD)] if self._tested else []
+        methods = [(TITLE, _METHOD)] * bool(self._tested) + list(self._watermarks)
+        return [block for title, method in methods for block in (heading(title), paragraph(method))]
 
     def glossary(self) -> dict[str, str]:
         words = "A faint, repeating pattern left by the last stage of a neural network that draws or enlarges pictures."
         return {"Generator pattern": words} if self._tested else {}
+
+
+def _corner(box: list[int], canvas: Canvas) -> list[Content]:
+    """The picture, and its corner from half a star's width before the star."""
+    left, top = (max(start - box[2] // 2, 0) for start in box[:2])
+    corner = left, top, canvas.whole[2] - left, canvas.whole[3] - top
+    views = {"The picture": View(canvas.whole, CLOSE_UP), "Its corner, enlarged": View(corner, CLOSE_UP)}
+    return [panel(canvas, view, compressed(canvas.photo(view)), title) for title, view in views.items()]
 
 
 def _mean_block(pixels: Picture) -> Picture:

@@ -8,7 +8,9 @@ from grainscope.evaluation.generated import untouched
 from grainscope.evaluation.scenes import scene
 from grainscope.evaluation.watermarks import with_sparkle
 from grainscope.model.settings import Settings
+from grainscope.report import export_report
 from tests.cases import DETAILS, stored_run
+from tests.core.report.reading import needs_poppler, text_of
 
 
 @pytest.fixture(scope="module")
@@ -28,3 +30,12 @@ def test_a_watermark_is_told_and_its_absence_is_not(case):
     assert "Gemini" in marked.statement
     assert "real photos, pages and screenshots" in marked.first.rates()
     assert "watermark" not in plain.statement
+
+
+@needs_poppler
+def test_the_report_shows_the_star_with_its_method_and_rates(case, tmp_path):
+    export_report(case, tmp_path / "report.pdf")
+    text = text_of(tmp_path / "report.pdf")
+    for words in ("Its corner, enlarged", "half-transparent white star", "Such a watermark was seen in"):
+        assert words in text
+    assert "Invisible watermark" not in text
