@@ -37,7 +37,7 @@ class Bias:
 
     def evidence(self, values: Floats) -> Floats:
         found, expected = self._sums(values)
-        return expected / 2 - found
+        return expected * np.float32(0.5) - found
 
     def marks(self, values: Floats) -> tuple[float, float]:
         found, expected = self._sums(values)
