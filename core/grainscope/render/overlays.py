@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from enum import StrEnum
+from functools import lru_cache
 from math import gcd
 
 import cv2
@@ -58,8 +59,9 @@ class Overlays:
 
     def __init__(self, photo: Photo, stages: Stages, analysis: Analysis | None = None) -> None:
         self.stages = stages
-        self._energy = _cell_energy(stages.residual.values)
-        chance = np.sqrt(self._energy.mean() / stages.correlation.values.size)
+        self._energy = BlockMap(_cell_energy(stages.residual.values), STRENGTH_CELL)
+        self._averaged = lru_cache(16)(_averaged)
+        chance = np.sqrt(self._energy.values.mean() / stages.correlation.values.size)
         self.trace = _trace(photo, stages, analysis, float(chance))
         peak = np.inf if self.trace is Trace.NOTHING else np.abs(stages.pattern.centred).max()
         limit = next((each for each in PATTERN_LIMITS if each >= peak), PATTERN_LIMITS[-1])
@@ -73,10 +75,10 @@ class Overlays:
         """
         spec, blocks = layer.spec, layer.map
         if spec.key == RESIDUAL.key and reduction > 1:
-            energy = _averaged(BlockMap(self._energy, STRENGTH_CELL), reduction)
+            energy = self._averaged(self._energy, reduction)
             return Layer(_strength(spec), replace(energy, values=np.sqrt(energy.values)))
         if spec.key in (CORRELATION.key, MIXTURE_SCORE.key):
-            averaged = _averaged(blocks, SMALLEST_BLOCK * reduction)
+            averaged = self._averaged(blocks, SMALLEST_BLOCK * reduction)
             return layer if averaged is blocks else Layer(replace(spec, title=f"{spec.title}, averaged"), averaged)
         return layer
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout,
 from grainscope.model.layer import LayerSpec
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.view import View, Viewing
-from grainscope_app.window.viewer.layers import COLOUR_MAPS, Group, Looks, ViewLayer
+from grainscope_app.window.viewer.layers import COLOUR_MAPS, Group, Looks, ViewLayer, titled_empty
 from grainscope_app.window.widgets.icons import set_icon
 from grainscope_app.window.widgets.parts import (
     MARGIN,
@@ -110,7 +110,7 @@ class LayerRow(QWidget):
         self.covered.setToolTip(tooltip(f"It lies under “{covered_by}”. Make that less opaque, or switch it off."))
         self._spec = layer.spec
         look = self._looks.of(layer.spec)
-        self.tick.setText(menu_text(layer.spec.title + ": nothing" * empty))
+        self.tick.setText(menu_text(titled_empty(layer.spec) if empty else layer.spec.title))
         self.tick.setToolTip(tooltip(layer.spec.caption))
         self.tick.setChecked(look.visible)
         with QSignalBlocker(self.opacity):

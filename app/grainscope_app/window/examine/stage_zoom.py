@@ -29,7 +29,7 @@ def at_zoom(styled: StyledLayer, overlays: "Overlays", level: int) -> StyledLaye
     serial = hash((layer.serial, level))
     if layer.spec.key == overlays.pattern.key:
         times = 1 if level == CLOSEST else 2 ** (level - CLOSEST + 1)
-        title = f"{'Enlarged' if times > 1 else 'Pattern'}: {overlays.trace}"
+        title = f"Pattern{f' ×{times}' * (times > 1)}: {overlays.trace}"
         tiled = replace(layer, source=Tiled(stages.pattern_layer().map, times), serial=serial)
         return replace(styled, layer=tiled, shown=replace(styled.shown, title=title))
     blocks = next(each.map for each in stages.layers() if each.spec.key == layer.spec.key)

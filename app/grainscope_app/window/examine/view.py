@@ -13,7 +13,7 @@ from grainscope.runtime.text import visible
 from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.examine.stage_zoom import at_zoom, zoom_level
 from grainscope_app.window.viewer import marks
-from grainscope_app.window.viewer.layers import PHOTO, Group, Looks, ViewLayer
+from grainscope_app.window.viewer.layers import PHOTO, Group, Looks, ViewLayer, titled_empty
 from grainscope_app.window.viewer.legend import Legend
 from grainscope_app.window.viewer.marks import Mark, closed_path
 from grainscope_app.window.viewer.pane import Pane
@@ -152,9 +152,9 @@ class View(QWidget):
     def _title(self, wanted: list[StyledLayer]) -> str:
         if self._viewing.layers_hidden:
             return "Photo alone"
-        if self._pick:
-            title = wanted[-1].shown.title if wanted else self._name
-            return title + ": nothing" * bool(wanted and wanted[-1].layer.spec.key in self.examination.empty)
+        if self._pick and wanted:
+            shown = wanted[-1].shown
+            return titled_empty(shown) if shown.key in self.examination.empty else shown.title
         aided = any(styled.layer.group is Group.AID for styled in wanted)
         return f"{self._name}, with a viewing aid: not a finding" if aided else self._name
 

@@ -23,6 +23,11 @@ _MASKS = (MASK.key, UNTESTABLE.key)
 _serials = itertools.count()
 
 
+def titled_empty(spec: LayerSpec) -> str:
+    """The title of a layer that shows nothing in this photo."""
+    return f"{spec.title}: {'no area' if spec.kind == 'mask' else 'nothing'}"
+
+
 class Group(Enum):
     PHOTO = "Photo"
     AID = "Viewing aids (never findings)"

@@ -133,6 +133,6 @@ def test_the_stages_change_with_the_zoom_and_a_hidden_layer_is_named(empty_case,
     looks.change(RESIDUAL, opacity=0.5)
     assert not explanation.covered.isVisible()
     looks.change(PATTERN, visible=True)
-    assert titles() == [f"Enlarged: {page.examination.overlays.trace}"]
+    assert titles() == [f"Pattern ×8: {page.examination.overlays.trace}"]
     pane.magnify(4)
     assert titles() == [f"Pattern: {page.examination.overlays.trace}"]
