@@ -49,10 +49,14 @@ def _scaled_jpeg(data: bytes, side: int) -> Photo | None:
 
 
 def _shrink(pixels: NDArray[Any], side: int) -> NDArray[np.uint8]:
+    import cv2
     from PIL import Image
 
     scale = min(1.0, side / max(pixels.shape[:2]))
     size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
+    while 4 * scale <= 1 and pixels.flags.c_contiguous and not (pixels.shape[0] % 2 or pixels.shape[1] % 2):
+        half = pixels.shape[0] // 2, pixels.shape[1] // 2
+        pixels, scale = cv2.resize(pixels, half[::-1], interpolation=cv2.INTER_AREA).reshape(*half, -1), 2 * scale
     step = max(1, int(1 / (4 * scale)))  # Sixteen samples for each small pixel are enough against aliasing.
     sampled = pixels[step // 2 :: step, step // 2 :: step] if min(pixels.shape[:2]) > step else pixels
     levels = (sampled >> 8).astype(np.uint8) if sampled.dtype == np.uint16 else sampled

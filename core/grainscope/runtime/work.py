@@ -1,6 +1,7 @@
 """Progress, cancellation and threads, without Qt."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -28,10 +29,14 @@ def part(progress: Progress, start: float, end: float) -> Progress:
 def of_many(progress: Progress, count: int) -> Callable[[int, float], None]:
     """To be told the share of each of `count` jobs, by its number and from any thread."""
     shares: dict[int, float] = {}
+    total, lock = 0.0, threading.Lock()
 
     def advance(number: int, share: float) -> None:
-        shares[number] = share
-        progress(sum(list(shares.values())) / count)
+        nonlocal total
+        with lock:
+            total += share - shares.get(number, 0)
+            shares[number] = share
+        progress(min(max(total / count, 0), 1))
 
     return advance
 

@@ -89,7 +89,8 @@ def find_groups(
     stood alone: those are compared with new pictures only.
     """
     numbers = sorted(signatures)
-    pairs = candidate_pairs([signatures[number] for number in numbers], part(progress, 0, 0.2))
+    new = np.array([number not in (settled or ()) for number in numbers], bool)
+    pairs = candidate_pairs([signatures[number] for number in numbers], new, part(progress, 0, 0.2))
     votes: defaultdict[int, dict[int, int]] = defaultdict(dict)
     for first, second, count in pairs:
         votes[numbers[first]][numbers[second]] = votes[numbers[second]][numbers[first]] = count
@@ -119,7 +120,11 @@ class _Sorter:
         for number, source in self.settled.items():
             joined.merge(number, source)
         for done, pair in enumerate(pairs):
-            if not joined.connected(*pair) and min(misses[each] for each in pair) < MAX_MISSES:
+            if (
+                not joined.connected(*pair)
+                and min(misses[each] for each in pair) < MAX_MISSES
+                and self._may_join(*pair)
+            ):
                 if self.votes[pair[0]][pair[1]] >= ENOUGH_VOTES or self._affinity(*pair):
                     joined.merge(*pair)
                 else:
@@ -148,7 +153,7 @@ class _Sorter:
             if other in source_of:
                 support[source_of[other]] += count + 1
         ranked = dict.fromkeys([*(source for source, _ in support.most_common()), *islice(sources, SOURCES_WEIGHED)])
-        weighed = [each for each in ranked if not (each in self.settled and number in self.settled)][:SOURCES_WEIGHED]
+        weighed = islice((each for each in ranked if self._may_join(each, number)), SOURCES_WEIGHED)
         # A small crop may match another copy, and too few of the source's keypoints.
         found = [(self._affinity(each, number) or float(support[each] >= MIN_MATCHES), each) for each in weighed]
         found = sorted((each for each in found if each[0]), reverse=True)
@@ -174,6 +179,10 @@ class _Sorter:
                 if (misfit := _misfit(picture(source), picture(number))) is not None:
                     fits.append((misfit, source, affinity))
         return min(fits)[1] if fits else None
+
+    def _may_join(self, first: int, second: int) -> bool:
+        both_settled = first in self.settled and second in self.settled
+        return not (both_settled or self.signatures[first].is_another_shot(self.signatures[second]))
 
     def _affinity(self, first: int, second: int) -> float:
         """About how many keypoints agree exactly on one transform; 0 if the two have nothing in common."""

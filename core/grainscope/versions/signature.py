@@ -23,6 +23,9 @@ READING_SIDE = 640
 SEARCH = 224, 200
 """The side at which keypoints are sought, and how many."""
 ICON = 16
+FEWEST_PLACES, SAME_PLACES = 40, 0.1
+"""Of keypoints; and the share of them that stay in place in an edited copy."""
+TURNED_LIKENESS = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +57,24 @@ class Signature:
 
     def likeness(self, other: "Signature") -> float:
         """The correlation of the two icons, in the best of the eight turns."""
+        return max(self._correlations(other))
+
+    def is_another_shot(self, other: "Signature") -> bool:
+        """Whether both are frames of one size from one camera, of two moments, and do not lie on each other.
+
+        A copy whose date was changed still has its keypoints in the same places, or is turned.
+        """
+        if not (self.merit[1] == other.merit[1] and self.shot.is_other_than(other.shot)):
+            return False
+        own, others, (unturned, *turned) = self.keypoints.places, other.keypoints.places, self._correlations(other)
+        if min(len(own), len(others)) < FEWEST_PLACES or max(turned) > max(unturned, TURNED_LIKENESS):
+            return False
+        distances = cv2.batchDistance(own, others, cv2.CV_32F, normType=cv2.NORM_L2, K=1)[0]
+        return bool(np.mean(distances < self.keypoints.step / 4) < SAME_PLACES)
+
+    def _correlations(self, other: "Signature") -> list[float]:
         own, others = (_standardised(each.icon) for each in (self, other))
-        return max(float((upright(own, turn) * others).sum()) for turn in TURNS)
+        return [float((upright(own, turn) * others).sum()) for turn in sorted(TURNS)]
 
 
 def reduced_picture(data: bytes, side: int, signature: Signature) -> Picture:
@@ -85,14 +104,14 @@ def _standardised(icon: NDArray[np.uint8]) -> Floats:
 
 
 def to_bytes(signatures: Mapping[int, Signature]) -> bytes:
-    """A NumPy archive, without pickles."""
+    """A NumPy archive, without pickles. It is not compressed, since every search reads all of them."""
     every = signatures.values()
     facts = [
         (number, len(each.keypoints.places), each.keypoints.step, astuple(each.shot), each.merit)
         for number, each in signatures.items()
     ]
     stream = io.BytesIO()
-    np.savez_compressed(
+    np.savez(
         stream,
         facts=np.frombuffer(json.dumps(facts).encode(), np.uint8),
         places=np.concatenate([each.keypoints.places for each in every]),

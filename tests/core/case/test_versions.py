@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -7,7 +8,7 @@ from grainscope.case.handover.replay import replay
 from grainscope.case.handover.verification import verify
 from grainscope.case.review.people import Person, Role
 from grainscope.case.versions import comparisons
-from grainscope.case.versions.links import Pair, VersionStanding, differences, version_standings
+from grainscope.case.versions.links import Pair, VersionStanding, differences, sources, version_standings
 from grainscope.case.versions.search import update_versions
 from grainscope.errors import Cancelled
 from grainscope.photo.origin.names import Kind
@@ -115,3 +116,17 @@ def test_an_unlisted_picture_is_compared_unless_the_camera_put_it_there(empty, t
     add_files(empty, [tmp_path / "photo.jpg"])
     update_versions(empty)
     assert [each.stands for each in differences(empty.ledger)] == ([] if as_its_camera_writes else [True])
+
+
+def test_identical_files_join_their_first_and_are_read_and_compared_once(empty, files, tmp_path, monkeypatch):
+    twins = [shutil.copy(files[number], tmp_path / f"twin{number}.jpg") for number in (2, 4)]
+    add_files(empty, [*files, *twins])
+    measure, pairs = comparisons.measured, []
+    monkeypatch.setattr(
+        comparisons, "measured", lambda case, pair, *rest: pairs.append(pair) or measure(case, pair, *rest)
+    )
+    update_versions(empty)
+    assert sources(empty.ledger) == {1: 1, 2: 1, 3: 1, 6: 1, 5: 5, 7: 5}
+    assert [each.pair.questioned for each in differences(empty.ledger)] == [3, 6]
+    assert sorted(each.questioned for each in pairs) == [2, 3, 7]
+    assert empty.records.all("version_index")[0].facts["exhibits"] == [1, 2, 3, 4, 5]

@@ -122,6 +122,7 @@ def run(
     with progress_bar("Loading the tests"):
         from grainscope.case import Case, Question, Run, RunQueue, RunStatus
         from grainscope.case.examinations.registry import following_up
+        from grainscope.case.triage import triage_rows
         from grainscope.decision.error_rates import expected_false_alarms
         from grainscope.model.outcome import Outcome
 
@@ -145,12 +146,12 @@ def run(
             with progress_bar(examination.doing) as progress:
                 examination.follow_up(case, progress, jobs)
         ran = {run.exhibit for run in runs}
-        rows = case.triage()
+        rows = triage_rows(case, sorted(ran.union(case.runs.pending(retry=True))))
         left = [row for row in rows if row.run and row.id not in ran and row.outcome is Outcome.FAILED]
         aside = [row for row in left if row.run and case.runs.get(row.run).status is RunStatus.SET_ASIDE]
     for row in rows:
         altered = row.answers[Question.ALTERED]
-        if altered.first.matters and not row.findings and ran & {row.id, *altered.first.others}:
+        if altered.first.matters and not row.findings and row.id in ran:
             say(f"{row.label} ({row.name}): {altered.statement}")
     for row in aside:
         complain(f"{row.label} ({row.name}): {row.reason}")

@@ -117,6 +117,11 @@ class Runs:
         """Why this result should be computed again, as sentences; empty if nothing is known against it."""
         return corrections_to(self.analysis(run, maps=False)) if run.has_result else ()
 
+    def set_aside(self) -> set[int]:
+        """The exhibits whose last run with an outcome was set aside."""
+        sql = "SELECT exhibit, status, max(id) FROM runs WHERE outcome IS NOT NULL GROUP BY exhibit"
+        return {row[0] for row in self._ledger.query(sql) if row[1] == RunStatus.SET_ASIDE}
+
     def ever_inconsistent(self) -> set[int]:
         """The exhibits in which any run found something, whether or not it is the current one."""
         return {row[0] for row in self._ledger.query("SELECT exhibit FROM runs WHERE outcome = 'inconsistent'")}

@@ -1,6 +1,6 @@
 """Comparisons of two pictures as records, and the examiner's judgement of each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -55,12 +55,12 @@ def recorded_for(case: Case, questioned: int) -> list[Recorded]:
     return sorted(found, key=lambda each: each.comparison.outcome is not Relation.DIFFERS)
 
 
-def photos_of(case: Case, pair: Pair) -> tuple[Photo, Photo]:
-    """Raises `Altered` or `UnreadablePhoto`."""
+def photos_of(case: Case, pair: Pair, reference: Callable[[int], Photo] | None = None) -> tuple[Photo, Photo]:
+    """`reference` may give a photo that is decoded already. Raises `Altered` or `UnreadablePhoto`."""
     questioned = case.exhibits.photo(pair.questioned)
     if pair.embedded:
         return embedded_photo(questioned, pair.embedded), questioned
-    return case.exhibits.photo(pair.reference), questioned
+    return (reference or case.exhibits.photo)(pair.reference), questioned
 
 
 def names_of(case: Case, pair: Pair) -> Names:
@@ -79,7 +79,7 @@ def compare(case: Case, pair: Pair, progress: Progress = unwatched) -> Recorded:
     if earlier := recorded(case, pair):
         return earlier
     case.ledger.require_writable()
-    return record(case, pair, *_measured(case, pair, progress))
+    return record(case, pair, *measured(case, pair, progress))
 
 
 def record(case: Case, pair: Pair, found: Comparison, metadata: list[Row]) -> Recorded:
@@ -133,7 +133,7 @@ def judge(case: Case, pair: Pair, status: Judgement, reason: str = "") -> None:
 
 def replay_comparison(case: Case, record: Record, progress: Progress) -> Iterator[str]:
     stored = Recorded.of(record)
-    before, now = stored.comparison, _measured(case, stored.pair, progress)[0]
+    before, now = stored.comparison, measured(case, stored.pair, progress)[0]
     subject = f"Against {stored.names.reference}"
     if before.outcome is not now.outcome:
         yield f"{subject}, the outcome was {before.outcome.words}, and is now {now.outcome.words}."
@@ -145,9 +145,12 @@ def replay_comparison(case: Case, record: Record, progress: Progress) -> Iterato
             yield f"{subject}, the masks differ in {differing:,} pixels."
 
 
-def _measured(case: Case, pair: Pair, progress: Progress) -> tuple[Comparison, list[Row]]:
+def measured(
+    case: Case, pair: Pair, progress: Progress, reference: Callable[[int], Photo] | None = None
+) -> tuple[Comparison, list[Row]]:
+    """Compare the pair, and record nothing."""
     try:
-        photos = photos_of(case, pair)
+        photos = photos_of(case, pair, reference)
     except UnreadablePhoto as error:
         return comparing.failed(str(error)), []
     return comparing.compare(*photos, progress).comparison, main_rows(*photos)
