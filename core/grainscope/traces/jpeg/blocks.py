@@ -10,9 +10,8 @@ Origin = tuple[int, int]
 
 SIDE = 8
 _ANGLES = np.pi * np.outer(np.arange(SIDE), np.arange(SIDE) + 0.5) / SIDE
-_COSINES = np.cos(_ANGLES) * np.where(np.arange(SIDE) == 0, np.sqrt(0.125), 0.5)[:, None]
-BASIS = _COSINES.astype(np.float32)
-_TRANSFORM = np.ascontiguousarray(np.round(np.kron(_COSINES, _COSINES).T * 2**14) / 2**14, np.float32)
+BASIS = (np.cos(_ANGLES) * np.where(np.arange(SIDE) == 0, np.sqrt(0.125), 0.5)[:, None]).astype(np.float32)
+_TRANSFORM = np.ascontiguousarray(np.round(np.kron(BASIS, BASIS).T * 2**14) / 2**14)
 """Sums stay within 2**10, so with 14 more bits single precision holds them exactly: every processor gets the same."""
 
 ROUNDING_NOISE = 0.3
