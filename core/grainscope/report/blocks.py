@@ -1,6 +1,6 @@
 """The pieces from which a part of a report is written. `blocks.typ` sets them; their text is never read as markup."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from grainscope.report.typesetting import Asset, Content, Prose
 from grainscope.runtime.text import listed
@@ -14,11 +14,17 @@ def heading(text: str) -> Block:
     return {"kind": "heading", "text": text}
 
 
-def paragraph(text: str, lead_in: str = "", small: bool = False) -> Block:
+def paragraph(text: str | Block, lead_in: str = "", small: bool = False) -> Block:
     """The software's words. `lead_in` opens the paragraph in bold. A small one without it is a note, printed once."""
     block = {"kind": "paragraph", "text": text, "lead_in": lead_in, "small": small}
     is_note = small and not lead_in and len(text) > LONG_NOTE
     return block | {"once": text, "again": "The note on page {} holds here too."} if is_note else block
+
+
+def qualified(text: str, again: str = "") -> Block:
+    """Text for a paragraph or a fact, whose last sentence qualifies the others and is printed `once`."""
+    first, stop, last = text.rpartition(". ")
+    return {"sentence": first + ".", "caveat": once(last, again)} if stop else {"sentence": text, "caveat": None}
 
 
 def once(text: str, again: str) -> Block:
@@ -31,7 +37,7 @@ def caution(text: str) -> Block:
     return once(text, "The caution on page {} applies here too.") | {"kind": "caution"}
 
 
-def facts(pairs: Sequence[tuple[str, str]]) -> Block:
+def facts(pairs: Sequence[tuple[str, str | Block]]) -> Block:
     """Names beside their values."""
     return {"kind": "facts", "pairs": list(pairs)}
 
@@ -99,17 +105,8 @@ def attachment(name: str, description: str, text: str) -> Block:
     return {"kind": "attachment", "name": name, "description": description, "media": media, "file": file}
 
 
-def mark_repeats(blocks: Iterable[Block]) -> None:
-    """Give each of the blocks that are printed once its `place`, and say whether it is the `first`."""
-    places: dict[str, int] = {}
-    for block in blocks:
-        if "once" in block:
-            block["first"] = block["once"] not in places
-            block["place"] = f"once-{places.setdefault(block['once'], len(places))}"
-
-
 def every_block(content: object) -> Iterator[Block]:
-    """Those anywhere within some content, in its order."""
+    """Those anywhere within some content."""
     if isinstance(content, dict):
         if "kind" in content:
             yield content

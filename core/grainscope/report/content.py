@@ -11,7 +11,7 @@ from grainscope.batch import for_each_photo
 from grainscope.case import Case, Exhibit, ReportChoices, Role, stationery
 from grainscope.case.handover.replay import MASK_TOLERANCE
 from grainscope.report import appendices, registers
-from grainscope.report.blocks import Block, every_block, mark_repeats
+from grainscope.report.blocks import Block, every_block
 from grainscope.report.canvas import lossless
 from grainscope.report.case_facts import CaseFacts
 from grainscope.report.chapter import chapter, deciding
@@ -77,7 +77,6 @@ def gather(case: Case, choices: ReportChoices, edition: Edition, cache: FigureCa
     for block in blocks:
         if block["kind"] == "opinion":
             block["by"] = known.names.name(block["by"])
-    mark_repeats(blocks)
     registers.fit([block for block in blocks if block["kind"] == "register"], edition.preview)
     return content
 

@@ -37,7 +37,7 @@ def review(known: CaseFacts, entered: Collection[int]) -> list[Block]:
     """A disputed verdict on one of the `entered` exhibits is printed beside that."""
     names, sign_offs, reviewers = known.names, _sign_offs(known), _by_reviewer(known)
     if not reviewers:
-        return [paragraph("There was none.")]
+        return [paragraph("None is recorded in the case.")]
     blocks = []
     for name, opinions in reviewers.items():
         person, signed = known.case.people.named(name), sign_offs.get(name)

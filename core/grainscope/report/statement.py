@@ -48,7 +48,7 @@ class Statement:
             "cautions": [each for topic in known.topics for each in topic.cautions()],
             "lines": [self._line(row) for row in self._lined],
             "groups": [(headline, f"{len(labels):,}", label_ranges(labels)) for headline, labels in groups.items()],
-            "rest": f"Not shown above, with no verdict or finding: {_tally(rest)}" if rest else "",
+            "rest": _tally(rest) if rest else "",
             "chance": " ".join(each for topic in known.topics for each in topic.by_chance()),
             "exhibits": [self._entry(row, pictures.get(row.id, [])) for row in self.entered.values()],
         }
@@ -145,5 +145,6 @@ class Statement:
 
 def _tally(rows: list[TriageRow]) -> str:
     counts = Counter(row.answers[Question.ALTERED].state for row in rows)
-    states = (f"{counts[each]:,} “{each.words}”" for each in State if counts[each])
-    return f"{counted(len(rows), 'exhibit')}. Signs of alteration: {listed(states)}."
+    states = listed(f"“{each.words}” for {counts[each]:,}" for each in State if counts[each])
+    rest = counted(len(rows), "exhibit")
+    return f"Not shown above, with no verdict or finding: {rest}. As to alteration, the answer is {states}."

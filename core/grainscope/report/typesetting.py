@@ -34,7 +34,7 @@ def typeset(content: Content, date: datetime) -> bytes:
     files = {path.name: path.read_bytes() for path in TEMPLATE.glob("*.typ")}
     # As inputs and not as files, which typst would parse as its own code, at ten times their size in memory.
     inputs: dict[str, str] = {}
-    inputs["content"] = json.dumps(_plain(content, inputs))
+    inputs["content"] = json.dumps(_plain(content, inputs, {}))
     files["main.typ"] = files.pop("report.typ")
     fonts = typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=[FONTS])
     compiler = typst.Compiler(cast(Any, files), font_paths=fonts, ignore_system_fonts=True, sys_inputs=inputs)
@@ -48,7 +48,8 @@ def typeset(content: Content, date: datetime) -> bytes:
     return pdf + b"\n"  # A signature is appended, and PDF/A wants it to start on a line of its own.
 
 
-def _plain(value: Any, inputs: dict[str, str]) -> Any:
+def _plain(value: Any, inputs: dict[str, str], places: dict[str, str]) -> Any:
+    """`places` gathers the labels of what is printed once, by its key `once`, in the order of the content."""
     match value:
         case str():
             return printable(value)
@@ -57,8 +58,11 @@ def _plain(value: Any, inputs: dict[str, str]) -> Any:
         case Asset():
             inputs[name := f"asset-{len(inputs)}"] = value.text
             return name
+        case {"once": str(key), **rest}:
+            marks = {"first": key not in places, "place": places.setdefault(key, f"once-{len(places)}")}
+            return _plain(rest, inputs, places) | marks
         case Mapping():
-            return {key: _plain(each, inputs) for key, each in value.items()}
+            return {key: _plain(each, inputs, places) for key, each in value.items()}
         case list() | tuple():
-            return [_plain(each, inputs) for each in value]
+            return [_plain(each, inputs, places) for each in value]
     return value

@@ -7,7 +7,7 @@
   text(fill: muted, it.again.split("{}").join(page-of(it.place)))
 }
 #let words(it) = if it != none { once(it, breakable(it.text)) }
-#let point(it) = [#breakable(it.sentence) #words(it.caveat)]
+#let point(it) = if type(it) == str { breakable(it) } else [#breakable(it.sentence) #words(it.caveat)]
 
 #let answers(it) = {
   set text(size: 8.8pt)
@@ -16,22 +16,22 @@
     text(size: 8.2pt, fill: muted, each.questions.dedup().join("\n")),
     {
       par[#badge(each.badge). #point(each)]
-      if each.rates != none { par(text(size: 7.8pt)[*How often the method is wrong.* #words(each.rates)]) }
+      if each.rates != none { par(text(size: 7.8pt)[*Error rates.* #words(each.rates)]) }
     },
   ))
   if it.in_brief.len() > 0 {
     let briefs = it.in_brief.map(((question, brief)) => [#text(fill: muted, question) #breakable(brief).])
     rows.push((table.cell(colspan: 2, breakable: false, text(size: 8.2pt, briefs.join([#h(6pt) ]))),))
   }
-  table(
+  block(breakable: it.points.len() > 3, table(
     columns: (40mm, 1fr),
     stroke: (top: hairline, bottom: hairline, x: none),
     inset: (x: 0pt, y: 5pt),
     ..rows.map(row => if row.len() == 1 { row } else { row.map(table.cell.with(breakable: false)) }).flatten(),
-  )
+  ))
 }
 
-#let piece(it, marked: false) = if "once" in it and not marked {
+#let piece(it, marked: false) = if "place" in it and not marked {
   // The mark stays on one page with what it marks.
   let whole = once(it, piece(it, marked: true))
   if it.first { block(width: 100%, breakable: false, sticky: it.kind == "caution", whole) } else { block(sticky: it.kind == "figure", text(size: 8.2pt, whole)) }
@@ -40,12 +40,12 @@
 } else if it.kind == "heading" {
   heading(level: 4, breakable(it.text))
 } else if it.kind == "paragraph" {
-  let words = [#if it.lead_in != "" [*#breakable(it.lead_in)* ]#breakable(it.text)]
+  let words = [#if it.lead_in != "" [*#breakable(it.lead_in)* ]#point(it.text)]
   par(if it.small { small(words) } else { words })
 } else if it.kind == "caution" {
   caution(it.text)
 } else if it.kind == "facts" {
-  facts(it.pairs)
+  facts(it.pairs.map(((name, value)) => (name, if type(value) == str { value } else { point(value) })))
 } else if it.kind == "table" {
   let cell(value) = if type(value) == dictionary { badge(value) } else { value }
   listing(it.widths.map(width => width * 1fr), it.headings, it.rows.map(row => row.map(cell)))

@@ -26,7 +26,7 @@
   set par(leading: 0.55em, spacing: 0.6em)
   let cell(line, (column, body)) = table.cell(breakable: false, fill: if column == 2 and line.verdicts.len() > 0 { examiner.fill }, body)
   table(
-    columns: (0.95fr, 1.4fr, 1.4fr, 10mm),
+    columns: (1.1fr, 1.4fr, 1.3fr, 10mm),
     stroke: (_, y) => (bottom: if y == 0 { 0.8pt + accent } else { hairline }),
     inset: 5pt,
     table.header(caps[Exhibit], caps[What the software observed], caps(fill: examiner.ink)[The examiner's verdict], caps[Page]),
@@ -53,7 +53,7 @@
     #for (headline, count, labels) in own.groups { par[*#breakable(headline)* (#count): #text(size: 8.2pt, labels)] }
   ]
   #if own.lines.len() > 0 or own.rest != "" [
-    #own.rest “Nothing found” does not show that nothing happened, and “not testable” shows nothing either way.
+    #own.rest Neither “nothing found” nor “not testable” shows that a picture is unaltered.
     #own.chance
   ]
 
@@ -62,6 +62,7 @@
 
     #block(sticky: true, text(size: 8.4pt)[
       A caution is printed once, and holds wherever the same answer recurs.
+      #data.withheld
       #if not edition.pictures [All pictures have been left out of this report.]
     ])
     #for entry in own.exhibits {
@@ -73,6 +74,11 @@
       blocks(entry.blocks)
       current-exhibit.update(none)
     }
+  ]
+
+  #if data.terms.len() > 0 [
+    = Terms used in this statement
+    #facts(data.terms, width: 36mm, size: 8.2pt, gap: 5.5pt)
   ]
 
   = The examiner and the request
@@ -103,11 +109,6 @@
     false alarms are to be expected than the rates show. No rate is the probability that an exhibit was altered.
 
   #if write_up.limitations.text != "" { written("Examiner's further limitations", write_up.limitations) }
-
-  #if data.terms.len() > 0 [
-    == Terms used in this statement
-    #facts(data.terms, width: 36mm, size: 8.2pt, gap: 5.5pt)
-  ]
 
   == Review by a second examiner
 

@@ -142,23 +142,22 @@
         align(left + horizon, picture(panel, calc.max(width, 3pt), calc.max(width / panel.aspect, 3pt)))
       }),
       ..range(columns - row.len()).map(_ => none),
-      ..row.map(panel => {
+      ..row.map(panel => block(width: calc.min(cell, calc.max(42mm, height * panel.aspect)), {
         set par(leading: 3.5pt, spacing: 4pt)
         par(text(size: 7.4pt, panel.title))
         panel.legends.map(legend).join()
-      }),
+      })),
     ))
   }
 })
 
-// The caption of a single compact panel stands beside it.
+// The caption of a single panel stands beside it, unless that is to have the page's whole width.
 #let pictured(it) = if it.panels.len() > 0 {
   let compact = it.at("compact", default: false)
-  let tallest = if compact { 44mm } else if it.columns < 3 { 76mm } else { 56mm }
-  show figure: whole => if compact and it.panels.len() == 1 {
-    grid(columns: (1fr, 2fr), column-gutter: 9pt, whole.body, whole.caption)
-  } else { whole }
-  let columns = if not compact { it.columns } else if it.panels.len() == 1 { 1 } else { 3 }
+  let beside = it.panels.len() == 1 and it.columns > 1
+  let columns = if beside or it.columns == 1 { 1 } else if compact { 3 } else { it.columns }
+  let tallest = if it.columns == 1 { 76mm } else if compact { 44mm } else if columns == 2 { 70mm } else { 54mm }
+  show figure: whole => if beside { grid(columns: (1fr, 1.3fr), column-gutter: 9pt, whole.body, whole.caption) } else { whole }
   figure(kind: image, caption: breakable(it.caption), gap: 7pt, align(left, panels(it.panels, columns, tallest)))
 }
 

@@ -215,6 +215,7 @@ def test_no_pixel_of_a_redacted_patch_is_in_crops_collages_turns_or_frames(tmp_p
     pictures = pictures_in(tmp_path / "report.pdf")
     assert sum(each.any(axis=2).mean() > 0.5 for each in pictures) >= 3
     assert not any(map(green_in, pictures))
+    assert "This picture is withheld" in text_of(tmp_path / "report.pdf")
 
 
 @pytest.mark.parametrize("redacted", [(16, 16, 108, 48), (196, 306, 58, 28)])

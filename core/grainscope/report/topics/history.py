@@ -1,13 +1,13 @@
 """What happened to each file: its observations, origin, dates, Content Credentials and the pictures it carries."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from grainscope.case import Description
 from grainscope.case.examinations.history import trust_checks
 from grainscope.case.exhibits.describing_anew import descriptions_of
 from grainscope.photo.credentials import CredentialState
 from grainscope.photo.origin.rates import RATES
-from grainscope.report.blocks import Block, caution, facts, heading, paragraph
+from grainscope.report.blocks import Block, caution, facts, heading, paragraph, qualified
 from grainscope.report.figures import Figures
 from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised
@@ -26,7 +26,7 @@ class FileHistory(Topic):
             return []
         blocks = [heading("The file"), *([caution(_OUTDATED)] if description.outdated else [])]
         observed = (each for each in description.observed if each.key != "certificate")  # The facts say it in full.
-        blocks += [paragraph(each.statement, f"{each.title}.") for each in observed]
+        blocks += [paragraph(qualified(each.statement, "See page {}."), f"{each.title}.") for each in observed]
         blocks.append(facts([row for name, lines in _facts(description) for row in _rows(name, lines)]))
         for check in trust_checks(self.case, exhibit):
             blocks += [paragraph(f"{check.point.sentence} {check.credentials.meaning}"), facts(check.rows)]
@@ -60,20 +60,20 @@ class FileHistory(Topic):
         }
 
 
-def _facts(description: Description) -> Iterator[tuple[str, list[str]]]:
+def _facts(description: Description) -> Iterator[tuple[str, Sequence[str | Block]]]:
     if not description.outdated:
         origins = [f"{capitalised(each.words)}. {each.basis}" for each in description.origins]
         yield "How it is built", origins or ["Like no writer that Grainscope knows."]
     if description.name_suggests:
-        yield "Its name", [f"It is {description.name_suggests}. Anyone can rename a file."]
+        yield "Its name", [qualified(f"It is {description.name_suggests}. Anyone can rename a file.")]
     yield "Recorded times", [f"{time} ({source})" for source, time in description.times]
     yield "It also carries", [capitalised(each) for each in description.carried]
     state = "" if description.credentials_state == CredentialState.NONE else f"{capitalised(description.credentials)}. "
-    yield "Content Credentials", [state + description.credentials_meaning]
+    yield "Content Credentials", [qualified(state + description.credentials_meaning, "See page {}." * bool(state))]
     yield from ((name, text.splitlines()) for name, text in description.credential_facts)
 
 
-def _rows(name: str, lines: list[str]) -> list[tuple[str, str]]:
+def _rows(name: str, lines: Sequence[str | Block]) -> list[tuple[str, str | Block]]:
     more = [f"and {len(lines) - MAX_LINES:,} more"] if len(lines) > MAX_LINES else []
     return [("" if number else name, line) for number, line in enumerate([*lines[:MAX_LINES], *more])]
 

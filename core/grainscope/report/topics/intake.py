@@ -14,7 +14,7 @@ from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised, counted
 
 MOST_IN_SECTION = 20
-"""Of the containers, and of the files that could not be looked into. The appendix has them all."""
+"""Of the containers, and of the files that could not be looked into. The lists of files have them all."""
 
 
 class IntakeTopic(Topic):
@@ -111,14 +111,14 @@ class IntakeTopic(Topic):
             f"Pictures were taken out of {counted(len(entries), 'container')} received. The case holds those pictures, "
             "and not the containers. Each picture can be checked against its container, if that is supplied."
         )
-        more = " The first are listed here, and all in the appendix." * (len(entries) > MOST_IN_SECTION)
+        more = " The first are listed here, and all under “Lists of files”." * (len(entries) > MOST_IN_SECTION)
         return [blocks.heading("Containers"), blocks.paragraph(text + more), blocks.register(entries[:MOST_IN_SECTION])]
 
     def _files_left_out(self) -> list[Block]:
         if not self._left_out:
             return []
         reasons = Counter(each.reason for each in self._left_out)
-        text = f"Offered, and not examined: {counted(len(self._left_out), 'file')}. The appendix lists them."
+        text = f"Offered, and not examined: {counted(len(self._left_out), 'file')}. They are under “Lists of files”."
         rows = [(capitalised(reason.words), f"{count:,}") for reason, count in reasons.most_common()]
         parts = [
             blocks.together(

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.case import Case
+from grainscope.case.examinations.versions import NAMED
 from grainscope.case.review.second_review import Subject
 from grainscope.case.versions import comparisons, links
 from grainscope.case.versions.comparisons import Recorded
@@ -54,15 +55,17 @@ class Versions(Topic):
         keys = {key for point in self.known.telling(exhibit) for _, key in point.records}
         for each in sorted(links.differences(self.case.ledger, [exhibit]), key=lambda each: not each.stands):
             if each.pair.key in keys and (recorded := comparisons.recorded(self.case, each.pair)):
-                return comparison_figures(self.case, recorded, figures)[:1]
+                whole, closer, *_ = comparison_figures(self.case, recorded, figures)
+                if not closer["panels"]:
+                    return [whole]
+                caption = f"{closer['caption']} It is outlined in the whole picture, on the left."
+                return [blocks.figure([whole["panels"][1], *closer["panels"][:2]], caption, 3)]
         return []
 
     def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         parts = []
-        if others := self._groups.get(exhibit):
-            parts.append(
-                blocks.paragraph(", ".join(self.known.rows[each].label for each in others) + ".", "Its versions:")
-            )
+        if (others := self._groups.get(exhibit)) and len(others) > NAMED:  # The answer names the first few.
+            parts.append(blocks.paragraph(", ".join(self.known.rows[each].label for each in others), "Its versions:"))
         for difference in links.differences(self.case.ledger, [exhibit]):
             if difference.pair.questioned == exhibit:
                 parts += self._difference(difference, figures)
@@ -149,7 +152,7 @@ def comparison_figures(case: Case, recorded: Recorded, figures: Figures) -> list
     )
     if pair.embedded and figures.redaction_words(pair.questioned):
         caption += " Where they differ, both are black, since that part may show what was redacted."
-    closer = f"Look at how the two differ in region {first}, seen from closer."
+    closer = f"Look at region {first} from closer, in {names.reference} and in {names.questioned}."
     parts = [blocks.figure(drawn[:3], caption, 3), blocks.figure(drawn[3:], closer, 3)]
     if display.is_cropped(found) and not pair.embedded:
         drawn = figures.draw(("cropped", pair), partial(_cropped, recorded), pair.reference, pair.questioned)

@@ -119,8 +119,7 @@ def _tests(known: CaseFacts, results: Results) -> list[Block]:
 
 def _has_pattern(results: Results) -> bool:
     tested = [each.detectors[PATTERN_TEST] for each in results.analyses.values() if PATTERN_TEST in each.detectors]
-    applied = any(result.outcome in (Outcome.INCONSISTENT, Outcome.NOTHING_FOUND) for result in tested)
-    return applied or bool(results.row.generator_pattern)
+    return any(result.outcome in (Outcome.INCONSISTENT, Outcome.NOTHING_FOUND) for result in tested)
 
 
 def _runs(known: CaseFacts, results: Results) -> list[Block]:
