@@ -138,7 +138,7 @@ def _journeys(files: Sequence[File]) -> Iterator[Misfit]:
     zoned = all(moment.tzinfo for moment, _ in placed)
     ordered = [each for _, each in sorted(placed, key=lambda one: one[0] if zoned else one[0].replace(tzinfo=None))]
     legs = [_too_fast(*pair) for pair in pairwise(ordered)]
-    strays = {
+    out_of_line = {
         place
         for place in range(1, len(legs))
         if legs[place - 1] and legs[place] and not _too_fast(ordered[place - 1], ordered[place + 1])
@@ -146,7 +146,7 @@ def _journeys(files: Sequence[File]) -> Iterator[Misfit]:
     named = {}
     for place, facts in enumerate(legs):
         for own, other in ((place, place + 1), (place + 1, place)) if facts else ():
-            if other not in strays:
+            if other not in out_of_line:
                 named[own] = Misfit(ordered[own].number, "journey", [ordered[other].number], facts)
     yield from named.values()
 

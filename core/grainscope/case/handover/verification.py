@@ -90,13 +90,13 @@ def verify(case: Case, progress: Progress = unwatched, log_hash: str = "", files
         stored = stored_files(ledger.database)
         problems += _check_files(ledger, stored, progress) if files else ()
         # Against the case as it is by now, in which work may have gone on.
-        strays = unexplained_files(ledger, stored) if files else []
-        if strays and case.log.head() != head:
-            strays = sorted(set(strays) - stored_files(case.ledger.database).keys())
+        unexplained = unexplained_files(ledger, stored) if files else []
+        if unexplained and case.log.head() != head:
+            unexplained = sorted(set(unexplained) - stored_files(case.ledger.database).keys())
         clock = () if problems else tuple(Log(ledger).clock_faults().values())
     except Altered as error:
         return Verification((str(error),))
-    return Verification(tuple(problems), len(stored), *head, tuple(strays), clock, vouched)
+    return Verification(tuple(problems), len(stored), *head, tuple(unexplained), clock, vouched)
 
 
 def require_unchanged(case: Case, progress: Progress = unwatched, files: bool = True) -> Verification:

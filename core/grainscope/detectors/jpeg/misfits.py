@@ -45,14 +45,14 @@ class Misfits:
     origin: Origin
     compression: Compression
     evidence: Floats
-    excused: NDArray[np.bool_]
+    clipped_or_drawn: NDArray[np.bool_]
     """Clipped or drawn blocks, which may misfit for that reason."""
     is_donors: bool = False
     """Whether the compression is a pasted part's, so that blocks that bear its artefacts are the misfits."""
 
     @property
     def untestable(self) -> NDArray[np.bool_]:
-        return self.excused & (np.abs(self.evidence) < 0.3)
+        return self.clipped_or_drawn & (np.abs(self.evidence) < 0.3)
 
     @property
     def spread(self) -> float:
@@ -68,7 +68,7 @@ class Misfits:
 
     def kept(self, region: Region) -> tuple[float, float]:
         """The share of the artefacts that a region has kept, and its standard error."""
-        clean = region.within(~self.excused)
+        clean = region.within(~self.clipped_or_drawn)
         rows, columns = np.nonzero((clean if clean.size > region.size / 4 else region).cells)
         every = len(rows) // MEASURED_BLOCKS + 1
         found, intact = self.compression.marks(self.values(self.blocks[region.window][rows[::every], columns[::every]]))

@@ -60,12 +60,13 @@ def propose(misfits: Misfits) -> tuple[Floats, list[Proposal]]:
     for core, total, artefacts in zip(cores, totals, sides, strict=True):
         own = {
             "evidence": total - cost * core.perimeter,
-            "clean_evidence": float(core.within(~misfits.excused).values(evidence).sum()) - cost * core.perimeter,
+            "clean_evidence": float(core.within(~misfits.clipped_or_drawn).values(evidence).sum())
+            - cost * core.perimeter,
             # Where faint artefacts are turned round, a change of contrast has moved them. Strong ones can seem so.
             "turned_round": max(-artefacts["kept_inside"], 0) / (1 + spread**4),
             "evidence_a_block": total / max(core.within(~misfits.untestable).size, 1) / spread,
             "fading": fading / (abs(total) + 5),
-            "excused": float(core.values(misfits.excused).mean()),
+            "excused": float(core.values(misfits.clipped_or_drawn).mean()),
         }
         proposals.append(Proposal(_completed(core, smoothed > 0, unrefuted, evidence), common | artefacts | own))
     return smoothed, proposals

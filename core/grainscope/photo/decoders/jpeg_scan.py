@@ -34,7 +34,7 @@ def first_bad_row(scan: bytes, header: Header, closed: bool, most_spare: int | N
     interval = next((int.from_bytes(body) for body in reversed(header.payloads(DRI, b""))), 0) or total
     tables, blocks = _code_tables(header), _blocks_of_a_unit(header)
     pieces = _RESTART.split(scan)
-    strays: list[int] = []
+    spare_bytes: list[int] = []
     gains: list[tuple[int, int]] = []
     bad = total
     for index, first in enumerate(range(0, total, interval)):
@@ -60,8 +60,8 @@ def first_bad_row(scan: bytes, header: Header, closed: bool, most_spare: int | N
         if _is_padding(coded, _follow(stream, bits, 8 * len(coded), tables, blocks, 8 * len(coded))[1]):
             gains.append((first, spare))
         else:
-            strays.append(spare)
-    habitual = max(strays) if len(strays) >= HABIT else 0
+            spare_bytes.append(spare)
+    habitual = max(spare_bytes) if len(spare_bytes) >= HABIT else 0
     bad = min([bad, *(first for first, spare in gains if spare > habitual)])
     return header.rows if bad == total else bad // across * height
 

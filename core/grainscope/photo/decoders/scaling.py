@@ -25,7 +25,7 @@ Scaled = tuple[NDArray[Any], tuple[str, ...]]
 def from_sixteen_bits(colours: NDArray[np.uint16]) -> Scaled:
     """`colours` is (rows, columns, channels), without opacity."""
     levels = _sorted_brightness(colours)
-    top = int(_without_strays(levels))
+    top = int(_without_outliers(levels))
     bits = next(each for each in CUSTOMARY_BITS if top < 2**each)
     steps = np.diff(np.unique(levels[levels <= top]))
     if bits == 16 or not steps.size or steps.min() >= 256:  # Steps of 256 or 257: a dark 8-bit photo, widened.
@@ -39,7 +39,7 @@ def from_wide_samples(colours: NDArray[Any], bits: int) -> Scaled:
     """Of floating point, or of integers of over 16 bits."""
     values = np.nan_to_num(colours.astype(np.float32), posinf=0).clip(0)
     levels = _sorted_brightness(values)
-    top = float(_without_strays(levels))
+    top = float(_without_outliers(levels))
     if levels[int((1 - HIGHLIGHT_SHARE) * (len(levels) - 1))] <= 1:
         white = 1.0 if top > 0.25 or not top else top
     else:
@@ -55,7 +55,7 @@ def _sorted_brightness(colours: NDArray[Any]) -> NDArray[Any]:
     return np.sort(colours[::step, ::step].max(axis=2), axis=None)
 
 
-def _without_strays(levels: NDArray[Any]) -> Any:
+def _without_outliers(levels: NDArray[Any]) -> Any:
     return levels[max(0, len(levels) - 2 - int(STRAY_SHARE * len(levels)))]
 
 

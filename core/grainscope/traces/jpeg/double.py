@@ -22,13 +22,13 @@ MIN_TABLE_GAIN = 30.0
 EXPLAINED = 0.7
 """The share of a histogram's roughness that the first step must explain."""
 SHAPE_ERROR = 0.04
-"""How far a real histogram strays from a smooth curve, however many coefficients it counts."""
+"""How far a real histogram departs from a smooth curve, however many coefficients it counts."""
 PRIOR_COUNT = 40
 """A bin with this many coefficients is believed as much as the model."""
 FEWEST_FREQUENCIES = 3
-STRAYS = 0.03
+OUTLIERS = 0.03
 """The share of an untouched block's coefficients that may fall in any bin."""
-FITTING_STRAYS = 0.15
+FITTING_OUTLIERS = 0.15
 """The same while the first step is sought, when edited blocks are still among them."""
 EMPTY = 0.35
 """A bin that is less full than this is one that the first compression cannot fill."""
@@ -59,7 +59,7 @@ class DoubleQuantisation:
         for frequency in np.flatnonzero(self.first):
             fullness = _fullness(int(self.second[frequency]), noise)[0][self.first[frequency] - FIRST_STEPS[0]]
             weights[:, frequency, 1:BINS] = _weights(
-                self.counts[:, frequency, 1:BINS], STRAYS + (1 - STRAYS) * fullness
+                self.counts[:, frequency, 1:BINS], OUTLIERS + (1 - OUTLIERS) * fullness
             )
         near_zero = (np.arange(BINS + 1) - 0.5) * self.second[:, None] < 3 * noise
         return replace(self, weights=weights * ~near_zero)
@@ -103,10 +103,10 @@ def fit_double(values: Floats, second: NDArray[np.int32], noise: float = ROUNDIN
     intact = (intact.clip(0)[..., None] * (weights != 0)).astype(np.float32)
     # A frequency that is nearly always zero has no histogram to fit, but the table says which of its bins stay empty.
     for frequency in set(np.flatnonzero(first).tolist()) - fits.keys():
-        empty = _fullness(int(second[frequency]), noise)[0][first[frequency] - FIRST_STEPS[0]] < STRAYS
+        empty = _fullness(int(second[frequency]), noise)[0][first[frequency] - FIRST_STEPS[0]] < OUTLIERS
         empty &= (np.arange(1, BINS) - 0.5) * second[frequency] > NOISE_REACH * noise
         if counts[:, frequency, empty].sum() < RARE * len(values):
-            weights[:, frequency, 1:BINS] = -np.log(FITTING_STRAYS) * empty
+            weights[:, frequency, 1:BINS] = -np.log(FITTING_OUTLIERS) * empty
     return DoubleQuantisation(first * weights.any(axis=(0, 2)), second, weights, intact, histograms)
 
 
@@ -187,10 +187,10 @@ class _Histogram:
 
     @cached_property
     def _models(self) -> tuple[Doubles, Floats, Doubles]:
-        """For each first step that the sizes reach, with few strays and then with many: misfit, fullness, decay."""
+        """For each first step that the sizes reach, with few outliers and then with many: misfit, fullness, decay."""
         used = len(self.counts)
         fullness, centres = (each[self.second * used >= FIRST_STEPS] for each in _fullness(self.second, self.noise))
-        modelled = np.concatenate([strays + (1 - strays) * fullness for strays in (STRAYS, FITTING_STRAYS)])
+        modelled = np.concatenate([outliers + (1 - outliers) * fullness for outliers in (OUTLIERS, FITTING_OUTLIERS)])
         misfits, decays = _fit_decay(self.counts, modelled[:, :used].copy(), np.tile(centres[:, :used], (2, 1)))
         return misfits.reshape(2, -1), modelled.reshape(2, -1, BINS - 1), decays.reshape(2, -1, used)
 
@@ -213,7 +213,7 @@ class _Histogram:
         best, used = (misfits[:, index].argmin(), index), len(self.counts)
         measured = modelled[best].copy()
         measured[:used] = (self.counts + PRIOR_COUNT * measured[:used]) / (decays[best] + PRIOR_COUNT)
-        return np.maximum(measured, STRAYS)
+        return np.maximum(measured, OUTLIERS)
 
 
 @kernel

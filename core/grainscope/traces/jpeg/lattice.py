@@ -21,7 +21,7 @@ WIDEST_NOISE = 1.2
 """A wider peak is a cluster of like blocks in the scene. It leaves room for a decoder that rounds differently."""
 PLAIN_NOISE = 1.0
 """Rounding noise on the first row and column of frequencies in a block that varies along one axis only."""
-STRAYS = 0.03
+OUTLIERS = 0.03
 """The least share of an untouched block's coefficients that is expected to lie anywhere."""
 
 
@@ -31,7 +31,7 @@ class Lattice:
     """(64,); 0 where the step could not be told."""
     noise: Floats
     """(64,): how far coefficients lie from the multiples."""
-    strays: Floats
+    outliers: Floats
     """(64,): the share that lies anywhere, in the blocks that keep to the lattice best."""
 
     @property
@@ -72,15 +72,15 @@ class Lattice:
     def _weights(self, noise: Floats) -> Floats:
         """(64, VALUES): the evidence of a coefficient, by its frequency and size."""
         known = self.steps > 0
-        step, spread, strays = (each[known, None].astype(np.float32) for each in (self.steps, noise, self.strays))
+        step, spread, outliers = (each[known, None].astype(np.float32) for each in (self.steps, noise, self.outliers))
         values = VALUES.astype(np.float32)
         offset = np.abs(values - step * np.round(values / step))
         peaks = sum(np.exp(-0.5 * np.minimum(((offset - turn * step) / spread) ** 2, 100)) for turn in (-1, 0, 1))
-        share = np.maximum(strays, STRAYS)
+        share = np.maximum(outliers, OUTLIERS)
         weights = -np.log(share + (1 - share) * peaks * step / (spread * np.float32(np.sqrt(2 * np.pi))))
         # Smooth areas have coefficients near zero whatever their past, so those never count. Small ones that are
         # not zero count against the lattice, but only where its zeros stay put.
-        small = np.maximum(weights, 0) * (values > 4 * spread) * (strays < STRAYS)
+        small = np.maximum(weights, 0) * (values > 4 * spread) * (outliers < OUTLIERS)
         weights = np.where(values < step - np.minimum(step / 2, 2 * spread) * (step > 1), small, weights)
         weights[:, -1] = 0
         table = np.zeros((len(known), len(VALUES)), np.float32)
@@ -135,10 +135,10 @@ def _measured(values: Floats, steps: Steps, noise: Floats) -> Lattice:
     offsets = np.abs(values[:, coarse] - step * np.round(values[:, coarse] / step))
     misfit = (offsets / step).sum(axis=1)
     offsets = offsets[misfit <= np.median(misfit)]
-    noise, strays = noise.copy(), np.zeros_like(noise)
+    noise, outliers = noise.copy(), np.zeros_like(noise)
     noise[coarse] = np.maximum(noise[coarse], np.sqrt((np.minimum(offsets, 4 * noise[coarse]) ** 2).mean(axis=0)))
-    strays[coarse] = 2 * (offsets > 3.5 * noise[coarse]).mean(axis=0)
-    return Lattice(steps, noise, strays.clip(0, 0.9))
+    outliers[coarse] = 2 * (offsets > 3.5 * noise[coarse]).mean(axis=0)
+    return Lattice(steps, noise, outliers.clip(0, 0.9))
 
 
 def _first_counted(steps: NDArray[Any]) -> NDArray[np.floating]:
