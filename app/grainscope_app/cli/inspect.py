@@ -24,6 +24,7 @@ def inspect(
     trust_list: Annotated[
         Path | None, typer.Option(metavar="PEM", help="Root certificates to check Content Credentials against.")
     ] = None,
+    timeline: Annotated[bool, typer.Option("--timeline", help="Decode videos, to look for cuts and freezes.")] = False,
     jobs: options.Jobs = None,
 ) -> None:
     """Tell what happened to each file: its origin, dates, declarations and Content Credentials."""
@@ -35,9 +36,9 @@ def inspect(
     def read(at: int, progress: Progress) -> dict[str, Any]:
         if not is_video_file(paths[at]):
             return inspect_file(paths[at], gps, certificates)
-        from grainscope.video.inspection import inspect_video
+        from grainscope.case.videos.inspection import inspect_video
 
-        return inspect_video(paths[at], gps, certificates)
+        return inspect_video(paths[at], gps, certificates, timeline, progress)
 
     certificates = read_trust_list(trust_list) if trust_list else ""
     paths = _files_in(sources)
@@ -98,6 +99,11 @@ def _rows(record: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
     signed = details["signer"] and f"signed by {details['signer']} {details['signed']}".strip()
     yield "Credentials", [details["words"], *details["problems"], signed, *details["actions"], details["address"]]
     yield "Observations", [f"{each['title']}. {each['statement']}" for each in record["observations"]] or ["none"]
+    yield "Streams", [f"{each['sha256']}  {each['kind']}, {each['codec']}" for each in record.get("streams", ())]
+    for number, track in enumerate(record.get("timelines", ()), 1):
+        yield f"Leads {number}" if number > 1 else "Leads", [each["words"] for each in track["leads"]] or ["none"]
+    for question, answer in record.get("answers", {}).items():
+        yield question.capitalize(), [answer["statement"]]
 
 
 def learn_origin(

@@ -33,14 +33,22 @@ def compare(
         bool, typer.Option("--traces", help="If they differ, analyse both to see whose traces break there.")
     ] = False,
 ) -> None:
-    """Align two versions of a picture, and outline what differs."""
+    """Align two versions of a picture, and outline what differs; or place one video in another."""
     from grainscope.photo import UnreadablePhoto
     from grainscope.versions import comparison, files, wording
     from grainscope.versions.embedded import embedded_key, embedded_photo
     from grainscope.versions.metadata_table import main_rows
     from grainscope.versions.result import Relation
+    from grainscope.video.formats import is_video_file
 
     files.check_destination(out, (reference, questioned))
+    if is_video_file(reference) and is_video_file(questioned):
+        from grainscope.case.videos.inspection import compare_videos
+
+        with progress_bar("Comparing the videos") as progress:
+            result = compare_videos(reference, questioned, out, progress)
+        say(f"{result['outcome'].words}. {result['reason']}")
+        return
     try:
         photos = comparison.read_pair(reference, questioned)
         if embedded:

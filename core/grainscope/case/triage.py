@@ -27,6 +27,8 @@ from grainscope.case.storage.files import Store
 from grainscope.case.storage.ledger import from_json, only
 from grainscope.case.storage.schema import LATEST_DESCRIPTION
 from grainscope.case.versions.links import VersionStanding, version_standings
+from grainscope.case.videos.judgements import dismissed
+from grainscope.case.videos.links import video_standings
 from grainscope.decision.error_rates import Tally
 from grainscope.intake.kinds import Kind
 from grainscope.model.condition import Condition
@@ -156,7 +158,7 @@ def triage_rows(case: Case, exhibits: int | Sequence[int] | None = None) -> list
     records = _Records(
         Sources(ledger).paths(ids),
         scope.standings,
-        version_standings(ledger, scope.differences, ids),
+        version_standings(ledger, scope.differences, ids) | video_standings(case, dismissed(case)),
         matched_cameras(ledger, ids),
         case.verdicts.all(ids),
         verdict_reviews(ledger, ids),
@@ -221,6 +223,7 @@ def _triage_row(row: Row, store: Store, records: _Records) -> TriageRow:
     untested = Outcome.FAILED if problem else Outcome.PENDING
     tests = records.tests.get(exhibit) or Standing(0, untested, problem or "Not analysed yet.", None, {})
     version, verdicts = records.versions.get(exhibit) or VersionStanding(), records.verdicts.get(exhibit, {})
+    history = records.answers[exhibit][Question.HISTORY]
     return TriageRow(
         id=exhibit,
         label=row["label"],
@@ -254,7 +257,7 @@ def _triage_row(row: Row, store: Store, records: _Records) -> TriageRow:
         kind=description.kind,
         rarity=tests.rarity,
         leads=len(tests.leads),
-        corrected=bool(tests.corrections),
+        corrected=bool(tests.corrections) or any(each.topic == "corrected" for each in history.points),
         generator_pattern=tests.generator_pattern,
         origins=tuple(each.key for each in description.origins),
         observation_keys=tuple(each.key for each in description.observed),

@@ -30,7 +30,7 @@ _CERTIFICATE_FAULTS = {
     "signingCredential.invalid": "The signer's certificate is of a kind unsuitable for Content Credentials",
     "signingCredential.ocsp.revoked": "The file itself records that the signer's certificate was revoked",
 }
-_MEDIA_TYPES = {"JPEG XL": "image/jxl", "RAW": "image/tiff"}
+_MEDIA_TYPES = {"JPEG XL": "image/jxl", "RAW": "image/tiff", "": "video/mp4"}
 
 
 class CredentialState(StrEnum):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from grainscope.video.reader import Video
 
-SAMPLED, COARSE, LIKENESS, CELLS = 192, 48, 24, 12
+SAMPLED, LIKENESS = 192, 24
 """Sides of the square pictures to which each frame is reduced, whatever its shape."""
 MOST_THREADS = 8
 """Each holds frames of its own, and more gain little."""
@@ -35,8 +35,8 @@ class Timeline:
     damaged: NDArray[np.bool_]
     grain: NDArray[np.float32]
     """The mean change of single pixels, which noise makes too."""
-    changes: NDArray[np.float16]
-    """The mean change of small areas, in each of `CELLS` × `CELLS` parts of the frame."""
+    motion: NDArray[np.float32]
+    """The mean change of the likeness, in which noise has averaged out."""
     likeness: NDArray[np.uint8]
     """The upright frame's brightness, `LIKENESS` pixels a side."""
     jumps: NDArray[np.float32]
@@ -44,11 +44,6 @@ class Timeline:
 
     def __len__(self) -> int:
         return len(self.seconds)
-
-    @property
-    def motion(self) -> NDArray[np.float32]:
-        mean: NDArray[np.float32] = self.changes.mean(axis=1, dtype=np.float32)
-        return mean
 
     @property
     def steps(self) -> NDArray[np.float64]:
@@ -71,7 +66,7 @@ class Timeline:
 
 
 def measure(video: "Video", progress: Progress = unwatched, threads: int = CORES) -> Timeline:
-    """Decode every frame once. It needs about 900 bytes for each, besides the decoder's own memory."""
+    """Decode every frame once. It needs about 700 bytes for each, besides the decoder's own memory."""
     import cv2
 
     from grainscope.video.pixels import turn_of, upright
@@ -79,7 +74,7 @@ def measure(video: "Video", progress: Progress = unwatched, threads: int = CORES
     index = video.index(part(progress, 0, 0.03))
     count = len(index.seconds)
     types, sizes, damaged = np.full(count, _TYPES[0], np.uint8), np.zeros(count, np.int64), np.ones(count, np.bool_)
-    grain, changes = np.zeros(count, np.float32), np.zeros((count, CELLS, CELLS), np.float16)
+    grain, motion = np.zeros(count, np.float32), np.zeros(count, np.float32)
     likeness, jumps = np.zeros((count, LIKENESS, LIKENESS), np.uint8), np.zeros(count, np.float32)
     second_fields = np.roll(index.packets["size"] * index.packets["second"], -1)
     packet_sizes = index.packets["size"] + second_fields
@@ -88,17 +83,16 @@ def measure(video: "Video", progress: Progress = unwatched, threads: int = CORES
         at, turn = number - 1, turn or turn_of(frame)
         types[at], sizes[at], damaged[at] = _TYPES[frame.pict_type % 8], packet_sizes[packet], is_damaged
         sampled = _brightness(frame)
-        coarse = cv2.resize(sampled.astype(np.float32), (COARSE, COARSE), interpolation=cv2.INTER_AREA)
-        likeness[at] = upright(cv2.resize(coarse, (LIKENESS, LIKENESS), interpolation=cv2.INTER_AREA) + 0.5, turn)
+        likeness[at] = upright(cv2.resize(sampled, (LIKENESS, LIKENESS), interpolation=cv2.INTER_AREA), turn)
         if before is not None:
-            grain[at] = cv2.norm(sampled, before[0], cv2.NORM_L1) / sampled.size
-            changes[at] = cv2.resize(cv2.absdiff(coarse, before[1]), (CELLS, CELLS), interpolation=cv2.INTER_AREA)
-        before = sampled, coarse
+            grain[at] = cv2.norm(sampled, before[0], cv2.NORM_L1) / SAMPLED**2
+            motion[at] = cv2.norm(likeness[at], before[1], cv2.NORM_L1) / LIKENESS**2
+        before = sampled, likeness[at]
         progress(0.03 + 0.97 * number / count)
     if before is None:
         raise UnreadableVideo(f"No frame of the {video.format} video can be decoded.")
     jumps[[number - 1 for number in index.jumps]] = list(index.jumps.values())
-    return Timeline(index.seconds, types, sizes, damaged, grain, changes.reshape(count, -1), likeness, jumps)
+    return Timeline(index.seconds, types, sizes, damaged, grain, motion, likeness, jumps)
 
 
 def _brightness(frame: "av.VideoFrame") -> NDArray[Any]:

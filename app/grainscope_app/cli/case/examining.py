@@ -83,9 +83,11 @@ def frame(
     track: Annotated[int, typer.Option(metavar="N", min=1, help="Which video track, such as a rear camera's.")] = 1,
     hidden: Annotated[bool, typer.Option("--hidden", help="Count among the frames that a trim hides.")] = False,
 ) -> None:
-    """Make frames of a video exhibits; or, given none, describe the video."""
+    """Make frames of a video exhibits; or, given none, describe the video and list its leads."""
     from grainscope.case import Case
     from grainscope.case.exhibits.carried_pictures import add_frame, opened_video
+    from grainscope.case.videos.judgements import places
+    from grainscope.case.videos.timelines import examined
     from grainscope.runtime.tables import aligned
     from grainscope.video.formats import clock
 
@@ -97,6 +99,10 @@ def frame(
             wanted = [*(numbers or ()), *map(opened.shown_at, at or ())]
             times = {number: clock(opened.seconds(number)) for number in wanted}
             rows = [] if wanted else opened.rows()
+        if rows and not hidden:
+            rows += found.rows() if (found := examined(case, exhibit, track)) else []
+            for each in (each for each in places(case, exhibit) if each.track == track):
+                rows.append((each.label, each.words + f" ({each.status})" * bool(each.verdict)))
         for line in aligned(rows, 2) if rows else ():
             say(line)
         for number, time in times.items():

@@ -57,11 +57,15 @@ def judge(
     run: RunNumber = None,
     person: As = "",
 ) -> None:
-    """Confirm or dismiss a finding, or open it again."""
+    """Confirm or dismiss a finding, or a video's lead or difference; or open it again."""
     from grainscope.case import Judgement
+    from grainscope.case.videos import judgements
 
     with worked_on(folder, person) as case:
-        case.notes.judge(run_of(case, the_one(case, exhibit), run).id, region.upper(), Judgement(decision), reason)
+        if case.exhibits.is_video(chosen := the_one(case, exhibit)):
+            judgements.judge(case, judgements.named(case, chosen, region), Judgement(decision), reason)
+        else:
+            case.notes.judge(run_of(case, chosen, run).id, region.upper(), Judgement(decision), reason)
         _say_last_entry(case)
 
 

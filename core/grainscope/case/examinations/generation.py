@@ -5,6 +5,7 @@ from functools import partial
 
 from grainscope.case.examinations.answers import Point, Question, State, Weight
 from grainscope.case.examinations.contract import Examination, Scope
+from grainscope.case.exhibits.descriptions import Description
 from grainscope.case.runs.current_results import Standing
 from grainscope.decision.generator_rates import generator_rates, watermark_rates
 from grainscope.model.whole_picture import watermark_sentence
@@ -26,22 +27,20 @@ class Generation(Examination):
 
     def points(self, scope: Scope) -> Iterator[tuple[int, Point]]:
         for exhibit, description in scope.descriptions.items():
-            for each in description.observed:
-                if each.key == "generated":
-                    sentence = f"The file {each.title[0].lower()}{each.title[1:]}."
-                    caveat = "Such a declaration can be added or removed at will."
-                    brief, records = (
-                        _DECLARED.get(each.title.split()[2], "Declared AI"),
-                        (("description", str(exhibit)),),
-                    )
-                    yield (
-                        exhibit,
-                        _point(State.FOUND, brief, sentence, caveat, Weight.SIGN, topic="declared", records=records),
-                    )
+            yield from ((exhibit, point) for point in declared(description, (("description", str(exhibit)),)))
             if description.problem:
                 yield exhibit, _point(State.NOT_TESTABLE, "Not testable", "The file could not be read.")
         for exhibit, standing in scope.standings.items():
             yield from ((exhibit, point) for point in _of_pixels(standing))
+
+
+def declared(description: Description, records: tuple[tuple[str, str], ...] = ()) -> Iterator[Point]:
+    for each in description.observed:
+        if each.key == "generated":
+            sentence = f"The file {each.title[0].lower()}{each.title[1:]}."
+            caveat = "Such a declaration can be added or removed at will."
+            brief = _DECLARED.get(each.title.split()[2], "Declared AI")
+            yield _point(State.FOUND, brief, sentence, caveat, Weight.SIGN, topic="declared", records=records)
 
 
 def _of_pixels(standing: Standing) -> Iterator[Point]:

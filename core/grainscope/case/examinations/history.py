@@ -13,6 +13,7 @@ from grainscope.case.examinations.contract import Examination, Scope
 from grainscope.case.exhibits.descriptions import Description
 from grainscope.case.storage.kinds import RecordKind, declare
 from grainscope.case.storage.records import Record
+from grainscope.intake.kinds import Kind
 from grainscope.photo.certificates import read_trust_list
 from grainscope.photo.credentials import Credentials, CredentialState, read_credentials
 from grainscope.photo.observations import CHANGED, TOPICS
@@ -20,6 +21,7 @@ from grainscope.photo.origin import names
 from grainscope.photo.origin.matching import Origin
 from grainscope.runtime.version import versions
 from grainscope.runtime.work import Progress
+from grainscope.video.rates import origin_rates
 
 TRUST_LIST = "certificates.pem"
 _CONFLICTS = ("cut_off", "date_conflict")
@@ -49,10 +51,13 @@ class History(Examination):
                 sentence = "The file bears Content Credentials whose signature holds."
                 caveat = "Anyone can sign a file under any name."
                 yield exhibit, point(State.FOUND, "Signed", sentence, caveat, Weight.FACT, "signed")
-            yield from ((exhibit, each) for each in _of_file(description, point))
+            yield from ((exhibit, each) for each in of_file(description, (("description", str(exhibit)),)))
 
 
-def _of_file(description: Description, point: "partial[Point]") -> Iterator[Point]:
+def of_file(description: Description, records: tuple[tuple[str, str], ...] = ()) -> Iterator[Point]:
+    """Say what a file shows by itself, whether in a case or not."""
+    rates = origin_rates if description.kind is Kind.VIDEO else _rates
+    point = partial(Point, Question.HISTORY, records=records, rates=rates)
     if description.problem:
         yield point(State.NOT_TESTABLE, "Not testable", "The file could not be read.")
         return

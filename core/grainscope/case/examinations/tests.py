@@ -12,6 +12,7 @@ from grainscope.case.review.second_review import Subject
 from grainscope.case.runs.current_results import Standing
 from grainscope.case.runs.rates import edits_found_words, false_alarms_words
 from grainscope.decision.corrections import CORRECTED
+from grainscope.intake.kinds import Kind
 from grainscope.model.outcome import Outcome
 from grainscope.model.rarity import Rarity
 from grainscope.runtime.text import counted, listed
@@ -27,11 +28,12 @@ class Tests(Examination):
 
     def points(self, scope: Scope) -> Iterator[tuple[int, Point]]:
         judgements = scope.case.notes.all_verdicts(scope.exhibits)
-        for exhibit, standing in scope.standings.items():
+        videos = {exhibit for exhibit, each in scope.descriptions.items() if each.kind is Kind.VIDEO}
+        for exhibit, standing in (each for each in scope.standings.items() if each[0] not in videos):
             cut_off = exhibit in scope.descriptions and "cut_off" in scope.descriptions[exhibit].keys
             yield from ((exhibit, point) for point in _of_tests(standing, judgements, cut_off))
         for exhibit, description in scope.descriptions.items():
-            if exhibit not in scope.standings:
+            if exhibit not in scope.standings and exhibit not in videos:
                 yield exhibit, _failed(description.problem) if description.problem else _PENDING
         adopted = defaultdict(list)
         for each in scope.case.own_findings.adopted(scope.exhibits):

@@ -63,9 +63,9 @@ class Versions(Examination):
             )
         searched = scope.ledger.latest(SEARCH).get("up_to", 0)
         for exhibit, description in scope.descriptions.items():
-            if description.problem or description.kind is not Kind.PHOTO:
+            if description.problem or description.kind is Kind.ICON:
                 yield exhibit, _NOT_SOUGHT
-            elif exhibit <= searched:
+            elif exhibit <= searched and description.kind is Kind.PHOTO:
                 yield exhibit, _ALONE
 
     def reviewable(self, scope: Scope) -> Iterator[Reviewable]:

@@ -43,8 +43,6 @@ def add_frame(
 
     With `hidden`, it is counted among the frames that a trim hides.
     """
-    import av
-
     case.ledger.require_writable()
     case.exhibits.check(exhibit)
     with opened_video(case, exhibit, track, hidden) as video:
@@ -60,10 +58,15 @@ def add_frame(
     if frame.damaged:
         facts["damaged"] = "the video is damaged here, and the decoder may have filled in parts of the frame"
     name = f"{case.exhibits.get(exhibit).name.rsplit('.', 1)[0]} {words}.png"
-    made_with = {**versions(), "av": av.__version__, "ffmpeg": av.ffmpeg_version_info}
     record = {"video": exhibit, "number": number, "track": track, "hidden": hidden, "method": METHOD}
     data = frame_file(frame.pixels, number, frame.seconds, frame.colour)
-    return _add(case, exhibit, name, data, facts, record | {"versions": made_with})
+    return _add(case, exhibit, name, data, facts, record | {"versions": decoder_versions()})
+
+
+def decoder_versions() -> dict[str, str]:
+    import av
+
+    return {**versions(), "av": av.__version__, "ffmpeg": av.ffmpeg_version_info}
 
 
 def frame_words(number: int, track: int = 1, hidden: bool = False) -> str:

@@ -17,7 +17,7 @@ from grainscope.video.formats import HEAD_BYTES, video_format
 
 REVIEW = declare("review", RecordKind("the review status", Bearing.HOUSEKEEPING))
 CUSTODY = declare("custody", RecordKind("a custody entry", Bearing.HOUSEKEEPING))
-IS_A_VIDEO = "It is a video. Only frames that are made exhibits are tested."
+IS_A_VIDEO = "It is a video. Its timeline is examined, and the tests read only frames that are made exhibits."
 
 
 class Review(StrEnum):

@@ -2,9 +2,11 @@
 
 import json
 import zlib
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from grainscope.evaluation.clips import ENCODINGS, read_footage
@@ -14,13 +16,17 @@ from grainscope.photo.origin.names import Kind, kind_of
 from grainscope.photo.origin.signatures import Catalogue, Sample, as_json, learn
 from grainscope.runtime.work import Progress
 from grainscope.video.container import read_container
+from grainscope.video.leads import find_leads
 from grainscope.video.marks import marks_in
 from grainscope.video.metadata import VideoMetadata
 from grainscope.video.origin import sample_of
+from grainscope.video.placing import place
 from grainscope.video.reader import Video
+from grainscope.video.stills import trace
 from grainscope.video.summary import summarise_video
 from grainscope.video.timeline import Timeline, measure
 
+NEAR, STILL_SIDE = 3, 640
 EDITS = ("uncut", "cut", "cut again", "frozen")
 LABELS = {"camera": "camera", "whatsapp": "whatsapp", "telegram": "telegram", "screen-recording": "screen_recording"}
 """The clips of the other folders, of editors and generators, are learnt from only where they are exports."""
@@ -29,7 +35,13 @@ LABELS = {"camera": "camera", "whatsapp": "whatsapp", "telegram": "telegram", "s
 def run(collection: Collection, progress: Progress) -> Report:
     clips = collection.files("videos")
     samples = [(clip, sample) for clip in clips if (sample := _sample(clip))]
-    rates = _origin_rates(clips, samples)
+    (cache := collection.cache / "video").mkdir(parents=True, exist_ok=True)
+    recorded = collection.files("videos/camera", "videos/whatsapp")  # Most of the others were cut before.
+    copies = {}
+    for number, clip in enumerate(recorded):
+        progress(number / len(recorded))
+        copies[clip] = scripted(clip.path, cache)
+    rates = _origin_rates(clips, samples) | _edit_rates(copies, cache) | _stranger_rates(recorded, cache)
     return Report({"video_signatures": as_json(learn(sample for _, sample in samples)), "video_rates": rates})
 
 
@@ -65,6 +77,47 @@ def _origin_rates(clips: list[Listed], samples: list[tuple[Listed, Sample]]) -> 
         "others_as_labelled": tally(right for _, right in others),
         "others_passing": tally(first == "camera" for first, _ in others),
     }
+
+
+def _edit_rates(copies: dict[Listed, list[dict[str, Any]]], cache: Path) -> dict[str, list[int]]:
+    outcomes = defaultdict(list)
+    for clip, own in copies.items():
+        for copy in own:
+            timeline, at = timeline_of(cache / copy["file"], cache), copy["at"]
+            leads, placed = find_leads(timeline), place(timeline_of(clip.path, cache), timeline)
+            near = any(min(abs(lead.before + 1 - at), abs(lead.after - at)) <= NEAR for lead in leads)
+            if copy["edit"] == "uncut":
+                outcomes["uncut_with_lead"].append(bool(leads))
+                outcomes["uncut_said_to_differ"].append(bool(placed and len(placed.spans) > 1))
+            elif copy["edit"] == "frozen":
+                outcomes["freezes_found"].append(near)
+            else:
+                cut = copy["played"][at - 2] + 2, copy["played"][at - 1]
+                missing = placed.missing if placed else []
+                outcomes["cuts_found"].append(near)
+                outcomes["cuts_placed"].append(len(missing) == 1 and np.abs(np.subtract(missing[0], cut)).max() <= NEAR)
+    return {name: tally(own) for name, own in outcomes.items()}
+
+
+def _stranger_rates(clips: list[Listed], cache: Path) -> dict[str, list[int]]:
+    """Set each clip, and a reduced JPEG of one of its frames, against the clip itself and its source's other clips."""
+    outcomes = defaultdict(list)
+    for clip in clips:
+        timeline = timeline_of(clip.path, cache)
+        with clip.path.open("rb") as file, Video(file) as video:
+            number = 1 + len(timeline) // 3
+            grey = cv2.cvtColor(video.frame(number, STILL_SIDE).pixels, cv2.COLOR_RGB2GRAY)
+            still: Any = cv2.imdecode(
+                cv2.imencode(".jpg", grey, (cv2.IMWRITE_JPEG_QUALITY, 75))[1], cv2.IMREAD_GRAYSCALE
+            )
+            found = trace(still, video, timeline)
+        outcomes["stills_traced"].append(bool(found and abs(found[0] - number) <= NEAR))
+        for other in (each for each in clips if each.source == clip.source and each is not clip):
+            theirs = timeline_of(other.path, cache)
+            outcomes["strangers_linked"].append(bool(place(theirs, timeline)))
+            with other.path.open("rb") as file, Video(file) as video:
+                outcomes["stills_misplaced"].append(bool(trace(still, video, theirs)))
+    return {name: tally(own) for name, own in outcomes.items()}
 
 
 def scripted(source: Path, cache: Path) -> list[dict[str, Any]]:
