@@ -22,7 +22,7 @@ _OUTDATED = (
 class FileHistory(Topic):
     def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         *earlier, description = descriptions_of(self.case, exhibit) or [Description()]
-        if not description.credentials:  # It is a video, or could not be read.
+        if not description.credentials:  # It could not be read.
             return []
         blocks = [heading("The file"), *([caution(_OUTDATED)] if description.outdated else [])]
         observed = (each for each in description.observed if each.key != "certificate")  # The facts say it in full.

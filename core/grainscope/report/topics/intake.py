@@ -4,12 +4,8 @@ from collections import Counter
 from functools import cached_property
 
 from grainscope.case import LeftOut, Sources
-from grainscope.case.exhibits.carried_pictures import FRAME, frames_taken, opened_video
-from grainscope.photo import UnreadablePhoto
 from grainscope.report import blocks
 from grainscope.report.blocks import Block
-from grainscope.report.figures import Figures
-from grainscope.report.redaction import safe_to_decode
 from grainscope.report.topics import Topic
 from grainscope.runtime.text import capitalised, counted
 
@@ -40,37 +36,6 @@ class IntakeTopic(Topic):
 
     def provenance(self, exhibit: int) -> list[tuple[str, str]]:
         return self._sources.provenance_rows(exhibit)
-
-    def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
-        """No frame is drawn, since only an exhibit of its own can be redacted."""
-        if not (self.case.exhibits.is_video(exhibit) and safe_to_decode(self.case, exhibit)):
-            return []
-        try:
-            with opened_video(self.case, exhibit) as video:
-                rows = video.rows()
-        except UnreadablePhoto:
-            return []
-        taken = [
-            f"{self.case.exhibits.get(each).label} (frame {number:,})"
-            for number, each in sorted(frames_taken(self.case, exhibit).items())
-        ]
-        frames = f"Frames made exhibits: {', '.join(taken)}." if taken else "No frame was made an exhibit."
-        return [
-            blocks.heading("The video"),
-            blocks.facts(rows),
-            blocks.paragraph(f"The video was not tested. {frames}"),
-        ]
-
-    def methods(self) -> list[Block]:
-        if not self.case.records.all(FRAME):
-            return []
-        text = (
-            "A frame is decoded with FFmpeg, converted to RGB, turned as a player shows it, and kept as a PNG with no "
-            "further loss. Frames are counted from 1 in the order in which they are shown. Most frames of a video are "
-            "predicted from their neighbours, which removes the traces that the tests read and can copy one area to "
-            "another. No error rate is claimed for a frame."
-        )
-        return [blocks.heading("Frames of a video"), blocks.paragraph(text)]
 
     def glossary(self) -> dict[str, str]:
         words = "A file that holds other files, such as an archive, a document or an e-mail."
