@@ -5,6 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from grainscope.decision import text_terms
 from grainscope.decision.interactions import derived
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.candidate import Candidate
@@ -23,6 +24,8 @@ _NO_SCENE = {"scene_edge": 1.0, "colour_jump": 1.0, "colour_shift": 1.0}
 
 def with_features(candidate: Candidate, photo: Photo) -> Candidate:
     """With the shared features among its statistics, and without the map that they were read from."""
+    if candidate.kind in text_terms.SPANS:  # A word is judged beside other words, not as a part of a scene.
+        return candidate
     outline = candidate.finding.outline
     features = _of_scene(outline, photo) | (_of_trace(outline, candidate.trace, photo) if candidate.trace else {})
     statistics = {name: float(value) for name, value in (features | dict(candidate.statistics)).items()}

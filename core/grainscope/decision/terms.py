@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from grainscope.decision import text_terms
+
 
 class Span(NamedTuple):
     """At `start` a statistic says nothing for an edit, and at `end` all that it can. The fit finds the curve."""
@@ -13,6 +15,7 @@ class Span(NamedTuple):
 
 
 MEANINGS = {
+    **text_terms.MEANINGS,
     # Of any region.
     "size": "its side, in the cells of the detail map, as if it were square",
     "solidity": "the share of its convex hull that it fills",
@@ -122,6 +125,7 @@ _JPEG = {
     "grey_object": Span(1, 0, 2),
 }
 TERMS = {
+    **{kind: {name: Span(*span) for name, span in spans.items()} for kind, spans in text_terms.SPANS.items()},
     "jpeg-lattice": _JPEG | {"exact": Span(0, 1), "foreign": Span(1, 0)},
     "jpeg-double": _JPEG,
     "jpeg-chroma": _JPEG,

@@ -11,6 +11,8 @@ class Condition(StrEnum):
     RESIZED = "resized"
     HEIC = "heic"
     VIDEO_FRAME = "video_frame"
+    PAGE = "page"
+    SCREENSHOT = "screenshot"
     OTHER = "other"
 
     @property
@@ -26,5 +28,7 @@ _WORDS = {
     Condition.RESIZED: "resized or messenger-like",
     Condition.HEIC: "HEIC or AVIF",
     Condition.VIDEO_FRAME: "a frame of a video",
+    Condition.PAGE: "a scanned or photographed page",
+    Condition.SCREENSHOT: "a screenshot or a computer-made page",
     Condition.OTHER: "other or unknown",
 }

@@ -9,6 +9,8 @@ from grainscope.traces import planes
 from grainscope.traces.generator import generator_pattern
 from grainscope.traces.jpeg.chroma import chroma_lattice
 from grainscope.traces.jpeg.history import History, history
+from grainscope.traces.lettering.twins import is_drawn
+from grainscope.traces.lettering.words import lettering
 from grainscope.traces.period import periodicity
 
 MESSENGER_SIDE = 2600
@@ -18,6 +20,10 @@ MESSENGER_QUALITY = 87
 MOSTLY_BLANK = 0.9
 
 _SHARING = "as ordinary sharing also does"
+_PRINT = {
+    Condition.PAGE: "The picture shows lines of print whose letters differ a little each time, as on paper.",
+    Condition.SCREENSHOT: "The picture shows lines of letters that a computer drew on an even ground.",
+}
 _IN_THE_COLOURS = "Its colours bear the marks of an earlier JPEG compression."
 
 
@@ -25,6 +31,24 @@ def measure_condition(photo: Photo) -> tuple[Condition, tuple[str, ...]]:
     """The condition, and the observations behind it as sentences."""
     if is_video_frame(photo.data):
         return Condition.VIDEO_FRAME, ("The picture is a frame that was taken out of a video.",)
+    if condition := print_condition(photo):
+        past = photo.shared(history)
+        lossless = not photo.lossy and not past.compressed
+        return condition, (
+            _PRINT[condition],
+            *(("The file is stored without loss.",) if lossless else _of_photo(photo)[1]),
+        )
+    return _of_photo(photo)
+
+
+def print_condition(photo: Photo) -> Condition | None:
+    """`PAGE` or `SCREENSHOT` if the picture is mostly print, whatever it has been through."""
+    if photo.shared(lettering) is None:
+        return None
+    return Condition.SCREENSHOT if photo.shared(is_drawn) else Condition.PAGE
+
+
+def _of_photo(photo: Photo) -> tuple[Condition, tuple[str, ...]]:
     past = photo.shared(history)
     if photo.jpeg:
         return _of_jpeg(photo, photo.jpeg, past)

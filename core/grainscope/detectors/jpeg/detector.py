@@ -7,7 +7,6 @@ import numpy as np
 from grainscope.detectors.contract import Detector
 from grainscope.detectors.jpeg.chroma import weigh_chroma
 from grainscope.detectors.jpeg.misfits import Misfits, weigh
-from grainscope.detectors.jpeg.page import is_page
 from grainscope.detectors.jpeg.regions import Proposal, propose
 from grainscope.model.blockmap import BlockMap
 from grainscope.model.candidate import Candidate
@@ -25,6 +24,7 @@ from grainscope.traces.jpeg.blocks import SIDE, on_grid
 from grainscope.traces.jpeg.chroma import chroma_lattice
 from grainscope.traces.jpeg.history import History, history, refined, sample
 from grainscope.traces.jpeg.lattice import Lattice, fit_lattice
+from grainscope.traces.lettering.words import lettering
 
 MIN_SPREAD = 0.15
 """Of the blocks' log-likelihood ratios. A fainter trace cannot outline even a tenth of a photo."""
@@ -167,7 +167,7 @@ def _candidate(photo: Photo, trace: Trace, misfits: Misfits, shown: BlockMap, pr
         outline, trace.name, trace.statement, 0, trace.layer.key, _LOCAL_CHANGE, undecided=bool(undecided)
     )
     kind = "jpeg-lattice" if isinstance(misfits.compression, Lattice) else "jpeg-double"
-    kind = "jpeg-page" if photo.shared(is_page) else kind
+    kind = "jpeg-page" if photo.shared(lettering) else kind
     return Candidate(trace.layer.key if trace in (CHROMA, BIAS) else kind, finding, statistics, shown)
 
 

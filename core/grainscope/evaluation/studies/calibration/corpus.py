@@ -12,6 +12,7 @@ from grainscope.evaluation import scenarios
 from grainscope.evaluation.lives import LIVES
 from grainscope.evaluation.sensor import DEMOSAICERS
 from grainscope.evaluation.studies.calibration import trials
+from grainscope.evaluation.studies.calibration.print_trials import print_trials
 from grainscope.evaluation.studies.calibration.trials import Trial
 from grainscope.evaluation.studies.collection import Collection, Listed
 from grainscope.evaluation.studies.versions import with_originals
@@ -106,6 +107,7 @@ def all_trials(collection: Collection) -> list[Trial]:
         for life in lives:
             hosts = large[:: max(1, len(large) // count)]
             made += trials.scenario(f"{kind}, {life}", life, hosts, count, scripted / kind)
+    made += print_trials(real["scanned pages"], real["screenshots"], scripted / "print")
     return [*(each for own in real.values() for each in own), *forged, *_imd2020(collection), *made]
 
 

@@ -1,0 +1,1 @@
+"""The `text` test: changed words on pages and screenshots."""
