@@ -21,7 +21,7 @@ from grainscope.intake.content import Content, Scratch
 from grainscope.intake.found import Container, Found, Place
 from grainscope.intake.left_out import LeftOut, Reason, Refused, reading
 from grainscope.intake.limits import MAX_DEPTH, Allowance, LimitPassed
-from grainscope.intake.recognition import HEAD_BYTES, Nature, recognise
+from grainscope.intake.recognition import HEAD_BYTES, SOUND, Nature, recognise
 from grainscope.photo.carried import Kind, carried
 from grainscope.photo.folders import files_under, is_folder
 from grainscope.photo.formats import MAX_BYTES
@@ -140,7 +140,11 @@ class Walk:
             yield (found := Found(place, content, nature is Nature.VIDEO))
             yield from _clips(found) if nature is Nature.PICTURE else ()
             return
-        content.discard()
+        try:
+            if nature is Nature.VIDEO and self._holds_anything(content.stream(), SOUND, content.size):
+                nature, format = Nature.UNOPENED, "a sound recording with a cover picture"
+        finally:
+            content.discard()
         reason, detail = {
             Nature.PICTURE: (Reason.OVER_LIMIT, f"A picture may have {MAX_BYTES >> 30} GiB."),
             Nature.VIDEO: (Reason.NOT_AN_IMAGE, "It holds only sound."),

@@ -184,7 +184,7 @@
   let status = if data.edition.final { "Final" } else { "Draft" }
   set document(title: reference + ", revision " + str(data.edition.revision), author: data.case.examiner)
   // By this a read-only case knows its own draft again, and may replace it.
-  set document(keywords: "Unrecorded draft at log hash " + data.log.hash) if not data.edition.recorded
+  set document(keywords: "Unrecorded draft at log hash " + data.head.last()) if not data.edition.recorded
   set text(font: sans, size: 9.2pt, fill: ink, lang: "en", region: "gb", ligatures: false, hyphenate: false)
   set par(leading: 0.62em, spacing: 0.95em)
   set page(

@@ -101,7 +101,7 @@ def test_a_photo_that_twice_ends_the_program_is_set_aside_until_retry(rehearsal,
     with Case.open(folder) as case:
         assert [row.outcome for row in case.triage()] == ["uncalibrated", "failed", "uncalibrated", "uncalibrated"]
     assert main([*run, "--retry"]) == 0
-    assert "E2 (1.png): uncalibrated" in capsys.readouterr().out
+    assert "E2 (1.png), by the tests: uncalibrated" in capsys.readouterr().out
 
 
 @pytest.fixture(scope="module")

@@ -157,7 +157,7 @@ def test_a_passing_lack_of_memory_is_not_held_against_a_photo(case, tmp_path, mo
 
     queue = RunQueue(case)
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "_decoder", lambda _: short)
+        patch.setattr(reading, "_decoder", lambda *_: short)
         [exhibit] = add_files(case, [write_photo(tmp_path / "a.png", 5)]).added
         queue.add([exhibit.id], QUICK)
         assert "memory" in queue.work()[0].reason

@@ -21,6 +21,8 @@ def killed_while_writing(arguments, output, step, delay):
 
     def watch(event, details):
         nonlocal steps
+        if details and "__pycache__" in str(details[0]):  # Only the first run writes compiled code.
+            return
         if event in ("os.rename", "sqlite3.connect") or (event == "open" and details[1] in ("x", "w")):
             steps += 1
             if steps == step:

@@ -3,6 +3,7 @@
 import base64
 import binascii
 import gzip
+import io
 import json
 import quopri
 import sqlite3
@@ -11,6 +12,7 @@ import zlib
 
 import compressed_rtf
 import numpy as np
+import pikepdf
 import pytest
 from asn1crypto import cms
 from hypothesis import given
@@ -91,6 +93,14 @@ def document(name, data):
     return zip_file({"[Content_Types].xml": b"<a/>", f"word/media/{name}": data})
 
 
+def pdf_form(data):
+    pdf, file = pikepdf.new(), io.BytesIO()
+    fields = pdf.make_stream(b"<photo>%s</photo>" % base64.encodebytes(data))
+    pdf.Root.AcroForm = pikepdf.Dictionary(XFA=["template", pdf.make_stream(b"<a/>"), "datasets", fields])
+    pdf.save(file)
+    return file.getvalue()
+
+
 def entity(data):
     return multipart(part(b"image/jpeg; name=a.jpg", b"base64", base64.encodebytes(data)), mark=b"inner")
 
@@ -118,6 +128,7 @@ HIDING = {
     "MSG in HTML": lambda data: outlook("10130102", html(data)),
     "MSG in text": lambda data: outlook("1000001F", uuencoded(data).decode().encode("utf-16-le")),
     "MSG in RTF": lambda data: outlook("10090102", compressed_rtf.compress(rtf(data))),
+    "PDF form": pdf_form,
     "web page": html,
     "UTF-16": lambda data: html(data).decode().encode("utf-16"),
     "JSON": lambda data: json.dumps([base64.encodebytes(data).decode()]).replace("/", "\\/").encode(),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grainscope.errors import GrainscopeError, SettingsError
+from grainscope.errors import SettingsError
 
 if TYPE_CHECKING:
     from grainscope.case import Case, Run
@@ -82,10 +82,3 @@ def box_from(text: str) -> tuple[int, int, int, int]:
     if len(numbers) != 4 or min(numbers[:2]) < 0 or min(numbers[2:]) < 1:
         raise SettingsError(f"An area is four whole numbers, LEFT,TOP,WIDTH,HEIGHT; not {text}.")
     return numbers[0], numbers[1], numbers[2], numbers[3]
-
-
-def text_in(file: Path) -> str:
-    try:
-        return file.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise GrainscopeError(f"{file} is not plain text in UTF-8.") from error

@@ -33,7 +33,7 @@ def read_run(data: bytearray, start: int) -> tuple[int, bytes, str]:
     """
     line, lines, end = _FIRST_LINE.match(data, start), list[bytes](), start + 1
     while line:
-        lines.append(_ESCAPE.sub(lambda escape: b"+" if escape[0][-1] in b"Bb" else b"/", line[1]))
+        lines.append(_unescaped(line[1]))
         end, width = line.end(), len(lines[-1])
         if not (len(lines[-2]) if lines[1:] else SHORTEST_LINE) <= width <= _WIDEST_WRAPPED_LINE:
             break
@@ -42,6 +42,12 @@ def read_run(data: bytearray, start: int) -> tuple[int, bytes, str]:
     if _HEXADECIMAL.fullmatch(digits):
         return end, binascii.a2b_hex(digits[: len(digits) // 2 * 2]), "hexadecimal"
     return end, binascii.a2b_base64((digits[:-1] if len(digits) % 4 == 1 else digits) + b"=="), "base64"
+
+
+def _unescaped(digits: bytes) -> bytes:
+    if b"\\" not in digits and b"%" not in digits:
+        return digits
+    return _ESCAPE.sub(lambda escape: b"+" if escape[0][-1] in b"Bb" else b"/", digits)
 
 
 def read_uuencoded(data: bytearray, start: int) -> tuple[int, bytes | None, str]:

@@ -150,7 +150,9 @@ class _Search:
         for at in range(start, end - _SHORTEST_BLOCK + 1, _BLOCK):
             if self._doubt or self._may_look_random:
                 return
-            counts = np.bincount(np.frombuffer(self._held[at : min(end, at + _BLOCK)], np.uint8))
+            if (block := self._held[at : min(end, at + _BLOCK)]).isascii():
+                continue
+            counts = np.bincount(np.frombuffer(block, np.uint8))
             shares = counts[counts > 0] / counts.sum()
             if -(shares @ np.log2(shares)) > _RANDOM_BITS:
                 self._doubt = f"From byte {self._passed + at:,} it is compressed or encrypted in an unknown way."

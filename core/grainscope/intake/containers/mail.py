@@ -66,7 +66,7 @@ def _attachments(message: Message, folder: str, depth: int) -> Iterator[Member]:
             for inner in part.get_payload():
                 if isinstance(inner, Message):
                     yield from _attachments(inner, f"{folder}{given or f'message {number}'}/", depth + 1)
-    if outside := "\n".join(filter(None, (message.preamble, message.epilogue))):
+    if outside := "\n".join(_around_parts(message)):
         data = outside.encode("utf-8", "surrogateescape")
         yield Member(f"{folder}text around the parts", [data], facts=facts, structural=True)
 
@@ -79,6 +79,14 @@ def _leaves(part: Message) -> Iterator[Message]:
                 yield from _leaves(inner)
     else:
         yield part
+
+
+def _around_parts(part: Message) -> Iterator[str]:
+    """Mail programs do not show this text."""
+    if part.is_multipart() and part.get_content_maintype() == "multipart":
+        yield from filter(None, (part.preamble, part.epilogue))
+        for inner in part.get_payload():
+            yield from _around_parts(inner) if isinstance(inner, Message) else ()
 
 
 def _file_name(part: Message) -> str:

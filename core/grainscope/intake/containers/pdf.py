@@ -124,6 +124,10 @@ class _Contents:
                 if isinstance(file, pikepdf.Stream) and file.objgen not in self._met:
                     self._met.add(file.objgen)
                     yield _Held(f"attachments/{each.get('/UF') or each.get('/F') or 'unnamed'}", file, True)
+        fields = _entry(self._pdf.Root, "/AcroForm", "/XFA")  # A form keeps the pictures that are filled in as text.
+        for each in _items(fields) or [fields]:
+            if isinstance(each, pikepdf.Stream):
+                yield _Held(f"form/object {each.objgen[0]}", each, True)
 
     def _drawing(self, folder: str, stream: Any, outer_resources: Any) -> Iterator[_Held]:
         """A picture, or the pictures of a form or a pattern."""
@@ -171,7 +175,7 @@ def _member(opened: Opened, held: _Held) -> Member:
     if stream is None:
         return Member(name, refused=Refused(Reason.DAMAGED, "Its drawing commands cannot be read."))
     if is_attached:
-        return Member(name, _content(stream))
+        return Member(name, _content(stream), structural="attachments/" not in name)
     listed = stream.get("/Filter", pikepdf.Array())
     filters = [str(each) for each in (listed if isinstance(listed, pikepdf.Array) else [listed])]
     if filters and (suffix := _WHOLE_FILES.get(filters[-1])):

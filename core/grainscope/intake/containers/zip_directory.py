@@ -84,17 +84,17 @@ class Entry:
     @property
     def times(self) -> Times:
         """Those that have a zone. A time of zero is none. The directory may lack some that the local header has."""
-        found: list[dict[str, float]] = [{}, {}, {}]
-        unix = self.extra.get(_UNIX_TIMES, b"\0")
-        given = [name for bit, name in enumerate(Times._fields) if unix[:1] and unix[0] >> bit & 1]
-        found[2] = dict(zip(given, self._seconds(unix[1:]), strict=False))
-        if len(ntfs := self.extra.get(_NTFS, b"")) >= 32 and ntfs[4:6] == b"\1\0":
-            ticks = struct.unpack_from("<3q", ntfs, 8)
-            seconds = (each / 1e7 - _SECONDS_1601_TO_1970 if each > 0 else 0 for each in ticks)
-            found[1] = dict(zip(Times._fields, seconds, strict=True))
+        if not self.extra:
+            return Times()
         old = next((self.extra[kind] for kind in _OLD_UNIX_TIMES if kind in self.extra), b"")
-        found[0] = dict(zip(("accessed", "modified"), self._seconds(old), strict=False))
-        return Times(**{name: time for times in found for name, time in times.items() if time})
+        found: list[tuple[str, float]] = list(zip(("accessed", "modified"), self._seconds(old), strict=False))
+        if len(ntfs := self.extra.get(_NTFS, b"")) >= 32 and ntfs[4:6] == b"\1\0":
+            ticks = zip(Times._fields, struct.unpack_from("<3q", ntfs, 8), strict=True)
+            found += [(name, each / 1e7 - _SECONDS_1601_TO_1970) for name, each in ticks if each > 0]
+        if unix := self.extra.get(_UNIX_TIMES):
+            given = [name for bit, name in enumerate(Times._fields) if unix[0] >> bit & 1]
+            found += zip(given, self._seconds(unix[1:]), strict=False)
+        return Times(**{name: time for name, time in found if time})
 
     def _seconds(self, field: bytes) -> list[int]:
         """They are signed, but programs write a time after 2038 as if they were not. The DOS date tells which."""
