@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from grainscope.errors import GrainscopeError
+from grainscope.runtime.text import read_text
 
 MAX_TRUST_LIST_BYTES = 1 << 22
 MAX_CERTIFICATES = 200
@@ -19,11 +20,10 @@ def read_trust_list(path: Path) -> str:
     from cryptography import x509
     from cryptography.hazmat.primitives.serialization import Encoding
 
+    if path.is_file() and path.stat().st_size > MAX_TRUST_LIST_BYTES:
+        raise GrainscopeError(f"{path.name} is no trust list: it is larger than {MAX_TRUST_LIST_BYTES >> 20} MiB.")
     try:
-        with path.open("rb") as stream:
-            certificates = x509.load_pem_x509_certificates(stream.read(MAX_TRUST_LIST_BYTES))
-    except OSError as error:
-        raise GrainscopeError(f"The trust list {path.name} cannot be read ({error.strerror}).") from error
+        certificates = x509.load_pem_x509_certificates(read_text(path).encode())
     except ValueError as error:
         raise GrainscopeError(f"{path.name} is no trust list: it holds no certificates in PEM form.") from error
     return "".join(certificate.public_bytes(Encoding.PEM).decode() for certificate in certificates)
