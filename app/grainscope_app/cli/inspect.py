@@ -98,6 +98,7 @@ def _rows(record: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
     details = record["credential_details"]
     signed = details["signer"] and f"signed by {details['signer']} {details['signed']}".strip()
     yield "Credentials", [details["words"], *details["problems"], signed, *details["actions"], details["address"]]
+    yield "Not signed", details["unsigned"]
     yield "Observations", [f"{each['title']}. {each['statement']}" for each in record["observations"]] or ["none"]
     yield "Streams", [f"{each['sha256']}  {each['kind']}, {each['codec']}" for each in record.get("streams", ())]
     for number, track in enumerate(record.get("timelines", ()), 1):

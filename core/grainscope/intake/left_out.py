@@ -33,7 +33,7 @@ _WORDS = {
     Reason.NOT_AN_IMAGE: "not an image",
     Reason.LITTER: "system file",
     Reason.NO_PICTURES: "no picture found inside",
-    Reason.NOT_A_FILE: "link or device",
+    Reason.NOT_A_FILE: "link, placeholder or device",
     Reason.UNSUPPORTED: "format not opened",
     Reason.ENCRYPTED: "encrypted",
     Reason.DAMAGED: "damaged",
