@@ -20,6 +20,7 @@ Picture = NDArray[np.uint8]
 
 REDACTION_REACH = 24
 """Pixels, besides a layer's own cell: filters and JPEG blocks carry a little of each pixel to its neighbours."""
+MOST_BLANK = 0.75
 JPEG_QUALITY = 88
 NOTHING_MEASURED = 200
 """The grey where a layer has no value."""
@@ -75,6 +76,10 @@ class Canvas:
         """Redact any other picture of this view. `cell` is the side, in the photo's pixels, of its coarsest detail."""
         hidden = self._redacted(*view.positions((picture.shape[1], picture.shape[0])), cell + REDACTION_REACH)
         return np.where(hidden[..., None], np.uint8(0), picture)
+
+    def is_mostly_blank(self, view: View) -> bool:
+        """Whether redaction leaves too little of the view to be worth printing."""
+        return bool(self._redacted(*view.positions((32, 32)), REDACTION_REACH).mean() > MOST_BLANK)
 
     def trace(self, outline: Outline, view: View) -> str:
         """The outline within the view, outside the redacted areas, as an SVG path on the view's `grid`."""

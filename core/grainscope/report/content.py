@@ -65,7 +65,7 @@ def gather(case: Case, choices: ReportChoices, edition: Edition, cache: FigureCa
             for name, text in asdict(case.reporting.write_up()).items()
         },
         "statement": statement.content(pictures),
-        "scales": scales(known),
+        "has_verdicts": bool(known.verdicts),
         "review": review(known, statement.entered),
         "annex": _annex(known, statement, exhibits, measured, chapters) if choices.annex else None,
     }
@@ -93,6 +93,7 @@ def _annex(
         "received": received(known, exhibits, measured),
         "chapters": chapters,
         "whole_case": [block for topic in topics for block in topic.whole_case(known.in_full)]
+        + scales(known)
         + other_verdicts(known, statement.entered),
         "reliability": [block for topic in topics for block in topic.reliability()],
         "methods": [block for topic in topics for block in topic.methods()],

@@ -21,7 +21,6 @@ _TERMS = {
     "Model-labelled": "Said of trial files whose history is not on record. An AI language model sorted them by their "
     "names, metadata and appearance, and may have been wrong about some. No such model examined this case.",
     "Noise residual": "The fine grain that is left when a smoothed copy is taken away from a photo.",
-    "Pixel": "One of the small squares of colour from which a digital picture is made.",
     "Rarity": "How many untouched photos in a like condition showed anything as strong.",
     "Run": "One analysis of one exhibit. Every run is kept, those that failed or were cancelled too.",
     "Scripted": "Said of trial edits that a program made, and not a person.",

@@ -47,7 +47,7 @@ class Hidden:
     """What is not shown to be free of them. The examiner can release it."""
     withheld_for: tuple[int, ...] = ()
     whole: bool = False
-    """Whether all of it is withheld."""
+    """Whether all of it is withheld or redacted."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,8 @@ class Redactions:
             ", ".join(self._case.exhibits.get(each).label for each in exhibits)
             for exhibits in (hidden.traced_from, hidden.withheld_for)
         )
+        if hidden.whole and not related:
+            return "All of this picture is redacted."
         if hidden.whole:
             return f"This picture is withheld, since it may show what was redacted in {related}."
         sentences = [f"The examiner has redacted {counted(len(own), 'area')}, shown black in every figure."] * bool(own)
@@ -134,7 +136,7 @@ class Redactions:
             tuple(sorted({each for box, each in areas.items() if box not in drawn})),
             tuple(map(target.restored, withheld)),
             tuple(sorted(awaited)) if withheld else (),
-            whole,
+            whole or any(within(box, target.shape) == (0, 0, *target.shape[::-1]) for box in areas),
         )
 
     def _related(self, target: Reduced, own: int | None, family: tuple[int, ...]) -> dict[int, list[Transform]]:

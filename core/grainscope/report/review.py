@@ -8,7 +8,7 @@ from grainscope.case.review.notes import JUDGEMENT
 from grainscope.case.review.second_review import RETURNED
 from grainscope.case.review.verdicts import VERDICT
 from grainscope.case.storage.kinds import kind_named
-from grainscope.report.blocks import Block, caution, facts, heading, opinion, paragraph, register, table
+from grainscope.report.blocks import Block, facts, heading, opinion, paragraph, register, table
 from grainscope.report.case_facts import CaseFacts
 from grainscope.report.wording import label_ranges
 from grainscope.runtime.text import counted, listed
@@ -46,6 +46,8 @@ def review(known: CaseFacts, entered: Collection[int]) -> list[Block]:
         pairs = [("Qualifications", (person and person.qualifications) or "not stated")]
         pairs.append(("Opinions", f"Agrees on {counted(agreed, 'point')}, and disagrees on {len(current) - agreed:,}."))
         pairs.append(("Signed off", _coverage(signed) if signed else "No."))
+        if signed and signed.changes:
+            pairs.append(("Unreviewed", f"{counted(len(signed.changes), 'later change')}, listed in the annex."))
         blocks += [heading(f"Review by {name}"), facts(pairs)]
         if signed and signed.statement:
             by = names.signed(signed.who, signed.time)
@@ -55,9 +57,6 @@ def review(known: CaseFacts, entered: Collection[int]) -> list[Block]:
             if not (each.agrees or (beside and each.subject.exhibit in entered)):
                 label = known.rows[each.subject.exhibit].label
                 blocks += names.second_opinions([each], f"{subject_words(known, each.subject)} on {label}")
-        if signed and signed.changes:
-            changes = counted(len(signed.changes), "change")
-            blocks.append(caution(f"{changes} came after {name} signed off, unreviewed. The annex lists them."))
     unreviewed = [
         row.label
         for row in known.rows.values()

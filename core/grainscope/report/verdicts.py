@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from grainscope.case import Question, Subject
-from grainscope.report.blocks import Block, facts, heading, opinion, paragraph, register
+from grainscope.report.blocks import Block, facts, heading, opinion, register
 from grainscope.report.case_facts import CaseFacts
 
 MOST_PANELS = 200
@@ -30,9 +30,8 @@ def verdict_on(known: CaseFacts, exhibit: int) -> list[Block]:
 def scales(known: CaseFacts) -> list[Block]:
     """The levels on which verdicts were given."""
     used = [each for each in Question if any(each in own for own in known.verdicts.values())]
-    words = "Verdicts express the examiner's opinion, and are not measured probabilities. The laboratory's scales are:"
     levels = [(each.words, "; ".join(known.case.verdicts.scale(each)) + ".") for each in used]
-    return [paragraph(words), facts(levels)] if used else []
+    return [heading("The laboratory's scales for verdicts"), facts(levels)] if used else []
 
 
 def other_verdicts(known: CaseFacts, entered: Collection[int]) -> list[Block]:

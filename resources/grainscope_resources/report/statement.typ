@@ -94,7 +94,10 @@
   = Opinion, review and declaration
 
   #written("Examiner's opinion and reasons", write_up.opinion)
-  #blocks(data.scales)
+  #if data.has_verdicts [
+    Verdicts are given on the laboratory's scales, which the annex lists. They express the examiner's opinion, and are
+    not measured probabilities.
+  ]
 
   == Limitations
 

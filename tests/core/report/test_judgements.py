@@ -142,7 +142,7 @@ def test_the_account_and_the_folders_above_the_evidence_appear_nowhere_unless_as
 def test_no_page_holds_only_a_heading_and_a_line(reviewed):
     for name in ("report.pdf", "accounts.pdf"):
         for page in pages_of(reviewed.with_name(name)):
-            assert len(page) >= 10 or page[0].endswith("Declaration")
+            assert len(page) >= 10 or any(line.endswith(" Declaration") for line in page), "The annex starts afresh."
 
 
 def test_an_old_run_is_described_as_it_was_made(tmp_path):

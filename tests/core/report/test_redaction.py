@@ -85,7 +85,7 @@ def test_the_detail_of_an_edge_avoids_redacted_areas(tmp_path, redacted, shown):
         case.reporting.set_redactions(1, [redacted])
         export_report(case, tmp_path / "report.pdf")
     lefts = [int(left) for left in re.findall(r"Edge of A, from x (\d+)", text_of(tmp_path / "report.pdf"))]
-    assert bool(lefts) == shown
+    assert bool(lefts) == shown == bool(pictures_in(tmp_path / "report.pdf"))
     assert all(left >= 200 for left in lefts)
 
 

@@ -195,8 +195,9 @@ def _aligned(case: Case, recorded: Recorded, reference: Canvas, canvas: Canvas) 
             made.append(panels.panel(canvas, view, safe(canvas.layer(layer, view)), layer.spec.title, (), legends))
         return made
 
-    box = canvas.around(found.regions[0].outline.box)
-    closer = row(View(box, SIDE // 2), []) if layer and max(box[2:]) < CLOSE_UP * max(shape) else []
+    near = View(canvas.around(found.regions[0].outline.box), SIDE // 2)
+    is_small = max(near.box[2:]) < CLOSE_UP * max(shape)
+    closer = row(near, []) if layer and is_small and not canvas.is_mostly_blank(near) else []
     return row(View(canvas.whole, SIDE), marks) + closer
 
 

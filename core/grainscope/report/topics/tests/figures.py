@@ -142,6 +142,8 @@ def _fingerprint(marks: Sequence[Mark]) -> Hashable:
 
 def _close_ups(canvas: Canvas, finding: Finding, deciding: Layer | None, marks: Sequence[Mark]) -> list[Content]:
     view = View(canvas.around(finding.outline.box), CLOSE_UP)
+    if canvas.is_mostly_blank(view):
+        return [{"plain": f"Region {finding.label}, which is redacted"}]
     panels = [panel(canvas, view, lossless(canvas.photo(view)), f"Region {finding.label}, {scale_of(view)}", marks)]
     if finding.compared:
         strip = word_strip(canvas.pixels, finding)
