@@ -10,17 +10,17 @@ from grainscope.video.findings import Findings
 from grainscope.video.formats import clock
 from grainscope.video.timeline import Timeline
 
-WIDTH, LEFT, TOP, UNIT, GAP = 900, 90, 18, 16, 5
-MOST_NAMED = 20
+WIDTH, LEFT, TOP, UNIT, GAP = 900, 96, 22, 16, 5
+LABEL_WIDTH = 60
 
 
 def draw_timeline(timeline: Timeline, findings: Findings, marks: Sequence[tuple[int, str]]) -> Content:
     """`marks` are the numbers of the frames before which a line stands, each with its label."""
-    span, top, parts = WIDTH - LEFT, TOP, []
+    span, top, parts = WIDTH - LEFT - 2 * GAP, TOP, []
     for row in chart_rows(timeline, findings):
         top += (height := row.height * UNIT)
         parts += [f'<rect x="{LEFT}" y="{top - height}" width="{span}" height="{height}" fill="#f1f3f5"/>']
-        parts.append(_text(0, top - height / 2 + 4, row.name))
+        parts.append(_text(2 * GAP, top - height / 2 + 4, row.name))
         for colour, values in row.series:
             shown = bars(values, span // 2)
             step = span / len(shown)
@@ -30,10 +30,12 @@ def draw_timeline(timeline: Timeline, findings: Findings, marks: Sequence[tuple[
             )
             parts.append(f'<path d="{"".join(path)}" fill="{colour}"/>')
         top += GAP
-    for count, (number, label) in enumerate(marks):
+    named = -LABEL_WIDTH
+    for number, label in sorted(marks):
         x = LEFT + span * (number - 1) / len(timeline)
         parts.append(f'<path d="M{x:.1f} {TOP - 3}V{top}" stroke="#111" stroke-dasharray="3 3"/>')
-        parts += [_text(x, TOP - 6, label.replace("-", " "), "middle")] * (count < MOST_NAMED)
+        if x - named >= LABEL_WIDTH:
+            parts.append(_text(named := round(x), TOP - 6, label.replace("-", " "), "middle"))
     for share, anchor in ((0, "start"), (0.25, "middle"), (0.5, "middle"), (0.75, "middle"), (1, "end")):
         at = round(share * (len(timeline) - 1))
         parts.append(
@@ -45,10 +47,10 @@ def draw_timeline(timeline: Timeline, findings: Findings, marks: Sequence[tuple[
             f'<rect x="{x}" y="{top + 21}" width="10" height="10" fill="{COLOURS[key]}"/>',
             _text(x + 15, top + 30, words),
         ]
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{top + 36}">{"".join(parts)}</svg>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{top + 40}">{"".join(parts)}</svg>'
     return {
         "picture": Asset(svg),
-        "aspect": WIDTH / (top + 36),
+        "aspect": WIDTH / (top + 40),
         "title": "",
         "outlines": None,
         "labels": [],

@@ -30,6 +30,12 @@ def version_rates() -> str:
     return (
         f"With the source at hand, {_of('cuts_placed')} scripted cuts were placed within 3 frames, and "
         f"{_of('uncut_said_to_differ')} uncut copies were said to differ. Of pairs of different clips from one source, "
-        f"{_of('strangers_linked')} were taken for versions. Of stills, {_of('stills_traced')} were traced to within 3 "
-        f"frames, and {_of('stills_misplaced')} to another clip from the same source."
+        f"{_of('strangers_linked')} were taken for versions."
+    )
+
+
+def still_rates() -> str:
+    return (
+        f"Of reduced JPEG copies of frames, {_of('stills_traced')} were traced to within 3 frames, and "
+        f"{_of('stills_misplaced')} to another clip from the same source."
     )

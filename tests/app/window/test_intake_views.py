@@ -25,7 +25,7 @@ def test_the_examiner_steps_to_a_frame_and_makes_it_an_exhibit(empty_case, extra
     session = empty_case.session
     add_files(session.case, [extraction])
     session.choose(1)
-    panel = VideoPanel(session, empty_case.batch)
+    panel = VideoPanel(session, empty_case.workspace.exhibits, empty_case.batch, empty_case.notebook)
     qtbot.addWidget(panel)
     panel.show()
     until(lambda: panel.shown and panel.strip.frames)

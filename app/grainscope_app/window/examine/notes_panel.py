@@ -1,8 +1,9 @@
-"""The examiner's review, tags, notes, drawn regions and bookmarked views of the photo in hand."""
+"""The examiner's review, tags, notes, drawn regions and bookmarked views of the exhibit in hand."""
 
 from dataclasses import replace
+from typing import Protocol
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal, SignalInstance
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame, QLineEdit, QPlainTextEdit, QWidget
 
@@ -11,7 +12,6 @@ from grainscope_app.window.controllers.judging import author
 from grainscope_app.window.controllers.notebook import Notebook, split_tags
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.examine.adoption import Adoption
-from grainscope_app.window.examine.examination import Examination
 from grainscope_app.window.shell.commands import Actions
 from grainscope_app.window.widgets.parts import (
     MARGIN,
@@ -30,10 +30,22 @@ from grainscope_app.window.widgets.parts import (
 AUTOSAVE = 1500  # Milliseconds without typing. Each save is a revision in the log, so not after every letter.
 
 
+class InHand(Protocol):
+    """What follows the exhibit in hand: a photo's examination, or a video's side panel."""
+
+    @property
+    def session(self) -> Session: ...
+    @property
+    def exhibit(self) -> int | None: ...
+    @property
+    def marks_changed(self) -> SignalInstance: ...
+
+
 class NotesPanel(QWidget):
     picked = Signal(object)
 
-    def __init__(self, examination: Examination, notebook: Notebook, actions: Actions) -> None:
+    def __init__(self, examination: InHand, notebook: Notebook, actions: Actions | None) -> None:
+        """Without `actions` only plain notes can be added, as for a video."""
         super().__init__()
         self._examination, self._notebook = examination, notebook
         self._exhibit: int | None = None
@@ -55,7 +67,8 @@ class NotesPanel(QWidget):
                 ("Region", "box", "square-pen"),
                 ("View", "bookmark", "bookmark"),
             )
-        ]
+            if actions
+        ] or [button("Note", lambda: notebook.add(Note(self._exhibit or 0)), "sticky-note")]
         self._editing = frame(column(form, Label("Add", "section"), row(*adding, gap=6)))
         self._hint = Label("Notes are saved as you type, with their history. Ctrl+Z undoes.", "muted", wrap=True)
         self._list = column(gap=6)

@@ -53,7 +53,7 @@ class ExaminePage(QSplitter):
         self.examination = Examination(session, self.viewing.looks)
         self.canvas = Canvas(self.examination, self.viewing)
         self.shadows = ShadowTool(self.examination, self.canvas.layered.pane, notebook)
-        self.video = VideoPanel(session, batch)
+        self.video = VideoPanel(session, exhibits, batch, notebook)
         self._exhibits = exhibits
         self.strip = Strip(exhibits, actions)
         self.navigator = Navigator(self.examination.stack, lambda: self.leading.pane)

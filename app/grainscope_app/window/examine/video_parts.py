@@ -1,4 +1,4 @@
-"""The two pictures of the video panel: one frame, and a strip of them."""
+"""The two pictures of the video panel: one frame or a pair, and a strip of them."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from grainscope_app.window.widgets.theme import themes
 if TYPE_CHECKING:
     from grainscope.video.reader import Frame
 
-STRIP_HEIGHT, CAPTION_HEIGHT = 84, 18
+STRIP_HEIGHT, CAPTION_HEIGHT = 62, 18
 
 
 class Screen(QWidget):
@@ -23,14 +23,19 @@ class Screen(QWidget):
         super().__init__()
         self.setAccessibleName("Frame of the video")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.image, self.message = QImage(), ""
+        self.frames: list[tuple[str, QImage]] = []
+        self.message = ""
 
-    def show_pixels(self, pixels: NDArray[np.uint8]) -> None:
-        self.image, self.message = _image(pixels), ""
+    def show_frames(self, frames: Sequence["Frame"]) -> None:
+        """Show one frame, or two side by side with their numbers."""
+        self.frames, self.message = (
+            [(f"Frame {each.number:,}, at {each.clock}", _image(each.pixels)) for each in frames],
+            "",
+        )
         self.update()
 
     def say(self, message: str) -> None:
-        self.image, self.message = QImage(), visible(message)
+        self.frames, self.message = [], visible(message)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -39,7 +44,15 @@ class Screen(QWidget):
             painter.setPen(QColor(themes.current.text))
             centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.rect().adjusted(40, 0, -40, 0), centred, self.message)
-            _draw_fitted(painter, self.image, self.rect())
+            if len(self.frames) == 1:
+                _draw_fitted(painter, self.frames[0][1], self.rect())
+                return
+            for side, (caption, image) in enumerate(self.frames):
+                half = QRect(side * self.width() // 2, 0, self.width() // 2, self.height())
+                drawn = _draw_fitted(painter, image, half.adjusted(4, 4, -4, -CAPTION_HEIGHT - 4))
+                painter.drawText(
+                    QRectF(half.left(), drawn.bottom(), half.width(), CAPTION_HEIGHT + 4), centred, caption
+                )
 
 
 class FrameStrip(QWidget):

@@ -21,7 +21,7 @@ from grainscope.runtime.text import capitalised, counted
 from grainscope.runtime.work import Progress, part
 from grainscope.video.findings import Findings
 from grainscope.video.formats import clock
-from grainscope.video.rates import lead_rates, version_rates
+from grainscope.video.rates import lead_rates, still_rates, version_rates
 
 TESTABLE = 0.5
 """If a cut would show at fewer of a video's places than this, finding none says nothing."""
@@ -47,7 +47,7 @@ class Video(Examination):
             tracks = [Examined.of(each) for each in timelines.get(exhibit, ())]
             own = _of_tracks(tracks, list(leads_of(tracks, verdicts)), is_screen(scope.descriptions[exhibit]))
             yield from ((exhibit, point) for point in own)
-            yield exhibit, of_camera(scope.descriptions[exhibit])
+            yield from ((exhibit, point) for point in of_untested(scope.descriptions[exhibit]))
             if exhibit in searched:
                 said = (
                     "No other version of this video was found in the case.",
@@ -130,15 +130,16 @@ def is_screen(description: Description) -> bool:
     return any(each.key == "screen_recording" for each in description.origins)
 
 
-def of_camera(description: Description) -> Point:
+def of_untested(description: Description) -> Iterator[Point]:
+    """Answer the two questions for which a video's frames are not read."""
+    untested = partial(Point, state=State.NOT_TESTABLE, brief="Not testable")
+    if "generated" not in description.keys:
+        sentence = "It does not declare that it was generated."
+        yield untested(Question.GENERATED, sentence=sentence, caveat="That says nothing either way.")
     named = f"; its metadata names {description.camera}" * bool(description.camera)
-    sentence = f"A video is not compared with cameras' fingerprints{named}."
-    return Point(
-        Question.CAMERA,
-        State.NOT_TESTABLE,
-        "Not testable",
-        sentence,
-        "Anyone can change what a file records." * bool(named),
+    caveat = "Anyone can change what a file records." * bool(named)
+    yield untested(
+        Question.CAMERA, sentence=f"A video is not compared with cameras' fingerprints{named}.", caveat=caveat
     )
 
 
@@ -174,7 +175,7 @@ def _of_link(scope: Scope, link: Link, difference: Place | None) -> Iterator[tup
     source, version = scope.label(link.source), scope.label(link.version)
 
     def said(exhibit: int, question: Question, brief: str, *rest: Any) -> tuple[int, Point]:
-        point = Point(question, State.FOUND, brief, *rest, rates=version_rates)
+        point = replace(Point(question, State.FOUND, brief, *rest), rates=version_rates)
         return exhibit, replace(point, records=((LINK, link.key),), others=(link.source + link.version - exhibit,))
 
     caveat = "" if "video" in link.same_streams else "The frames were matched in time, and not compared in detail."
@@ -211,7 +212,7 @@ def _of_frames(scope: Scope) -> Iterator[tuple[int, Point]]:
         if scope.exhibits is None or still in scope.exhibits or facts["video"] in scope.exhibits:
             video, frame = scope.label(facts["video"]), f"frame {facts['number']:,}"
             caveat = "Neighbouring frames can look the same, and small changes were not sought."
-            point = partial(Point, Question.VERSION, State.FOUND, records=((STILL, record.key),), rates=version_rates)
+            point = partial(Point, Question.VERSION, State.FOUND, records=((STILL, record.key),), rates=still_rates)
             said = f"It shows the same picture as {frame} of {video}, at {clock(facts['seconds'])}."
             yield still, point(f"Still from {video}", said, caveat, Weight.FACT, "group", others=(facts["video"],))
             said = capitalised(

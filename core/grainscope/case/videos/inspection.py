@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grainscope.case.examinations import generation, history, video
-from grainscope.case.examinations.answers import Answer, Point, Question, State
+from grainscope.case.examinations.answers import Answer, Question
 from grainscope.case.exhibits.carried_pictures import decoder_versions
 from grainscope.case.exhibits.descriptions import Description
 from grainscope.case.videos.links import Link, relate
@@ -25,14 +25,6 @@ from grainscope.video.reader import Video
 from grainscope.video.streams import stream_hashes
 from grainscope.video.summary import summarise_video
 from grainscope.video.timeline import measure
-
-_UNDECLARED = Point(
-    Question.GENERATED,
-    State.NOT_TESTABLE,
-    "Not testable",
-    "It does not declare that it was generated.",
-    "That says nothing either way.",
-)
 
 
 def inspect_video(
@@ -93,11 +85,6 @@ def compare_videos(reference: Path, questioned: Path, folder: Path, progress: Pr
 
 
 def _answers(description: Description, findings: list[Findings]) -> dict[str, Any]:
-    points = [
-        *history.of_file(description),
-        *generation.declared(description),
-        _UNDECLARED,
-        video.of_camera(description),
-    ]
+    points = [*history.of_file(description), *generation.declared(description), *video.of_untested(description)]
     points += video.of_findings(findings, video.is_screen(description)) if findings else ()
     return {each: Answer.of(each, (point for point in points if point.question is each)).to_json() for each in Question}

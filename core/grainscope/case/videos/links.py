@@ -60,9 +60,8 @@ class Link:
     def coverage(self, source: str) -> str:
         """Say what of the source it shows, as the end of a sentence that starts with its name."""
         if "video" in self.same_streams and self.placement.frames == self.placement.source_frames:
-            sound = "and sound " * ("audio" in self.same_streams)
-            rest = "only the container differs" if sound else "its container or its sound differs"
-            return f"has the very same picture {sound}as {source}, stream for stream: {rest}"
+            rest = "only the container differs" if "audio" in self.same_streams else "its sound differs"
+            return f"has the very same picture stream as {source}: {rest}"
         first, last = self.placement.covered
         whole = first <= 3 and last >= self.placement.source_frames - 3
         return (
@@ -158,4 +157,7 @@ STILL = declare(
     "video_still",
     RecordKind("the tracing of a still to its frame", replay=_replay_still, disputable=True, automatic=True),
 )
-SEARCH = declare("video_search", RecordKind("the search for versions of videos", Bearing.HOUSEKEEPING, automatic=True))
+SEARCH = declare(
+    "video_search",
+    RecordKind("the search for versions of videos", Bearing.HOUSEKEEPING, automatic=True, about_all=True),
+)

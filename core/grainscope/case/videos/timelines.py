@@ -43,7 +43,7 @@ class Examined:
         return Timeline.from_bytes(case.records.read(self.record, FILE))
 
     def rows(self) -> list[tuple[str, str]]:
-        hashes = [(f"SHA-256 of its {kind} ({codec})", sha256) for kind, codec, sha256 in self.streams]
+        hashes = [(f"{kind.capitalize()} SHA-256", sha256) for kind, _, sha256 in self.streams]
         return [*(self.findings.rows() if self.findings else [("Timeline", self.problem)]), *hashes]
 
 

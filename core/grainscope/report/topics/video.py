@@ -20,7 +20,7 @@ from grainscope.report.redaction import safe_to_decode
 from grainscope.report.timeline_figure import draw_timeline
 from grainscope.report.topics import Topic
 from grainscope.report.typesetting import Content
-from grainscope.video.rates import lead_rates, origin_rates, version_rates
+from grainscope.video.rates import lead_rates, origin_rates, still_rates, version_rates
 
 SIDE = 640
 MOST_PICTURED, MOST_LISTED = 3, 20
@@ -90,14 +90,15 @@ class VideoTopic(Topic):
         ]
         blocks = [heading("The video"), figure(strip, "Frames from its start to its end.", 4)]
         blocks += [paragraph(_WITHHELD, small=True)] * self._redacting
-        blocks.append(facts([*rows, ("Frames made exhibits", ", ".join(taken) or "none")]))
+        blocks.append(facts([*rows, ("Frames kept", ", ".join(taken) or "none")]))
         for track in map(Examined.of, self.case.records.all(TIMELINE, exhibit)):
             blocks += [*self._timeline(track, own, figures), facts(track.rows())]
         related = (each for each in self._links if exhibit in (each.version, each.source))
         blocks += [paragraph(each.words(label(each.version), label(each.source)), "Version.") for each in related]
         for number, each in enumerate(own):
             if each.verdict or number < MOST_LISTED:
-                pictured = number < MOST_PICTURED or each.status is Judgement.CONFIRMED
+                is_new = all(earlier.after != each.after for earlier in own[:number])
+                pictured = is_new and (number < MOST_PICTURED or each.status is Judgement.CONFIRMED)
                 blocks += [] if each.link else [paragraph(each.words, f"Lead {each.label.partition('-')[2]}.")]
                 blocks += [*([self._both_sides(each, figures)] if pictured else []), *self._judged(each)]
         if len(own) > MOST_LISTED:
@@ -107,7 +108,12 @@ class VideoTopic(Topic):
         return blocks + [bullets("Innocent explanations", _INNOCENT)] * bool(own)
 
     def reliability(self) -> list[Block]:
-        rates = ((origin_rates, "Origin."), (lead_rates, "Leads."), (version_rates, "Versions."))
+        rates = (
+            (origin_rates, "Origin."),
+            (lead_rates, "Leads."),
+            (version_rates, "Versions."),
+            (still_rates, "Stills."),
+        )
         return [heading("Video"), *(paragraph(words(), name) for words, name in rates)] if self._videos else []
 
     def methods(self) -> list[Block]:
