@@ -2,9 +2,14 @@
 
 import struct
 import zlib
+from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from numpy.typing import NDArray
+
+from grainscope.photo.containers.chunks import first_body, png_chunks
+from grainscope.photo.hdr import HDR, tone_mapped
 
 _LABEL = b"tEXtGrainscope video frame\0"
 _HEADER_END = 33
@@ -20,6 +25,14 @@ def frame_file(pixels: NDArray[Any], number: int, seconds: float, colour: tuple[
     chunks += [b"cICP" + bytes((*colour, 0, 1))] if colour else []
     added = (struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each)) for each in chunks)
     return png[:_HEADER_END] + b"".join(added) + png[_HEADER_END:]
+
+
+def for_the_screen(data: bytes) -> Callable[[NDArray[Any]], NDArray[Any]]:
+    """Give what turns a file's pixels into those to show: tone mapping for a frame of HDR video, and else nothing."""
+    colour = first_body(islice(png_chunks(data), 3), "cICP") if is_video_frame(data) else b""
+    if len(colour) == 4 and colour[1] in HDR and data[24:26] == b"\x10\2":  # It is 16-bit RGB.
+        return lambda pixels: tone_mapped(pixels, colour[0], colour[1])
+    return lambda pixels: pixels
 
 
 def is_video_frame(data: bytes) -> bool:

@@ -13,6 +13,7 @@ from grainscope.case import Box
 from grainscope.model.layer import Layer
 from grainscope.model.outline import Outline
 from grainscope.photo import Photo
+from grainscope.photo.video_frame import for_the_screen
 from grainscope.render.colours import colourise, eight_bit_rgb
 from grainscope.report.typesetting import Asset
 
@@ -58,7 +59,7 @@ class Canvas:
         # Blanked before anything is scaled or compressed, so that no trace of an area reaches its neighbours.
         self.source = _blanked(photo, redactions) if redactions else photo
         """The photo without its redacted areas. Whatever a figure derives from pixels, it derives from these."""
-        self.pixels = np.asarray(eight_bit_rgb(self.source.upright()))
+        self.pixels = np.asarray(eight_bit_rgb(for_the_screen(photo.data)(self.source.upright())))
         """The same, upright, as 8-bit RGB."""
 
     def photo(self, view: View) -> Picture:

@@ -52,10 +52,12 @@ def find_comb(timeline: Timeline) -> Comb | None:
     if not steps or np.isnan(heights).all():
         return None
     stretches = np.array_split(heights, -(-len(heights) // STRETCH))
-    for stretch in stretches[:: -(-len(stretches) // MOST_STRETCHES)]:
+    stretches = stretches[:: -(-len(stretches) // MOST_STRETCHES)]
+    stretches += np.array_split(stretches[0], 2)
+    for stretch in stretches:
         for _ in range(3):
             chance, step = _likeliest(stretch, steps)
-            if chance * sum(steps) * min(len(stretches), MOST_STRETCHES) > CHANCE:
+            if chance * sum(steps) * len(stretches) > CHANCE:
                 break
             if step >= SHORTEST:
                 teeth = _teeth(_ranks(heights), step)

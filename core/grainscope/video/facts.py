@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import av
 from av.container import InputContainer
 
+from grainscope.photo.hdr import HDR
 from grainscope.video.demuxing import picture_streams
 from grainscope.video.formats import BARE, clock
-from grainscope.video.pixels import HDR, bit_depth
+from grainscope.video.pixels import bit_depth
 
 _CODECS = {"h264": "H.264", "hevc": "HEVC", "mpeg4": "MPEG-4", "mjpeg": "Motion JPEG", "h263": "H.263"}
 _UNSPECIFIED = 2

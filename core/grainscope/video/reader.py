@@ -10,6 +10,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
+from grainscope.photo.hdr import HDR
 from grainscope.runtime.work import Progress, unwatched
 from grainscope.video import pixels
 from grainscope.video.boxes import read_boxes
@@ -135,7 +136,7 @@ class Video:
                     if side:
                         shape = float(self._stream.sample_aspect_ratio or 1)
                         return Frame(number, seconds, pixels.shown(frame, side, shape), damaged)
-                    colour = (frame.color_primaries, frame.color_trc) if frame.color_trc in pixels.HDR else None
+                    colour = (frame.color_primaries, frame.color_trc) if frame.color_trc in HDR else None
                     return Frame(number, seconds, pixels.exact(frame), damaged, colour)
         raise UnreadableVideo(f"Frame {number:,} of the video is damaged, and cannot be decoded.")
 

@@ -104,6 +104,6 @@ def _of_trim(hidden: Hidden) -> Iterator[Observation]:
             "trimmed",
             "Trimmed without re-encoding",
             f"The file holds {counted(hidden.frames, 'frame')} ({hidden.seconds:.2f} s) that players do not show: "
-            f"{', '.join(f'{count:,} {place}' for count, place in places if count)}. They can be taken out. Trimming "
-            "on a phone does this, and some recorders hide their first moments.",
+            f"{', '.join(f'{count:,} {place}' for count, place in places if count)}. Trimming on a phone "
+            "does this, and some recorders hide their first moments.",
         )

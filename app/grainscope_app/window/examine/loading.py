@@ -9,6 +9,7 @@ from grainscope import analysis as analysing
 from grainscope.analysis import DEFAULTS, Analysis, Outcome
 from grainscope.case import Case, Run
 from grainscope.photo import Photo
+from grainscope.photo.video_frame import for_the_screen
 from grainscope.render.aids import AIDS
 from grainscope.render.opening import is_plain
 from grainscope.runtime.work import Progress
@@ -40,7 +41,9 @@ class LoadedRun:
 def load_photo(case: Case, exhibit: int, progress: Progress) -> tuple[Photo, ViewLayer]:
     photo = case.exhibits.photo(exhibit)
     progress(0.8)
-    return photo, ViewLayer(PHOTO, Group.PHOTO, Pyramid(photo.pixels, photo.orientation))
+    return photo, ViewLayer(
+        PHOTO, Group.PHOTO, Pyramid(photo.pixels, photo.orientation), for_screen=for_the_screen(photo.data)
+    )
 
 
 def load_run(case: Case, run: Run | None, progress: Progress) -> LoadedRun:

@@ -89,7 +89,7 @@ class TimelineChart(QWidget):
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._drawn[1])
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for place in self._places:
+            for place in reversed(self._places):
                 if (x := self.x_of(place.after - 1)) >= LEFT:
                     is_finding = place.link or place.status is Judgement.CONFIRMED
                     colour = (

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
@@ -131,13 +131,15 @@ class ViewLayer:
     """None until a layer that is derived on demand has been."""
     serial: int = field(default_factory=lambda: next(_serials))
     """Names this layer's tiles in the cache."""
+    for_screen: Callable[[NDArray[Any]], NDArray[Any]] = np.asarray
+    """Applied to what is drawn of a photo, and not to the values that are read out."""
 
     def picture(self, rows: range, columns: range, shown: LayerSpec) -> NDArray[np.uint8]:
         """These pixels in contiguous RGB or RGBA."""
         assert self.source is not None
         values = self.source.read(rows, columns)
         if self.group is Group.PHOTO and shown.limits == PHOTO.limits:
-            return eight_bit_rgb(values)
+            return eight_bit_rgb(self.for_screen(values))
         if self.group is Group.PHOTO and values.dtype == np.uint16:
             values = values / np.float32(257)
         return np.ascontiguousarray(colourise(values, shown))

@@ -8,6 +8,7 @@ from grainscope.case.examinations.contract import Examination, Scope
 from grainscope.case.exhibits.descriptions import Description
 from grainscope.case.runs.current_results import Standing
 from grainscope.decision.generator_rates import generator_rates, watermark_rates
+from grainscope.intake.kinds import Kind
 from grainscope.model.whole_picture import watermark_sentence
 from grainscope.runtime.text import counted
 
@@ -31,7 +32,8 @@ class Generation(Examination):
             if description.problem:
                 yield exhibit, _point(State.NOT_TESTABLE, "Not testable", "The file could not be read.")
         for exhibit, standing in scope.standings.items():
-            yield from ((exhibit, point) for point in _of_pixels(standing))
+            if exhibit not in scope.descriptions or scope.descriptions[exhibit].kind is not Kind.VIDEO:
+                yield from ((exhibit, point) for point in _of_pixels(standing))
 
 
 def declared(description: Description, records: tuple[tuple[str, str], ...] = ()) -> Iterator[Point]:

@@ -20,6 +20,7 @@ from grainscope.photo.observations import Observation
 from grainscope.photo.origin.matching import Origin
 from grainscope.photo.reading import opened, read_file
 from grainscope.photo.summary import FileSummary, summarise
+from grainscope.photo.video_frame import for_the_screen
 from grainscope.video.formats import HEAD_BYTES, VIDEO, video_format
 
 THUMBNAIL_SIDE = 256
@@ -134,7 +135,7 @@ def thumbnail_file(photo: Photo) -> bytes:
     small = flattened(photo).pixels
     if scale < 0.5:  # Each small pixel is then the mean of sixteen, which is enough against aliasing.
         small = cv2.resize(small, (2 * size[0], 2 * size[1]))
-    small = upright(cv2.resize(small, size), photo.orientation)
+    small = upright(for_the_screen(photo.data)(cv2.resize(small, size)), photo.orientation)
     levels = (small >> 8).astype(np.uint8) if small.dtype == np.uint16 else small
     picture = levels if levels.ndim == 2 else cv2.cvtColor(levels, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, 82))[1].tobytes()

@@ -67,7 +67,11 @@ class VideoTopic(Topic):
         standing = (each for each in places(self.case, exhibit) if each.status is not Judgement.DISMISSED)
         if found := next((each for each in standing if each.link or each.verdict), None):
             return [self._both_sides(found, figures)]
-        return [figure(self._frame(exhibit, 1, 1, figures), "The video's first frame.")]
+        return [
+            figure(
+                self._frame(exhibit, 1, 1, figures), "Look at the first frame, by which the video can be recognised."
+            )
+        ]
 
     def exhibit(self, exhibit: int, figures: Figures) -> list[Block]:
         if exhibit not in self._videos or not safe_to_decode(self.case, exhibit):
@@ -88,7 +92,10 @@ class VideoTopic(Topic):
             for each in self.case.records.all(FRAME)
             if each.facts["video"] == exhibit
         ]
-        blocks = [heading("The video"), figure(strip, "Frames from its start to its end.", 4)]
+        blocks = [
+            heading("The video"),
+            figure(strip, "Look at these frames for what the video shows, from its start to its end.", 4),
+        ]
         blocks += [paragraph(_WITHHELD, small=True)] * self._redacting
         blocks.append(facts([*rows, ("Frames kept", ", ".join(taken) or "none")]))
         for track in map(Examined.of, self.case.records.all(TIMELINE, exhibit)):
@@ -145,9 +152,7 @@ class VideoTopic(Topic):
             source = self._label(place.link.source)
             caption = f"Look at the frames on either side of the join, and between them one that only {source} has."
             return figure([*before, *lost, *after], caption)
-        return figure(
-            [*before, *after], f"Compare frames {place.before:,} and {place.after:,}, on either side of the place."
-        )
+        return figure([*before, *after], f"Look for a leap between frames {place.before:,} and {place.after:,}.")
 
     def _frame(self, video: int, track: int, number: int, figures: Figures) -> list[Content]:
         """Draw a frame. Only an exhibit can be redacted, so where anything is, no other frame is shown."""
