@@ -1,6 +1,7 @@
 """The demo's photos. A simulated camera shoots openly licensed pictures again, and scripts edit and send them."""
 
 import io
+from collections import defaultdict
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
@@ -13,6 +14,7 @@ from PIL.ExifTags import GPS, IFD, Base
 from grainscope.evaluation.generated import Sample, untouched
 from grainscope.evaluation.sensor import Picture, develop, sensitivity
 from grainscope.photo import decode_photo
+from grainscope.photo.containers import jpeg
 
 ROCKET, ROCKET_EDITED, ROCKET_SENT = "launch.jpg", "launch-edited.png", "launch-sent.jpg"
 CUP, CUP_EDITED, CUP_BACKDATED = "cup.jpg", "cup-sent.jpg", "cup-2021.jpg"
@@ -54,7 +56,7 @@ def demo_photos() -> dict[str, DemoPhoto]:
         ),
         ROCKET: DemoPhoto(
             "DCIM",
-            _file(rocket, quality=95, exif=_exif("2024:03:09 19:42:10")),
+            _camera_file(rocket, "2024:03:09 19:42:10"),
             "It is as the simulated camera wrote it.",
         ),
         ROCKET_SENT: DemoPhoto(
@@ -62,9 +64,7 @@ def demo_photos() -> dict[str, DemoPhoto]:
             _file(untouched(rocket).resized(0.65).pixels, quality=75),
             f"It is {ROCKET}, shrunk and compressed as a messenger would.",
         ),
-        CUP: DemoPhoto(
-            "DCIM", _file(cup, quality=95, exif=_exif("2024:06:21 08:15:33")), "It is as the simulated camera wrote it."
-        ),
+        CUP: DemoPhoto("DCIM", _camera_file(cup, "2024:06:21 08:15:33"), "It is as the simulated camera wrote it."),
         CUP_EDITED: DemoPhoto(
             "Messenger",
             _file(black_coffee.pixels, quality=75),
@@ -105,6 +105,17 @@ def _file(pixels: Picture, format: str = "JPEG", **options: Any) -> bytes:
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, format, **options)
     return file.getvalue()
+
+
+def _camera_file(pixels: Picture, taken: str) -> bytes:
+    """As cameras write: without the JFIF segment, and with each kind of table in one segment."""
+    data, bodies = _file(pixels, quality=95, exif=_exif(taken)), defaultdict[int, bytes](bytes)
+    _, *segments, scan = jpeg.read_header(data).segments
+    for each in segments:
+        bodies[each.marker] += each.body
+    del bodies[jpeg.APP0]
+    head = b"".join(bytes([0xFF, marker]) + (len(body) + 2).to_bytes(2) + body for marker, body in bodies.items())
+    return data[:2] + head + data[scan.start :]
 
 
 def _exif(taken: str, by_satellite: str = "") -> Image.Exif:

@@ -36,7 +36,12 @@ class Searched:
 
 def search(path: Path, wanted: Set[str], progress: Progress = unwatched) -> Searched:
     """Read a list once, a block at a time. `wanted` is in lower case. Raises `GrainscopeError` if it is no list."""
-    sought, digest, lengths, found = {each.encode() for each in wanted}, hashlib.sha256(), Counter[int](), {}
+    sought, digest, lengths, found = (
+        {each.encode() for each in wanted},
+        hashlib.sha256(),
+        Counter[int](),
+        dict[str, str](),
+    )
     before = cut = b""
     try:
         size = path.stat().st_size

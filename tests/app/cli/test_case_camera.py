@@ -54,7 +54,8 @@ def test_an_unknown_camera_and_a_photo_as_output_are_refused(folder, tmp_path, c
 
 def marks(scene):
     return [
-        f"{x},{y},{radius}:{end_x},{end_y},{end_radius}" for (x, y), (end_x, end_y), radius, end_radius in scene.pairs
+        f"{x},{y},{radius}:{end_x},{end_y},{end_radius}"
+        for (x, y), (end_x, end_y), radius, end_radius, *_ in scene.pairs
     ]
 
 

@@ -66,6 +66,8 @@ def about_answer(question: Question, row: TriageRow) -> str:
 def in_brief(question: Question, row: TriageRow) -> Line:
     """For one line: the first answer always, and the others where something was found."""
     own = row.answers[question]
+    if question is Question.VERSION and own.first.topic == "difference":  # The first answer has said it.
+        return [Badge("Show the difference", Tone.FACT, "columns-2")]
     shown = question is Question.ALTERED or own.state is State.FOUND
     worth = [Badge(own.first.note, Tone.MUTED)] * bool(own.first.note and own.state is State.NOTHING_FOUND)
     return [badge(own.first), *worth, *map(badge, own.further[:1])] * shown

@@ -111,7 +111,7 @@ COLUMNS = (
         164,
         "By the tests, a difference from a version, or the examiner's own findings. Below a finding or lead is how "
         "many untouched photos showed anything as strong; that is no probability of forgery.",
-        "Rarity",
+        "Importance",
         order=_rarest_first,
     ),
     _asking(Question.VERSION, "Versions", 112, "Below is how many the picture has.", "Version group", order=_by_group),

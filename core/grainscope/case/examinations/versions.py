@@ -38,7 +38,10 @@ _ALONE = _point(
     records=((SEARCH, ""),),
 )
 _NOT_SOUGHT = Point(
-    Question.VERSION, State.NOT_TESTABLE, "Not testable", "Versions of a file of this kind cannot be sought."
+    Question.VERSION,
+    State.NOT_TESTABLE,
+    "Not testable",
+    "Versions are not sought for an unreadable file, or for a picture of an icon's or sticker's size.",
 )
 
 
