@@ -9,6 +9,7 @@ import numpy as np
 from grainscope.decision.calibration import shipped
 from grainscope.decision.fusion import combine_scores, combine_untestable
 from grainscope.detectors.contract import Detector
+from grainscope.detectors.sensor.contract import References
 from grainscope.errors import Cancelled
 from grainscope.model.analysis import Analysis, explain
 from grainscope.model.blockmap import BlockMap
@@ -17,7 +18,7 @@ from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer
 from grainscope.model.outcome import Outcome, overall
 from grainscope.model.result import Result
-from grainscope.model.settings import Settings
+from grainscope.model.settings import SENSOR, Settings
 from grainscope.model.whole_picture import WholePicture
 from grainscope.photo import Photo, UnreadablePhoto, read_photo
 from grainscope.registry import detector
@@ -32,21 +33,32 @@ __all__ = ["Analysis", "Outcome", "Settings", "analyze", "analyze_file", "check"
 DEFAULTS = Settings()
 
 
-def analyze_file(path: Path | str, settings: Settings = DEFAULTS, progress: Progress = unwatched) -> Analysis:
+def analyze_file(
+    path: Path | str,
+    settings: Settings = DEFAULTS,
+    progress: Progress = unwatched,
+    references: References | None = None,
+) -> Analysis:
     """Read and analyse one file. One that cannot be read gives a `failed` analysis, not an exception."""
     try:
         photo = read_photo(path)
     except UnreadablePhoto as error:
         return Analysis(Outcome.FAILED, str(error), settings, versions(), error.sha256)
-    return analyze(photo, settings, progress)
+    return analyze(photo, settings, progress, references)
 
 
-def analyze(photo: Photo, settings: Settings = DEFAULTS, progress: Progress = unwatched) -> Analysis:
-    """Run the chosen detectors. Raises `SettingsError` for unusable settings, and passes `Cancelled` on."""
+def analyze(
+    photo: Photo, settings: Settings = DEFAULTS, progress: Progress = unwatched, references: References | None = None
+) -> Analysis:
+    """Run the chosen detectors. Raises `SettingsError` for unusable settings, and passes `Cancelled` on.
+
+    `references` are the cameras that the `sensor` test tries the photo against: see `camera.sorting`.
+    """
     from grainscope.decision.deciding import decide
+    from grainscope.detectors.sensor.detector import with_references
 
     check(settings)
-    chosen = [detector(name) for name in settings.detectors]
+    chosen = [with_references(references) if name == SENSOR else detector(name) for name in settings.detectors]
     measured = {
         each.name: _guarded(each, photo, settings, part(progress, index / len(chosen), (index + 1) / len(chosen)))
         for index, each in enumerate(chosen)

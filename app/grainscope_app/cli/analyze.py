@@ -13,6 +13,7 @@ from grainscope_app.cli.terminal import complain, note, progress_bar, say
 
 if TYPE_CHECKING:
     from grainscope.analysis import Analysis
+    from grainscope.camera.sorting import Cameras
 
 
 def analyze(
@@ -23,6 +24,10 @@ def analyze(
     denoiser: options.Denoiser = "tv",
     layers: Annotated[bool, typer.Option("--layers", help="Also write every layer, and an overview.")] = False,
     jobs: options.Jobs = None,
+    references: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Originals from any devices, unsorted, for the sensor test."),
+    ] = None,
 ) -> None:
     """Analyse photos without a case, and write result.json, mask.png, leads.png and score.png for each."""
     with progress_bar("Loading the tests"):
@@ -37,13 +42,15 @@ def analyze(
         settings = options.settings_from(detectors, block_size, denoiser)
     paths = options.photos_in(sources)
     check_folder(out)
+    cameras = _cameras(references, paths) if references else None
     folders: list[Path] = []
 
     def work(index: int, progress: Progress) -> "Analysis":
         photo = None
         with suppress(UnreadablePhoto):
             photo = read_photo(paths[index]) if layers else None
-        analysis = analyze(photo, settings, progress) if photo else analyze_file(paths[index], settings, progress)
+        chosen = settings, progress, cameras
+        analysis = analyze(photo, *chosen) if photo else analyze_file(paths[index], *chosen)
         if photo:
             from grainscope.render.layer_files import write_layers
 
@@ -72,6 +79,17 @@ def analyze(
     if len(conditions) > 1:
         note(expected_false_alarms(conditions))
     raise typer.Exit(int(failed))
+
+
+def _cameras(folder: Path, wanted: list[Path]) -> "Cameras":
+    from grainscope.camera.sorting import Cameras, sort_files
+
+    references = options.photos_in([folder])
+    with progress_bar("Sorting the references") as progress:
+        cameras = sort_files(references, wanted, progress)
+    used = sum(len(each.references) for each in cameras)
+    note(f"{used:,} of {counted(len(references), 'reference')} gave {counted(len(cameras), 'camera')}.")
+    return Cameras.of(cameras)
 
 
 def _beside(analysis: "Analysis") -> list[str]:

@@ -2,15 +2,18 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from grainscope.camera import CAVEAT
 from grainscope.runtime.text import counted
-from grainscope.runtime.work import part
 from grainscope_app.cli.options import Photos, photos_in
 from grainscope_app.cli.terminal import complain, note, progress_bar, say
+
+if TYPE_CHECKING:
+    from grainscope.camera.results import Match
+    from grainscope.case.cameras.register import StoredMatch
 
 app = typer.Typer(help="Which camera took a photo, by its sensor's fingerprint.")
 
@@ -47,24 +50,24 @@ def match(
     images: Photos,
     as_json: AsJson = False,
 ) -> None:
-    """Look for a fingerprint in photos, which may be turned or cropped."""
+    """Look for a fingerprint in photos, which may be turned, and cropped or resized."""
     from grainscope.camera import matching
     from grainscope.camera.fingerprint import load_fingerprint
+    from grainscope.camera.sources import in_order
     from grainscope.photo import UnreadablePhoto, read_photo
 
     known = load_fingerprint(fingerprint)
     paths = photos_in(images)
-    rows: list[dict[str, Any]] = []
+
+    def compared(index: int) -> dict[str, Any]:
+        try:
+            found = matching.match(read_photo(paths[index]), known)
+        except UnreadablePhoto as error:
+            return _row(paths[index], "failed", str(error)) | dict.fromkeys(("pce", "match", "scale", "model_only"))
+        return _row(paths[index], found.words.replace(" ", "_"), found.reason) | match_fields(found)
+
     with progress_bar("Matching") as progress:
-        for index, path in enumerate(paths):
-            step = part(progress, index / len(paths), (index + 1) / len(paths))
-            try:
-                found = matching.match(read_photo(path), known, step)
-            except UnreadablePhoto as error:
-                rows.append(_row(path, "failed", str(error)) | {"pce": None, "match": None})
-                continue
-            pce = None if found.pce is None else round(found.pce, 1)
-            rows.append(_row(path, found.words.replace(" ", "_"), found.reason) | {"pce": pce, "match": found.matched})
+        rows = [row for _, row in in_order(compared, range(len(paths)), progress)]
     if not as_json:
         for row in rows:
             say(f"{row['path']}: {row['outcome'].replace('_', ' ')}. {row['reason']}")
@@ -94,6 +97,12 @@ def group(images: Photos, as_json: AsJson = False) -> None:
             for row in others:
                 say(f"  {row['path']}: {row['reason']}")
     _finish(rows, as_json)
+
+
+def match_fields(found: "Match | StoredMatch") -> dict[str, Any]:
+    """What `--json` gives of a comparison. All are null if the photo was not testable."""
+    fields = {"pce": round(found.pce or 0, 1), "scale": round(found.scale, 4), "model_only": found.model_only}
+    return {"match": found.matched} | (dict.fromkeys(fields) if found.matched is None else fields)
 
 
 def _row(path: Path, outcome: str, reason: str) -> dict[str, Any]:

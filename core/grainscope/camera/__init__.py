@@ -8,5 +8,5 @@ CAVEAT = (
 )
 """To be shown with every result of matching or grouping."""
 
-METHOD = 2
-"""Stored with each match and grouping. Method 1 divided by one energy for all shifts, and gave false matches."""
+METHOD = 3
+"""Stored with each result. Method 1 gave false matches. Method 2 was sound, but its noise and PCEs are not these."""

@@ -5,15 +5,14 @@ others, so chance correlations are far larger at some shifts, and a search over 
 """
 
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 
-from grainscope.camera.noise import Plane, fast_shape
 from grainscope.camera.results import THRESHOLD
+from grainscope.runtime.kernel import kernel
 from grainscope.runtime.work import CORES
 
 PEAK_RADIUS = 5
@@ -27,6 +26,37 @@ MIN_PEAK_OVER_SCATTER = 30.0
 Chance gives 30 twice in 10^8 tries, and the 46 of the widest search once in 10^11. Asking for all of `THRESHOLD` would
 lose true matches that the customary PCE finds, since two JPEG grids scatter up to twice as much when they are in line.
 """
+OFF_PEAK = 13
+"""Columns. A shift at which neither a fingerprint nor a block grid lines up."""
+
+Plane = NDArray[np.float32]
+
+
+class Products(NamedTuple):
+    """Two planes laid on each other, as sums over each whole cell."""
+
+    aligned: Plane
+    shifted: Plane
+    """The products at `OFF_PEAK`: what chance gives."""
+    first_energy: Plane
+    second_energy: Plane
+
+    @classmethod
+    def of(cls, first: NDArray[Any], second: NDArray[Any]) -> "Products":
+        sums = np.empty((4, first.shape[0] // CELL, first.shape[1] // CELL), np.float32)
+        _multiply(np.ascontiguousarray(first), np.ascontiguousarray(second), sums)
+        return cls(*sums)
+
+    @property
+    def white_variance(self) -> Plane:
+        """Of each cell's sum, if the planes were unrelated white noise."""
+        return self.first_energy * self.second_energy / np.float32(CELL**2)
+
+    def pce(self, threshold: float = THRESHOLD) -> float:
+        """Negative for a negative correlation. It passes `threshold` only if the peak also stands above its scatter."""
+        height, white = (float(each.sum(dtype=np.float64)) for each in (self.aligned, self.white_variance))
+        chance = max(_energy(self.shifted), white, _scatter(self.aligned) * min(1, MIN_PEAK_OVER_SCATTER / threshold))
+        return height * abs(height) / chance if chance else 0.0
 
 
 class Peak(NamedTuple):
@@ -39,15 +69,17 @@ class Peak(NamedTuple):
 class Correlator:
     """Finds where smaller planes, or planes of the same size, best fit into one plane."""
 
-    def __init__(self, plane: Plane) -> None:
-        self._plane = plane
-        self._padded = fast_shape(plane.shape)
+    def __init__(self, plane: NDArray[Any]) -> None:
+        from scipy import fft  # Slow to import, and only the search for a crop needs it.
+
+        self._plane = plane = np.asarray(plane, np.float32)
+        self._padded = [fft.next_fast_len(length, real=True) for length in plane.shape]
         self._spectrum = fft.rfft2(plane, self._padded, workers=CORES)
         self._energies = _cell_sums(np.square(plane))
 
-    def peak(self, part: Plane) -> Peak:
+    def peak(self, part: NDArray[Any]) -> Peak:
         """The best of the places where `part` lies wholly inside, each against what chance gives there."""
-        part = np.ascontiguousarray(part)
+        part = np.ascontiguousarray(part, np.float32)
         rows, columns = (whole - own + 1 for whole, own in zip(self._plane.shape, part.shape, strict=True))
         surface, total = self._surface(part, rows)
         energies = _cell_sums(np.square(part))
@@ -64,6 +96,8 @@ class Correlator:
 
     def _surface(self, part: Plane, rows: int) -> tuple[Plane, float]:
         """The first `rows` of the correlation, with `PEAK_RADIUS` more on either side; and the energy of all of it."""
+        from scipy import fft
+
         height, width = self._padded
         spectrum = fft.fft(fft.rfft(part, width, workers=CORES), height, axis=0, overwrite_x=True, workers=CORES)
         np.conjugate(spectrum, out=spectrum)
@@ -84,6 +118,42 @@ class Correlator:
         cell = inside[top : top + CELL, left : left + CELL]
         row, column = divmod(int(cell.argmax()), cell.shape[1])
         return top + row, left + column, float(variances[best])
+
+
+@kernel
+def dot(first: NDArray[Any], second: NDArray[Any]) -> float:
+    """The sum of two planes' products."""
+    total = 0.0
+    for y in range(len(first)):
+        one, other, line = first[y], second[y], np.float32(0)
+        for x in range(len(one)):
+            line += np.float32(one[x]) * np.float32(other[x])
+        total += line
+    return total
+
+
+@kernel
+def _multiply(first: NDArray[Any], second: NDArray[Any], sums: Plane) -> None:
+    width = sums.shape[2] * CELL
+    aligned, shifted = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    first_energy, second_energy = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    for row in range(sums.shape[1]):
+        for y in range(row * CELL, (row + 1) * CELL):
+            one, other, beside = first[y], second[y], second[y, OFF_PEAK:]
+            for x in range(width):
+                a, b = np.float32(one[x]), np.float32(other[x])
+                aligned[x] += a * b
+                first_energy[x] += a * a
+                second_energy[x] += b * b
+            for x in range(width - OFF_PEAK):
+                shifted[x] += np.float32(one[x]) * np.float32(beside[x])
+        for index, columns in enumerate((aligned, shifted, first_energy, second_energy)):
+            for column in range(sums.shape[2]):
+                total = np.float32(0)
+                for x in range(CELL):
+                    total += columns[column * CELL + x]
+                sums[index, row, column] = total
+            columns[:] = 0
 
 
 def _scatter(sums: Plane) -> float:

@@ -32,7 +32,7 @@ class Reference(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Fingerprint:
     pattern: NDArray[np.float16]
-    """K of Eq. 2, (rows, columns), lying as the first reference is stored."""
+    """The sensor's pattern at any scale, (rows, columns), lying as the first reference is stored."""
     references: tuple[Reference, ...]
     made_by: str = __version__
 

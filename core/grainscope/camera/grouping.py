@@ -1,25 +1,23 @@
 """Sort photos by likely sensor with no references, by the correlation of their noise (Caldelli et al. 2010)."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from math import isqrt
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from grainscope.camera.correlation import Correlator
-from grainscope.camera.noise import extract_noise
+from grainscope.camera.clusters import WAITING_BYTES, Cluster, Gathering, Rules
+from grainscope.camera.noise import extract_noise, obstacle
 from grainscope.camera.results import THRESHOLD, Cause, grouped_words
-from grainscope.camera.sources import Source
+from grainscope.camera.scenes import Sketch, sketch
+from grainscope.camera.sources import Source, in_order
 from grainscope.errors import GrainscopeError
 from grainscope.photo import Photo
-from grainscope.runtime.work import Progress, bands, part, unwatched
+from grainscope.runtime.work import Progress, part, unwatched
 
-LARGEST_PATCH, SMALLEST_PATCH = 2048, 512
-PATCH_PIXELS = 1 << 28
-"""For all photos together, at two bytes each: the more photos, the smaller the central patch that stands for each."""
-NUMBERS_AT_ONCE = 1 << 22
+SMALLEST_PATCH = 512
 
 
 @dataclass
@@ -34,6 +32,10 @@ class Grouping:
     failed: dict[int, str] = field(default_factory=dict)
     turns: dict[int, int] = field(default_factory=dict)
     """Quarter turns anticlockwise that bring a photo, as stored, into line with the rest of its group."""
+    clusters: list[Cluster] = field(default_factory=list)
+    """Each group's summed noise."""
+    hashes: dict[int, str] = field(default_factory=dict)
+    sketches: dict[int, Sketch] = field(default_factory=dict)
 
     def group_of(self, index: int) -> int | None:
         """Counted from 1."""
@@ -57,60 +59,68 @@ class Grouping:
         return self.failed.get(index) or self.cause(index).words
 
 
-@dataclass(eq=False)
-class _Cluster:
-    turns: dict[int, int]
-    signature: NDArray[np.float16]
-    """The mean of its members' noise, scaled to a mean square of 1."""
-
-    def turned(self, quarters: int) -> NDArray[np.float32]:
-        return np.rot90(self.signature, quarters).astype(np.float32)
-
-    def absorb(self, other: "_Cluster", quarters: int) -> None:
-        self.signature = _scaled(
-            self.turned(0) * len(self.turns) ** 0.5 + other.turned(quarters) * len(other.turns) ** 0.5
-        )
-        self.turns |= {index: (turn + quarters) % 4 for index, turn in other.turns.items()}
+class _Read(NamedTuple):
+    cluster: Cluster
+    size: tuple[int, ...]
+    sha256: str
+    sketch: Sketch
 
 
-def group_photos(sources: Sequence[Source], progress: Progress = unwatched, joining: float = THRESHOLD) -> Grouping:
-    """Only photos of one size are compared, in any quarter turn. A photo that cannot be read fails alone.
+def group_photos(sources: Sequence[Source], progress: Progress = unwatched) -> Grouping:
+    """Compare every two photos of one size. The more there are, the smaller the middle part that stands for each."""
+    side = max(SMALLEST_PATCH, isqrt(WAITING_BYTES // max(1, len(sources))))
+    return gather(sources, Rules(THRESHOLD), progress, side)
 
-    `joining` is the PCE at which a single photo joins another, or a group. Two groups always need `THRESHOLD`.
-    """
-    grouping = Grouping()
-    side = max(SMALLEST_PATCH, min(LARGEST_PATCH, isqrt(PATCH_PIXELS // max(1, len(sources)))))
-    by_size: dict[tuple[int, ...], list[_Cluster]] = defaultdict(list)
-    for index, source in enumerate(sources):
-        step = part(progress, 0.8 * index / len(sources), 0.8 * (index + 1) / len(sources))
-        step(0)
+
+def gather(sources: Sequence[Source], rules: Rules, progress: Progress = unwatched, side: int = 0) -> Grouping:
+    """Group photos by the middle `side` pixels each way, or the whole. A photo that cannot be read fails alone."""
+    grouping, counts = Grouping(), Counter[tuple[int, ...]]()
+    by_size: dict[tuple[int, ...], Gathering] = defaultdict(lambda: Gathering(rules))
+    firsts: dict[str, int] = {}
+
+    def read(index: int) -> _Read | None:
         try:
-            photo = source.load()
+            photo = sources[index].load()
         except GrainscopeError as error:
             grouping.failed[index] = str(error)
-            continue
-        noise = extract_noise(photo, _centre(photo, side), step)
-        if obstacle := noise.obstacle():
-            grouping.not_testable[index] = obstacle
-            continue
-        portrait = int(photo.shape[0] > photo.shape[1])
-        signature = _scaled(np.rot90(noise.evidence(), portrait))
-        by_size[tuple(sorted(photo.shape))].append(_Cluster({index: portrait}, signature))
+            return None
+        noise = extract_noise(photo, _centre(photo, side) if side else np.s_[:, :])
+        if cause := obstacle(noise):
+            grouping.not_testable[index] = cause
+            return None
+        return _Read(Cluster.of(index, noise), tuple(sorted(photo.shape)), photo.sha256, sketch(photo))
 
-    for number, ((short, long), clusters) in enumerate(by_size.items()):
-        if len(clusters) == 1:
-            (index,) = clusters[0].turns
+    sizes = {}
+    for index, photo in in_order(read, range(len(sources)), part(progress, 0, 0.9)):
+        if photo:
+            sizes[index], grouping.hashes[index], gathering = photo.size, photo.sha256, by_size[photo.size]
+            counts[photo.size] += 1
+            if firsts.setdefault(photo.sha256 or str(index), index) == index and gathering.is_new_scene(photo.sketch):
+                grouping.sketches[index] = photo.sketch
+                gathering.add(photo.cluster)
+                for each in by_size.values() if not side else ():
+                    each.make_room(WAITING_BYTES // len(by_size))
+    again = [index for each in by_size.values() if each.grown for index in each.let_go]
+    for _, photo in in_order(read, again, part(progress, 0.9, 1)):
+        if photo:
+            by_size[photo.size].add(photo.cluster, may_wait=False)
+    for gathering in by_size.values():
+        gathering.settle()
+
+    clusters = [cluster for each in by_size.values() for cluster in each.clusters]
+    homes = {index: cluster for cluster in clusters for index in cluster.turns}
+    for index, sha256 in grouping.hashes.items():  # A second copy of a file goes with the first, and is not summed.
+        if home := homes.get(first := firsts.get(sha256, index)):
+            home.turns[index] = home.turns[first]
+    grown = (each for each in clusters if len(each.turns) > 1)
+    grouping.clusters = sorted(grown, key=lambda each: (-len(each.turns), min(each.turns)))
+    grouping.groups = [sorted(each.turns) for each in grouping.clusters]
+    grouping.turns = {index: turn for each in grouping.clusters for index, turn in each.turns.items()}
+    for index, size in sizes.items():
+        if counts[size] == 1:
             grouping.not_testable[index] = Cause.ONLY_OF_ITS_SIZE
-            continue
-        step = part(progress, 0.8 + 0.2 * number / len(by_size), 0.8 + 0.2 * (number + 1) / len(by_size))
-        for cluster in _merged(clusters, (0, 1, 2, 3) if short == long else (0, 2), joining, step):
-            grouping.turns |= cluster.turns
-            if len(cluster.turns) > 1:
-                grouping.groups.append(sorted(cluster.turns))
-            else:
-                grouping.alone += cluster.turns
-    grouping.groups.sort(key=lambda group: (-len(group), group))
-    grouping.alone.sort()
+        elif index not in grouping.turns:
+            grouping.alone.append(index)
     return grouping
 
 
@@ -118,57 +128,3 @@ def _centre(photo: Photo, side: int) -> tuple[slice, slice]:
     """With equal margins, so that it is the same part of the sensor however the photo was turned."""
     top, left = (max(0, (length - side) // 2) for length in photo.shape)
     return np.s_[top : photo.shape[0] - top, left : photo.shape[1] - left]
-
-
-def _scaled(plane: NDArray[np.float32]) -> NDArray[np.float16]:
-    return (plane / max(float(np.sqrt(np.square(plane).mean())), 1e-12)).astype(np.float16, order="C")
-
-
-def _merged(clusters: list[_Cluster], turns: Sequence[int], joining: float, progress: Progress) -> list[_Cluster]:
-    """Join the likeliest pairs first. A group's mean is cleaner than any photo, so each round can reach weaker ones."""
-    done = 0.0
-    while len(clusters) > 1:
-        step = part(progress, done, (1 + done) / 2)
-        done = (1 + done) / 2
-        founders = [next(iter(cluster.turns.items())) for cluster in clusters]
-        home = {index: cluster for cluster in clusters for index in cluster.turns}
-        refused = set()
-        candidates = _candidates(clusters, turns, joining, part(step, 0, 0.5))
-        for number, (first, second, quarters) in enumerate(candidates):
-            step(0.5 + 0.5 * number / len(candidates))
-            (one, one_turn), (other, other_turn) = founders[first], founders[second]
-            host, guest = home[one], home[other]
-            # Either may have been turned since the round began, by joining another.
-            quarters = (quarters + host.turns[one] - one_turn - guest.turns[other] + other_turn) % 4
-            if host is guest or (host, guest, quarters) in refused:
-                continue
-            needed = joining if 1 in (len(host.turns), len(guest.turns)) else THRESHOLD
-            if Correlator(host.turned(0)).peak(guest.turned(quarters)).pce > needed:
-                host.absorb(guest, quarters)
-                home |= dict.fromkeys(guest.turns, host)
-            else:
-                refused.add((host, guest, quarters))
-        remaining = list(dict.fromkeys(home.values()))
-        if len(remaining) == len(clusters):
-            break
-        clusters = remaining
-    return clusters
-
-
-def _candidates(
-    clusters: list[_Cluster], turns: Sequence[int], joining: float, progress: Progress
-) -> list[tuple[int, int, int]]:
-    """The pairs, and the second's turn, that could pass; best first. For white noise this statistic is the PCE."""
-    rows, columns = clusters[0].signature.shape
-    products = np.zeros((len(turns), len(clusters), len(clusters)))
-    for top, bottom in bands(rows, max(1, NUMBERS_AT_ONCE // (columns * len(clusters)))):
-        progress(top / rows)
-        strips = [
-            np.array([np.rot90(cluster.signature, turn)[top:bottom] for cluster in clusters], np.float32)
-            for turn in turns
-        ]
-        flat = np.reshape(strips, (len(turns), len(clusters), -1))
-        products += flat[0] @ flat.swapaxes(1, 2)
-    best = np.triu(products.max(axis=0), 1)
-    pairs = sorted(np.argwhere(best > np.sqrt(joining * rows * columns)).tolist(), key=lambda pair: -best[*pair])
-    return [(first, second, turns[int(products[:, first, second].argmax())]) for first, second in pairs]

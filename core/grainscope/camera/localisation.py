@@ -1,9 +1,6 @@
-"""Where a matching fingerprint is missing (after Chen, Fridrich, Goljan and Lukáš 2008).
+"""A photo's noise against a fingerprint, cell by cell (after Chen, Fridrich, Goljan and Lukáš 2008)."""
 
-Dark and detailed areas carry less of a fingerprint, so a place is mapped only if places like it, elsewhere in the same
-photo, show the fingerprint well.
-"""
-
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,71 +8,64 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.camera.noise import Noise, Plane
-from grainscope.model.blockmap import BlockMap
-from grainscope.model.layer import Layer, LayerSpec
+from grainscope.camera.correlation import CELL, Plane, Products
+from grainscope.camera.noise import Noise
+from grainscope.detectors.sensor.contract import Agreement
+from grainscope.detectors.sensor.expectation import expectation, lack_layer
+from grainscope.model.layer import Layer
 from grainscope.photo import Photo
+from grainscope.traces import planes
 
-MISSING = LayerSpec(
-    "camera-missing",
-    "Fingerprint missing",
-    "0 where the fingerprint is clearly there, 1 where the noise fits it no better than chance. Clear where the photo "
-    "is too dark, bright or detailed to tell. It is no finding: compression and noise reduction also remove it.",
-    "score",
-    colours="inferno",
-)
-CELL = 16
-PRESENT_SIGNAL = 3.0
-"""A window that stands this many deviations above chance carries the fingerprint, whatever was expected of it."""
-WANTED_SIGNAL = 8.0
-"""The window is made so large that a typical intact one stands this many deviations above chance."""
-NEEDED_SIGNAL = 5.5
-"""Where less is expected, an intact window would too often look empty."""
-SMALLEST_WINDOW, LARGEST_WINDOW = 3, 33  # In cells. Half a thousand pixels is too coarse to be called a place.
-SMOOTHEST_SHARE = 0.25
-"""The smoothest cells are not learnt from, or a retouched patch would teach that smooth places never carry it."""
-MIN_MAPPED_SHARE = 0.05
-
-Cells = NDArray[np.float64]
+LARGE_PHOTO = 2_000_000
+"""Pixels from which four cells are taken as one: no smaller region could be told."""
+USUAL_ERROR = 0.3
+"""The references' agreement is smoothed over this many cells over its mean, which leaves a tenth of noise."""
+LEAST_COLOUR = 0.5
+COARSE = np.array([-0.028, -0.069, 0.288, 0.618, 0.288, -0.069, -0.028], np.float32)
+"""Passes up to 0.3 cycles a pixel. A region that was blurred or redrawn from a smaller copy keeps that much."""
 
 
-def missing_layer(photo: Photo, noise: Noise, evidence: Plane, pattern: Plane, pce: float) -> Layer | None:
-    """`pattern` is the fingerprint laid under the photo as stored. None if the match is too weak to map."""
-    products = evidence * pattern
-    sums, squares = _cells(products), _cells(np.square(products))
-    side = int(np.clip(WANTED_SIGNAL * np.sqrt(sums.size / pce), SMALLEST_WINDOW, LARGEST_WINDOW)) | 1
+def agreements(
+    photo: Photo, noise: Noise, pattern: NDArray[Any], own_energy: Plane | None = None
+) -> Iterator[Agreement]:
+    """Lay a fingerprint, as the photo is stored, under its noise: all of that, and then its finest part alone.
 
-    def window(cells: Cells) -> Cells:
-        return cv2.boxFilter(cells, -1, (side, side), normalize=False, borderType=cv2.BORDER_CONSTANT)
+    `own_energy` is the sum of the references' separate energies. What the fingerprint has beyond it, they agree on.
+    """
+    side = CELL * (1 + (noise.size >= LARGE_PHOTO))
 
-    # Neighbouring pixels are not independent; the whole photo's PCE tells by how much.
-    spread = np.sqrt(window(squares).clip(0) * sums.sum() ** 2 / (squares.sum() * pce))
-    observed = window(sums)
-    lit = _cells((noise.intensity > 0) & (pattern != 0)) > 0.5
-    if not lit.any():
+    def pooled(cells: NDArray[Any], cell: int = CELL) -> Plane:
+        return planes.cell_means(cells.astype(np.float32), side // cell)
+
+    def measured(products: Products) -> dict[str, Plane]:
+        white = products.white_variance + np.float32(1)
+        # Neighbouring pixels are not independent, above all in smooth places. A shift at which nothing lines up tells.
+        colour = cv2.GaussianBlur(pooled(np.square(products.shifted) / white), (0, 0), 5).clip(LEAST_COLOUR)
+        observed = pooled(products.aligned / np.sqrt(white)) * (side // CELL) / np.sqrt(colour)
+        return {"observed": observed, "noise": np.sqrt(pooled(products.first_energy)) / CELL}
+
+    products = Products.of(noise, pattern)
+    together = products.second_energy
+    usual = (pooled(together) > 0).astype(np.float32)
+    if own_energy is not None:
+        shared = (together - own_energy) / np.sqrt(own_energy * together + 1)
+        mean = max(float(shared.mean()), 1e-3)
+        width = np.clip(USUAL_ERROR / mean, 2, 32) * CELL / side
+        usual *= (cv2.GaussianBlur(pooled(shared), (0, 0), width) / mean).clip(0.05, 4)
+    colours = np.broadcast_to(np.atleast_3d(pooled(photo.shared(planes.colours), planes.CELL)), (*usual.shape, 3))
+    contrast = pooled(photo.shared(planes.contrast), planes.CELL)
+    yield Agreement(side, False, usual, colours, contrast, **measured(products))
+    fine = noise.astype(np.int16)
+    fine -= cv2.sepFilter2D(fine, -1, COARSE, COARSE)
+    yield Agreement(side, True, usual, colours, contrast, **measured(Products.of(fine, pattern)))
+
+
+def missing_layer(photo: Photo, noise: Noise, pattern: NDArray[Any]) -> Layer | None:
+    """Map where a matching photo lacks a fingerprint, upright. None if the match is too weak to map."""
+    measured = next(agreements(photo, noise, pattern))
+    if (layer := lack_layer(measured, expectation(measured))) is None:
         return None
-    first_guess = window(_expected(sums, squares, noise, lit))
-    plainly_empty = first_guess - observed > PRESENT_SIGNAL * spread
-    usable = lit & (window(_expected(sums, squares, noise, lit & ~plainly_empty)) > NEEDED_SIGNAL * spread)
-    if usable.mean() < MIN_MAPPED_SHARE:
-        return None
-    missing = np.full(sums.shape, np.nan, np.float16)
-    missing[usable] = (1 - observed[usable] / (PRESENT_SIGNAL * spread[usable])).clip(0, 1)
-    spec = replace(MISSING, caption=f"{MISSING.caption} Each value rests on a square of {side * CELL} pixels.")
-    return Layer(spec, BlockMap(missing, CELL).upright(photo.shape, photo.orientation))
-
-
-def _cells(plane: NDArray[Any]) -> Cells:
-    rows, columns = plane.shape[0] // CELL, plane.shape[1] // CELL
-    return plane[: rows * CELL, : columns * CELL].reshape(rows, CELL, columns, CELL).mean(axis=(1, 3), dtype=np.float64)
-
-
-def _expected(sums: Cells, squares: Cells, noise: Noise, among: NDArray[np.bool_]) -> Cells:
-    """Each cell's sum if the fingerprint is there, fitted to the brightness and detail of some cells."""
-    brightness, detail = _cells(noise.intensity) / 255, np.log(_cells(np.square(noise.residual)) + 0.01)
-    smooth = np.quantile(detail[among], SMOOTHEST_SHARE)
-    taught = among & (detail >= smooth)
-    detail = np.maximum(detail, smooth)
-    terms = np.stack([brightness**first * detail**second for first in range(3) for second in range(3)], axis=-1)
-    scale = np.sqrt(squares)
-    return (terms @ np.linalg.lstsq(terms[taught], sums[taught] / scale[taught])[0]).clip(0) * scale
+    spec = replace(layer.spec, key="camera-missing", caption=f"{layer.spec.caption} It is no finding.")
+    return Layer(
+        spec, replace(layer.map, values=layer.map.values.astype(np.float16)).upright(photo.shape, photo.orientation)
+    )

@@ -1,132 +1,118 @@
-"""The noise in which a sensor's fingerprint lies (Lukáš, Fridrich and Goljan 2006; Chen et al. 2008)."""
+"""The noise in which a sensor's fingerprint lies (Lukáš, Fridrich and Goljan 2006; Chen et al. 2008).
 
-from typing import Any, NamedTuple
+It is weighted so that the plain sum of several photos' noise is their fingerprint, and a photo can be taken out again.
+"""
+
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 
 from grainscope.camera.results import MIN_SIDE, Cause
+from grainscope.camera.wiener import BLOCK, TILE_WIDTH, filter_tile
+from grainscope.model.orientation import TURNS
 from grainscope.photo import Photo
-from grainscope.runtime.work import CORES, Progress, bands, in_parallel, unwatched
+from grainscope.runtime.work import Progress, in_parallel, part, unwatched
+from grainscope.traces import planes
 
-NOISE_VARIANCE = 9.0
-"""What the filter takes for noise, in squared 8-bit levels: the customary deviation of 3."""
-BLOCK = 8
-GRIDS = tuple((shift, (3 * shift + 1) % BLOCK) for shift in range(BLOCK))
-"""Origins of the block grids that are averaged: one in each row and column, and none on a JPEG's own grid."""
-TILE, MARGIN = 384, BLOCK
-DARK, SATURATED = 8.0, 250.0
-"""Outside these levels a pixel does not respond to light in proportion, so it carries no fingerprint."""
-QUIET_VARIANCE = 4.0
-"""Rounding and compression leave this much doubt even where the residual is smooth."""
+TILE_HEIGHT = 128
+SMALL_PHOTO = 1_000_000
+SMALL_FILTER, LARGE_FILTER = (8, 9.0), (4, 20.0)
+"""How many grids are averaged, and the variance that is taken for noise, in squared 8-bit levels.
+
+A small photo has little fingerprint to spare and costs little time. In a large one, more grids add next to nothing.
+"""
+SPECTRUM = 256
+"""The side of the squares whose spectra are cleaned: a multiple of every block grid, and small enough for the cache."""
 PEAK_FACTOR = 3.0
 """A frequency with this many times the power of its surroundings is a periodic artefact."""
-WHITENING, WHITENING_FLOOR = 0.25, 0.1
+WHITENING, WHITENING_FLOOR = 0.12, 0.1
 """Weak frequencies are lifted by this power of their weakness. Lifting them fully would magnify what JPEG emptied."""
 MIN_USABLE_SHARE = 0.05
 
-Plane = NDArray[np.float32]
-
-_DCT = fft.dct(np.eye(BLOCK, dtype=np.float32), axis=0, norm="ortho")
-_NEIGHBOURS = (np.abs(np.subtract.outer(range(BLOCK), range(BLOCK))) <= 1).astype(np.float32)
-_NEIGHBOURS /= _NEIGHBOURS.sum(axis=1, keepdims=True)
-
-
-class Noise(NamedTuple):
-    """W and I of Eq. 2, for the photo's luminance in 8-bit levels. Both are 0 where a pixel is of no use."""
-
-    residual: Plane
-    intensity: Plane
-
-    def obstacle(self) -> Cause | None:
-        """Why no fingerprint can be in this noise; None if one can."""
-        if min(self.residual.shape) < MIN_SIDE:
-            return Cause.TOO_SMALL
-        if np.count_nonzero(np.abs(self.residual[::3, ::3]) > 0.01) < MIN_USABLE_SHARE * self.residual.size / 9:
-            return Cause.BLANK
-        return None
-
-    def evidence(self) -> Plane:
-        """What to correlate with a fingerprint: W I, weighted down where the scene's own detail leaks into W."""
-        weight = cv2.blur(np.square(self.residual), (9, 9))
-        weight += QUIET_VARIANCE
-        np.divide(self.intensity, weight, out=weight)
-        weight *= self.residual
-        return without_shared_patterns(weight)
+Noise = NDArray[np.int8]
+"""The residual of a photo's luminance, weighted up where it is bright and down where the scene's detail leaks in."""
 
 
 def extract_noise(photo: Photo, window: tuple[slice, slice] = np.s_[:, :], progress: Progress = unwatched) -> Noise:
-    """Of the pixels as stored, or of a window of them."""
-    pixels = photo.pixels[window]
-    noise = Noise(np.zeros(pixels.shape[:2], np.float32), np.zeros(pixels.shape[:2], np.float32))
-    if min(pixels.shape[:2]) < MIN_SIDE:
-        return noise
+    """The noise of the pixels as stored, or of a window of them, without what every camera of a model has."""
+    luma = photo.shared(planes.luma)[window]
+    rows, columns = luma.shape
+    if min(rows, columns) < MIN_SIDE:
+        return np.zeros(luma.shape, np.int8)
+    below, beyond = -rows % TILE_HEIGHT + BLOCK, -columns % TILE_WIDTH + BLOCK
+    padded = np.asarray(cv2.copyMakeBorder(luma, BLOCK, below, BLOCK, beyond, cv2.BORDER_REFLECT_101), np.uint8)
+    noise = np.empty(luma.shape, np.int8)
+    grids, variance = SMALL_FILTER if luma.size <= SMALL_PHOTO else LARGE_FILTER
 
-    def fill(tile: tuple[tuple[int, int], tuple[int, int]]) -> None:
-        (top, bottom), (left, right) = tile
-        above, before = min(top, MARGIN), min(left, MARGIN)
-        luma = _luminance(pixels[top - above : bottom + MARGIN, left - before : right + MARGIN], photo.white)
-        inner = np.s_[above : above + bottom - top, before : before + right - left]
-        usable = (luma[inner] > DARK) & (luma[inner] < SATURATED)
-        if photo.missing is not None:
-            usable &= ~photo.missing[window][top:bottom, left:right]
-        noise.residual[top:bottom, left:right] = _residual(luma)[inner] * usable
-        noise.intensity[top:bottom, left:right] = luma[inner] * usable
+    def fill(top: int) -> None:
+        tile = np.empty((TILE_HEIGHT, TILE_WIDTH), np.int8)
+        for left in range(0, columns, TILE_WIDTH):
+            filter_tile(
+                padded[top : top + TILE_HEIGHT + 2 * BLOCK, left : left + TILE_WIDTH + 2 * BLOCK].copy(),
+                grids,
+                variance,
+                tile,
+            )
+            noise[top : top + TILE_HEIGHT, left : left + TILE_WIDTH] = tile[: rows - top, : columns - left]
 
-    tiles = [(rows, columns) for rows in bands(pixels.shape[0], TILE) for columns in bands(pixels.shape[1], TILE)]
-    in_parallel(fill, tiles, progress)
+    in_parallel(fill, range(0, rows, TILE_HEIGHT), part(progress, 0, 0.5))
+    if photo.missing is not None:
+        noise[photo.missing[window]] = 0
+    remove_shared_patterns(noise, WHITENING, part(progress, 0.5, 1))
     return noise
 
 
-def _luminance(pixels: NDArray[Any], white: int) -> Plane:
-    levels = pixels.astype(np.float32) * np.float32(255 / white)
-    return levels[..., 0] if levels.shape[2] == 1 else cv2.cvtColor(levels, cv2.COLOR_RGB2GRAY)
+def obstacle(noise: Noise) -> Cause | None:
+    """Why no fingerprint can be in this noise; None if one can."""
+    if min(noise.shape) < MIN_SIDE:
+        return Cause.TOO_SMALL
+    sample = noise[::7, ::7]
+    return Cause.BLANK if np.count_nonzero(sample) < MIN_USABLE_SHARE * sample.size else None
 
 
-def _residual(luma: Plane) -> Plane:
-    """What a Wiener filter on overlapping DCT blocks removes, each coefficient's variance taken from its neighbours.
+def remove_shared_patterns(plane: NDArray[Any], whitening: float, progress: Progress = unwatched) -> None:
+    """Take row and column means, and the peaks of the mosaic and of JPEG, out of a plane of whole numbers."""
+    tops, lefts = (range(0, length, SPECTRUM) for length in plane.shape)
+    depth = cv2.CV_8S if plane.dtype == np.int8 else cv2.CV_16S
 
-    On heavily compressed scenes this keeps more of the fingerprint than the customary wavelet filter does.
-    """
-    rows, columns = ((length // BLOCK + 2) * BLOCK for length in luma.shape)
-    padded = np.pad(luma, (BLOCK, 2 * BLOCK), mode="reflect")
-    total = np.zeros_like(padded)
-    for top, left in GRIDS:
-        window = np.s_[top : top + rows, left : left + columns]
-        coefficients = _blockwise(_DCT, padded[window])
-        coefficients[::BLOCK, ::BLOCK] = 0
-        coefficients /= _blockwise(_NEIGHBOURS, np.square(coefficients)) + NOISE_VARIANCE
-        total[window] += _blockwise(_DCT.T, coefficients)
-    return total[BLOCK : -2 * BLOCK, BLOCK : -2 * BLOCK] * np.float32(NOISE_VARIANCE / len(GRIDS))
+    def spectrum(top: int, left: int) -> NDArray[Any]:
+        tile = plane[top : top + SPECTRUM, left : left + SPECTRUM].astype(np.float32)
+        if tile.size < SPECTRUM**2:
+            tile = np.pad(tile, [(0, SPECTRUM - length) for length in tile.shape])
+        return cv2.dft(tile)
 
+    def power(top: int) -> NDArray[np.float32]:
+        total = np.zeros((SPECTRUM, SPECTRUM), np.float32)
+        for left in lefts:
+            cv2.accumulateSquare(spectrum(top, left), total)
+        return total
 
-def _blockwise(matrix: Plane, plane: Plane) -> Plane:
-    """M B M' for each block B."""
-    return ((matrix @ plane.reshape(-1, BLOCK, plane.shape[1])).reshape(-1, BLOCK) @ matrix.T).reshape(plane.shape)
+    def clean(top: int) -> None:
+        for left in lefts:
+            tile = plane[top : top + SPECTRUM, left : left + SPECTRUM]
+            cleaned = cv2.idft(spectrum(top, left) * gains, flags=cv2.DFT_REAL_OUTPUT)
+            tile[:] = cv2.addWeighted(cleaned, 1, cleaned, 0, 0, dtype=depth)[: tile.shape[0], : tile.shape[1]]
 
-
-def without_shared_patterns(plane: Plane) -> Plane:
-    """Remove what every camera of a model has: row and column means, and the peaks of the mosaic and of JPEG.
-
-    `plane` is overwritten.
-    """
-    for row, column in np.ndindex(2, 2):
-        lattice = plane[row::2, column::2]
-        lattice -= lattice.mean(axis=0, keepdims=True)
-        lattice -= lattice.mean(axis=1, keepdims=True)
-    shape = fast_shape(plane.shape)
-    spectrum = fft.rfft2(plane, shape, workers=CORES)
-    power = np.square(np.abs(spectrum))
-    coarse = cv2.medianBlur(cv2.resize(power, (32, 64), interpolation=cv2.INTER_AREA), 5) + np.float32(1e-20)
-    ceiling = cv2.resize(PEAK_FACTOR * coarse, power.shape[::-1])
-    gain = np.divide(ceiling, np.maximum(cv2.blur(power, (3, 3)), ceiling), out=ceiling)
-    gain *= cv2.resize((coarse / coarse.mean() + WHITENING_FLOOR) ** -WHITENING, power.shape[::-1])
-    spectrum *= gain
-    cleaned = fft.irfft2(spectrum, shape, workers=CORES, overwrite_x=True)
-    return np.ascontiguousarray(cleaned[: plane.shape[0], : plane.shape[1]])
+    gains = _gains(np.sum(in_parallel(power, tops, part(progress, 0, 0.3)), axis=0), whitening)
+    in_parallel(clean, tops, part(progress, 0.3, 1))
 
 
-def fast_shape(shape: tuple[int, ...]) -> tuple[int, int]:
-    return fft.next_fast_len(shape[0], real=True), fft.next_fast_len(shape[1], real=True)
+def turned(plane: NDArray[Any], orientation: int) -> NDArray[Any]:
+    """A plane turned as an EXIF orientation says, and contiguous. numpy's own copy takes several times as long."""
+    turn = TURNS[orientation]
+    plane = cv2.transpose(plane) if turn.transposed else plane
+    if turn.flip_rows or turn.flip_columns:
+        return cv2.flip(plane, -1 if turn.flip_rows and turn.flip_columns else int(turn.flip_columns))
+    return plane
+
+
+def _gains(packed_power: NDArray[np.float32], whitening: float) -> NDArray[np.float32]:
+    """For OpenCV's packed spectrum: real and imaginary parts in turn, between two columns that hold rows' means."""
+    power = packed_power[:, 1:-1:2] + packed_power[:, 2:-1:2] + np.float32(1e-9)
+    around = cv2.medianBlur(cv2.medianBlur(power, 5), 5)
+    gains = np.minimum(1, PEAK_FACTOR * around / power) ** 2 * (around / around.mean() + WHITENING_FLOOR) ** -whitening
+    step = SPECTRUM // BLOCK
+    gains[:: SPECTRUM // 2] = gains[::step, step - 1 :: step] = 0
+    return np.pad(gains.repeat(2, axis=1), ((0, 0), (1, 1))).astype(np.float32) / np.float32(SPECTRUM**2)

@@ -6,10 +6,16 @@ from enum import StrEnum
 from typing import Any, Self
 
 from grainscope.model.layer import Layer
+from grainscope.model.orientation import upright_shape
 
 THRESHOLD = 60.0
 """The customary PCE for a match. Chance alone gives about 1 at one place, and about 30 as the best of every crop."""
+RESIZED_THRESHOLD = 28.0
+"""For a whole frame that was shrunk. Its size gives the scale, so nothing is searched and chance stays lower."""
+SMALLEST_RESIZED = 800
+"""The long side of the smallest copies on which that threshold was measured."""
 MIN_SIDE = 64
+MODEL_ONLY = "The fingerprint looks like a pattern that a whole model shares, so this shows the model, not the device."
 
 TURN_WORDS = {
     1: "",
@@ -22,6 +28,8 @@ TURN_WORDS = {
     7: "mirrored and turned",
 }
 """What happened to a photo that this EXIF orientation brings back into line with the fingerprint; likeliest first."""
+
+Shape = tuple[int, int]
 
 
 class Cause(StrEnum):
@@ -69,6 +77,14 @@ class Match:
     is_reference: bool = False
     layer: Layer | None = None
     """Where the fingerprint is missing, upright. None unless asked for, matched, and strong enough to map."""
+    scale: float = 1.0
+    """The photo's size over the fingerprint's, if it was compared as a shrunk copy of the whole frame."""
+    model_only: bool = False
+    """Whether the fingerprint repeats itself, as a pattern does that a whole model shares."""
+
+    @property
+    def threshold(self) -> float:
+        return RESIZED_THRESHOLD if self.scale < 1 and max(self.photo) >= SMALLEST_RESIZED else THRESHOLD
 
     @property
     def matched(self) -> bool | None:
@@ -86,12 +102,13 @@ class Match:
     @property
     def reason(self) -> str:
         sizes = f"The photo has {size_words(self.photo)} pixels and the fingerprint {size_words(self.sensor)}"
-        measured = f"PCE {round(self.best_pce or 0):,}; a match needs more than {THRESHOLD:.0f}"
+        measured = f"PCE {round(self.best_pce or 0):,}; a match needs more than {self.threshold:.0f}"
         match self.cause:
             case Cause.FOUND:
                 return f"The photo carries the fingerprint ({measured}).{self._history()}"
             case Cause.NOT_FOUND:
-                return f"The fingerprint was not found in the photo ({measured})."
+                faint = " It was compared as a resized copy, in which a fingerprint is often too faint to find."
+                return f"The fingerprint was not found in the photo ({measured}).{faint * (self.scale < 1)}"
             case Cause.NO_FIT:
                 return f"{sizes}. Neither fits inside the other, so they cannot be compared."
             case Cause.NO_CROP:
@@ -113,13 +130,37 @@ class Match:
     def _history(self) -> str:
         words = f" Its stored pixels are {TURN_WORDS[self.turn]}, compared with the references." * (self.turn != 1)
         own, whole = (rows * columns for rows, columns in (self.photo, self.sensor))
-        if own < whole:
+        if self.scale < 1:
+            words += f" It is the whole frame, resized to {self.scale:.0%}."
+        elif own < whole:
             words += f" It is a crop that begins at x {self.corner[1]}, y {self.corner[0]} of the references' frame."
         elif own > whole:
             words += " The references cover only part of it."
+        if self.model_only:
+            words += f" {MODEL_ONLY}"
         if self.is_reference:
             words += " It is itself one of the references, so this match shows nothing."
         return words
+
+
+def fitting_turns(photo: Shape, sensor: Shape) -> list[int]:
+    """Those in which a photo of this shape lies inside the sensor, or the sensor inside it."""
+    shapes = {turn: upright_shape(photo, turn) for turn in TURN_WORDS}
+    return [turn for turn, (rows, columns) in shapes.items() if (rows - sensor[0]) * (columns - sensor[1]) >= 0]
+
+
+def whole_frame_turns(photo: Shape, sensor: Shape) -> list[int]:
+    """Those in which a photo has the sensor's size, or its proportions to within a pixel of rounding."""
+    scale = max(photo) / max(sensor)
+    if scale > 1 or abs(min(photo) - scale * min(sensor)) >= 1:
+        return []
+    shapes = {turn: upright_shape(photo, turn) for turn in TURN_WORDS}
+    return [turn for turn, (rows, columns) in shapes.items() if (rows - columns) * (sensor[0] - sensor[1]) >= 0]
+
+
+def comparable(photo: Shape, sensor: Shape) -> bool:
+    """Whether a photo of this shape could be a whole frame of this sensor, large enough to tell."""
+    return bool(whole_frame_turns(photo, sensor)) and max(photo) >= min(SMALLEST_RESIZED, max(sensor))
 
 
 def match_words(matched: bool | None) -> str:

@@ -89,3 +89,11 @@ class Calibration:
 @cache
 def shipped() -> Calibration:
     return Calibration.from_json(shipped_table("calibration"))
+
+
+@cache
+def sensor_calibration() -> tuple[AdditiveModel, Reference]:
+    """The `sensor` test's model and thresholds. It has untouched photos of its own: the study `sensor`."""
+    table = shipped_table("sensor_calibration")
+    reference = table["reference"] | {"conditions": (), "scores": tuple(table["reference"]["scores"])}
+    return AdditiveModel.from_json(table["model"]), Reference(**reference)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from grainscope.decision.calibration import Calibration
+from grainscope.decision.calibration import Calibration, sensor_calibration
 from grainscope.decision.direction import directed
 from grainscope.decision.fusion import combine_findings, combine_leads, distinct
 from grainscope.model.analysis import tests_applied
@@ -13,6 +13,7 @@ from grainscope.model.finding import Finding
 from grainscope.model.outcome import Outcome
 from grainscope.model.rarity import Rarity
 from grainscope.model.result import Result
+from grainscope.model.settings import SENSOR
 from grainscope.runtime.text import counted
 
 
@@ -28,15 +29,16 @@ class Decision:
 def decide(
     results: Mapping[str, Result], shape: tuple[int, int], condition: Condition, calibration: Calibration
 ) -> Decision:
-    reference = calibration.reference(condition)
+    usual = calibration.reference(condition)
     counted_before = condition is not Condition.VIDEO_FRAME  # It borrows thresholds, but no frame was ever measured.
-    decided, highest = {}, -math.inf
+    decided, rarities = {}, [usual.rarity(-math.inf)]
     leads: list[Finding] = []
     for name, result in results.items():
         findings: list[Finding] = []
         for candidate in result.candidates:
-            score = calibration.models[candidate.kind].score(candidate.statistics)
-            highest = max(highest, score)
+            model, reference = sensor_calibration() if name == SENSOR else (calibration.models[candidate.kind], usual)
+            score = model.score(candidate.statistics)
+            rarities.append(reference.rarity(score))
             if score > reference.lead_threshold:
                 region = directed(candidate, results, calibration) if candidate.finding.linked else candidate.finding
                 region = replace(
@@ -49,7 +51,8 @@ def decide(
         decided[name] = _with_findings(replace(result, candidates=()), distinct(findings))
     labelled, regions = combine_findings(decided, shape)
     rated = (tests_applied(labelled)[0] or leads) and counted_before
-    return Decision(labelled, regions, combine_leads(leads, regions), reference.rarity(highest) if rated else None)
+    rarest = min(rarities, key=lambda each: (each.share, -each.photos))
+    return Decision(labelled, regions, combine_leads(leads, regions), rarest if rated else None)
 
 
 def _with_findings(result: Result, findings: tuple[Finding, ...]) -> Result:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 
 from grainscope.decision.calibration import LEAD_RATE
 from grainscope.model.condition import Condition
+from grainscope.model.settings import SENSOR
 from grainscope.runtime.shipped import shipped_table
 from grainscope.runtime.text import counted
 
@@ -50,6 +51,8 @@ def edits_found(rates: Mapping[tuple[str, str], Rate], condition: Condition, tes
 
     `rates` is `table()`, or the rows that a case kept. Rows without `found_by` give the best single test's count.
     """
+    if SENSOR in tests and (own := rates.get((condition, SENSOR))) and own.detections.of:
+        return own.detections  # It was tried on other edits than the rest, so the counts cannot be joined.
     together = rates.get((condition, ALL))
     if together is None or not together.detections.of:
         return None
@@ -117,7 +120,6 @@ def _beta_quantile(a: int, b: int, share: float) -> float:
 @cache
 def table() -> dict[tuple[str, str], Rate]:
     """The shipped rates, by condition and test."""
-    shipped = shipped_table("error_rates")
     return {
         (row["condition"], row["detector"]): Rate(
             Tally(*row["false_alarms"]),
@@ -126,6 +128,7 @@ def table() -> dict[tuple[str, str], Rate]:
             shipped["version"],
             row.get("found_by", {}),
         )
+        for shipped in map(shipped_table, ("error_rates", "sensor_calibration"))
         for row in shipped["rows"]
         if row["false_alarms"][1]
     }

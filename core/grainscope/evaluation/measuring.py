@@ -24,6 +24,7 @@ from grainscope.evaluation.scenarios import HEIGHT, SCENARIOS, WIDTH, large_enou
 from grainscope.evaluation.sets import BadMask, Item, TruthSet
 from grainscope.model.condition import Condition
 from grainscope.model.outcome import Outcome
+from grainscope.model.settings import ZERO_SHOT
 from grainscope.runtime.tables import aligned, write_csv
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import Progress, part, unwatched
@@ -58,7 +59,7 @@ class Measurement:
         rates = {}
         for condition in Condition:
             own = [each for each in self.observations if each.condition is condition]
-            for name in (ALL, *DEFAULTS.detectors) if own else ():
+            for name in (ALL, *ZERO_SHOT) if own else ():
                 tested = [each for each in own if not each.edited and name in each.fired]
                 flagged = {each.source for each in tested if each.fired[name]}
                 found = [each.fired[name] for each in self._first_edits(condition)]
@@ -72,7 +73,7 @@ class Measurement:
 
     def _found_by(self, condition: Condition) -> dict[str, int]:
         found = (each.fired for each in self._first_edits(condition) if each.fired[ALL])
-        finders = Counter("+".join(name for name in DEFAULTS.detectors if fired[name]) for fired in found)
+        finders = Counter("+".join(name for name in ZERO_SHOT if fired[name]) for fired in found)
         return dict(sorted(finders.items()))
 
     def text_table(self) -> list[str]:
@@ -207,9 +208,7 @@ def _found(analysis: Analysis, item: Item) -> dict[str, bool]:
 
 def _file_row(seen: Observation) -> dict[str, Any]:
     words = {True: "found", False: "missed"} if seen.edited else {True: "false alarm", False: "nothing found"}
-    results = {
-        name: words[seen.fired[name]] if name in seen.fired else "not testable" for name in (ALL, *DEFAULTS.detectors)
-    }
+    results = {name: words[seen.fired[name]] if name in seen.fired else "not testable" for name in (ALL, *ZERO_SHOT)}
     return {
         "file": seen.file,
         "source": seen.source,

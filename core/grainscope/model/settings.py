@@ -7,11 +7,15 @@ from grainscope.errors import SettingsError
 
 BLOCK_SIZES = range(2, 129)
 PAPER_BLOCK_SIZE = 12
+ZERO_SHOT = ("cfa", "jpeg", "clone", "noise", "generator")
+"""The default tests that need nothing but the photo."""
+SENSOR = "sensor"
+"""The one that needs reference photos."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    detectors: tuple[str, ...] = ("cfa", "jpeg", "clone", "noise", "generator")
+    detectors: tuple[str, ...] = (*ZERO_SHOT, SENSOR)
     block_size: int | None = None
     """Side of the blocks in the paper's stages. None follows the period of the photo's pattern."""
     denoiser: str = "tv"

@@ -12,6 +12,8 @@ _BY_KEY = {
     "cfa-source": ("main source", "second source"),
     "clone-match": ("not repeated", "repeated"),
     "view-ghost": ("changes least", "changes most"),
+    "sensor-absent": ("fingerprint there", "missing"),
+    "sensor-fine": ("fingerprint there", "missing"),
     "camera-missing": ("fingerprint there", "missing"),
 }
 _BY_UNIT = {"evidence a block": ("fits the rest", "does not fit"), "score": ("no sign", "strong sign")}

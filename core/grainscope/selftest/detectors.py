@@ -10,6 +10,7 @@ from grainscope.evaluation.generated import Sample, generate
 from grainscope.evaluation.metrics import pixel_metrics
 from grainscope.evaluation.sensor import sensitivity
 from grainscope.methods.paper.denoisers import AUTO, CHOICES
+from grainscope.model.settings import SENSOR
 from grainscope.registry import NAMES, detector
 from grainscope.results.files import score_picture
 from grainscope.selftest.record import Check
@@ -42,7 +43,8 @@ KNOWN = {
 
 def checks() -> list[Check]:
     return [
-        *(Check(f"detector {name}", partial(_detects, name)) for name in NAMES),
+        *(Check(f"detector {name}", partial(_detects, name)) for name in NAMES if name != SENSOR),
+        Check(f"detector {SENSOR}", _finds_a_missing_fingerprint),
         *(Check(f"denoiser {name}", partial(_shows_the_mosaic, name)) for name in CHOICES if name != AUTO),
         Check("camera fingerprint", _tells_cameras_apart),
     ]
@@ -72,6 +74,20 @@ def _shows_the_mosaic(denoiser: str) -> tuple[bool, str]:
     green = np.abs(stages(generate((192, 256), period=2).photo(), Settings(denoiser=denoiser)).residual.values[..., 1])
     ratio = green[::2, 1::2].mean(dtype=np.float64) / green[::2, ::2].mean(dtype=np.float64)
     return ratio >= LEAST_PATTERN_RATIO, f"sensed over interpolated {ratio:.2f} (at least {LEAST_PATTERN_RATIO})"
+
+
+def _finds_a_missing_fingerprint() -> tuple[bool, str]:
+    from grainscope.camera.sorting import Cameras, sort_kind
+    from grainscope.camera.sources import Source
+
+    shape = 384, 512
+    shot = partial(generate, shape, period=2, prnu=sensitivity(shape, 1, 0.05), areas=(0.12, 0.15))
+    cameras = Cameras.of(sort_kind([Source(f"reference {seed}", shot(seed).photo) for seed in range(8)]))
+    edited = shot(9, "splice")
+    found, twin = (analyze(each.photo(), Settings((SENSOR,)), references=cameras) for each in (edited, shot(9)))
+    mcc = pixel_metrics(found.mask() > 0, score_picture(found), edited.mask)["mcc"]
+    passed = mcc >= LEAST_MCC and twin.outcome is Outcome.NOTHING_FOUND
+    return passed, f"splice: MCC {mcc:.2f} (at least {LEAST_MCC}); untouched: {twin.outcome.words}"
 
 
 def _tells_cameras_apart() -> tuple[bool, str]:

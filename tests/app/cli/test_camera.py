@@ -5,7 +5,7 @@ import pytest
 from grainscope.camera import CAVEAT
 from grainscope.camera.fingerprint import save_fingerprint
 from grainscope_app.cli import main
-from tests.sensors import fingerprint_of, shot, write_shots
+from tests.sensors import fingerprint_of, shot, write_originals, write_shots
 
 
 def camera(*arguments):
@@ -34,8 +34,9 @@ def test_enrol_then_match(tmp_path, capsys):
     assert [(row["name"], row["match"]) for row in rows] == [
         ("body1-9.jpg", True),
         ("body2-9.jpg", False),
-        ("half.png", None),
+        ("half.png", True),
     ]
+    assert [row["scale"] for row in rows] == [1, 1, 0.5]
     assert rows[0]["pce"] > 60 > rows[1]["pce"]
     assert CAVEAT in printed.err
 
@@ -72,3 +73,17 @@ def test_group(tmp_path, capsys):
     assert camera("group", tmp_path) == 0
     headings = [line for line in capsys.readouterr().out.splitlines() if not line.startswith(" ")]
     assert headings == ["Group 1: 3 photos", "Group 2: 2 photos", "In no group: 1 photo"]
+
+
+def test_analyze_finds_a_paste_by_unsorted_references(tmp_path, capsys):
+    references = tmp_path / "references"
+    write_originals(references, 1, range(8))
+    write_shots(references, 2, range(3))
+    (references / "broken.jpg").write_bytes(b"no photo")
+    photos = [shot(1, 20, edit).save(tmp_path / f"{edit}.jpg", 92) for edit in ("splice", None)]
+    options = ["--references", references, "--detectors", "sensor", "--out", tmp_path / "out"]
+    assert main(["analyze", *map(str, (*photos, *options))]) == 0
+    assert "2 cameras" in capsys.readouterr().err
+    spliced, twin = (json.loads((tmp_path / "out" / each.name / "result.json").read_bytes()) for each in photos)
+    assert (spliced["outcome"], twin["outcome"]) == ("inconsistent", "nothing_found")
+    assert len(spliced["detectors"]["sensor"]["measurements"]["references"]) == 8

@@ -33,7 +33,7 @@ from tests.app.window.driving import dialog, dialogs, examine, on_screen, pause,
 
 # What each command opens or changes. A command that is in none of these lists fails the test below.
 OPEN_A_DIALOG = (
-    "new export-layer tag left-out add-from details intake camera log verify new-run detectors shortcuts selftest about"
+    "new export-layer tag left-out add-from details intake log verify new-run detectors shortcuts selftest about"
     " verdict scale add-person"
 )
 WRITE_A_FILE = {"export-report": "pdf", "export-list": "csv", "export-view": "png", "pack": "zip"}
@@ -43,7 +43,7 @@ CHANGE_THE_PICTURE = (
     "gallery table-and-gallery table examine compare swap report"
 )
 # The tests of their own parts use these.
-NEED_A_FULLER_CASE = "versions stack hide-icons clear-filters timeline sign-off take-review"
+NEED_A_FULLER_CASE = "camera versions stack hide-icons clear-filters timeline sign-off take-review"
 NEED_A_FULLER_CASE += " aligned aligned-swipe aligned-flicker aligned-difference as-stored"
 CHANGE_THE_CASE = "note bookmark flagged reviewed unreviewed undo redo retry"
 

@@ -71,7 +71,13 @@ def test_photos_are_grouped_by_body_in_any_turn(shape):
 
 
 def test_the_central_patch_of_an_odd_size_is_the_same_in_every_turn(monkeypatch):
-    monkeypatch.setattr("grainscope.camera.grouping.LARGEST_PATCH", 200)
+    monkeypatch.setattr("grainscope.camera.grouping.WAITING_BYTES", 1)
     monkeypatch.setattr("grainscope.camera.grouping.SMALLEST_PATCH", 200)
     sources = [source(np.rot90(shot(1, seed).pixels[:383], seed)) for seed in range(4)]
     assert group_photos(sources).groups == [[0, 1, 2, 3]]
+
+
+def test_photos_that_were_let_go_for_room_are_tried_again(monkeypatch):
+    monkeypatch.setattr("grainscope.camera.grouping.WAITING_BYTES", 2 * SHAPE[0] * SHAPE[1])
+    first, *rest = shots(1, 4)
+    assert enrol([first, *shots(2, 1), *shots(3, 1), *rest]).used == (0, 3, 4, 5)

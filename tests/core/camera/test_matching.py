@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grainscope.camera.correlation import Correlator
+from grainscope.camera.correlation import Correlator, Products
+from grainscope.camera.fingerprint import Fingerprint
 from grainscope.camera.matching import match
+from grainscope.camera.results import RESIZED_THRESHOLD
 from grainscope.evaluation.generated import untouched
 from grainscope.model.orientation import as_stored
 from grainscope.photo import Photo
@@ -60,7 +62,7 @@ def test_depth_and_greyness_do_not_matter():
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: shot(1, 9).resized(0.6).pixels, "resized"),
+        (lambda: shot(2, 9).resized(0.6).pixels, "resized"),
         (lambda: shot(1, 9).resized(1.3).pixels, "resized"),
         (lambda: shot(2, 9).pixels[:300, :300], "no crop lines up"),
         (lambda: np.tile(shot(1, 9).pixels[:100], (1, 2, 1)), "Neither fits"),
@@ -73,6 +75,27 @@ def test_what_cannot_be_compared_is_never_no_match(make, cause):
     found = matched(make())
     assert (found.matched, found.pce) == (None, None)
     assert cause in found.reason
+
+
+@pytest.mark.parametrize("turn", [1, 2, 6])
+def test_a_shrunk_copy_matches_and_gives_its_scale(turn):
+    found = matched(as_stored(shot(1, 9).resized(0.63).pixels, turn))
+    assert (found.matched, found.turn, found.scale) == (True, turn, pytest.approx(0.63, abs=0.002))
+    assert "resized to 63%" in found.reason
+
+
+def test_a_strangers_copy_is_no_match_at_the_sizes_that_were_measured():
+    fingerprint = Fingerprint(np.random.default_rng(0).normal(size=(768, 1024)).astype(np.float16), ())
+    found = match(shot(2, 9).resized(800 / 512).photo(90), fingerprint)
+    assert (found.matched, found.threshold, found.scale) == (False, RESIZED_THRESHOLD, 800 / 1024)
+
+
+def test_a_fingerprint_that_repeats_itself_names_the_model_only():
+    pattern = fingerprint_of(1).pattern
+    shared = np.tile(np.random.default_rng(0).normal(0, pattern.std(dtype=np.float32) / 3, (96, 128)), (4, 4))
+    found = match(shot(1, 9).photo(), Fingerprint((pattern + shared).astype(np.float16), ()))
+    assert (found.matched, found.model_only, matched(shot(1, 9).pixels).model_only) == (True, True, False)
+    assert "shows the model, not the device" in found.reason
 
 
 def test_a_reference_is_said_to_prove_nothing():
@@ -100,4 +123,5 @@ def test_pce_of_white_noise_is_the_squared_correlation_times_the_pixels():
     mixed = other + 0.1 * one
     expected = np.corrcoef(one.ravel(), mixed.ravel())[0, 1] ** 2 * one.size
     assert Correlator(one).peak(mixed).pce == pytest.approx(expected, rel=0.05)
+    assert Products.of(one, mixed).pce() == pytest.approx(expected, rel=0.15)
     assert Correlator(one).peak(-mixed).pce == pytest.approx(-expected, rel=0.05)

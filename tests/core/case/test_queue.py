@@ -16,7 +16,7 @@ def four(tmp_path, monkeypatch):
     """A case of four photos, whose analysis reports progress once and finds nothing."""
     with new_case(tmp_path, [f"{number}.png" for number in range(4)]) as case:
 
-        def analyze(photo, settings, progress):
+        def analyze(photo, settings, progress, references):
             progress(0.5)
             return scripted_analysis(case, case.exhibits.with_hash(photo.sha256)[0].id, settings=settings)
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from grainscope.analysis import DEFAULTS
 from grainscope.decision.calibration import FINDING_RATE, LEAD_RATE, shipped
 from grainscope.decision.terms import MEANINGS, TERMS
 from grainscope.evaluation.studies.calibration import behaviour
 from grainscope.evaluation.studies.calibration.fitting import knots_of
 from grainscope.evaluation.studies.calibration.thresholds import reference_of
 from grainscope.model.condition import Condition
+from grainscope.model.settings import ZERO_SHOT
 from grainscope.runtime.shipped import shipped_table
 
 REBUILD = "Run the study `calibration`: see docs/accuracy.md."
@@ -24,7 +24,7 @@ def test_todays_detectors_behave_as_those_that_were_calibrated():
     assert changes(shipped()) == [], REBUILD
 
 
-@pytest.mark.parametrize("name", DEFAULTS.detectors)
+@pytest.mark.parametrize("name", ZERO_SHOT)
 def test_a_change_of_one_in_any_tests_scores_is_noticed(name):
     models = {
         kind: replace(model, intercept=model.intercept + kind.startswith(name))

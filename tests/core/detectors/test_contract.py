@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grainscope.analysis import DEFAULTS, Outcome, Settings, analyze, measure
+from grainscope.analysis import Outcome, Settings, analyze, measure
 from grainscope.decision.terms import TERMS
 from grainscope.errors import Cancelled
 from grainscope.evaluation.generated import generate, untouched
+from grainscope.model.settings import ZERO_SHOT
 from grainscope.photo import Photo
 from grainscope.registry import NAMES, detector
 from grainscope.results.storage import to_json
@@ -40,7 +41,7 @@ def test_its_result_is_well_formed(name, scene):
     assert json.dumps(to_json(analysis), allow_nan=False)
 
 
-@pytest.mark.parametrize("name", DEFAULTS.detectors)
+@pytest.mark.parametrize("name", ZERO_SHOT)
 def test_its_finding_is_well_formed(name):
     analysis = run(known_edit(name).photo(), name)
     result = analysis.detectors[name]
@@ -54,7 +55,7 @@ def test_its_finding_is_well_formed(name):
         assert finding.layer in {layer.spec.key for layer in result.layers}
 
 
-@pytest.mark.parametrize("name", DEFAULTS.detectors)
+@pytest.mark.parametrize("name", ZERO_SHOT)
 def test_it_only_measures_and_gives_every_statistic_that_is_scored(name):
     result = measure(detector(name), known_edit(name).photo())
     assert result.candidates

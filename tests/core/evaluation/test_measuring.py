@@ -1,7 +1,7 @@
-from grainscope.analysis import DEFAULTS
 from grainscope.decision.error_rates import ALL, Tally
 from grainscope.evaluation.measuring import Measurement, Observation
 from grainscope.model.condition import Condition
+from grainscope.model.settings import ZERO_SHOT
 
 
 def seen(source, edited, fired, condition=Condition.RESAVED):
@@ -25,7 +25,7 @@ def test_a_source_counts_once_in_each_condition():
 
 
 def test_only_the_first_forgery_of_a_source_counts():
-    missed, found = (dict.fromkeys((ALL, *DEFAULTS.detectors), fired) for fired in (False, True))
+    missed, found = (dict.fromkeys((ALL, *ZERO_SHOT), fired) for fired in (False, True))
     table = rates(seen("a", True, missed), seen("a", True, found), seen("b", True, found))
     assert table[Condition.RESAVED, ALL][1] == Tally(1, 2)
 

@@ -52,7 +52,7 @@ def text(tmp_path_factory):
 def test_a_match_has_its_summary_rate_method_and_glossary(text):
     for words in (
         "matches the fingerprint of the camera",
-        "covers other models only",
+        "a second device of the same model can match falsely",
         "Peak-to-correlation energy",
         "Goljan",
     ):

@@ -10,6 +10,7 @@ from grainscope.camera import CAVEAT
 from grainscope.errors import SettingsError
 from grainscope.runtime.text import counted
 from grainscope.runtime.work import part
+from grainscope_app.cli.camera import match_fields
 from grainscope_app.cli.case.arguments import As, Folder, OneExhibit, chosen, the_one, worked_on
 from grainscope_app.cli.terminal import complain, note, progress_bar, say
 
@@ -52,6 +53,37 @@ def enrol(
     if words := advice(len(stored.references)):
         note(words)
     raise typer.Exit(1 if left_out or problems else 0)
+
+
+@app.command("list")
+def list_cameras(folder: Folder, as_json: AsJson = False) -> None:
+    """Show each camera with its photos, the copies that match it, and the files that do not fit."""
+    from grainscope.case import Case
+    from grainscope.case.cameras.overview import camera_overviews
+
+    with Case.open(folder, read_only=True) as case:
+        cameras = camera_overviews(case, case.triage())
+    rows = [
+        {
+            "name": each.name,
+            "model": each.model,
+            "dates": each.span,
+            "photos": [row.label for row in each.photos],
+            "copies": [row.label for row, _ in each.copies],
+            "misfits": [{"label": row.label, "statement": words} for row, _, words in each.misfits],
+        }
+        for each in cameras
+    ]
+    if as_json:
+        print(json.dumps(rows, indent=2))
+        return
+    for each in cameras:
+        say(f"{each.name}: {'; '.join(filter(None, (each.model, each.counts, each.span)))}")
+        for row, match in each.copies:
+            say(f"  {row.label} ({row.name}): {match.reason}")
+        for row, _, words in each.misfits:
+            say(f"  {row.label} ({row.name}): {words}")
+    note(CAVEAT if cameras else "The case has no camera yet. `case run` sorts its originals into cameras.")
 
 
 @app.command("import")
@@ -99,7 +131,8 @@ def match(
     if as_json:
         rows = [
             {"label": exhibit.label, "name": exhibit.name, "outcome": result.words.replace(" ", "_")}
-            | {"reason": result.reason, "pce": result.pce and round(result.pce, 1), "match": result.matched}
+            | {"reason": result.reason}
+            | match_fields(result)
             for exhibit, result in found
         ]
         print(json.dumps(rows, indent=2))

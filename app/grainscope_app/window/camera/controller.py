@@ -1,4 +1,4 @@
-"""What the pages of the camera dialog share: the case, the chosen camera, and one job at a time."""
+"""What the parts of the Cameras page share: the case, the chosen camera, and one job at a time."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -22,7 +22,7 @@ class CameraController(QObject):
         self.case = case
         self.camera = next(iter(case.cameras.names()), "")
         self.exhibits = case.cameras.candidates()
-        """Their titles by id, as they were when the dialog opened."""
+        """Their titles by id, as they were when last read."""
         self.activity = ""
         self.problem = ""
         self.worker = Worker(self)

@@ -34,8 +34,11 @@ class ControlsPage(QWidget):
 
     def refresh(self) -> None:
         controller = self._controller
-        if self._exhibits and not self.exhibit.count():  # Filled only when shown: a case may have thousands.
+        self._exhibits = list(controller.exhibits)
+        if len(self._exhibits) != self.exhibit.count():  # Filled only when shown: a case may have thousands.
             with QSignalBlocker(self.exhibit):
+                self._first = self.exhibit.currentIndex() if self.exhibit.count() else self._first
+                self.exhibit.clear()
                 self.exhibit.addItems([visible(title) for title in controller.exhibits.values()])
                 self.exhibit.setCurrentIndex(self._first)
         chosen = self._chosen()

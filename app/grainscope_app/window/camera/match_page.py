@@ -36,6 +36,7 @@ class MatchPage(QWidget):
         case, fingerprint = self._controller.case, self._controller.fingerprint
         self._results = case.cameras.matches_with(fingerprint) if fingerprint else {}
         titles, first_time = self._controller.exhibits.items(), not self.table.rows
+        self._exhibits = list(self._controller.exhibits)
         self.table.show_rows([(title, *_cells(self._results.get(each))) for each, title in titles])
         if first_time:
             self.table.selectRow(self._first)

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from grainscope.camera.fingerprint import SUFFIX, advice
-from grainscope.case import Exhibit, Intake, StoredFingerprint, add_files, readable_time
+from grainscope.case import Exhibit, Intake, StoredFingerprint, add_files
 from grainscope.case.cameras import fingerprints
 from grainscope.runtime.text import counted
 from grainscope_app.window.camera.controller import CameraController
@@ -38,12 +38,15 @@ class ReferencesPage(QWidget):
     def refresh(self) -> None:
         controller, fingerprint = self._controller, self._controller.fingerprint
         references = controller.case.exhibits.references(controller.camera) if controller.camera else []
+        if fingerprint and fingerprint.sorted_from:
+            references = controller.case.exhibits.with_ids(fingerprint.references)
         left_out = fingerprints.left_out(controller.case, fingerprint) if fingerprint else {}
         self.table.show_rows([self._row(each, fingerprint, left_out.get(each.label, "")) for each in references])
         self.state.setText(_state(controller.camera, fingerprint))
+        by_hand = controller.can_write and not (fingerprint and fingerprint.sorted_from)
         for adding in (self.add_photos, self.add_folder):
-            adding.setEnabled(controller.can_write and bool(controller.camera))
-        self.enrol.setEnabled(controller.can_write and bool(references))
+            adding.setEnabled(by_hand and bool(controller.camera))
+        self.enrol.setEnabled(by_hand and bool(references))
         self.export.setEnabled(fingerprint is not None and not controller.worker.busy)
 
     def _row(self, reference: Exhibit, fingerprint: StoredFingerprint | None, reason: str) -> tuple[str, ...]:
@@ -98,9 +101,4 @@ def _state(camera: str, fingerprint: StoredFingerprint | None) -> str:
         return "Start with New camera, or import a fingerprint. Grouping needs neither."
     if fingerprint is None:
         return "This camera has no fingerprint yet. Bright, smooth photos, such as of a cloudy sky, make the best one."
-    facts = fingerprint.facts
-    origin = f"imported from {facts['imported_from']}" if "imported_from" in facts else "made"
-    return (
-        f"Fingerprint of {facts['size']} pixels from {counted(facts['photos'], 'photo')}, {origin} on "
-        f"{readable_time(fingerprint.time)}. {advice(facts['photos'])}"
-    )
+    return f"Fingerprint: {fingerprint.origin}. {advice(fingerprint.facts['photos']) * (not fingerprint.sorted_from)}"

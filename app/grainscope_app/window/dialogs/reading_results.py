@@ -59,8 +59,8 @@ PAGES = {
             "findings. The File tab has the details."
         ),
         "Which camera took it?": (
-            "A camera's sensor leaves a pattern of its own. Make its fingerprint from reference photos under Case, "
-            "Cameras and fingerprints, and compare the exhibits with it. “No match” does not exclude the camera: "
+            "A camera's sensor leaves a pattern of its own. The case's originals are sorted by it, and every photo is "
+            "tried against those cameras: see the Cameras page. “No match” does not exclude the camera: "
             "resizing, stabilisation and compression can all hide the pattern."
         ),
     },

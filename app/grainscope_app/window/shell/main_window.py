@@ -12,7 +12,6 @@ from grainscope.case import Review, Role
 from grainscope.detectors.contract import Detector
 from grainscope.runtime.text import counted, visible
 from grainscope_app.window import evidence
-from grainscope_app.window.camera.dialog import CameraDialog
 from grainscope_app.window.controllers.batch import Batch
 from grainscope_app.window.controllers.case_files import CaseFiles
 from grainscope_app.window.controllers.exporting import Exporter
@@ -107,7 +106,6 @@ class MainWindow(QMainWindow):
             "details": lambda: evidence.edit_details(self, session.case),
             "intake": lambda: evidence.show_intake(self, session.case, workspace.selected()[0]),
             "left-out": lambda: show_left_out(self, session.case, None if self.batch.busy else self.batch.take_in),
-            "camera": self._show_cameras,
             "log": lambda: evidence.show_log(self, session.case),
             "verify": lambda: evidence.verify_case(self, session.case),
             "pack": lambda: evidence.pack_case(self, session.case),
@@ -182,11 +180,6 @@ class MainWindow(QMainWindow):
 
         explanation = "Separate tags with commas. To remove one, edit it under Examine, Notes."
         TextDialog(self, f"Tag {counted(len(selected), 'exhibit')}", explanation, "Add", "Tags", add).open()
-
-    def _show_cameras(self) -> None:
-        dialog = CameraDialog(self.session.case, self.session.exhibit, self)
-        dialog.layer_ready.connect(self.workspace.examine.show_layer)
-        dialog.show()
 
     def _close_dialogs(self) -> None:
         """One that stayed would act on a case that is closed."""

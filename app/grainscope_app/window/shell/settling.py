@@ -24,6 +24,7 @@ _COMMANDS = {
     "corrected": ("new-run",),
     "comparison_judgement": ("compare",),
     "camera_match": ("camera",),
+    "camera_attribution": ("camera",),
 }
 """By the key of what is open, or the kind of record that awaits review: the first that is on offer settles it."""
 

@@ -1,4 +1,4 @@
-"""The four pages of an open case, and the bar that switches between them."""
+"""The pages of an open case, and the bar that switches between them."""
 
 from functools import partial
 
@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from grainscope.case import Case
 from grainscope.model.outcome import Outcome
+from grainscope_app.window.camera.page import CamerasPage
 from grainscope_app.window.controllers.batch import Batch
 from grainscope_app.window.controllers.notebook import Notebook
 from grainscope_app.window.controllers.session import Session
@@ -20,7 +21,7 @@ from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.triage.page import TriagePage
 from grainscope_app.window.widgets.parts import STRETCH, ElidedLabel, action_button, button, column, frame, row
 
-PAGES = ("triage", "examine", "compare", "report")
+PAGES = ("triage", "examine", "compare", "report", "camera")
 ZOOM_STEPS = [2.0**power for power in range(-9, 9)]
 _TOOLS = {"add-photos": "Add files", "add-folder": "Add folder", "new-run": "New run"}
 
@@ -38,11 +39,14 @@ class Workspace(QWidget):
         self.compare = ComparePage(session, self.exhibits, notebook, actions)
         self.report = ReportView()
         self.report.followed.connect(partial(settle, self, session, actions))
+        self.cameras = CamerasPage(session, self.exhibits)
+        self.cameras.layer_ready.connect(self.examine.show_layer)
+        self.cameras.examine_wanted.connect(partial(self.show_page, "examine"))
         self._reported: Case | None = None
         self.pages, self._tabs = QStackedWidget(), QTabBar(expanding=False)
         self._tabs.setObjectName("pages")
         self._tabs.setAccessibleName("Pages")
-        for key, page in zip(PAGES, (self.triage, self.examine, self.compare, self.report), strict=True):
+        for key, page in zip(PAGES, (self.triage, self.examine, self.compare, self.report, self.cameras), strict=True):
             self.pages.addWidget(page)
             self._tabs.setTabToolTip(self._tabs.addTab(COMMANDS[key].text), actions[key].toolTip())
         self._tabs.currentChanged.connect(self._turn_to)
@@ -144,7 +148,7 @@ class Workspace(QWidget):
         self._actions[key].setChecked(True)
         if key == "compare":
             self.compare.begin(selected)
-        elif key != "report":
+        elif key in ("triage", "examine"):
             (self.triage if key == "triage" else self.examine.strip.list).setFocus()
         self.changed.emit()
 

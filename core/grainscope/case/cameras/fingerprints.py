@@ -74,7 +74,7 @@ def match(case: Case, stored: StoredFingerprint, exhibits: Sequence[int], progre
     case.ledger.require_writable()
     done = {exhibit for exhibit, each in case.cameras.matches_with(stored).items() if not each.corrected}
     waiting = [each for each in exhibits if each not in done]
-    fingerprint = _fingerprint(case, stored.key)
+    fingerprint = fingerprint_with_key(case, stored.key)
     for index, exhibit in enumerate(waiting):
         found = _matched(case, exhibit, fingerprint, part(progress, index / len(waiting), (index + 1) / len(waiting)))
         facts = {"fingerprint": stored.key, "match": found.to_json(), "layer": None}
@@ -90,24 +90,28 @@ def match(case: Case, stored: StoredFingerprint, exhibits: Sequence[int], progre
 def replay_enrolment(case: Case, record: Record, progress: Progress) -> Iterator[str]:
     from grainscope.camera import enrolment
 
-    then = _fingerprint(case, record.key)
+    then = fingerprint_with_key(case, record.key)
     now = enrolment.enrol(sources(case, record.facts["offered"]), progress).fingerprint
     if [each.sha256 for each in then.references] != [each.sha256 for each in now.references]:
         yield f"Other references are used: {len(now.references)} now, and {len(then.references)} then."
-    elif then.pattern.shape != now.pattern.shape or _differs(then.pattern, now.pattern):
+    elif then.pattern.shape != now.pattern.shape or patterns_differ(then.pattern, now.pattern):
         yield "The references give another fingerprint."
 
 
 def replay_match(case: Case, record: Record, progress: Progress) -> Iterator[str]:
     then = Match.from_json(record.facts["match"])
-    now = _matched(case, record.exhibit or 0, _fingerprint(case, record.facts["fingerprint"]), progress)
+    now = _matched(case, record.exhibit or 0, fingerprint_with_key(case, record.facts["fingerprint"]), progress)
+    yield from match_differences(then, now)
+    kept = case.cameras.layer(next(each for each in case.cameras.matches(record.exhibit) if each.id == record.id))
+    if not _same_map(kept, now.layer):
+        yield "The map of where the fingerprint is missing differs."
+
+
+def match_differences(then: Match, now: Match) -> Iterator[str]:
     if (then.cause, then.turn, then.corner) != (now.cause, now.turn, now.corner):
         yield f"It was: {then.reason} It is now: {now.reason}"
     elif abs((then.best_pce or 0) - (now.best_pce or 0)) > TOLERANCE * max(abs(then.best_pce or 0), 10):
         yield f"The PCE was {then.best_pce:,.1f}, and is now {now.best_pce:,.1f}."
-    kept = case.cameras.layer(next(each for each in case.cameras.matches(record.exhibit) if each.id == record.id))
-    if not _same_map(kept, now.layer):
-        yield "The map of where the fingerprint is missing differs."
 
 
 def sources(case: Case, exhibits: Sequence[int]) -> list[Source]:
@@ -125,7 +129,7 @@ def _photo(case: Case, exhibit: int) -> Photo:
     return case.exhibits.photo(exhibit)
 
 
-def _fingerprint(case: Case, key: str) -> Fingerprint:
+def fingerprint_with_key(case: Case, key: str) -> Fingerprint:
     if stored := next((each for each in case.cameras.fingerprints() if each.key == key), None):
         return Fingerprint.from_bytes(case.cameras.fingerprint_data(stored))
     raise CaseError("The case has no such fingerprint.")
@@ -141,7 +145,7 @@ def _matched(case: Case, exhibit: int, fingerprint: Fingerprint, progress: Progr
         return Match(Cause.UNREADABLE)
 
 
-def _differs(then: np.typing.NDArray[np.float16], now: np.typing.NDArray[np.float16]) -> bool:
+def patterns_differ(then: np.typing.NDArray[np.float16], now: np.typing.NDArray[np.number]) -> bool:
     signal = then.astype(np.float32)
     return bool(np.linalg.norm(signal - now) > TOLERANCE * np.linalg.norm(signal))
 

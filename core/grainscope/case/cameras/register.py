@@ -13,7 +13,7 @@ from grainscope.case.exhibits.register import Exhibits
 from grainscope.case.storage.database import Row
 from grainscope.case.storage.format_1 import WordedResult, worded_results
 from grainscope.case.storage.kinds import RecordKind, declare
-from grainscope.case.storage.ledger import Ledger, from_json
+from grainscope.case.storage.ledger import Ledger, from_json, readable_time
 from grainscope.case.storage.records import Record, record_of
 from grainscope.decision.corrections import CORRECTED
 from grainscope.model.blockmap import BlockMap
@@ -31,8 +31,19 @@ def _replay_match(case: "Case", record: Record, progress: Progress) -> Iterator[
     return replay_match(case, record, progress)
 
 
+def _replay_attribution(case: "Case", record: Record, progress: Progress) -> Iterator[str]:
+    from grainscope.case.cameras.own_cameras import replay_attribution
+
+    return replay_attribution(case, record, progress)
+
+
 FINGERPRINT = declare("fingerprint", RecordKind("a fingerprint"))
 MATCH = declare("camera_match", RecordKind("a camera match", replay=_replay_match, disputable=True))
+ATTRIBUTION = declare(
+    "camera_attribution",
+    RecordKind("an attribution to a camera", replay=_replay_attribution, disputable=True, automatic=True),
+)
+"""The closest of the case's own cameras, as a run found it. It has the facts of a match, and no map."""
 LAYER_FILE = "missing.npz"
 
 
@@ -46,6 +57,19 @@ class StoredFingerprint:
     file: str
     time: str
     who: str
+
+    @property
+    def sorted_from(self) -> str:
+        """The camera that its references name, if the case found them itself; else empty."""
+        return str(self.facts.get("sorted_from", ""))
+
+    @property
+    def origin(self) -> str:
+        """Its size, what it was made from, and when."""
+        about = self.facts
+        made = f"imported from {about['imported_from']}" if "imported_from" in about else "made"
+        photos = counted(about["photos"], "reference photo") + " that the case found itself" * bool(self.sorted_from)
+        return f"{about['size']} pixels, from {photos}; {made} on {readable_time(self.time)}"
 
 
 @dataclass(frozen=True)
@@ -66,6 +90,9 @@ class StoredMatch:
     file: str | None
     key: str = ""
     """Of its record; empty for one of format 1."""
+    kind: str = MATCH
+    scale: float = 1.0
+    model_only: bool = False
 
     @property
     def words(self) -> str:
@@ -79,7 +106,8 @@ def matches_in(ledger: Ledger, exhibits: int | Sequence[int] | None = None) -> l
         for each in worded_results(ledger, exhibits)
         if each.kind == "match" and "result" in each.facts
     ]
-    return sorted([*found, *map(_match, ledger.in_force(MATCH, exhibits))], key=lambda each: each.id)
+    found += [_match(row) for kind in (MATCH, ATTRIBUTION) for row in ledger.in_force(kind, exhibits)]
+    return sorted(found, key=lambda each: each.id)
 
 
 def standing_matches(ledger: Ledger, exhibits: Sequence[int] | None = None) -> dict[int, dict[str, StoredMatch]]:
@@ -133,6 +161,10 @@ class Cameras:
     def matches(self, exhibit: int | None = None) -> list[StoredMatch]:
         return matches_in(self._ledger, exhibit)
 
+    def attributions(self) -> dict[int, StoredMatch]:
+        """For each photo that was tried against the cameras that the case was sorted into, the closest."""
+        return {row["exhibit"]: _match(row) for row in self._ledger.in_force(ATTRIBUTION)}
+
     def matches_with(self, fingerprint: StoredFingerprint) -> dict[int, StoredMatch]:
         """The latest of each exhibit."""
         return {each.exhibit: each for each in self.matches() if each.fingerprint == fingerprint.key}
@@ -170,8 +202,9 @@ def _match(row: Row) -> StoredMatch:
     record = record_of(row)
     facts, found = record.facts, Match.from_json(record.facts["match"])
     result = found.matched, found.pce, found.reason
-    layer = facts["layer"], record.files.get(LAYER_FILE)
-    return StoredMatch(record.id, row["exhibit"], facts["fingerprint"], *result, record.time, False, *layer, record.key)
+    layer = facts.get("layer"), record.files.get(LAYER_FILE)
+    about = record.key, record.kind, found.scale, found.model_only
+    return StoredMatch(record.id, row["exhibit"], facts["fingerprint"], *result, record.time, False, *layer, *about)
 
 
 def _older_match(kept: WordedResult) -> StoredMatch:

@@ -9,14 +9,16 @@ from numpy.typing import NDArray
 
 from grainscope.analysis import Analysis, analyze
 from grainscope.batch import for_each_photo
+from grainscope.case.cameras.own_cameras import OwnCameras, as_they_were
 from grainscope.case.case import Case
 from grainscope.case.runs.register import Run
 from grainscope.case.storage.kinds import KINDS, ReplayCheck, kind_named
 from grainscope.case.storage.records import Record
+from grainscope.detectors.sensor.contract import References
 from grainscope.errors import GrainscopeError
 from grainscope.model.outcome import Outcome, overall
 from grainscope.model.result import Result
-from grainscope.model.settings import Settings
+from grainscope.model.settings import SENSOR, Settings
 from grainscope.photo import UnreadablePhoto
 from grainscope.runtime.text import capitalised, counted
 from grainscope.runtime.version import __version__, versions
@@ -80,9 +82,9 @@ def replay(case: Case, progress: Progress = unwatched, jobs: int | None = None) 
     ]
     steps = max(1, len(runs) + len(records))
     watch = of_many(progress, steps)
-    on_disk = case.ledger.database.on_disk
+    on_disk, cameras = case.ledger.database.on_disk, OwnCameras(case)
     photos = [case.exhibits.path(run.exhibit) if on_disk else _pixels(case, run) for run in runs]
-    done = dict(for_each_photo(photos, lambda index, each: _replay(case, runs[index], each), jobs, watch))
+    done = dict(for_each_photo(photos, lambda index, each: _replay(case, runs[index], cameras, each), jobs, watch))
     return [done[index] for index in range(len(runs))] + [
         _replay_record(case, record, check, part(progress, index / steps, (index + 1) / steps))
         for index, (record, check) in enumerate(records, len(runs))
@@ -133,11 +135,12 @@ def _pixels(case: Case, run: Run) -> int:
     return described.width * described.height if described else 0
 
 
-def _replay(case: Case, run: Run, progress: Progress) -> Replayed:
+def _replay(case: Case, run: Run, cameras: OwnCameras, progress: Progress) -> Replayed:
     title = case.runs.title(run)
     try:
         stored = case.runs.analysis(run)
-        fresh = _analyse(case, run, run.settings, progress)
+        references = as_they_were(cameras, stored.detectors[SENSOR].measurements if SENSOR in stored.detectors else {})
+        fresh = _analyse(case, run, run.settings, references, progress)
         if _failures(stored) <= _failures(fresh):
             return compare(title, stored, fresh)
         # It failed for a passing reason, such as a lack of memory. Only what it did give can be reproduced.
@@ -145,7 +148,7 @@ def _replay(case: Case, run: Run, progress: Progress) -> Replayed:
         worked = {name: each for name, each in stored.detectors.items() if each.outcome is not Outcome.FAILED}
         if not worked:
             return Replayed(title, (), remark=f"It failed when it was made. {remark}", no_result=True)
-        fresh = _analyse(case, run, replace(run.settings, detectors=tuple(worked)), part(progress, 1, 1))
+        fresh = _analyse(case, run, replace(run.settings, detectors=tuple(worked)), references, part(progress, 1, 1))
         condition = fresh.condition if stored.outcome is Outcome.FAILED else stored.condition
         outcome = overall(each.outcome for each in worked.values())
         replayed = compare(title, replace(stored, outcome=outcome, detectors=worked, condition=condition), fresh)
@@ -157,9 +160,9 @@ def _replay(case: Case, run: Run, progress: Progress) -> Replayed:
         progress(1)
 
 
-def _analyse(case: Case, run: Run, settings: Settings, progress: Progress) -> Analysis:
+def _analyse(case: Case, run: Run, settings: Settings, references: References, progress: Progress) -> Analysis:
     try:
-        return analyze(case.exhibits.photo(run.exhibit), settings, progress)
+        return analyze(case.exhibits.photo(run.exhibit), settings, progress, references)
     except UnreadablePhoto as error:
         return Analysis(Outcome.FAILED, str(error), settings, versions())
     except MemoryError as error:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from grainscope.analysis import DEFAULTS, Analysis, analyze, check
 from grainscope.batch import BatchProgress
+from grainscope.case.cameras.own_cameras import OwnCameras, attribute
 from grainscope.case.case import Case
 from grainscope.case.errors import Altered
 from grainscope.case.exhibits.descriptions import is_passing
@@ -14,12 +15,12 @@ from grainscope.case.exhibits.register import IS_A_VIDEO
 from grainscope.case.runs.register import Run, RunStatus
 from grainscope.errors import Cancelled
 from grainscope.model.outcome import Outcome
-from grainscope.model.settings import Settings
+from grainscope.model.settings import SENSOR, Settings
 from grainscope.photo import UnreadablePhoto, claimed_pixels
 from grainscope.runtime.memory import ANALYSIS_BYTES_A_PIXEL, MemoryScheduler
 from grainscope.runtime.pools import started_pool
 from grainscope.runtime.version import versions
-from grainscope.runtime.work import Progress
+from grainscope.runtime.work import Progress, part
 
 
 @dataclass(eq=False)
@@ -99,11 +100,12 @@ class RunQueue:
     ) -> list[Run]:
         """Run until the queue is empty. `progress` is told an exhibit's id and share; both are called on workers."""
         scheduler = MemoryScheduler(jobs)
+        cameras = OwnCameras(self._case)
         futures: list[Future[Run]] = []
 
         def do(job: _Job) -> Run:
             try:
-                run = self._run(job, self._watcher(job, progress))
+                run = self._run(job, cameras, self._watcher(job, progress))
                 if finished:
                     finished(run)
                 return run
@@ -159,7 +161,7 @@ class RunQueue:
 
         return watch
 
-    def _run(self, job: _Job, progress: Progress) -> Run:
+    def _run(self, job: _Job, cameras: OwnCameras, progress: Progress) -> Run:
         check(job.settings)
         exhibits, runs = self._case.exhibits, self._case.runs
         start = runs.begin(job.exhibit, job.settings, versions(), job.alone)
@@ -168,7 +170,9 @@ class RunQueue:
             if exhibits.is_video(job.exhibit):
                 return self._pass_video(job.exhibit, start)
             photo = exhibits.photo(job.exhibit)
-            analysis = analyze(photo, job.settings, progress)
+            if SENSOR in job.settings.detectors:
+                cameras.sort(photo.shape, part(progress, 0, 0.5))
+            analysis = analyze(photo, job.settings, progress, cameras)
         except Cancelled:
             return runs.end(start, RunStatus.CANCELLED, "The analysis was cancelled.")
         except UnreadablePhoto as error:
@@ -182,6 +186,8 @@ class RunQueue:
         except Exception as error:  # One photo, out of memory for instance, must not end a night's batch.
             return runs.end(start, RunStatus.STOPPED, f"The analysis broke ({type(error).__name__}: {error}).")
         exhibits.describe(job.exhibit, photo)
+        if SENSOR in analysis.detectors:
+            attribute(self._case, job.exhibit, analysis.detectors[SENSOR].measurements)
         return runs.finish(start, analysis)
 
     def _pass_video(self, exhibit: int, start: int) -> Run:

@@ -1,35 +1,41 @@
 """How often fingerprints match, and photos group, wrongly.
 
-A device is another's if its photos come from another source. Nothing is fitted: the threshold is the customary one.
+A device is another's if its photos come from another source. The threshold for a photo at full size is the customary
+one. That for resized copies follows from chance, and is checked here on other devices' copies.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import combinations, groupby, zip_longest
+from itertools import combinations, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 
 from grainscope.camera import METHOD
-from grainscope.camera.enrolment import enrol
 from grainscope.camera.grouping import group_photos
-from grainscope.camera.matching import fitting_turns, search
-from grainscope.camera.noise import Plane, extract_noise
-from grainscope.camera.results import THRESHOLD
+from grainscope.camera.matching import Pattern
+from grainscope.camera.noise import Noise, extract_noise, obstacle
+from grainscope.camera.results import Match, fitting_turns
+from grainscope.camera.sorting import Camera, sort_files
 from grainscope.camera.sources import Source
-from grainscope.errors import GrainscopeError
+from grainscope.evaluation.generated import untouched
 from grainscope.evaluation.studies.collection import Collection, Listed
 from grainscope.evaluation.studies.contract import Report, tally
-from grainscope.photo import claimed_pixels, read_photo
+from grainscope.evaluation.studies.sensor import devices
+from grainscope.photo import Photo, claimed_pixels, read_photo
 from grainscope.photo.metadata.record import Metadata
-from grainscope.runtime.work import Progress
+from grainscope.runtime.work import Progress, part
 
-SIZES = {"640 x 480": (480, 640), "1600 x 1200": (1200, 1600), "full size": None}
-REFERENCES, HELD_OUT, PHONES_OF_A_SOURCE = 12, 5, 5
+CROP = 480, 640
+SENT = ((1600, 78), (1280, 87), (1600, 70), (800, 80))
+"""The long sides and JPEG qualities of the resized copies, taken in turn: about what messengers make."""
+HELD_OUT, LEAST_LEFT = 4, 8
+SEARCHED_EVERY = 4
+"""Of the other devices' photos, so many give one crop to search for: that takes far longer than the rest."""
 GROUPED_OF_A_SOURCE, GROUPED_AT_ONCE, FEWEST_SOURCES = 4, 64, 3
-MAX_PIXELS = 17_000_000
+MAX_PIXELS = 25_000_000
 
 
 class Shot(NamedTuple):
@@ -41,7 +47,8 @@ class Shot(NamedTuple):
 
 class Device(NamedTuple):
     shot: Shot
-    pattern: Plane
+    cameras: list[Camera]
+    """One for each lens and size that had enough photos."""
     held_out: list[Shot]
 
 
@@ -52,87 +59,87 @@ def shots(files: list[Listed]) -> list[Shot]:
     ]
 
 
-def devices(collection: Collection) -> Iterator[Device]:
-    def by_folder(name: str) -> Iterator[list[Shot]]:
-        return (shots(list(own)) for _, own in groupby(collection.files(name), lambda each: each.path.parent))
-
-    scenes = shots(collection.files("sensors/authentic"))
-    sets = [
-        (own, [each for each in scenes if own[0].path.parent.name in each.path.name])
-        for own in by_folder("sensors/reference")
-    ]
-    for every in by_folder("phone-sensors"):
-        usual = [each for each in every if each.pixels == Counter(one.pixels for one in every).most_common(1)[0][0]]
-        held_out = usual[1::3][:HELD_OUT]
-        sets.append(([each for each in usual if each not in held_out][:REFERENCES], held_out))
-    for references, held_out in sets:
-        with suppress(GrainscopeError):  # A device that cannot be enrolled has no fingerprint to be wrong with.
-            made = enrol([Source.of_file(each.path) for each in references])
-            yield Device(references[0], made.fingerprint.pattern.astype(np.float32), held_out)
+def enrolled(collection: Collection, progress: Progress) -> Iterator[Device]:
+    """Sorted as a case would, from all but a few photos of each phone."""
+    phones = [each for each in devices(collection).values() if len(each) >= HELD_OUT + LEAST_LEFT]
+    for number, every in enumerate(map(shots, phones)):
+        progress(number / len(phones))
+        held_out = every[1 :: len(every) // HELD_OUT][:HELD_OUT]
+        yield Device(every[0], sort_files([each.path for each in every if each not in held_out]), held_out)
 
 
-def middle(shape: tuple[int, ...], size: tuple[int, int] | None) -> tuple[slice, slice]:
-    """A window off the JPEG grid, lying as the whole does."""
-    if size is None:
-        return np.s_[:, :]
-    rows, columns = size if shape[0] <= shape[1] else size[::-1]
-    top, left = (shape[0] - rows) // 2 | 3, (shape[1] - columns) // 2 | 5
-    return np.s_[top : top + rows, left : left + columns]
+def sent(photo: Photo, number: int) -> Noise:
+    side, quality = SENT[number % len(SENT)]
+    scale = side / max(photo.shape)
+    pixels = cv2.resize(photo.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return extract_noise(untouched(pixels).photo(quality))
 
 
-def pce(evidence: Plane, device: Device, size: str) -> float:
-    return search(evidence, device.pattern[middle(device.pattern.shape, SIZES[size])])[1].pce
+def cropped(photo: Photo) -> Noise:
+    """From the middle, off the JPEG grid."""
+    top, left = (photo.shape[0] - CROP[0]) // 2 | 3, (photo.shape[1] - CROP[1]) // 2 | 5
+    return extract_noise(photo, np.s_[top : top + CROP[0], left : left + CROP[1]])
 
 
-def matches(values: list[float]) -> list[int]:
-    return tally(value > THRESHOLD for value in values)
+def whole_frames(noise: Noise, cameras: list[Camera]) -> list[Match]:
+    return [found for each in cameras if (found := each.pattern.as_whole_frame(noise))]
 
 
-def own_photos(enrolled: list[Device]) -> dict[str, Any]:
-    """Whole photos against each size of fingerprint, and crops of each size against the whole fingerprint."""
-    whole, crops = defaultdict(list), defaultdict(list)
-    for device in enrolled:
-        for shot in device.held_out:
+def own_photos(phones: list[Device]) -> dict[str, Any]:
+    """A photo for which its phone has no fingerprint, such as a zoomed one, counts as missed."""
+    found: dict[str, list[bool]] = defaultdict(list)
+    for phone in phones:
+        for number, shot in enumerate(phone.held_out):
             photo = read_photo(shot.path)
-            evidence = extract_noise(photo).evidence()
-            for name, size in SIZES.items():
-                whole[name].append(pce(evidence, device, name))
-                if size:
-                    crop = extract_noise(photo, middle(photo.shape, size)).evidence()
-                    crops[name].append(pce(crop, device, "full size"))
-    return {
-        "own_photos": {name: matches(values) for name, values in whole.items()},
-        "own_crops": {name: matches(values) for name, values in crops.items()},
-    }
+            noise = extract_noise(photo)
+            cameras = [each.without(each.places_of(photo), photo, noise) for each in phone.cameras]
+            matching = [each for each in cameras if any(one.matched for one in whole_frames(noise, [each]))]
+            found["own_photos"].append(bool(matching))
+            found["own_resized"].append(any(each.matched for each in whole_frames(sent(photo, number), cameras)))
+            found["own_crops"].append(any(each.pattern.as_crop(cropped(photo)).matched for each in matching))
+    return {name: tally(outcomes) for name, outcomes in found.items()}
 
 
-def other_photos(enrolled: list[Device], others: list[Shot]) -> dict[str, Any]:
-    """Each photo's noise is extracted once, and meets a fingerprint of each size; the devices take turns."""
-    found, highest = defaultdict(list), []
+def other_photos(phones: list[Device], others: list[Shot], progress: Progress) -> tuple[dict[str, Any], list[str]]:
+    """Each photo meets every other owner's fingerprint that it could be from, at full size and resized."""
+    matches: dict[str, list[list[Match]]] = defaultdict(list)
+    lines = []
     for number, shot in enumerate(others):
-        noise = extract_noise(read_photo(shot.path))
-        if noise.obstacle():
+        progress(number / len(others))
+        photo = read_photo(shot.path)
+        if min(photo.shape) <= CROP[1] + 8 or max(photo.shape) <= SENT[0][0]:
             continue
-        evidence = noise.evidence()
-        strangers = [each for each in enrolled if each.shot.source != shot.source and each.shot.model != shot.model]
-        own = []
-        for step, (name, size) in enumerate(SIZES.items()):
-            shapes = [each.pattern[middle(each.pattern.shape, size)].shape for each in strangers]
-            fitting = [
-                each for each, shape in zip(strangers, shapes, strict=True) if fitting_turns(evidence.shape, shape)
-            ]
-            # Artefacts that makers share line up in photos of one size, so those are the harder test.
-            alike = [each for each in fitting if size is None and each.pattern.size == evidence.size]
-            if pool := alike or fitting:
-                own.append(pce(evidence, pool[(number + step) % len(pool)], name))
-                found[name].append(own[-1])
-        highest += [max(own)] if own else []
-    return {
-        "other_photos": matches(highest),
-        "other_photos_by_size": {name: matches(values) for name, values in found.items()},
-        "other_models": len({shot.model for shot in others}),
-        "highest_other_pce": round(max(highest), 1),
-    }
+        strangers = [each for phone in phones if phone.shot.source != shot.source for each in phone.cameras]
+        alike = [each for each in strangers if each.pattern.values.size == photo.pixels[..., 0].size]
+        tried = {"resized": whole_frames(sent(_as_wide(photo), number), strangers)}
+        if alike and not obstacle(noise := extract_noise(photo)):
+            tried["photos"] = whole_frames(noise, alike)
+        searched = strangers[number // SEARCHED_EVERY % len(strangers)].pattern
+        if (
+            number % SEARCHED_EVERY == 0
+            and fitting_turns(CROP, searched.shape)
+            and not obstacle(crop := cropped(photo))
+        ):
+            tried["crops"] = [Pattern(searched.values).as_crop(crop)]
+        for name, found in tried.items():
+            matches[name] += [found] * bool(found)
+            lines += [f"{name}: {shot.path.name} matched. {each.reason}" for each in found if each.matched]
+    table: dict[str, Any] = {"other_models": len({shot.model for shot in others})}
+    for name, photos in matches.items():
+        table[f"other_{name}"] = tally(any(each.matched for each in found) for found in photos)
+        table[f"other_{name}_comparisons"] = sum(map(len, photos))
+        table[f"other_{name}_highest_pce"] = round(max(each.best_pce or 0 for found in photos for each in found), 1)
+    return table, lines
+
+
+def _as_wide(photo: Photo) -> Photo:
+    """A camera's photo is cut to a phone's proportions, or it could not be mistaken for one."""
+    short, long = sorted(photo.shape)
+    if min(abs(long / short - ratio) for ratio in (4 / 3, 16 / 9)) < 0.01:
+        return photo
+    pixels = photo.pixels if photo.shape[0] == short else np.rot90(photo.pixels)
+    unit = min(short // 3, long // 4)
+    return Photo(np.ascontiguousarray(pixels[: 3 * unit, : 4 * unit]))
 
 
 def grouping(others: list[Shot]) -> dict[str, Any]:
@@ -153,13 +160,11 @@ def grouping(others: list[Shot]) -> dict[str, Any]:
 
 
 def run(collection: Collection, progress: Progress) -> Report:
-    cameras = shots(collection.files("cameras", "more-cameras"))
-    phones = [each for each in shots(collection.files("phones")) if each.pixels <= MAX_PIXELS]
-    by_source = defaultdict(list)
-    for shot in phones:
-        by_source[shot.source].append(shot)
-    some_phones = [shot for each in by_source.values() for shot in each[:PHONES_OF_A_SOURCE]]
-    enrolled = list(devices(collection))
-    table = {"method": METHOD, "devices": len(enrolled)} | own_photos(enrolled) | grouping(phones + cameras)
-    progress(0.5)
-    return Report({"camera_rates": table | other_photos(enrolled, cameras + some_phones)})
+    others = [
+        each for each in shots(collection.files("cameras", "more-cameras", "phones")) if each.pixels <= MAX_PIXELS
+    ]
+    phones = list(enrolled(collection, part(progress, 0, 0.3)))
+    cameras = [each for phone in phones for each in phone.cameras]
+    table = {"method": METHOD, "devices": len(phones), "model_only": tally(each.pattern.repeats for each in cameras)}
+    strangers, lines = other_photos(phones, others, part(progress, 0.4, 0.9))
+    return Report({"camera_rates": table | own_photos(phones) | strangers | grouping(others)}, lines)

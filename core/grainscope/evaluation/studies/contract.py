@@ -16,6 +16,7 @@ STUDIES = {
     "generator": "generator",
     "watermarks": "watermarks",
     "camera": "camera",
+    "sensor": "sensor",
     "signatures": "signatures",
     "origins": "origins",
     "versions": "versions",

@@ -1,25 +1,27 @@
 """Matches with cameras' fingerprints, groups by likely sensor, and reference photos as controls."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 from itertools import groupby
 
 from grainscope.camera import CAVEAT, controls
 from grainscope.camera.rates import camera_rates
-from grainscope.camera.results import THRESHOLD, match_words
+from grainscope.camera.results import RESIZED_THRESHOLD, THRESHOLD, match_words
 from grainscope.case import StoredFingerprint, readable_time
 from grainscope.case.cameras import groups
 from grainscope.case.cameras.controls import FIRING_HEADINGS, TRAIT_HEADINGS, StoredControl, controls_of
-from grainscope.case.cameras.register import StoredMatch
+from grainscope.case.cameras.register import ATTRIBUTION, StoredMatch
 from grainscope.case.storage.format_1 import WordedResult, worded_results
 from grainscope.decision.corrections import CORRECTED
 from grainscope.report.blocks import Block, caution, facts, figure, heading, paragraph, register, table
 from grainscope.report.figures import Figures
 from grainscope.report.panels import whole_layer
 from grainscope.report.topics import Topic
-from grainscope.runtime.text import capitalised, counted
+from grainscope.runtime.text import capitalised
 
 MAP_SIDE = 560
+_NO_CAMERA = "Match none of the case's cameras"
 _OLD_METHOD = (
     f"{capitalised(CORRECTED)}. This result was made by an earlier version, which could match a photo from another "
     "camera when the photo and the fingerprint differed in size. It is kept as it was recorded; do not rely on it."
@@ -30,7 +32,10 @@ _METHOD = (
     "reference photos that it is known to have taken, and removing what all cameras of a model share. An exhibit's "
     "noise is then correlated with the fingerprint, in every turn and at every place where one fits inside the other. "
     "The best agreement is set against what chance gives at that place; the ratio is the PCE, and a match needs more "
-    f"than {THRESHOLD:.0f}. Grouping compares the exhibits' noise with one another in the same way. A match does not "
+    f"than {THRESHOLD:.0f}. A resized copy is compared with the fingerprint shrunk to its size, at one place only, and "
+    f"needs more than {RESIZED_THRESHOLD:.0f}. Grouping compares the exhibits' noise with one another in the same way, "
+    "and so finds the cameras among a case's own originals; a photo and those of the same scene are then left out of "
+    "the fingerprint that it is compared with. A match does not "
     "show who took the photo or when, nor that all of it is unaltered; a fingerprint can also be copied into a "
     "picture."
 )
@@ -76,7 +81,11 @@ class CameraTopic(Topic):
         return blocks
 
     def reliability(self) -> list[Block]:
-        used = {"match": self._matches, "group": self._grouping}
+        used = {
+            "match": self._matches,
+            "resized": any(each.scale < 1 for each in self._matches),
+            "group": self._grouping,
+        }
         sentences = (
             [paragraph(words) for kind, words in camera_rates().items() if used[kind]] if any(used.values()) else []
         )
@@ -93,9 +102,10 @@ class CameraTopic(Topic):
         terms = {
             "Fingerprint (of a camera)": "The faint pattern of more and less sensitive pixels that one sensor leaves.",
             "PCE": "Peak-to-correlation energy: how well a photo's noise agrees with a fingerprint, over what chance "
-            f"gives. Unrelated photos give up to about 40, and a match needs more than {THRESHOLD:.0f}. It is no "
-            "probability.",
-            "Reference photo": "A photo that a camera is known to have taken. It is no exhibit.",
+            f"gives. Unrelated photos give up to about 40, and a match needs more than {THRESHOLD:.0f}, or "
+            f"{RESIZED_THRESHOLD:.0f} for a resized copy. It is no probability.",
+            "Reference photo": "A photo from which a camera's fingerprint is made: one that the camera is known to "
+            "have taken, or an exhibit whose noise agrees with that of its other photos.",
         }
         return terms if self._matches or self._grouping else {}
 
@@ -103,14 +113,32 @@ class CameraTopic(Topic):
         entries = [
             (f"{self._labels[each.exhibit]}, {self._camera(each)}: {each.words}", each.reason)
             for each in sorted(self._matches, key=lambda each: each.exhibit)
+            if each.kind != ATTRIBUTION
+        ]
+        attributed = defaultdict(list)
+        for each in sorted(self._matches, key=lambda each: each.exhibit):
+            if each.kind == ATTRIBUTION:
+                title = f"Match {self._camera(each)}{', resized' * (each.scale < 1)}" if each.matched else _NO_CAMERA
+                attributed[title].append(f"{self._labels[each.exhibit]} (PCE {round(each.pce or 0):,})")
+        entries += [(title, ", ".join(labels)) for title, labels in sorted(attributed.items())]
+        entries += [
+            (
+                f"References of {_named(each)}, {readable_time(each.time)}",
+                ", ".join(map(self._labels.__getitem__, each.references)),
+            )
+            for each in self._fingerprints.values()
+            if each.sorted_from
         ]
         return [heading("Every comparison with a camera's fingerprint"), register(entries)] if entries else []
 
     def _match(self, match: StoredMatch, figures: Figures) -> list[Block]:
-        blocks = [heading(f"Fingerprint of {self._camera(match)}: {match_words(match.matched)}")]
+        closest = (
+            "Closest of the case's cameras, " if match.kind == ATTRIBUTION and not match.matched else "Fingerprint of "
+        )
+        blocks = [heading(f"{closest}{self._camera(match)}: {match_words(match.matched)}")]
         blocks += [caution(_OLD_METHOD)] if match.corrected else []
         about = [
-            ("Fingerprint", _origin(self._fingerprints[match.fingerprint])),
+            ("Fingerprint", self._fingerprints[match.fingerprint].origin),
             ("Compared", readable_time(match.time)),
         ]
         blocks += [paragraph(match.reason), facts(about)]
@@ -128,7 +156,7 @@ class CameraTopic(Topic):
                     f"{match_words(each)}: {sound.count(each):,}" for each in (True, False, None) if each in sound
                 ]
                 counts += [f"{CORRECTED}: {len(results) - len(sound):,}"] * (len(sound) < len(results))
-                rows.append((fingerprint.camera, _origin(fingerprint), capitalised("; ".join(counts))))
+                rows.append((_named(fingerprint), fingerprint.origin, capitalised("; ".join(counts))))
         overview = table(("Camera", "Fingerprint", "Exhibits"), rows, (2, 4, 3))
         return (
             [heading("Cameras that the exhibits were compared with"), overview, paragraph(CAVEAT, small=True)]
@@ -164,11 +192,8 @@ class CameraTopic(Topic):
         return f"{self._labels[exhibit]}: " if exhibit else ""
 
 
-def _origin(fingerprint: StoredFingerprint) -> str:
-    about = fingerprint.facts
-    made = f"imported from {about['imported_from']}" if "imported_from" in about else "made"
-    photos = counted(about["photos"], "reference photo")
-    return f"{about['size']} pixels, from {photos}; {made} on {readable_time(fingerprint.time)}"
+def _named(fingerprint: StoredFingerprint) -> str:
+    return f"{fingerprint.camera} ({fingerprint.sorted_from})" if fingerprint.sorted_from else fingerprint.camera
 
 
 def _control(control: StoredControl, prefix: str = "") -> list[Block]:

@@ -10,13 +10,14 @@ from functools import cache
 
 import numpy as np
 
-from grainscope.analysis import DEFAULTS, measure
+from grainscope.analysis import measure
 from grainscope.decision.calibration import Calibration
 from grainscope.decision.deciding import decide
 from grainscope.evaluation.documents import document
 from grainscope.evaluation.generated import generate, untouched
 from grainscope.evaluation.sensor import raw_file
 from grainscope.model.result import Result
+from grainscope.model.settings import ZERO_SHOT
 from grainscope.photo import Photo, decode_photo
 from grainscope.registry import detector
 from grainscope.traces.condition import measure_condition
@@ -89,7 +90,7 @@ def differences(known: Mapping[str, float], now: Mapping[str, float], tolerance:
 
 
 def _scores(name: str, calibration: Calibration) -> Iterator[tuple[str, float]]:
-    photo, results = _photo(name), {part: _measured(name, part) for part in DEFAULTS.detectors}
+    photo, results = _photo(name), {part: _measured(name, part) for part in ZERO_SHOT}
     condition = measure_condition(photo)[0]
     floor = calibration.reference(condition).lead_threshold
     yield f"{condition}, threshold for a lead", floor

@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.analysis import DEFAULTS, measure
+from grainscope.analysis import measure
 from grainscope.evaluation.sets import Item
 from grainscope.evaluation.studies.calibration.behaviour import CONDITION, STATISTIC_TOLERANCE, differences, statistics
 from grainscope.evaluation.studies.calibration.trials import Trial
 from grainscope.model.candidate import Candidate
 from grainscope.model.condition import Condition
 from grainscope.model.result import Result
+from grainscope.model.settings import ZERO_SHOT
 from grainscope.photo import Photo, read_photo
 from grainscope.registry import detector
 from grainscope.runtime.outputs import whole_or_nothing
@@ -41,7 +42,7 @@ class Measured:
         return Item(self.trial.path, True, mask=self.trial.mask).truth(self.shape)
 
 
-def measured(trial: Trial, kept_in: Path, detectors: Sequence[str] = DEFAULTS.detectors) -> Measured:
+def measured(trial: Trial, kept_in: Path, detectors: Sequence[str] = ZERO_SHOT) -> Measured:
     """Make the trial's file if need be, and measure it with those detectors whose results are not kept yet."""
     name = hashlib.sha256(bytes(trial.path)).hexdigest()[:20]
     places = {part: folder_of(part, kept_in) / name for part in (CONDITION, *detectors)}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from grainscope.analysis import DEFAULTS
 from grainscope.decision.calibration import Calibration
 from grainscope.decision.terms import MEANINGS
 from grainscope.evaluation.measuring import Measurement
@@ -15,6 +14,7 @@ from grainscope.evaluation.studies.calibration.thresholds import calibrate
 from grainscope.evaluation.studies.calibration.validation import summary, validate
 from grainscope.evaluation.studies.collection import Collection
 from grainscope.evaluation.studies.contract import Report
+from grainscope.model.settings import ZERO_SHOT
 from grainscope.runtime.work import Progress, part
 
 ACCOUNT = (
@@ -31,7 +31,7 @@ PIXELS = 12_000_000
 
 
 def run(collection: Collection, progress: Progress) -> Report:
-    for each in (behaviour.CONDITION, *DEFAULTS.detectors):
+    for each in (behaviour.CONDITION, *ZERO_SHOT):
         folder_of(each, collection.cache)  # Before several threads ask.
     trials = all_trials(collection)
     photos = in_order(
