@@ -15,6 +15,7 @@ _MODULES = {
     "clone": "detectors.clone.detector",
     "noise": "detectors.noise.detector",
     "generator": "detectors.generator.detector",
+    "text": "detectors.text.detector",
     "sensor": "detectors.sensor.detector",
     "published": "methods.comparison.published",
     "ferrara": "methods.comparison.ferrara",

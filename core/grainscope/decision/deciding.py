@@ -16,6 +16,8 @@ from grainscope.model.result import Result
 from grainscope.model.settings import SENSOR
 from grainscope.runtime.text import counted
 
+FIND_WORDS = ("text", "jpeg")
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -33,7 +35,7 @@ def decide(
     counted_before = condition is not Condition.VIDEO_FRAME  # It borrows thresholds, but no frame was ever measured.
     decided, rarities = {}, [usual.rarity(-math.inf)]
     leads: list[Finding] = []
-    for name, result in results.items():
+    for name, result in _without_false_comfort(results, condition).items():
         findings: list[Finding] = []
         for candidate in result.candidates:
             model, reference = sensor_calibration() if name == SENSOR else (calibration.models[candidate.kind], usual)
@@ -53,6 +55,20 @@ def decide(
     rated = (tests_applied(labelled)[0] or leads) and counted_before
     rarest = min(rarities, key=lambda each: (each.share, -each.photos))
     return Decision(labelled, regions, combine_leads(leads, regions), rarest if rated else None)
+
+
+def _without_false_comfort(results: Mapping[str, Result], condition: Condition) -> Mapping[str, Result]:
+    """On a page or a screenshot, "nothing found" needs a test that could have found a changed word."""
+    of_words = [results[name].outcome for name in FIND_WORDS if name in results]
+    if condition not in (Condition.PAGE, Condition.SCREENSHOT) or set(of_words) != {Outcome.NOT_TESTABLE}:
+        return results
+    reason = "This test found nothing, but it cannot find a changed word, and the picture is mostly print."
+    return {
+        name: replace(result, outcome=Outcome.NOT_TESTABLE, reason=reason)
+        if result.outcome is Outcome.NOTHING_FOUND
+        else result
+        for name, result in results.items()
+    }
 
 
 def _with_findings(result: Result, findings: tuple[Finding, ...]) -> Result:

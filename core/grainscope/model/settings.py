@@ -7,7 +7,7 @@ from grainscope.errors import SettingsError
 
 BLOCK_SIZES = range(2, 129)
 PAPER_BLOCK_SIZE = 12
-ZERO_SHOT = ("cfa", "jpeg", "clone", "noise", "generator")
+ZERO_SHOT = ("cfa", "jpeg", "clone", "noise", "generator", "text")
 """The default tests that need nothing but the photo."""
 SENSOR = "sensor"
 """The one that needs reference photos."""

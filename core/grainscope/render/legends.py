@@ -11,6 +11,7 @@ _BY_KEY = {
     "cfa-strength": ("absent or shifted", "as usual"),
     "cfa-source": ("main source", "second source"),
     "clone-match": ("not repeated", "repeated"),
+    "text-words": ("like its neighbours", "unlike them"),
     "view-ghost": ("changes least", "changes most"),
     "sensor-absent": ("fingerprint there", "missing"),
     "sensor-fine": ("fingerprint there", "missing"),

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from grainscope.analysis import Outcome, Settings, analyze, stages
-from grainscope.evaluation.generated import Sample, generate
+from grainscope.evaluation.generated import Sample, generate, untouched
 from grainscope.evaluation.metrics import pixel_metrics
+from grainscope.evaluation.screens import printout
 from grainscope.evaluation.sensor import sensitivity
+from grainscope.evaluation.text_edits import TEXT_EDITS, edit_text
 from grainscope.methods.paper.denoisers import AUTO, CHOICES
 from grainscope.model.settings import SENSOR
 from grainscope.registry import NAMES, detector
@@ -34,6 +36,7 @@ KNOWN = {
     "clone": _Known("clone"),
     "noise": _Known("retouch"),
     "generator": _Known("generated"),
+    "text": _Known("word"),
     "published": _BLURRED,
     "ferrara": _BLURRED,
     "gonzalez": _BLURRED,
@@ -53,6 +56,9 @@ def checks() -> list[Check]:
 def known_edit(name: str, *, edited: bool = True) -> Sample:
     """A generated photo with an edit that this detector must find, or its untouched twin."""
     known = KNOWN[name]
+    if known.edit in TEXT_EDITS:
+        page = untouched(printout(np.random.default_rng(4)))
+        return (edited and edit_text(known.edit, page.pixels, np.random.default_rng(2))) or page
     return generate(SHAPE, 1, known.edit if edited else None, period=known.period, camera_quality=known.camera_quality)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grainscope.detectors.contract import Detector
-from grainscope.detectors.text.compression import coding_error, lost_marks
+from grainscope.detectors.text.compression import coding_error, lost_marks, unmarked_runs
 from grainscope.detectors.text.copies import copies
 from grainscope.detectors.text.drawn import Drawing
 from grainscope.detectors.text.grounds import patches
@@ -65,6 +65,9 @@ TRACES = {
         "unlike lettering", ("A symbol or word that the app draws in another font, size or weight.", _ADDED)
     ),
     "text-shade": Trace("painted ground", (_HIDDEN, "A field or a highlight that the app itself shades faintly.")),
+    "text-marks": Trace(
+        "lost compression marks", (_ADDED, _HIDDEN, "Very dark or coloured print, which a compression clips.")
+    ),
     "text-mosaic": Trace("pixelation", (_HIDDEN, "A small picture or code that was enlarged.")),
 }
 
@@ -77,7 +80,8 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     measured, alike = photo.shared(glyphs), photo.shared(twins)
     drawn = photo.shared(is_drawn)
     progress(0.4)
-    values = glyph_values(measured, lost_marks(photo, found))
+    marks = lost_marks(photo, found)
+    values = glyph_values(measured, marks)
 
     def styles(unit: Numbers) -> Styles:
         return compare(found, measured, values, alike.shaped, unit)
@@ -94,6 +98,7 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
         proposals = {
             "text-print": [each for own in units for each in odd_print(found, measured, own, alike.apart)],
             "text-twin": [*copies(found, measured, alike, coding_error(photo))],
+            "text-marks": [*unmarked_runs(found, measured, marks)],
             "text-paper": [*patches(found, drawn=False)],
         }
     proposals["text-mosaic"] = [*mosaics(found)]

@@ -47,6 +47,9 @@ class Drawing:
         rough = 1 - np.add.reduceat(self.measured.flat, starts) / (styles.stops - starts)
         odd = np.minimum(lone, 4) - (shaped - lone) + novel.clip(-2, 12) + hints - 4 * rough
         on_a_picture = (rough > 0.35 + np.median(1 - self.measured.flat)) & (2 * rippled <= shaped)
+        on_a_picture |= np.maximum.reduceat(self.measured.grain, starts) > RIPPLE[1] + 2 * np.median(
+            self.measured.grain
+        )
         odd = np.where(styles.judged & (2 * lone > shaped) & ~on_a_picture, odd, 0)
         for unit in np.argsort(-odd, kind="stable")[:MOST]:
             if odd[unit] > 1.5:
@@ -96,9 +99,10 @@ class Drawing:
             "own_rough": 0 if ripple > 1 else 1 - measured.flat[own].mean(),
             "mixed_ink": np.median(1 - contrast[lone] / contrast[fullest]),
             "off_baseline": abs(styles.baseline[unit]) * (len(company) > 1),
-            "foot_offset": _unlike(measured.foot, lone, company),
-            "head_offset": _unlike(measured.head, lone, company),
+            "foot_offset": _unlike(measured.foot, lone, company, 0.13 * found.heights[own].max()),
+            "head_offset": _unlike(measured.head, lone, company, 0.2 * found.heights[own].max()),
             "gap_offset": _gap_offset(found, own),
+            "lone_sign": len(own) == 1 and np.count_nonzero(found.word == found.word[own[0]]) == 1,
             "taller": found.heights[own].max() / found.heights[font].max(),
             "narrow": widths.max(),
             "broad": widths.min(),
@@ -133,9 +137,10 @@ def _statement(statistics: dict[str, float], has_rivals: bool) -> str:
     return f"This region was not drawn like the words around it: {reasons}."
 
 
-def _unlike(values: Floats, own: Numbers, others: Numbers) -> float:
-    """How far a typical one of these glyphs is from the nearest of the others."""
-    return float(np.median(np.abs(values[own, None] - values[others]).min(axis=1))) if len(others) > 1 else 0.0
+def _unlike(values: Floats, own: Numbers, others: Numbers, most: float) -> float:
+    """How far a typical one of these glyphs just misses the nearest of the others. Beyond `most` it is no miss."""
+    apart = float(np.median(np.abs(values[own, None] - values[others]).min(axis=1))) if len(others) > 1 else 0.0
+    return apart * (apart < most)
 
 
 def _gap_offset(found: Lettering, own: Numbers) -> float:

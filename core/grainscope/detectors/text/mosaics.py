@@ -13,7 +13,7 @@ from grainscope.traces.lettering.words import Bytes, Floats, Lettering
 MOST = 4
 TRIED = 5
 CELL = 8
-SIDES = 3, 40
+SIDES = 4, 40
 STEPS = 4, 200
 """Levels between neighbouring squares. Ink against its ground has more."""
 
@@ -70,7 +70,6 @@ def _grid(found: Lettering, left: int, top: int, right: int, bottom: int) -> Pro
         if across.max() > across.min()
         else 0.0,
         "square_rows": float(len(shades[own])),
-        "square_side": float(side),
         "jpeg_squares": float(side % 4 == 0 and (left + x) % 4 == 0 and (top + y) % 4 == 0 and side <= 16),
         "patch_height": float(box[3] - box[1]) / found.height,
     }

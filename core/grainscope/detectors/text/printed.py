@@ -46,7 +46,9 @@ def oddness(styles: Styles) -> Floats:
 
 
 def odd_print(found: Lettering, measured: Glyphs, styles: Styles, apart: Floats) -> Iterator[Proposal]:
-    odd, own = oddness(styles), signs(styles)
+    dark = np.sign(measured.ground - measured.ink)
+    # Light marks on a dark ground, in a page of dark print, are a heading's or the gaps in a shading.
+    odd, own = oddness(styles) * (np.add.reduceat(dark, styles.starts) * dark.sum() > 0), signs(styles)
     for unit in np.argsort(-odd, kind="stable")[:MOST]:
         if odd[unit] < LEAST_ODDNESS:
             return
@@ -57,6 +59,9 @@ def odd_print(found: Lettering, measured: Glyphs, styles: Styles, apart: Floats)
         )
         box = found.box_of(glyphs)
         statistics = {name: float(each[unit]) for name, each in own.items()} | {
+            "rougher_ground": float(styles.offsets["grain"][unit]),
+            "lone_sign": float(np.count_nonzero(found.word == found.word[glyphs[0]]) == len(glyphs) == 1),
+            "mottled": float(-styles.offsets["body"][unit]),
             "alone": float(styles.alone[unit]),
             "length": float(box[2] - box[0]) / found.height,
             "odd_peers": float(np.median(odd[peers])),
