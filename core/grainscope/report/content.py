@@ -78,6 +78,7 @@ def gather(case: Case, choices: ReportChoices, edition: Edition, cache: FigureCa
         if block["kind"] == "opinion":
             block["by"] = known.names.name(block["by"])
     registers.fit([block for block in blocks if block["kind"] == "register"], edition.preview)
+    known.topics.clear()  # They refer back to it, which would keep every exhibit's answers in memory while typesetting.
     return content
 
 

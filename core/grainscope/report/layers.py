@@ -1,7 +1,6 @@
 """Every layer that the window can show of one exhibit, each loaded or derived once."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
@@ -19,8 +18,7 @@ class ExhibitLayers:
     def __init__(self, case: Case, exhibit: int, photo: Photo, progress: Progress) -> None:
         self._case, self._exhibit, self._photo, self._progress = case, exhibit, photo, progress
         self._stored: dict[int, tuple[Analysis, dict[str, Layer]]] = {}
-        self.overlays = cache(self._overlays)
-        """The paper's stages under a run's settings, or given None under the defaults."""
+        self._overlays: dict[int | None, Overlays] = {}
 
     def stored(self, run: int) -> tuple[Analysis, dict[str, Layer]]:
         """A run's result, and its layers by their keys."""
@@ -38,10 +36,13 @@ class ExhibitLayers:
             layer = Layer(replace(layer.spec, colours=look["colours"], limits=tuple(look["limits"])), layer.map)
         return self.overlays(run).at(layer, reduction) if key.startswith("paper-") else layer
 
-    def _overlays(self, run: int | None) -> Overlays:
-        analysis = self.stored(run)[0] if run else None
-        steps = stages(self._photo, analysis.settings if analysis else DEFAULTS, self._progress)
-        return Overlays(self._photo, steps, analysis)
+    def overlays(self, run: int | None) -> Overlays:
+        """The paper's stages under a run's settings, or given None under the defaults."""
+        if run not in self._overlays:
+            analysis = self.stored(run)[0] if run else None
+            steps = stages(self._photo, analysis.settings if analysis else DEFAULTS, self._progress)
+            self._overlays[run] = Overlays(self._photo, steps, analysis)
+        return self._overlays[run]
 
     def _find(self, key: str, run: int | None) -> Layer | None:
         if run and key in (layers := self.stored(run)[1]):

@@ -1,4 +1,5 @@
 import csv
+import gc
 import io
 import tempfile
 
@@ -11,7 +12,7 @@ from grainscope.case.examinations.contract import Examination
 from grainscope.report import export_report, received, registers, statement
 from grainscope.report.blocks import register
 from grainscope.report.wording import label_ranges
-from tests.cases import new_case
+from tests.cases import new_case, rectangle, scripted_run
 from tests.core.report.reading import attachments_of, between, needs_poppler, text_of
 
 
@@ -54,6 +55,19 @@ def test_a_report_needs_no_work_folder_that_a_kill_could_leave_behind(case, tmp_
     before = set(tmp_path.iterdir())
     export_report(case, tmp_path / "report.pdf")
     assert set(tmp_path.iterdir()) - before == {tmp_path / "report.pdf"}
+
+
+def test_no_photo_or_answer_outlives_the_report_until_a_collection(case, tmp_path):
+    scripted_run(case, 1, rectangle(8, 8, 30, 30))
+    export_report(case, tmp_path / "first.pdf")  # Loading a kernel leaves cycles of its own.
+    gc.collect()
+    gc.disable()
+    try:
+        export_report(case, tmp_path / "report.pdf")
+        alive = {type(each).__name__ for each in gc.get_objects()} & {"Canvas", "ExhibitLayers", "CaseFacts"}
+    finally:
+        gc.enable()
+    assert not alive
 
 
 @given(st.sets(st.integers(1, 30)))
