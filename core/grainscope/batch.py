@@ -1,8 +1,11 @@
 """Many photos at once, on as many threads as the cores and the free memory allow."""
 
+import hashlib
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,6 +27,21 @@ def analyze_many(
     """Yield each photo's index and analysis, in the order in which they end."""
     check(settings)
     return for_each_photo(paths, lambda index, watch: analyze_file(paths[index], settings, watch), jobs, progress)
+
+
+def identical(paths: Sequence[Path]) -> list[list[int]]:
+    """The places of the files, with those of the same bytes together. Only files of one size are read to tell."""
+    by_size, by_bytes = defaultdict(list), defaultdict[object, list[int]](list)
+    for index, path in enumerate(paths):
+        by_size[path.stat().st_size if path.is_file() else -index].append(index)
+    for same in by_size.values():
+        for index in same:
+            key: object = index
+            if same[1:]:
+                with suppress(OSError), paths[index].open("rb") as file:
+                    key = hashlib.file_digest(file, "sha256").digest()
+            by_bytes[key].append(index)
+    return sorted(by_bytes.values())
 
 
 def for_each_photo(

@@ -1,5 +1,6 @@
 """`grainscope analyze`."""
 
+import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -32,7 +33,7 @@ def analyze(
     """Analyse photos without a case, and write result.json, mask.png, leads.png and score.png for each."""
     with progress_bar("Loading the tests"):
         from grainscope.analysis import Outcome, analyze, analyze_file, stages
-        from grainscope.batch import for_each_photo
+        from grainscope.batch import for_each_photo, identical
         from grainscope.decision.error_rates import expected_false_alarms
         from grainscope.photo import UnreadablePhoto, read_photo
         from grainscope.results.files import new_folder, write_result
@@ -44,9 +45,10 @@ def analyze(
     check_folder(out)
     cameras = _cameras(references, paths) if references else None
     folders: list[Path] = []
+    alike = identical(paths)
 
-    def work(index: int, progress: Progress) -> "Analysis":
-        photo = None
+    def work(number: int, progress: Progress) -> "Analysis":
+        (index, *copies), photo = alike[number], None
         with suppress(UnreadablePhoto):
             photo = read_photo(paths[index]) if layers else None
         chosen = settings, progress, cameras
@@ -56,13 +58,16 @@ def analyze(
 
             write_layers(photo, analysis, stages(photo, analysis, progress), folders[index])
         write_result(analysis, folders[index])
+        for each in copies:
+            shutil.copytree(folders[index], folders[each], dirs_exist_ok=True)
         return analysis
 
     failed, conditions = False, []
     try:
         folders.extend(new_folder(out, path.name) for path in paths)
         with progress_bar("Analysing") as progress:
-            for index, analysis in for_each_photo(paths, work, jobs, of_many(progress, len(paths))):
+            done = for_each_photo([paths[first] for first, *_ in alike], work, jobs, of_many(progress, len(alike)))
+            for index, analysis in ((index, analysis) for number, analysis in done for index in alike[number]):
                 if analysis.outcome is Outcome.FAILED:
                     failed = True
                     complain(f"{paths[index]}: {analysis.reason}")

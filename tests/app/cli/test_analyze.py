@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from grainscope import analysis
 from grainscope.evaluation.generated import generate
 from grainscope_app.cli import main
+from tests import cases
 from tests.support import mcc
 
 
@@ -91,3 +93,16 @@ def test_the_longest_names_can_clash_too(tmp_path):
         generate((96, 128)).save(tmp_path / "in" / folder / f"{'照' * 83}ab.png")
     assert analyze(tmp_path / "in", "--out", tmp_path / "out") == 0
     assert len(list((tmp_path / "out").glob("*/result.json"))) == 2
+
+
+def test_identical_files_are_analysed_once_and_each_gets_its_folder(tmp_path, monkeypatch):
+    for name, seed in {"a.png": 1, "b.png": 2, "c.png": 1}.items():
+        cases.write_photo(tmp_path / "in" / name, seed)
+    analyse, analysed = analysis.analyze_file, []
+    monkeypatch.setattr(
+        analysis, "analyze_file", lambda path, *rest: analysed.append(path.name) or analyse(path, *rest)
+    )
+    assert main(["analyze", str(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 0
+    a, b, c = ({each.name: each.read_bytes() for each in own.iterdir()} for own in sorted((tmp_path / "out").iterdir()))
+    assert (sorted(analysed), a) == (["a.png", "b.png"], c)
+    assert a != b

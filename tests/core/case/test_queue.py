@@ -1,3 +1,4 @@
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -6,6 +7,7 @@ import pytest
 
 from grainscope.analysis import Outcome, Settings
 from grainscope.case import Case, RunQueue, RunStatus, add_files
+from grainscope.case.handover.verification import verify
 from grainscope.case.runs import queue as queue_module
 from grainscope.runtime.version import versions
 from tests.cases import flip_a_byte, new_case, rectangle, scripted_analysis, scripted_run
@@ -110,3 +112,17 @@ def test_a_run_that_decides_nothing_does_not_hide_one_that_did(case):
     assert case.runs.current(1) == decided
     assert case.triage(1)[0].outcome is Outcome.INCONSISTENT
     assert len(case.runs.of(1)) == 3
+
+
+def test_identical_files_are_analysed_once_unless_run_again(case, tmp_path, monkeypatch):
+    add_files(case, [shutil.copy(tmp_path / "photos/one.png", tmp_path / name) for name in ("twin.png", "third.png")])
+    analyse, analysed = queue_module.analyze, []
+    monkeypatch.setattr(queue_module, "analyze", lambda photo, *rest: analysed.append(photo) or analyse(photo, *rest))
+    queue = RunQueue(case)
+    queue.add([1, 3, 4])
+    runs = queue.work(jobs=2)
+    assert (len(analysed), len({run.result_file for run in runs}), verify(case).problems) == (1, 1, ())
+    assert len({len(case.runs.analysis(run).layers()) for run in runs}) == 1
+    queue.add([3])
+    queue.work()
+    assert len(analysed) == 2

@@ -29,6 +29,7 @@ class _Job:
     settings: Settings
     alone: bool = False
     cancelled: bool = False
+    sha256: str = ""
 
 
 class RunQueue:
@@ -133,9 +134,14 @@ class RunQueue:
             while self._waiting or self._running:
                 if self._waiting and not self.paused and len(self._running) < scheduler.jobs:
                     job = self._waiting[0]
+                    job.sha256 = self._case.exhibits.get(job.exhibit).sha256
                     # After a crash a photo runs alone: only then can the next crash be laid at its door.
                     job.alone = scheduler.jobs == 1 or bool(self._case.runs.interruptions(job.exhibit))
-                    if scheduler.admit(job, self._pixels(job.exhibit) * ANALYSIS_BYTES_A_PIXEL, job.alone):
+                    # One with the same bytes as a running one waits for that result.
+                    waits = any(each.sha256 == job.sha256 for each in self._running)
+                    if not waits and scheduler.admit(
+                        job, self._pixels(job.exhibit) * ANALYSIS_BYTES_A_PIXEL, job.alone
+                    ):
                         self._running.append(self._waiting.pop(0))
                         return job
                 self._changed.wait()
@@ -169,10 +175,12 @@ class RunQueue:
             progress(0)
             if exhibits.is_video(job.exhibit):
                 return self._pass_video(job.exhibit, start)
-            photo = exhibits.photo(job.exhibit)
-            if SENSOR in job.settings.detectors:
-                cameras.sort(photo.shape, part(progress, 0, 0.5))
-            analysis = analyze(photo, job.settings, progress, cameras)
+            photo, analysis = None, self._of_same_bytes(job)
+            if analysis is None:
+                photo = exhibits.photo(job.exhibit)
+                if SENSOR in job.settings.detectors:
+                    cameras.sort(photo.shape, part(progress, 0, 0.5))
+                analysis = analyze(photo, job.settings, progress, cameras)
         except Cancelled:
             return runs.end(start, RunStatus.CANCELLED, "The analysis was cancelled.")
         except UnreadablePhoto as error:
@@ -189,6 +197,23 @@ class RunQueue:
         if SENSOR in analysis.detectors:
             attribute(self._case, job.exhibit, analysis.detectors[SENSOR].measurements)
         return runs.finish(start, analysis)
+
+    def _of_same_bytes(self, job: _Job) -> Analysis | None:
+        """The result that this software gave for an identical exhibit. One that is run again is always computed."""
+        exhibits, runs = self._case.exhibits, self._case.runs
+        if (first := exhibits.get(job.exhibit).duplicate_of) is None or any(
+            each.has_result for each in runs.of(job.exhibit)
+        ):
+            return None
+        for run in runs.of(first)[::-1] if exhibits.is_inverted(first) == exhibits.is_inverted(job.exhibit) else ():
+            if (
+                run.has_result
+                and run.outcome is not Outcome.FAILED
+                and (run.settings, run.versions) == (job.settings, versions())
+            ):
+                exhibits.check(job.exhibit)
+                return runs.analysis(run)
+        return None
 
     def _pass_video(self, exhibit: int, start: int) -> Run:
         self._case.exhibits.describe(exhibit)
