@@ -72,6 +72,13 @@ class Stream:
             return [each for each in self.units(data) if each and 1 <= each[0] & 31 <= 5]
         return [each for each in self.units(data) if each and (self.codec != "hevc" or each[0] >> 1 < 32)]
 
+    def lengthened(self, data: bytes) -> bytes:
+        """Put more bytes behind each slice of a packet. Only a slice that is damaged reads on into them."""
+        slices = self.slices(data)
+        units = (each + b"\xa5" * 64 * (each in slices) for each in self.units(data))
+        size = self._length_bytes
+        return b"".join((len(each).to_bytes(size) if size else b"\0\0\1") + each for each in units)
+
     def is_blanked(self, data: bytes) -> bool:
         """Tell whether a slice holds a run of zeros, which no encoder may write and a lost sector leaves."""
         return self.codec in CODECS and bytes(8) in data and any(bytes(8) in each for each in self.slices(data))

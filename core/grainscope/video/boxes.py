@@ -25,6 +25,8 @@ class Box:
     start: int = 0
     """Of its body."""
     end: int = 0
+    missing: int = 0
+    """How many more bytes it claims than there are."""
     children: list["Box"] = field(default_factory=list)
 
     def __bool__(self) -> bool:
@@ -74,7 +76,7 @@ def _fill(parent: Box, position: int, depth: int, allowance: Iterator[int]) -> N
         end = position + int.from_bytes(following) if length == 1 else position + length if length else parent.end
         if end < start or not any(name) or start > parent.end or (not depth and len(parent.children) >= MAX_AT_TOP):
             return
-        box = Box(parent.file, name.decode("latin-1"), start, min(end, parent.end))
+        box = Box(parent.file, name.decode("latin-1"), start, min(end, parent.end), max(0, end - parent.end))
         parent.children.append(box)
         skip = _VISUAL_ENTRY if parent.name == "stsd" else 0 if parent.name == "ilst" else _BRANCHES.get(box.name)
         if skip is not None and depth < MAX_DEPTH:

@@ -15,7 +15,7 @@ SHORTEST, LONGEST = 10, 300
 """Frames between key frames. Shorter rhythms come from the order of predicted frames and from changes of rate."""
 TEETH = 3
 """The fewest that make a comb."""
-CHANCE = 1e-3
+CHANCE = 0.01
 """How likely so high a comb may be by chance, over all the steps and phases that are tried."""
 SHIFT_COST = 6.5
 STRETCH, MOST_STRETCHES = 1500, 8
@@ -35,7 +35,7 @@ class Comb:
 
     @property
     def words(self) -> str:
-        shifts = [f"between frames {a[1]:,} and {b[0]:,}" for a, b in pairwise(self.runs)]
+        shifts = [f"near frame {(a[1] + b[0]) // 2:,}" for a, b in pairwise(self.runs)]
         more = f", and in {len(shifts) - 3:,} more places" * (len(shifts) > 3)
         return f"signs of a key frame every {self.step} frames" + f"; they shift {', '.join(shifts[:3])}{more}" * bool(
             shifts
@@ -57,7 +57,7 @@ def find_comb(timeline: Timeline) -> Comb | None:
     for stretch in stretches:
         for _ in range(3):
             chance, step = _likeliest(stretch, steps)
-            if chance * sum(steps) * len(stretches) > CHANCE:
+            if chance * len(steps) * len(stretches) > CHANCE:
                 break
             if step >= SHORTEST:
                 teeth = _teeth(_ranks(heights), step)
@@ -72,12 +72,15 @@ def prominence(timeline: Timeline) -> NDArray[np.float64]:
     """For each frame, how far its size and noise stand above its neighbours'. It is NaN at the present key frames."""
     from scipy.ndimage import median_filter
 
-    noise = np.log(timeline.grain + 0.1)
-    heights = (noise - median_filter(noise, 7, mode="mirror")) / 2
+    noise, sizes = np.log(timeline.grain + 0.1), np.zeros(len(timeline))
     for kind in b"PB":
-        if (own := timeline.types == kind).any():
-            sizes = np.log(timeline.sizes[own] + 1)
-            heights[own] += sizes - median_filter(sizes, 7, mode="mirror")
+        own = np.log(timeline.sizes[timeline.types == kind] + 1)
+        sizes[timeline.types == kind] = own - median_filter(own, 7, mode="mirror")
+    # What is new in a frame that is predicted both ways is paid for by the next one that is not.
+    anchors = np.append(np.flatnonzero(timeline.types != ord("B")), len(timeline) - 1)
+    paid = sizes[anchors[np.searchsorted(anchors, np.arange(len(timeline)))]]
+    measures = (paid, 1), (noise - median_filter(noise, 7, mode="mirror"), 1), (sizes, 0.5)
+    heights = sum(weight * each / (each.std() + 1e-9) for each, weight in measures)
     return np.where(np.isin(timeline.types, list(b"PB")) & ~timeline.damaged, heights, np.nan)
 
 
@@ -95,7 +98,7 @@ def _likeliest(heights: NDArray[np.float64], steps: list[int]) -> tuple[float, i
     surprise, chances = -np.log(_ranks(heights)[places]), []
     for step in steps:
         counts, sums = np.bincount(places % step, minlength=step), np.bincount(places % step, surprise, step)
-        chances.append((float(gammaincc(counts, sums)[counts >= TEETH].min(initial=1)), step))
+        chances.append((float(gammaincc(counts, sums)[counts >= TEETH].min(initial=1)) * step, step))
     return min(chances)
 
 

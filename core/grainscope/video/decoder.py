@@ -47,6 +47,16 @@ def decode(decoder: Any, packets: Iterable[Any], first: int, index: Index) -> It
         yield from release()
 
 
+def lengthened(decoder: Any, packets: Iterable[Any]) -> Iterator[Any]:
+    """Give packets that decode to the same frames, unless a slice is damaged and runs past its end."""
+    coded = Stream(decoder.name, decoder.extradata)
+    for packet in packets:
+        longer = av.Packet(coded.lengthened(bytes(packet)))
+        for each in packet.iter_sidedata():
+            longer.set_sidedata(each)
+        yield longer
+
+
 def samples(frame: av.VideoFrame, plane: int) -> NDArray[Any]:
     """View one plane of a planar frame, without copying it."""
     stored: Any = frame.planes[plane]

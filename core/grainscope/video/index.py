@@ -1,6 +1,7 @@
-"""Which packet of a track holds which frame, and when it is shown. Nothing is decoded."""
+"""Which packet of a track holds which frame, and when it is shown."""
 
 from array import array
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,9 +48,17 @@ class Index:
 
 
 def read_index(
-    container: InputContainer, stream: Any, format: str, only: NDArray[np.bool_] | None, progress: Progress
+    container: InputContainer,
+    stream: Any,
+    format: str,
+    only: NDArray[np.bool_] | None,
+    first_time: Callable[[], int],
+    progress: Progress,
 ) -> Index:
-    """Read every packet. `only` marks those to number, if not all that a player shows."""
+    """Read every packet. `only` marks those to number, if not all that a player shows.
+
+    `first_time` decodes the first frame for its time stamp. It is asked only if frames precede the first key frame.
+    """
     table = _packets(container, stream, progress)
     if not len(table):
         raise UnreadableVideo("The video holds no frames.")
@@ -58,9 +67,9 @@ def read_index(
     unstamped = bool((table["pts"][table["second"] == 0] == _NONE).any()) or format in ("AVI", "ASF", *BARE)
     stamps, jumps = _stamps(table, unstamped, 0 if FORMATS[format].indexed else tick)
     shown = (table["shown"] & ~table["second"]).astype(np.bool_)
-    shown[: keys[0]] = False  # They are predicted from frames that are not there,
-    if not unstamped and not FORMATS[format].indexed:
-        shown &= stamps >= stamps[keys[0]]  # as are those shown before the first key frame.
+    shown[: keys[0]] = False  # They are predicted from frames that are not there.
+    if not unstamped and (leading := shown & (stamps < stamps[keys[0]])).any():  # So may these be.
+        shown &= ~leading | (table["pts"] >= first_time())
     if only is not None:
         shown &= np.pad(only, (0, len(shown)))[: len(shown)]
     if not shown.any():

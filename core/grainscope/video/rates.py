@@ -26,6 +26,13 @@ def lead_rates() -> str:
     )
 
 
+def comb_rates() -> str:
+    return (
+        f"A comb was seen in {_of('combs_found')} reduced copies of clips with evenly spaced key frames, and in "
+        f"{_of('originals_with_comb')} camera originals."
+    )
+
+
 def version_rates() -> str:
     return (
         f"With the source at hand, {_of('cuts_placed')} scripted cuts were placed within 3 frames, and "

@@ -8,13 +8,14 @@ from typing import IO, Any, Self
 
 import av
 import numpy as np
+from av.container import InputContainer
 from numpy.typing import NDArray
 
 from grainscope.photo.hdr import HDR
 from grainscope.runtime.work import Progress, unwatched
 from grainscope.video import pixels
 from grainscope.video.boxes import read_boxes
-from grainscope.video.decoder import Decoded, decode
+from grainscope.video.decoder import Decoded, decode, lengthened
 from grainscope.video.demuxing import decoding, open_container, packets, picture_streams, require_video
 from grainscope.video.edits import hidden_frames
 from grainscope.video.facts import VideoFacts, read_facts
@@ -77,21 +78,18 @@ class Video:
         """Give its facts and its first frame, at most `side` pixels each way. It reads only the start of the file."""
         with decoding():
             self._rewind()
-            stream = self._stream
-            from_key = dropwhile(lambda each: not each.is_keyframe, self._packets())
-            for packet in chain(from_key, [None]):
-                with suppress(av.InvalidDataError):
-                    for first in stream.codec_context.decode(packet):
-                        facts = read_facts(self.format, self._container, stream, first)
-                        return facts, pixels.shown(first, side, facts.pixel_shape)
-        raise UnreadableVideo(f"No frame of the {self.format} video can be decoded.")
+            first = self._first_frame(self._container, self._stream)
+            facts = read_facts(self.format, self._container, self._stream, first)
+            return facts, pixels.shown(first, side, facts.pixel_shape)
 
     def index(self, progress: Progress = unwatched) -> Index:
-        """List its packets and frames. The first call reads the whole file, and decodes nothing."""
+        """List its packets and frames. The first call reads the whole file."""
         if self._index is None:
             with decoding():
                 self._rewind()
-                self._index = read_index(self._container, self._stream, self.format, self._only, progress)
+                self._index = read_index(
+                    self._container, self._stream, self.format, self._only, self._first_time, progress
+                )
         return self._index
 
     def count(self, progress: Progress = unwatched) -> int:
@@ -137,7 +135,8 @@ class Video:
                         shape = float(self._stream.sample_aspect_ratio or 1)
                         return Frame(number, seconds, pixels.shown(frame, side, shape), damaged)
                     colour = (frame.color_primaries, frame.color_trc) if frame.color_trc in HDR else None
-                    return Frame(number, seconds, pixels.exact(frame), damaged, colour)
+                    values = pixels.exact(frame)
+                    return Frame(number, seconds, values, damaged or self._overruns(number, values, progress), colour)
         raise UnreadableVideo(f"Frame {number:,} of the video is damaged, and cannot be decoded.")
 
     def frames(self, threads: int) -> Iterator[Decoded]:
@@ -169,6 +168,30 @@ class Video:
     def _packets(self) -> Iterator[Any]:
         return packets(self._container, self._stream)
 
+    def _first_frame(self, container: InputContainer, stream: av.VideoStream) -> av.VideoFrame:
+        from_key = dropwhile(lambda each: not each.is_keyframe, packets(container, stream))
+        for packet in chain(from_key, [None]):
+            with suppress(av.InvalidDataError):
+                for first in stream.codec_context.decode(packet):
+                    return first
+        raise UnreadableVideo(f"No frame of the {self.format} video can be decoded.")
+
+    def _first_time(self) -> int:
+        with open_container(self.file, **self._options) as container:
+            return self._first_frame(container, picture_streams(container)[self.track - 1]).pts or 0
+
+    def _overruns(self, number: int, values: NDArray[Any], progress: Progress) -> bool:
+        """Tell whether a frame changes when more bytes follow its slices. HEVC's decoder does not say so itself."""
+        if self._stream.codec_context.name != "hevc":
+            return False
+        self._start_at(self.index().start_for(number), anew=True, longer=True)
+        frames, self._decoded, self._last = self._decoded, iter(()), 0
+        for reached, frame, _, _ in frames:
+            progress(1)
+            if reached >= number:
+                return reached == number and not np.array_equal(pixels.exact(frame), values)
+        return False
+
     def _rewind(self) -> None:
         """Stand at the start, with a decoder that has not been used."""
         self._decoded, self._last = iter(()), 0
@@ -177,7 +200,7 @@ class Video:
             self._container = open_container(self.file, **self._options)
         self._fresh = False
 
-    def _start_at(self, key: int, anew: bool, threads: int = 1) -> None:
+    def _start_at(self, key: int, anew: bool, threads: int = 1, longer: bool = False) -> None:
         if anew and key:
             self._rewind()
         if (found := self._seek(key) if key else None) is None:
@@ -186,7 +209,7 @@ class Video:
         decoder = self._stream.codec_context
         if not decoder.is_open:  # Threads that share a frame turn the concealing of damage off.
             decoder.thread_count, decoder.thread_type = threads, "FRAME"
-        self._decoded = decode(decoder, found, key, self.index())
+        self._decoded = decode(decoder, lengthened(decoder, found) if longer else found, key, self.index())
 
     def _seek(self, key: int) -> Iterator[Any] | None:
         """Give the packets from this one on, if a seek finds it."""

@@ -7,7 +7,7 @@ from grainscope.photo.credentials import Credentials, CredentialState, check_man
 from grainscope.photo.dates.conflicts import ZONES
 from grainscope.photo.dates.times import Event, Time, gather_times
 from grainscope.photo.declarations import Extent
-from grainscope.photo.observations import TOPICS, Observation, of_dates, of_declarations
+from grainscope.photo.observations import CUT_OFF, TOPICS, Observation, of_dates, of_declarations
 from grainscope.photo.origin.file_names import name_habit
 from grainscope.photo.origin.matching import Origin
 from grainscope.photo.origin.names import Kind, kind_of, label
@@ -43,6 +43,7 @@ def summarise_video(
         *of_dates(times, metadata),
         *_of_writer(metadata, origins),
         *_of_writing_time(times),
+        *_of_end(container),
         *_of_trim(hidden_frames(container.boxes)[0]),
     ]
     habit = name_habit(name)
@@ -94,6 +95,14 @@ def _of_writing_time(times: tuple[Time, ...]) -> Iterator[Observation]:
         statement = f"The video is dated {taken.text}, and its container was written at {written.text}."
         yield Observation(
             "dates", "Recorded as changed later", f"{statement} Exporting or sharing sets the second time."
+        )
+
+
+def _of_end(container: Container) -> Iterator[Observation]:
+    if missing := sum(each.missing for each in container.boxes.all("mdat")):
+        statement = f"The file ends {counted(missing, 'byte')} before its frames do."
+        yield Observation(
+            "cut_off", CUT_OFF, f"{statement} Recovery from a disk and interrupted transfers both do this."
         )
 
 

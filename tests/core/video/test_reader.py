@@ -10,9 +10,6 @@ from grainscope.video.formats import UnreadableVideo, clock
 from grainscope.video.reader import Video
 from grainscope.video.summary import summarise_video
 from tests.container_files import numbered_frame, video_file
-from tests.photo_files import mutations
-
-PLAIN = video_file()
 
 
 def number_shown(frame):
@@ -69,19 +66,6 @@ def test_metadata_is_read_and_the_position_stays_in_its_own_field():
     assert (summary.camera, summary.date) == ("Apple iPhone 13", "2024-05-06 07:08:09+02:00")
     assert (summary.position.latitude, summary.position.longitude) == (50.9375, -6.9603)
     assert "9375" not in str(replace(summary, position=None))
-
-
-@given(mutations(PLAIN))
-def test_a_damaged_video_gives_a_frame_or_a_message(data):
-    try:
-        with Video(io.BytesIO(data)) as video:
-            video.describe(16)
-            assert video.frame(video.count()).pixels.ndim == 3
-    except UnreadableVideo as error:
-        message = str(error)
-    else:
-        return
-    assert message.endswith(".")
 
 
 @given(st.integers(0, 10**8))

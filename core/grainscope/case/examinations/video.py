@@ -21,7 +21,7 @@ from grainscope.runtime.text import capitalised, counted
 from grainscope.runtime.work import Progress, part
 from grainscope.video.findings import Findings
 from grainscope.video.formats import clock
-from grainscope.video.rates import lead_rates, still_rates, version_rates
+from grainscope.video.rates import comb_rates, lead_rates, still_rates, version_rates
 
 TESTABLE = 0.5
 """If a cut would show at fewer of a video's places than this, finding none says nothing."""
@@ -121,9 +121,8 @@ def of_findings(findings: Sequence[Findings], of_screen: bool, point: Callable[.
         )
     if comb := next((each.comb for each in findings if each.comb), None):
         sentence = f"It appears to have been encoded before, with a key frame every {comb.step} frames."
-        yield history(
-            "Encoded before", sentence, "Every messenger and editor encodes a video again.", Weight.FACT, "comb"
-        )
+        caveat = "Every messenger and editor encodes a video again."
+        yield history("Encoded before", sentence, caveat, Weight.FACT, "comb", rates=comb_rates)
 
 
 def is_screen(description: Description) -> bool:

@@ -15,6 +15,7 @@ from grainscope.evaluation.studies.contract import Report, tally
 from grainscope.photo.origin.names import Kind, kind_of
 from grainscope.photo.origin.signatures import Catalogue, Sample, as_json, learn
 from grainscope.runtime.work import Progress
+from grainscope.video.comb import SHORTEST, TEETH, find_comb
 from grainscope.video.container import read_container
 from grainscope.video.leads import find_leads
 from grainscope.video.marks import marks_in
@@ -88,6 +89,9 @@ def _edit_rates(copies: dict[Listed, list[dict[str, Any]]], cache: Path) -> dict
             near = any(min(abs(lead.before + 1 - at), abs(lead.after - at)) <= NEAR for lead in leads)
             if copy["edit"] == "uncut":
                 outcomes["uncut_with_lead"].append(bool(leads))
+                keys = np.diff(np.flatnonzero(timeline_of(clip.path, cache).types == ord("I")))
+                if len(keys) >= TEETH and len(set(keys)) == 1 and keys[0] >= SHORTEST:
+                    outcomes["combs_found"].append(bool(find_comb(timeline)))
                 outcomes["uncut_said_to_differ"].append(bool(placed and len(placed.spans) > 1))
             elif copy["edit"] == "frozen":
                 outcomes["freezes_found"].append(near)
@@ -104,6 +108,8 @@ def _stranger_rates(clips: list[Listed], cache: Path) -> dict[str, list[int]]:
     outcomes = defaultdict(list)
     for clip in clips:
         timeline = timeline_of(clip.path, cache)
+        if clip.kind == "camera":
+            outcomes["originals_with_comb"].append(bool(find_comb(timeline)))
         with clip.path.open("rb") as file, Video(file) as video:
             number = 1 + len(timeline) // 3
             grey = cv2.cvtColor(video.frame(number, STILL_SIDE).pixels, cv2.COLOR_RGB2GRAY)

@@ -20,7 +20,7 @@ from grainscope.report.redaction import safe_to_decode
 from grainscope.report.timeline_figure import draw_timeline
 from grainscope.report.topics import Topic
 from grainscope.report.typesetting import Content
-from grainscope.video.rates import lead_rates, origin_rates, still_rates, version_rates
+from grainscope.video.rates import comb_rates, lead_rates, origin_rates, still_rates, version_rates
 
 SIDE = 640
 MOST_PICTURED, MOST_LISTED = 3, 20
@@ -118,6 +118,7 @@ class VideoTopic(Topic):
         rates = (
             (origin_rates, "Origin."),
             (lead_rates, "Leads."),
+            (comb_rates, "Earlier encodings."),
             (version_rates, "Versions."),
             (still_rates, "Stills."),
         )
