@@ -57,6 +57,10 @@ def analyze(
             from grainscope.render.layer_files import write_layers
 
             write_layers(photo, analysis, stages(photo, analysis, progress), folders[index])
+        if words := [each for each in (*analysis.findings, *analysis.leads) if each.compared]:
+            from grainscope.render.words import write_word_strips
+
+            write_word_strips((photo or read_photo(paths[index])).upright(), words, folders[index])
         write_result(analysis, folders[index])
         for each in copies:
             shutil.copytree(folders[index], folders[each], dirs_exist_ok=True)

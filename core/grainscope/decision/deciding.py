@@ -64,7 +64,7 @@ def _without_false_comfort(results: Mapping[str, Result], condition: Condition) 
         return results
     reason = "This test found nothing, but it cannot find a changed word, and the picture is mostly print."
     return {
-        name: replace(result, outcome=Outcome.NOT_TESTABLE, reason=reason)
+        name: replace(result, outcome=Outcome.NOT_TESTABLE, reason=reason, untestable=None)
         if result.outcome is Outcome.NOTHING_FOUND
         else result
         for name, result in results.items()

@@ -87,7 +87,7 @@ def typed(text: str, font: Path, size: float, finer: int = 1) -> Floats:
     image = Image.new("L", (int(right) + 4 * finer, int(bottom) + 2 * finer))
     ImageDraw.Draw(image).text((2 * finer, 0), text, 255, face)
     image = image.reduce(finer)
-    return np.asarray(image.crop(image.getbbox()), np.float32) / 255
+    return np.asarray(image.crop(image.getbbox()), np.float32) / np.float32(255)
 
 
 def _plain_words(found: Lettering) -> Numbers:

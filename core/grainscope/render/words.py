@@ -1,10 +1,13 @@
 """A questioned word, enlarged beside the words that it was compared with."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from grainscope.model.finding import Finding
 from grainscope.model.outline import Outline
@@ -42,6 +45,13 @@ def word_strip(upright: NDArray[Any], finding: Finding) -> NDArray[np.uint8]:
     for x, y, tile in places:
         strip[y : y + len(tile), x : x + tile.shape[1]] = tile
     return strip
+
+
+def write_word_strips(upright: NDArray[Any], findings: Iterable[Finding], folder: Path) -> None:
+    """Write `words-<label>.png` for each finding or lead that is a word."""
+    for finding in findings:
+        if finding.compared:
+            Image.fromarray(word_strip(upright, finding)).save(folder / f"words-{finding.label}.png")
 
 
 def _crop(upright: NDArray[Any], outline: Outline) -> NDArray[Any]:

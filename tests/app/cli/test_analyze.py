@@ -8,6 +8,8 @@ from PIL import Image
 
 from grainscope import analysis
 from grainscope.evaluation.generated import generate
+from grainscope.render.words import QUESTIONED
+from grainscope.selftest.detectors import known_edit
 from grainscope_app.cli import main
 from tests import cases
 from tests.support import mcc
@@ -28,7 +30,7 @@ def test_it_writes_an_upright_result_mask_and_score(tmp_path):
     folder = tmp_path / "out" / path.name
     record = result(folder)
     assert (record["outcome"], record["width"], record["height"], record["bit_depth"]) == ("inconsistent", 512, 384, 8)
-    assert list(record["detectors"]) == ["cfa", "jpeg", "clone", "noise", "generator"]
+    assert list(record["detectors"]) == ["cfa", "jpeg", "clone", "noise", "generator", "text", "sensor"]
     mask, score = (np.asarray(Image.open(folder / f"{name}.png")) for name in ("mask", "score"))
     assert set(np.unique(mask)) == {0, 255}
     assert mcc(mask, edited.mask) > 0.9
@@ -106,3 +108,11 @@ def test_identical_files_are_analysed_once_and_each_gets_its_folder(tmp_path, mo
     a, b, c = ({each.name: each.read_bytes() for each in own.iterdir()} for own in sorted((tmp_path / "out").iterdir()))
     assert (sorted(analysed), a) == (["a.png", "b.png"], c)
     assert a != b
+
+
+def test_a_changed_word_is_written_enlarged_beside_the_others(tmp_path):
+    path = known_edit("text").save(tmp_path / "page.png", orientation=6)
+    assert analyze(path, "--detectors", "text", "--out", tmp_path / "out") == 0
+    folder = tmp_path / "out" / path.name
+    assert result(folder)["findings"][0]["compared"]
+    assert Image.open(folder / "words-A.png").getpixel((0, 0)) == QUESTIONED

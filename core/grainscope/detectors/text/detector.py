@@ -1,6 +1,6 @@
 """The `text` test: was every word of a page or a screenshot made in the same way?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -109,7 +109,8 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
         Outcome.NOT_TESTABLE if why_not else Outcome.NOTHING_FOUND,
         why_not or "No word clearly differs from the others.",
         layers=(Layer(WORDS, shown),),
-        score=BlockMap(np.nan_to_num(shown.values / (shown.values + 12)), shown.cell, shown.origin),
+        score=replace(shown, values=np.nan_to_num(shown.values / (shown.values + 12))),
+        untestable=None if why_not else replace(shown, values=np.isnan(shown.values)),
         measurements={"words": len(found.starts), "drawn_by_a_computer": drawn},
         candidates=candidates,
     )

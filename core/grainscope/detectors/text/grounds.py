@@ -22,6 +22,7 @@ FAINT = 10
 
 
 def patches(found: Lettering, *, drawn: bool) -> Iterator[Proposal]:
+    """The most compact patches of a word's size: of another shade if the lettering is `drawn`, else without grain."""
     level, grain, seen = _cells(found.grey, found.owner, found.step)
     if drawn:
         shade = np.where(seen, level + 0.5, found.ground[: len(level), : level.shape[1]]).astype(np.uint8)
@@ -42,7 +43,7 @@ def patches(found: Lettering, *, drawn: bool) -> Iterator[Proposal]:
     )
     fitting[0] = False
     for label in np.flatnonzero(fitting)[np.argsort(-(area**2 / (wide * high))[fitting], kind="stable")][:MOST]:
-        left, top, right, bottom = (*boxes[label, :2], *(boxes[label, :2] + boxes[label, 2:4]))
+        left, top, right, bottom = np.r_[boxes[label, :2], boxes[label, :2] + boxes[label, 2:4]]
         window = np.s_[max(top - 3, 0) : bottom + 3, max(left - 3, 0) : right + 3]
         inside = labels[window] == label
         ring = (cv2.dilate(inside.view(np.uint8), np.ones((3, 3), np.uint8)) == 0) & seen[window]

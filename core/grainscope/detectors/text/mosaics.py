@@ -19,6 +19,7 @@ STEPS = 4, 200
 
 
 def mosaics(found: Lettering) -> Iterator[Proposal]:
+    """The pixelated areas, sought around the places where most corners of squares lie together."""
     corners = _corners(found.grey)
     reach = round(found.height / 2)
     near = cv2.dilate((corners > 0).view(np.uint8), np.ones((reach // CELL | 1, 2 * (reach // CELL) + 3), np.uint8))
@@ -60,15 +61,14 @@ def _grid(found: Lettering, left: int, top: int, right: int, bottom: int) -> Pro
         return None
     box = np.array([across.min(), down.min(), across.max() + 1, down.max() + 1]) * side + (left + x, top + y) * 2
     box += np.array([-1, -1, 1, 1]) * (side // 3)
+    beside = np.abs(np.diff(shades[own]))[even[own][:, 1:]]
     statistics = {
         "squares": float(np.count_nonzero(jumps > STEPS[0])),
         "square_contrast": float((np.median(jumps) + 0.1) / (np.quantile(spread[own], 0.6) + 0.5)),
         "even_squares": float(even[own].mean()),
         "square_shades": float(len(np.unique(shades[down, across] // 6))),
         "square_tone": float(np.median(off[own])),
-        "unequal_squares": float(np.mean(np.abs(np.diff(shades[own]))[even[own][:, 1:]] > 2))
-        if across.max() > across.min()
-        else 0.0,
+        "unequal_squares": float((beside > 2).sum() / max(len(beside), 1)),
         "square_rows": float(len(shades[own])),
         "jpeg_squares": float(side % 4 == 0 and (left + x) % 4 == 0 and (top + y) % 4 == 0 and side <= 16),
         "patch_height": float(box[3] - box[1]) / found.height,
@@ -129,5 +129,5 @@ def _corners(grey: Bytes) -> NDArray[np.uint8]:
 
 
 @kernel
-def _apart(one: np.uint8, other: np.uint8) -> np.uint8:
-    return np.uint8(max(one, other) - min(one, other))
+def _apart(one: int, other: int) -> int:
+    return np.uint8(max(one, other) - min(one, other))  # type: ignore[return-value]  # Bytes keep the loop in vectors.

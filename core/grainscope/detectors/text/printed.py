@@ -46,6 +46,7 @@ def oddness(styles: Styles) -> Floats:
 
 
 def odd_print(found: Lettering, measured: Glyphs, styles: Styles, apart: Floats) -> Iterator[Proposal]:
+    """The few units that differ most from their peers. `apart` is each glyph's distance from its twin."""
     dark = np.sign(measured.ground - measured.ink)
     # Light marks on a dark ground, in a page of dark print, are a heading's or the gaps in a shading.
     odd, own = oddness(styles) * (np.add.reduceat(dark, styles.starts) * dark.sum() > 0), signs(styles)

@@ -75,7 +75,7 @@ def _measure(grey: Bytes, pixels: Bytes, owner: NDArray[np.uint16], boxes: Numbe
         darkest, lightest = 255, 0
         for y in range(max(top - MARGIN, 0), min(bottom + MARGIN, len(grey) - 1)):
             for x in range(max(left - MARGIN, 0), min(right + MARGIN, grey.shape[1] - 1)):
-                level = np.int64(grey[y, x])
+                level = int(np.int64(grey[y, x]))
                 if owner[y, x] == glyph + 1:
                     darkest, lightest = min(darkest, level), max(lightest, level)
                 elif owner[y, x] == 0:
@@ -99,7 +99,7 @@ def _measure(grey: Bytes, pixels: Bytes, owner: NDArray[np.uint16], boxes: Numbe
             for x in range(left - 1, right + 1):
                 if owner[y, x] != glyph + 1:
                     continue
-                level = np.int64(grey[y, x])
+                level = int(np.int64(grey[y, x]))
                 west, east = np.int64(grey[y, x - 1]), np.int64(grey[y, x + 1])
                 north, south = np.int64(grey[y - 1, x]), np.int64(grey[y + 1, x])
                 slope = ((east - level) ** 2 + (west - level) ** 2 + (north - level) ** 2 + (south - level) ** 2) / 2

@@ -83,7 +83,7 @@ def difference(grey: Bytes, box: Numbers, across: int, down: int) -> float:
     for y in range(top, bottom):
         here, there = grey[y, left:right], grey[y + down, left + across : right + across]
         for x in range(len(here)):
-            apart = np.int32(here[x]) - np.int32(there[x])
+            apart = int(np.int32(here[x]) - np.int32(there[x]))
             total += apart
             squares += apart * apart
     count = (right - left) * (bottom - top)

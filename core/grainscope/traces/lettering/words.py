@@ -13,7 +13,7 @@ from grainscope.runtime.kernel import kernel
 from grainscope.traces import planes
 
 Bytes = NDArray[np.uint8]
-Numbers = NDArray[np.int32]
+Numbers = NDArray[np.integer]
 Floats = NDArray[np.float32]
 
 SMALLEST_SIDE = 96
