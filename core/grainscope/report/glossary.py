@@ -18,8 +18,8 @@ _TERMS = {
     "Lead": "A sign too weak to be a finding. It is printed only where the examiner adopts it, with a reason.",
     "Linked region": "The part of the same photo that a region repeats, or from which it differs.",
     "Mask": "A picture that marks the regions found.",
-    "Model-labelled": "Said of trial files whose history is not on record. An AI language model sorted them by their "
-    "names, metadata and appearance, and may have been wrong about some. No such model examined this case.",
+    "Model-labelled (labelled by a model)": "Said of trial files whose history is not on record. An AI language model "
+    "sorted them by their names, metadata and appearance, and may have erred. No such model examined this case.",
     "Noise residual": "The fine grain that is left when a smoothed copy is taken away from a photo.",
     "Rarity": "How many untouched photos in a like condition showed anything as strong.",
     "Run": "One analysis of one exhibit. Every run is kept, those that failed or were cancelled too.",
@@ -46,7 +46,8 @@ def glossary(known: CaseFacts) -> dict[str, str]:
 def used_in(content: object, terms: Mapping[str, str]) -> list[tuple[str, str]]:
     """Those of the terms that occur in some content, with their meanings. Its hashes are printed as `SHA-256`."""
     text = " ".join(_strings(content))
-    return [each for each in terms.items() if re.search(rf"\b{re.escape(each[0].partition(' (')[0])}s?\b", text, re.I)]
+    forms = {term: "|".join(map(re.escape, term.removesuffix(")").split(" ("))) for term in terms}
+    return [(term, meaning) for term, meaning in terms.items() if re.search(rf"\b({forms[term]})s?\b", text, re.I)]
 
 
 def _strings(content: object) -> Iterator[str]:

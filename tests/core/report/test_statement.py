@@ -1,14 +1,17 @@
 """The statement, alone and before the annex."""
 
 import re
+from dataclasses import replace
 
+import numpy as np
 import pikepdf
 import pytest
 
 from grainscope.case import Question, ReportChoices, WriteUp
+from grainscope.render.words import word_strip
 from grainscope.report import export_report
-from tests.cases import new_case, rectangle, scripted_run
-from tests.core.report.reading import attachments_of, needs_poppler, pages_of, text_of
+from tests.cases import new_case, rectangle, scripted_analysis, scripted_run, stored_run
+from tests.core.report.reading import attachments_of, needs_poppler, pages_of, pictures_in, text_of
 
 pytestmark = needs_poppler
 
@@ -63,3 +66,13 @@ def test_every_figure_says_what_to_look_at_and_no_map_is_empty(issued):
     text = text_of(issued[0])
     assert set(re.findall(r"Figure \d+\. (\w+)", text)) == {"Look"}
     assert len(re.findall(r"nothing to see in it: [^.]*“Mask”", text)) == 2
+
+
+def test_a_word_is_shown_beside_those_that_it_was_compared_with(case, tmp_path):
+    analysis = scripted_analysis(case, 1, [rectangle(10, 10, 40, 12)])
+    word = replace(analysis.findings[0], compared=(rectangle(60, 40, 40, 12), rectangle(10, 70, 40, 12)))
+    results = analysis.detectors | {"cfa": replace(analysis.detectors["cfa"], findings=(word,))}
+    stored_run(case, 1, replace(analysis, findings=(word,), detectors=results))
+    export_report(case, tmp_path / "report.pdf", ReportChoices(annex=False))
+    strip = word_strip(case.exhibits.photo(1).upright(), word)
+    assert any(np.array_equal(each, strip) for each in pictures_in(tmp_path / "report.pdf"))

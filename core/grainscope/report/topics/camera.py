@@ -144,7 +144,9 @@ class CameraTopic(Topic):
         blocks += [paragraph(match.reason), facts(about)]
         if layer := self.case.cameras.layer(match):
             panels = figures.draw(match.file, lambda canvas: [whole_layer(canvas, layer, MAP_SIDE)], match.exhibit)
-            blocks.append(figure(panels, f"Look for bright areas, where the fingerprint is missing. {layer.spec.caption}"))
+            blocks.append(
+                figure(panels, f"Look for bright areas, where the fingerprint is missing. {layer.spec.caption}")
+            )
         return blocks
 
     def _overview(self) -> list[Block]:
