@@ -145,7 +145,10 @@ class CameraTopic(Topic):
         if layer := self.case.cameras.layer(match):
             panels = figures.draw(match.file, lambda canvas: [whole_layer(canvas, layer, MAP_SIDE)], match.exhibit)
             blocks.append(
-                figure(panels, f"Look for bright areas, where the fingerprint is missing. {layer.spec.caption}")
+                figure(
+                    panels,
+                    f"Look for yellow, where the fingerprint is missing. Grey was not measured. {layer.spec.caption}",
+                )
             )
         return blocks
 
