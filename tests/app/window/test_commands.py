@@ -174,7 +174,7 @@ def test_holding_a_key_shows_the_photo_alone(analysed, qtbot):
 def test_there_is_help_on_every_detector(window):
     window.commands["detectors"].trigger()
     sheet = dialog(DetectorHelp)
-    assert {"Finding", "Lead", "Rarity"} <= {each.text() for each in sheet.page.findChildren(QLabel)}
+    assert {"Finding", "Lead", "How unusual it is"} <= {each.text() for each in sheet.page.findChildren(QLabel)}
     for index, name in enumerate(NAMES, len(PAGES)):
         sheet.list.setCurrentRow(index)
         assert {detector(name).method, detector(name).limits} <= {

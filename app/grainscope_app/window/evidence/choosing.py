@@ -15,7 +15,6 @@ from grainscope_app.window.evidence.parts import attempt
 from grainscope_app.window.evidence.redaction import RedactionDialog
 from grainscope_app.window.evidence.verdict import VerdictDialog
 from grainscope_app.window.evidence.writing import TextField
-from grainscope_app.window.widgets.icons import outcome_icon
 from grainscope_app.window.widgets.parts import MARGIN, STRETCH, ElidedLabel, Label, button, column, row
 from grainscope_app.window.widgets.table import ROW_HEIGHT, Index
 
@@ -52,11 +51,9 @@ class _Choices(QAbstractListModel):
         each = self.rows[index.row()]
         match role:
             case Qt.ItemDataRole.DisplayRole:
-                return visible(f"{each.label}  {each.name}" + (f"  ·  {each.verdict}" if each.verdict else ""))
-            case Qt.ItemDataRole.DecorationRole:
-                return outcome_icon(each.outcome)
-            case Qt.ItemDataRole.ToolTipRole:
-                return each.outcome.words.capitalize()
+                found = dict.fromkeys(answer.brief for answer in each.answers.values() if answer.first.matters)
+                said = [verdict.level for verdict in each.verdicts.values()] or found
+                return visible("  ·  ".join([f"{each.label}  {each.name}", *said]))
             case Qt.ItemDataRole.CheckStateRole:
                 return Qt.CheckState.Checked if each.id in self.chosen else Qt.CheckState.Unchecked
         return None

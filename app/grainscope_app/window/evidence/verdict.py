@@ -6,6 +6,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from grainscope.case import Case, Question
+from grainscope.case.examinations.contract import Scope
+from grainscope.case.examinations.registry import answers
 from grainscope.case.review.scale import save_laboratory_scale
 from grainscope.runtime.text import counted, visible
 from grainscope_app.window.controllers.judging import Wording
@@ -16,10 +18,17 @@ from grainscope_app.window.widgets.parts import button, row
 Give = Callable[[Sequence[int], Callable[[Wording], Wording], Question], object]
 
 
+def _likeliest(case: Case, exhibit: int) -> Question:
+    """The first question on which something that matters was found."""
+    own = answers(Scope(case, [exhibit]), [exhibit])[exhibit]
+    return next((question for question, answer in own.items() if answer.first.matters), Question.ALTERED)
+
+
 class VerdictDialog(FormDialog):
     def __init__(
-        self, parent: QWidget, case: Case, exhibits: Sequence[int], give: Give, question: Question = Question.ALTERED
+        self, parent: QWidget, case: Case, exhibits: Sequence[int], give: Give, question: Question | None = None
     ) -> None:
+        question = question or _likeliest(case, exhibits[0])
         several = len(exhibits) > 1
         subject = counted(len(exhibits), "exhibit") if several else case.exhibits.get(exhibits[0]).label
         explanation = "This is your opinion. It leads the report under your name, beside what the tests observed."
@@ -37,7 +46,7 @@ class VerdictDialog(FormDialog):
         self.level.setAccessibleName("Verdict")
         self._list_levels(before.level)
         self.words = text_box(
-            "In your words", "A sentence or two that a juror can read in the summary.", 4, before.words
+            "In your words", "A sentence or two that a juror can read in the statement.", 4, before.words
         )
         self.reasons = text_box("Reasons", "Why. They are printed with the exhibit.", 8, before.reasons)
         self.level.currentIndexChanged.connect(lambda index: self.words.setEnabled(index > 0))

@@ -12,7 +12,7 @@ from grainscope_app.window.examine.second_opinions import SecondOpinions
 from grainscope_app.window.examine.verdict_card import VerdictCard
 from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.widgets.icons import icon
-from grainscope_app.window.widgets.parts import Label, column, frame, row
+from grainscope_app.window.widgets.parts import Label, column, frame, restyle, row
 from grainscope_app.window.widgets.theme import themes
 
 _EMBLEMS = {State.FOUND: "triangle-alert", State.NOTHING_FOUND: "circle-minus", State.NOT_TESTABLE: "circle-help"}
@@ -28,7 +28,7 @@ class AnswerView(QWidget):
         self.statement = Label(role="" if first else "small", wrap=True, selectable=True)
         self.further = Label(role="muted", wrap=True, selectable=True)
         self.verdict = VerdictCard(session, notebook, question)
-        self._question = question
+        self._question, self.due = question, False
         self._emblem.setVisible(first)
         self._emblem.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         heading = row(self._emblem, self.brief)
@@ -39,7 +39,10 @@ class AnswerView(QWidget):
         first = self._question is Question.ALTERED
         colour = themes.current.finding if answer.first.weight is Weight.FINDING else themes.current.muted
         self._emblem.setPixmap(icon(_EMBLEMS.get(answer.state, "clock"), colour).pixmap(18))
-        self.brief.setText(answer.brief if first else self._question.words)
+        self.due = answer.first.matters and self._question is not Question.VERSION  # A difference is an alteration.
+        self.brief.setText(answer.brief if first else self._question.words + f" {answer.brief}" * self.due)
+        if not first:
+            restyle(self.brief, "role", "strong" if self.due else "section")
         self.statement.setText(answer.statement)
         self.further.setText("\n".join(each.sentence for each in answer.further if each.weight is not Weight.LEAD))
         self.further.setVisible(bool(self.further.text()))
@@ -79,7 +82,7 @@ class AnswersPanel(QWidget):
 
     def _show_judgements(self, exhibit: int) -> None:
         for view in self.views.values():
-            view.verdict.display(exhibit)
+            view.verdict.display(exhibit, view.due)
         while (old := self._disputable.takeAt(0)) and (widget := old.widget()):
             widget.hide()
             widget.deleteLater()

@@ -6,10 +6,13 @@ from PySide6.QtCore import QObject, Signal
 
 from grainscope.analysis import Analysis
 from grainscope.case import Change, Judgement, Note, Run, Verdict
+from grainscope.case.versions.comparisons import recorded
+from grainscope.case.versions.links import COMPARISON, JUDGEMENT, differences
 from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer
 from grainscope.photo import Photo
 from grainscope.render.opening import opening_layer
+from grainscope.versions.result import Region
 from grainscope_app.window.controllers.session import Session
 from grainscope_app.window.controllers.worker import Worker
 from grainscope_app.window.examine import loading
@@ -56,6 +59,8 @@ class Examination(QObject):
         self.notes: list[Note] = []
         self.adopted: dict[str, str] = {}
         """The label of each of the examiner's own findings, by its key."""
+        self.differences: list[Region] = []
+        """Where it differs from the version that it was first compared with, unless that was dismissed."""
         self.selection: tuple[int, int, int, int] | None = None
         self._forget_run()
 
@@ -117,6 +122,7 @@ class Examination(QObject):
             return
         case = self.session.case
         self._read_notes(exhibit)
+        self._read_differences(exhibit)
         if self.photo is None:
             self._photo_worker.request(
                 lambda progress: loading.load_photo(case, exhibit, progress), self._take_photo, self._take_problem
@@ -159,6 +165,13 @@ class Examination(QObject):
         case = self.session.case
         self.notes = case.notes.of(exhibit)
         self.adopted = {each.key: each.label for each in case.own_findings.adopted(exhibit)}
+
+    def _read_differences(self, exhibit: int) -> None:
+        case = self.session.case
+        standing = (each for each in differences(case.ledger, [exhibit]) if each.stands)
+        pairs = (pair for each in standing for pair in each.pairs if pair.questioned == exhibit)
+        found = recorded(case, pair) if (pair := next(pairs, None)) else None
+        self.differences = list(found.comparison.regions) if found else []
 
     def _show_run(self, run: Run | None) -> None:
         for worker in (self._run_worker, self._stage_worker, self._aid_worker):
@@ -236,6 +249,9 @@ class Examination(QObject):
                 self._show_run(newest)
             else:
                 self.changed.emit()
+        elif change.kind in (COMPARISON, JUDGEMENT):
+            self._read_differences(self.exhibit)
+            self.marks_changed.emit()
         elif change.kind == "sides":
             self._apply_sides()
             self._announce()

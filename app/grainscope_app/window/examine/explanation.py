@@ -8,6 +8,7 @@ from grainscope_app.window.viewer.layers import Group
 from grainscope_app.window.widgets.parts import MARGIN, ElidedLabel, Label, column
 
 LINES = 3
+UNMARKED = "The tests flagged no region."
 
 
 class Explanation(QWidget):
@@ -20,6 +21,7 @@ class Explanation(QWidget):
         self.setLayout(column(self.covered, self.words, gap=0))
         self.setContentsMargins(MARGIN, 0, MARGIN, 0)
         self.setFixedHeight(LINES * self.fontMetrics().lineSpacing())  # The photo must not move when a layer is ticked.
+        examination.marks_changed.connect(self._refresh)
         examination.stack.changed.connect(self._refresh)
         examination.stack.looks.changed.connect(self._refresh)
 
@@ -45,6 +47,8 @@ class Explanation(QWidget):
             return overlays.words(top.spec.key) if overlays else ""
         unmarked = bool(examination.analysis and examination.analysis.tests_applied[0] and not examination.findings)
         if top:
-            return "No region was flagged. " * (unmarked and top.group is Group.TEST) + top.spec.caption
+            return f"{UNMARKED} " * (unmarked and top.group is Group.TEST) + top.spec.caption
+        if examination.differences:
+            return "The outline shows where this picture differs from another version of it. Compare shows both."
         marking = [layer.spec for layer in seen if layer.spec.key not in examination.empty]
-        return " ".join(["No region was flagged."] * unmarked + [f"{spec.title}: {spec.caption}" for spec in marking])
+        return " ".join([UNMARKED] * unmarked + [f"{spec.title}: {spec.caption}" for spec in marking])

@@ -202,6 +202,8 @@ class ExaminePage(QSplitter):
     def _reveal_chosen(self) -> None:
         """A finding is shown with the layer that decided it, and any other photo with the best evidence it has."""
         chosen, evidence = self.examination.chosen, self.examination.evidence
+        if self.examination.differences and not chosen:  # No test's map is as good as that outline.
+            evidence = None
         if (wanted := (chosen, key := evidence.spec.key if evidence else None)) != self._revealed:
             self._revealed = wanted
             self.viewing.looks.reveal(key, masks=chosen is None)

@@ -29,7 +29,8 @@ class VerdictCard(QFrame):
         parts = heading, self.level, self.words, self.reasons, self.second_opinions, self.own_findings
         self.setLayout(column(*parts, margin=8, gap=5))
 
-    def display(self, exhibit: int | None) -> None:
+    def display(self, exhibit: int | None, due: bool = False) -> None:
+        """Beyond the first question it shows only if there is a verdict, or if one is `due`."""
         self._exhibit = exhibit
         self.setVisible(exhibit is not None)
         if exhibit is None:
@@ -37,7 +38,7 @@ class VerdictCard(QFrame):
         case = self._session.case
         verdict, examining = case.verdicts.of(exhibit, self._question), acts_as(case, Role.EXAMINER)
         first = self._question is Question.ALTERED
-        self.setVisible(first or verdict is not None)
+        self.setVisible(first or due or verdict is not None)
         self._title.setText(f"Verdict of {author(verdict.who)}" if verdict else "No verdict yet")
         self.give.setText("Change…" if verdict else "Give verdict…")
         self.give.setVisible(examining)

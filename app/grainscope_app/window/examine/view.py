@@ -136,6 +136,8 @@ class View(QWidget):
             return []
         labelled = self._pick is None
         found = _finding_marks(self.examination, labelled) if labelled or wanted[-1].shown.key == MASK.key else []
+        differing = self.examination.differences if labelled else ()
+        found += [Mark.around(each.outline, marks.FINDING, f"{each.label}, differs", False) for each in differing]
         return (_lead_marks(self.examination) if labelled else []) + found + examiners_marks(self.examination, labelled)
 
     def _wanted(self) -> list[StyledLayer]:

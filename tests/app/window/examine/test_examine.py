@@ -156,7 +156,7 @@ def test_a_lead_is_drawn_unlike_a_finding_and_the_viewer_opens_on_its_layer(anal
     (mark,) = page.leading.pane.marks
     assert (mark.label, mark.tentative, mark.colour) == ("Lead L1", True, marks.LEAD)
     assert GREENNESS.key in keys(page.leading)
-    assert page.canvas.explanation.words.text().startswith("No region was flagged.")
+    assert page.canvas.explanation.words.text().startswith("The tests flagged no region.")
     analysed.commands["next-finding"].trigger()
     assert page.examination.chosen is page.examination.leads[0]
     assert GREENNESS.key in keys(page.leading)

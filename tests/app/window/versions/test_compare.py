@@ -6,7 +6,7 @@ from grainscope.case.versions import comparisons
 from grainscope.case.versions.links import Pair, outcomes
 from grainscope.case.versions.search import update_versions
 from grainscope_app.window.dialogs.form import TextDialog
-from tests.app.window.driving import dialog, drag, on_screen, settle, until
+from tests.app.window.driving import dialog, drag, examine, on_screen, settle, until
 from tests.shots import write_versions
 
 SOURCE, SENT, EDIT, NEXT = 1, 2, 3, 4
@@ -89,3 +89,12 @@ def test_two_shots_are_shown_as_stored_and_not_recorded(window_with_versions):
     assert page.aligned.isHidden()
     assert not window.commands["aligned-difference"].isEnabled()
     assert len(outcomes(window.session.case.ledger)) == 2
+
+
+def test_examine_outlines_a_difference_until_it_is_dismissed(window_with_versions):
+    window, case = window_with_versions, window_with_versions.session.case
+    pane = examine(window, case.exhibits.get(EDIT).name).leading.pane
+    (mark,) = (each for each in pane.marks if each.label == "D1, differs")
+    assert mark.path.boundingRect().contains(205, 145)
+    comparisons.judge(case, Pair(SOURCE, EDIT), Judgement.DISMISSED, "A sticker")
+    until(lambda: "D1, differs" not in [each.label for each in pane.marks], 10)
