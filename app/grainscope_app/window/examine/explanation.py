@@ -48,7 +48,7 @@ class Explanation(QWidget):
         unmarked = bool(examination.analysis and examination.analysis.tests_applied[0] and not examination.findings)
         if top:
             return f"{UNMARKED} " * (unmarked and top.group is Group.TEST) + top.spec.caption
-        if examination.differences:
+        if examination.differences and not examination.findings:
             return "The outline shows where this picture differs from another version of it. Compare shows both."
         marking = [layer.spec for layer in seen if layer.spec.key not in examination.empty]
         return " ".join([UNMARKED] * unmarked + [f"{spec.title}: {spec.caption}" for spec in marking])

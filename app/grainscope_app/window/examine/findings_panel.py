@@ -110,7 +110,7 @@ class FindingsPanel(QWidget):
             if corrections := corrections_to(analysis):
                 cautions.append(f"{capitalised(CORRECTED)}. {' '.join(corrections)}")
             standing = examination.session.case.runs.standing(run.exhibit)
-            if standing and (standing.outcome, standing.reason) != (run.outcome, run.reason):
+            if standing and (standing.outcome, len(standing.findings)) != (run.outcome, len(analysis.findings)):
                 cautions.append(f"This is run {run.number} alone. Of all runs together: {standing.reason}")
         self.cautions.setText("\n".join(cautions))
         self.cautions.setVisible(bool(cautions))

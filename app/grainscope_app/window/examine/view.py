@@ -136,7 +136,7 @@ class View(QWidget):
             return []
         labelled = self._pick is None
         found = _finding_marks(self.examination, labelled) if labelled or wanted[-1].shown.key == MASK.key else []
-        differing = self.examination.differences if labelled else ()
+        differing = self.examination.differences if labelled and not found else ()
         found += [Mark.around(each.outline, marks.FINDING, f"{each.label}, differs", False) for each in differing]
         return (_lead_marks(self.examination) if labelled else []) + found + examiners_marks(self.examination, labelled)
 
