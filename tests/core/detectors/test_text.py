@@ -88,6 +88,24 @@ def test_a_second_shade_in_an_interface_is_proposed():
     assert best_overlap(sample, "text-shade") > 0.8
 
 
+def drawing_statistic(pixels, name):
+    candidates = measure(TEXT, untouched(pixels).photo()).candidates
+    return max((each.statistics[name] for each in candidates if each.kind == "text-drawing"), default=0)
+
+
+def test_a_word_from_a_jpeg_ripples_on_a_flat_screen():
+    pixels, mask = picture("screen").copy(), edited("screen", "erased").mask
+    assert drawing_statistic(pixels, "ripple") == 0
+    pixels[mask] = untouched(pixels).compressed(75).pixels[mask]
+    assert drawing_statistic(pixels, "ripple") >= 2
+
+
+def test_a_gradient_is_no_second_shade():
+    pixels = picture("screen")
+    shaded = (pixels * np.linspace(1, 0.8, pixels.shape[1])[:, None]).round().astype(np.uint8)
+    assert drawing_statistic(shaded, "second_ground") == 0
+
+
 def test_a_finding_names_the_words_beside_it_and_keeps_them_in_its_record():
     sample = known_edit("text")
     analysis = run(sample.photo(), "text")

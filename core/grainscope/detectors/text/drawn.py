@@ -32,6 +32,7 @@ class Drawing:
         self.new_shades = new_shades(found, measured, twins)
         even = np.quantile(measured.grain, 0.7) < 0.1
         self.rippled = even & (measured.grain > RIPPLE[0]) & (measured.grain < RIPPLE[1]) & (twins.apart < SAME_LETTER)
+        self.rippled &= measured.flat < 0.85  # The dither of a gradient stays within a level.
         self.lone = twins.shaped & (~self.matched | self.rippled)
 
     def odd_ones(self, styles: Styles) -> Iterator[Proposal]:
@@ -61,8 +62,8 @@ class Drawing:
         others[own] = False
         contrast = measured.ink - measured.ground
         lone, fullest = own[self.lone[own]], own[np.abs(contrast[own]).argmax()]
-        # Print of another colour in its line is another thing, with a font and a baseline of its own.
-        alike = np.abs(contrast - contrast[fullest]) < 2 * NEAR_INK
+        # Icons in its line, and print of another colour, are other things with a baseline of their own.
+        alike = (np.abs(contrast - contrast[fullest]) < 2 * NEAR_INK) & (self.twins.apart < 1.5 * SAME_LETTER)
         company = np.flatnonzero(others & alike & (found.line == found.line[own[0]]))
         beside = company if len(company) > 1 else styles.peer_glyphs(unit)
         inks = np.abs(measured.ink[beside] - measured.ink[fullest])
@@ -76,7 +77,8 @@ class Drawing:
             abs(np.log(np.median(each[lone]) / np.median(each[font])))
             for each in (measured.mass / measured.edge, measured.sharpness)
         )
-        ground, box = abs(styles.offsets["ground"][unit]), found.box_of(own)
+        ground, box = abs(np.median(measured.ground[own]) - np.median(measured.ground[beside])), found.box_of(own)
+        one_ground = np.mean(measured.ground[beside] == np.median(measured.ground[beside])) > 0.75  # and no gradient
         widths = (found.boxes[lone, 2] - found.boxes[lone, 0]) / found.heights[lone]
         ripple = self.rippled[own].sum() * (np.median(measured.grain[beside]) < 0.1) * (self.rippled[own].mean() > 0.5)
         statistics = {
@@ -93,7 +95,7 @@ class Drawing:
             "edge_offset": edge,
             "second_ink": inks.min() * (inks.min() < NEAR_INK) * one_ink,
             "far_ink": inks.min(),
-            "second_ground": np.clip(min(ground, 12 - ground), 0, 2),
+            "second_ground": np.clip(min(ground, 12 - ground), 0, 2) * one_ground,
             "ripple": ripple,
             "rough_ground": 1 - measured.flat[beside].mean(),
             "own_rough": 0 if ripple > 1 else 1 - measured.flat[own].mean(),
@@ -101,7 +103,7 @@ class Drawing:
             "off_baseline": abs(styles.baseline[unit]) * (len(company) > 1),
             "foot_offset": _unlike(measured.foot, lone, company, 0.13 * found.heights[own].max()),
             "head_offset": _unlike(measured.head, lone, company, 0.2 * found.heights[own].max()),
-            "gap_offset": _gap_offset(found, own),
+            "gap_offset": _gap_offset(found, own) * (len(company) > 1),
             "lone_sign": len(own) == 1 and np.count_nonzero(found.word == found.word[own[0]]) == 1,
             "taller": found.heights[own].max() / found.heights[font].max(),
             "narrow": widths.max(),
