@@ -80,6 +80,8 @@ def marks_in(container: Container, metadata: VideoMetadata) -> Iterator[tuple[st
     like_ffmpeg = root["ftyp"].read(8)[4:] == b"\0\0\2\0" and root["moov/udta/meta"] and not own_muxer
     if like_ffmpeg or any(sample_entry(track).read(16)[12:] == b"FFMP" for track in tracks):
         yield "ffmpeg", "Its header has the values that FFmpeg writes."
+    if container.format == "MPEG-TS" and b"\x06FFmpeg" in container.head:
+        yield "ffmpeg", "It names FFmpeg as its provider."
     if root["moov/udta/Xtra"] and any(b"AVC Coding" in sample_entry(track).read(78) for track in tracks):
         yield "windows", "It has the box “Xtra” and the encoder's name that Windows writes, for any of its apps."
     if encoder := encoder_of(container):

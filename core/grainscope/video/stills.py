@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from grainscope.runtime.work import Progress, bands, unwatched
 from grainscope.video.formats import UnreadableVideo
 from grainscope.video.placing import errors, features
-from grainscope.video.timeline import LIKENESS, Timeline
+from grainscope.video.timeline import LIKENESS, Timeline, between_bars
 
 if TYPE_CHECKING:
     from grainscope.video.reader import Video
@@ -20,17 +20,6 @@ TRIED, SIDE = 12, 384
 """How many of the nearest frames are decoded, and how large they are compared."""
 SAME_DETAIL = 0.9
 """The correlation of fine detail. A photo taken beside the video camera does not reach it."""
-BAR = 12
-"""Levels. A player's black bars stay below this."""
-
-
-def without_bars(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Cut off the black that a player puts on opposite sides of a grey picture."""
-    for axis in (0, 1):
-        lit = np.flatnonzero(picture.max(axis=1 - axis) > BAR)
-        if len(lit) and (margin := min(lit[0], picture.shape[axis] - 1 - lit[-1])):
-            picture = picture.take(range(margin, picture.shape[axis] - margin), axis)
-    return picture
 
 
 def likeness_of(grey: NDArray[np.uint8]) -> NDArray[Any]:
@@ -38,7 +27,7 @@ def likeness_of(grey: NDArray[np.uint8]) -> NDArray[Any]:
     import cv2
 
     return np.stack(
-        [cv2.resize(each, (LIKENESS,) * 2, interpolation=cv2.INTER_AREA) for each in (grey, without_bars(grey))]
+        [cv2.resize(each, (LIKENESS,) * 2, interpolation=cv2.INTER_AREA) for each in (grey, grey[between_bars(grey)])]
     )
 
 
@@ -60,14 +49,16 @@ def trace(
     sought = features(likeness_of(grey))
     found = np.hstack([errors(sought, features(timeline.likeness[a:b])) for a, b in bands(len(timeline), 4096)])
     form = int(found.min(axis=1).argmin())
-    picture, scores = without_bars(grey) if form else grey, []
+    picture, scores = grey[between_bars(grey)] if form else grey, []
     for at in sorted(
         each for each in np.argsort(found[form], kind="stable")[:TRIED].tolist() if found[form, each] < NEAR
     ):
         with suppress(UnreadableVideo):
-            frame = video.frame(at + 1, min(SIDE, max(picture.shape)), progress).pixels
-            ours = cv2.resize(picture, frame.shape[1::-1], interpolation=cv2.INTER_AREA)
-            scores.append((_correlation(_detail(ours), _detail(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY))), -(at + 1)))
+            pixels = video.frame(at + 1, min(SIDE, max(grey.shape)), progress).pixels
+            frame = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+            for theirs in frame, frame[between_bars(frame)]:
+                ours = cv2.resize(picture, theirs.shape[::-1], interpolation=cv2.INTER_AREA)
+                scores.append((_correlation(_detail(ours), _detail(theirs)), -(at + 1)))
     score, number = max(scores, default=(0, 0))
     return (-number, round(score, 3)) if score >= SAME_DETAIL else None
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 SAMPLED, LIKENESS = 192, 24
 """Sides of the square pictures to which each frame is reduced, whatever its shape."""
+BLACK = 24
+"""Levels. Video's black is 16, and compression adds a little."""
 MOST_THREADS = 8
 """Each holds frames of its own, and more gain little."""
 _TYPES = b"?IPBPIPB"
@@ -38,7 +40,7 @@ class Timeline:
     motion: NDArray[np.float32]
     """The mean change of the likeness, in which noise has averaged out."""
     likeness: NDArray[np.uint8]
-    """The upright frame's brightness, `LIKENESS` pixels a side."""
+    """The upright frame's brightness without its bars, `LIKENESS` pixels a side."""
     jumps: NDArray[np.float32]
     """By how many seconds the stream's clock jumps."""
 
@@ -69,7 +71,7 @@ def measure(video: "Video", progress: Progress = unwatched, threads: int = CORES
     """Decode every frame once. It needs about 700 bytes for each, besides the decoder's own memory."""
     import cv2
 
-    from grainscope.video.pixels import turn_of, upright
+    from grainscope.video.pixels import bit_depth, turn_of, upright
 
     index = video.index(part(progress, 0, 0.03))
     count = len(index.seconds)
@@ -78,11 +80,15 @@ def measure(video: "Video", progress: Progress = unwatched, threads: int = CORES
     likeness, jumps = np.zeros((count, LIKENESS, LIKENESS), np.uint8), np.zeros(count, np.float32)
     second_fields = np.roll(index.packets["size"] * index.packets["second"], -1)
     packet_sizes = index.packets["size"] + second_fields
-    before = turn = None
+    before = turn = area = None
     for number, frame, packet, is_damaged in video.frames(min(threads, MOST_THREADS)):
         at, turn = number - 1, turn or turn_of(frame)
         types[at], sizes[at], damaged[at] = _TYPES[frame.pict_type % 8], packet_sizes[packet], is_damaged
-        sampled = _brightness(frame)
+        brightness = _brightness(frame)
+        area = area or between_bars(brightness >> max(0, bit_depth(frame) - 8) * (brightness.itemsize > 1))
+        sampled = cv2.resize(brightness[area], (SAMPLED, SAMPLED))  # That keeps the noise, which averaging would not.
+        if sampled.itemsize > 1:
+            sampled = (sampled >> bit_depth(frame) - 8).astype(np.uint8)
         likeness[at] = upright(cv2.resize(sampled, (LIKENESS, LIKENESS), interpolation=cv2.INTER_AREA), turn)
         if before is not None:
             grain[at] = cv2.norm(sampled, before[0], cv2.NORM_L1) / SAMPLED**2
@@ -95,14 +101,21 @@ def measure(video: "Video", progress: Progress = unwatched, threads: int = CORES
     return Timeline(index.seconds, types, sizes, damaged, grain, motion, likeness, jumps)
 
 
-def _brightness(frame: "av.VideoFrame") -> NDArray[Any]:
-    """Sample the frame's brightness, without smoothing away its noise."""
-    import cv2
+def between_bars(grey: NDArray[Any]) -> tuple[slice, slice]:
+    """Find the picture between a player's or an editor's black bars: two of one width, each with a straight edge."""
+    for axis, lines in enumerate((grey > BLACK, grey.T > BLACK)):
+        lit = np.flatnonzero(lines.any(axis=1))
+        margin = int(lit[0]) if len(lit) else 0
+        if 4 < margin < 0.4 * len(lines) and abs(len(lines) - 1 - lit[-1] - margin) <= 4:
+            edges = lines[margin : margin + 5].mean(axis=1), lines[-margin - 5 : -margin].mean(axis=1)
+            if min(each.max() for each in edges) > 0.5:
+                return (slice(None), slice(margin, -margin)) if axis else (slice(margin, -margin), slice(None))
+    return slice(None), slice(None)
 
+
+def _brightness(frame: "av.VideoFrame") -> NDArray[Any]:
     from grainscope.video.decoder import samples
 
     format = frame.format
-    if not (format.name.startswith(("yuv", "gray")) and format.components[0].bits >= 8) or format.is_big_endian:
-        frame, format = (converted := frame.reformat(format="gray", threads=1)), converted.format
-    sampled = cv2.resize(samples(frame, 0), (SAMPLED, SAMPLED))
-    return sampled if sampled.dtype == np.uint8 else (sampled >> format.components[0].bits - 8).astype(np.uint8)
+    is_planar = format.name.startswith(("yuv", "gray")) and format.components[0].bits >= 8 and not format.is_big_endian
+    return samples(frame if is_planar else frame.reformat(format="gray", threads=1), 0)

@@ -78,6 +78,11 @@ def test_a_smaller_darker_copy_is_placed_with_what_it_lacks(start, cut, length):
     assert (found.covered, found.missing, found.added) == ((start + 1, 95), [(cut + 1, cut + length)], [])
 
 
+def test_a_copy_between_black_bars_is_placed():
+    padded = [np.pad(each, ((48, 48), (0, 0), (0, 0))) for each in FRAMES[20:70]]
+    assert place(whole(), timeline_of(padded)).covered == (21, 70)
+
+
 def test_added_and_reordered_spans_are_told_and_a_stranger_is_no_version():
     assert place(whole(), timeline_of(FRAMES[:40] + footage(3)[:20] + FRAMES[40:])).added == [(41, 60)]
     assert place(whole(), timeline_of(FRAMES[50:] + FRAMES[:50])).reordered

@@ -79,8 +79,7 @@ class _Search:
                 near[version][source] = min(error, near[version].get(source, error))
         linked = {each.exhibit: each.facts["source"] for each in self._case.records.all(LINK)}
         for number, (version, sources) in enumerate(near.items()):
-            nearest = sorted((each for each in sources if sources[each] < UNLIKE), key=sources.__getitem__)
-            for source in sorted(nearest[:MOST_SOURCES], key=self._precedence, reverse=True):
+            for source in self._worth_trying({each: error for each, error in sources.items() if error < UNLIKE}):
                 if version in linked and self._precedence(linked[version]) >= self._precedence(source):
                     break
                 if self._link(source, version, lambda _, done=number: progress(0.5 + done / len(near) / 2)):  # type: ignore[misc]
@@ -104,7 +103,7 @@ class _Search:
                     near[photos[at]][video] = float(found[at].min())
         for number, (still, videos) in enumerate(near.items()):
             progress(0.5 + number / len(near) / 2)
-            for video in sorted(sorted(videos, key=videos.__getitem__)[:MOST_SOURCES], key=self._precedence)[::-1]:
+            for video in self._worth_trying(videos):
                 with suppress(Altered, UnreadablePhoto):
                     if traced := trace_anew(self._case, still, video, lambda _: progress(0.5)):
                         self._keep_still(still, video, *traced)
@@ -115,6 +114,12 @@ class _Search:
             progress(number / len(self._videos))
             with suppress(Altered):  # Verification names it. The others must still be searched.
                 yield exhibit, self._timeline(exhibit)
+
+    def _worth_trying(self, errors: Mapping[int, float]) -> list[int]:
+        """Choose the nearest videos and the likeliest sources, and put the likeliest source first."""
+        ranked = sorted(errors, key=self._precedence, reverse=True)
+        nearest = sorted(errors, key=errors.__getitem__)[:MOST_SOURCES]
+        return [each for place, each in enumerate(ranked) if place < 2 or each in nearest]
 
     def _precedence(self, exhibit: int) -> tuple[bool, float, int, int]:
         """Rank a video as a source: a camera's own file first, then the longer, the larger and the earlier."""

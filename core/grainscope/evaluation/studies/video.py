@@ -1,5 +1,6 @@
 """The signatures of video origins, and how often origins, leads and versions of videos are right."""
 
+import functools
 import json
 import zlib
 from collections import defaultdict
@@ -42,7 +43,7 @@ def run(collection: Collection, progress: Progress) -> Report:
     for number, clip in enumerate(recorded):
         progress(number / len(recorded))
         copies[clip] = scripted(clip.path, cache)
-    rates = _origin_rates(clips, samples) | _edit_rates(copies, cache) | _stranger_rates(recorded, cache)
+    rates = _origin_rates(clips, samples) | _edit_rates(copies, cache) | _stranger_rates(recorded)
     return Report({"video_signatures": as_json(learn(sample for _, sample in samples)), "video_rates": rates})
 
 
@@ -84,12 +85,12 @@ def _edit_rates(copies: dict[Listed, list[dict[str, Any]]], cache: Path) -> dict
     outcomes = defaultdict(list)
     for clip, own in copies.items():
         for copy in own:
-            timeline, at = timeline_of(cache / copy["file"], cache), copy["at"]
-            leads, placed = find_leads(timeline), place(timeline_of(clip.path, cache), timeline)
+            timeline, at = timeline_of(cache / copy["file"]), copy["at"]
+            leads, placed = find_leads(timeline), place(timeline_of(clip.path), timeline)
             near = any(min(abs(lead.before + 1 - at), abs(lead.after - at)) <= NEAR for lead in leads)
             if copy["edit"] == "uncut":
                 outcomes["uncut_with_lead"].append(bool(leads))
-                keys = np.diff(np.flatnonzero(timeline_of(clip.path, cache).types == ord("I")))
+                keys = np.diff(np.flatnonzero(timeline_of(clip.path).types == ord("I")))
                 if len(keys) >= TEETH and len(set(keys)) == 1 and keys[0] >= SHORTEST:
                     outcomes["combs_found"].append(bool(find_comb(timeline)))
                 outcomes["uncut_said_to_differ"].append(bool(placed and len(placed.spans) > 1))
@@ -103,11 +104,11 @@ def _edit_rates(copies: dict[Listed, list[dict[str, Any]]], cache: Path) -> dict
     return {name: tally(own) for name, own in outcomes.items()}
 
 
-def _stranger_rates(clips: list[Listed], cache: Path) -> dict[str, list[int]]:
+def _stranger_rates(clips: list[Listed]) -> dict[str, list[int]]:
     """Set each clip, and a reduced JPEG of one of its frames, against the clip itself and its source's other clips."""
     outcomes = defaultdict(list)
     for clip in clips:
-        timeline = timeline_of(clip.path, cache)
+        timeline = timeline_of(clip.path)
         if clip.kind == "camera":
             outcomes["originals_with_comb"].append(bool(find_comb(timeline)))
         with clip.path.open("rb") as file, Video(file) as video:
@@ -119,7 +120,7 @@ def _stranger_rates(clips: list[Listed], cache: Path) -> dict[str, list[int]]:
             found = trace(still, video, timeline)
         outcomes["stills_traced"].append(bool(found and abs(found[0] - number) <= NEAR))
         for other in (each for each in clips if each.source == clip.source and each is not clip):
-            theirs = timeline_of(other.path, cache)
+            theirs = timeline_of(other.path)
             outcomes["strangers_linked"].append(bool(place(theirs, timeline)))
             with other.path.open("rb") as file, Video(file) as video:
                 outcomes["stills_misplaced"].append(bool(trace(still, video, theirs)))
@@ -140,9 +141,7 @@ def scripted(source: Path, cache: Path) -> list[dict[str, Any]]:
     return list(json.loads(listing.read_text()))
 
 
-def timeline_of(path: Path, cache: Path) -> Timeline:
-    kept = cache / f"{path.name}.npz"
-    if not kept.exists():
-        with path.open("rb") as file, Video(file) as video:
-            kept.write_bytes(measure(video, threads=1).to_bytes())
-    return Timeline.from_bytes(kept.read_bytes())
+@functools.cache
+def timeline_of(path: Path) -> Timeline:
+    with path.open("rb") as file, Video(file) as video:
+        return measure(video, threads=1)
