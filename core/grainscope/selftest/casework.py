@@ -6,21 +6,25 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from grainscope.analysis import stages
 from grainscope.case import Case, Details, RunQueue, add_files
 from grainscope.case.handover.bag import pack
 from grainscope.case.handover.checking import check_path
 from grainscope.evaluation.generated import generate
 from grainscope.model.outcome import Outcome
-from grainscope.photo import read_photo
+from grainscope.photo import Photo, read_photo
 from grainscope.report import SigningKey, export_report, load_key
 from grainscope.selftest.record import Check
+from grainscope.shadows import sun
+from grainscope.views import VIEWS
 
 
 def checks(case: Path) -> list[Check]:
     """The first makes a case in that folder, for the others. Their files go beside it."""
     steps = {"case": _make, "altered case": _alter, "hand-over": _hand_over, "signed report": _sign, "figures": _draw}
-    return [Check(name, partial(step, case)) for name, step in steps.items()]
+    return [*(Check(name, partial(step, case)) for name, step in steps.items()), Check("views", _view)]
 
 
 def write_key(path: Path, password: str, name: str, days: int = 1) -> Path:
@@ -107,3 +111,14 @@ def _draw(folder: Path) -> tuple[bool, str]:
     write_layers(photo, analysis, stages(photo, analysis), folder.parent)
     drawn = read_photo(folder.with_name("overview.png")).pixels.std() > 0
     return bool(drawn), f"{len(list(folder.parent.glob('layer-*.png')))} layers and their overview written"
+
+
+def _view() -> tuple[bool, str]:
+    stripes = 128 + 9 * np.cos(np.arange(64) * np.pi / 4) + np.random.default_rng(0).normal(0, 3, (64, 64))
+    photo = Photo(stripes.astype(np.uint8)[..., None], data=b"A made-up file")
+    sheets = {key: view.of(photo) for key, view in VIEWS.items()}
+    striped = sheets["spectrum"].words.endswith("every 8.0 pixels across.")
+    height, _ = sun.position(sun.Sighting("2021-06-21 12:02Z", 51.48, 0.0))
+    passed = striped and all(sheet.panels for sheet in sheets.values()) and round(height) == 62
+    seen = f"{len(sheets)} made, and the spectrum {'shows' if striped else 'misses'} stripes 8 pixels apart"
+    return passed, f"{seen}; the midsummer sun at Greenwich is {height:.0f} degrees high (expected 62)"
