@@ -84,8 +84,8 @@ def test_an_interrupted_batch_leaves_no_empty_folder(tmp_path, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("grainscope_app.cli.analyze.say", interrupt)
-    for name in "abc":
-        generate((96, 128)).save(tmp_path / "in" / f"{name}.png")
+    for seed, name in enumerate("abc"):
+        generate((96, 128), seed).save(tmp_path / "in" / f"{name}.png")
     assert analyze(tmp_path / "in", "--out", tmp_path / "out", "--jobs", 1) == 130
     assert [folder.name for folder in (tmp_path / "out").iterdir()] == ["a.png"]
 

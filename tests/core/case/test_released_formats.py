@@ -12,6 +12,7 @@ from grainscope.case import (
     CaseError,
     Judgement,
     Note,
+    Question,
     ReportChoices,
     Review,
     RunStatus,
@@ -20,7 +21,9 @@ from grainscope.case import (
     person_of,
     triage_json,
 )
+from grainscope.case.examinations.history import trust_checks
 from grainscope.case.examinations.shadows import constructions
+from grainscope.case.examinations.views import bookmarks
 from grainscope.case.exhibits.carried_pictures import frames_taken
 from grainscope.case.exhibits.sources import Sources
 from grainscope.case.handover.bag import pack, unpack
@@ -70,6 +73,8 @@ def test_the_kept_case_opens_whole_and_can_be_worked_on(version, tmp_path):
 
         if version >= 2:
             check_second_format(case)
+        if version >= 3:
+            check_third_format(case)
 
         case.notes.save(Note(3, text="Added by a later version"))
         export_report(case, tmp_path / "report.pdf", ReportChoices())
@@ -93,6 +98,13 @@ def check_second_format(case):
     assert comparisons.judgement(case, Pair(5, 6)).status is Judgement.CONFIRMED
     assert case.cameras.matches_with(case.cameras.fingerprints()[0]).keys() == {1, 3}
     assert len(constructions(case, 1)[0].pairs) == 2
+
+
+def check_third_format(case):
+    assert case.verdicts.of(1, Question.HISTORY).words == "It stands for any other question."
+    assert [each.view for each in bookmarks(case, 1)] == ["spectrum"]
+    assert [row.hash_list for row in case.triage()][:2] == ["notable", ""]
+    assert trust_checks(case, case.exhibits.named("signed.jpg")[0].id)[0].credentials.state == "trusted"
 
 
 @pytest.fixture

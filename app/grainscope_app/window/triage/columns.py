@@ -39,15 +39,14 @@ class Column:
 
 
 def _rarest_first(row: TriageRow) -> float:
-    """Notable files, findings, differences, leads, remarkable files, the rest that was tested; each by rarity."""
-    altered, others = row.answers[Question.ALTERED].first, (Question.GENERATED, Question.HISTORY)
-    remarkable = any(row.answers[each].first.matters for each in others)
+    """Notable files, findings, differences, generated ones, leads, remarkable files, the rest; each by rarity."""
     signs = (
         row.hash_list == "notable",
         row.findings,
-        altered.matters,
+        row.answers[Question.ALTERED].first.matters,
+        row.answers[Question.GENERATED].first.matters,
         row.leads,
-        remarkable,
+        row.answers[Question.HISTORY].first.matters,
         row.outcome is Outcome.NOTHING_FOUND,
     )
     tier = next((rank for rank, sign in enumerate(signs) if sign), len(signs) + _PRECEDENCE[row.outcome])

@@ -81,7 +81,7 @@ def _singled_out(row: TriageRow) -> bool:
 
 
 OUTCOME = Facet("Altered", _altered, ["Inconsistent", DIFFERS, "Failed", "Nothing found", "Not testable"])
-RARITY = Facet("Rarity", _rarities, (FINDING, LEAD, *_RARITIES))
+RARITY = Facet("How unusual", _rarities, (FINDING, LEAD, *_RARITIES))
 VERSIONS = Facet("Versions", _versions, (DIFFERS, HAS_VERSIONS))
 GENERATED = Facet("Generated", partial(_briefs, Question.GENERATED))
 ORIGIN = Facet("Origin", partial(_briefs, Question.HISTORY, topic="origin"))

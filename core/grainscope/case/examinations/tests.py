@@ -14,7 +14,6 @@ from grainscope.case.runs.rates import edits_found_words, false_alarms_words
 from grainscope.decision.corrections import CORRECTED
 from grainscope.intake.kinds import Kind
 from grainscope.model.outcome import Outcome
-from grainscope.model.rarity import Rarity
 from grainscope.runtime.text import counted, listed
 
 _point = partial(Point, Question.ALTERED, topic="tests")
@@ -77,7 +76,7 @@ def _of_tests(standing: Standing, judgements: Mapping[tuple[int, str], Verdict],
             brief, weight = ("Finding dismissed", Weight.NOTICE) if dismissed else ("Inconsistent", Weight.FINDING)
             sentence = f"The tests flagged {counted(len(statuses), 'region')} as inconsistent with the rest"
             caveat = again or "That can have innocent causes, and does not show who made a change, or why."
-            note = _rarity_note(standing.rarity) if standing.rarity else ""
+            note = f"as in {rare.as_strong:,} of {rare.photos:,} untouched" if (rare := standing.rarity) else ""
             first = point(State.FOUND, brief, f"{sentence}{_judged(statuses)}.", caveat, weight, note=note)
         case Outcome.NOTHING_FOUND:
             where = " in what the file holds of the picture" * cut_off
@@ -101,10 +100,6 @@ def _of_tests(standing: Standing, judgements: Mapping[tuple[int, str], Verdict],
         caveat = "Such leads are too common in untouched photos to count as findings."
         brief = "Lead" if leads == 1 else f"{leads} leads"
         yield point(first.state, brief, sentence, caveat, Weight.LEAD, topic="leads")
-
-
-def _rarity_note(rarity: Rarity) -> str:
-    return f"as in {rarity.words} untouched" if rarity.as_strong else f"beyond {rarity.photos:,} untouched"
 
 
 def _failed(reason: str) -> Point:

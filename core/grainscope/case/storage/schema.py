@@ -115,8 +115,11 @@ CREATE INDEX descriptions_by_exhibit ON descriptions (exhibit);
 PRAGMA user_version = 2;
 """
 
+# The same tables. An earlier release would overlook the new kinds of revision, and say less than the case holds.
+_TO_FORMAT_3 = "PRAGMA user_version = 3"
+
 # A step may add tables and indexes. It never changes a row or adds a column, since a row's hash covers them all.
-_STEPS = (_FORMAT_1, _TO_FORMAT_2)
+_STEPS = (_FORMAT_1, _TO_FORMAT_2, _TO_FORMAT_3)
 FORMAT = len(_STEPS)
 
 LATEST_DESCRIPTION = "SELECT max(id) FROM descriptions AS any_description WHERE any_description.exhibit = exhibits.id"

@@ -57,14 +57,14 @@ def test_filters_combine_as_asking_each_row_would_also_after_rows_changed(choice
     )
 
 
-def test_findings_come_first_then_differences_then_leads_then_the_rest_each_by_rarity():
+def test_findings_come_first_then_differences_then_generated_ones_then_leads_then_the_rest_each_by_rarity():
     found = {"outcome": Outcome.INCONSISTENT, "findings": 1}
     rows = variants(
         {"outcome": Outcome.PENDING},
         {"rarity": Rarity(900, 1000)},
         {"rarity": Rarity(200, 1000)},
-        {"generator_pattern": True, "rarity": Rarity(950, 1000)},
         {"leads": 1, "rarity": Rarity(0, 40)},
+        {"generator_pattern": True, "rarity": Rarity(950, 1000)},
         {"differs": True, "rarity": Rarity(700, 1000)},
         found | {"strength": 9.0, "rarity": Rarity(1, 2000)},
         found | {"strength": 1.5, "rarity": Rarity(0, 1000)},
