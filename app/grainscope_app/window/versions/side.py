@@ -65,8 +65,6 @@ class Side(QWidget):
         examination, run = self.examination, self.examination.run
         outcome = Outcome.FAILED if examination.problem else run.outcome if run and run.outcome else Outcome.PENDING
         self._emblem.setPixmap(outcome_icon(outcome).pixmap(16))
-        self.outcome.setText(
-            examination.problem or (f"By the tests: {run.reason}" if run else "Not analysed yet.")
-        )
+        self.outcome.setText(examination.problem or (f"By the tests: {run.reason}" if run else "Not analysed yet."))
         results = examination.analysis.detectors if examination.analysis else {}
         self._tests.setText("  ·  ".join(f"{name}: {result.outcome.words}" for name, result in results.items()))
