@@ -1,40 +1,53 @@
-"""Enrol each folder of references, and match every photo against each fingerprint.
+"""What references cost, as multiples of Pillow's decoding of the same files, and how that grows.
 
-    python tests/bench/bench_camera.py REFERENCES PHOTOS...
+    python -m tests.bench.bench_camera CORPUS/phone-sensors/PHONE...
 
-REFERENCES holds one folder for each camera. Prints each PCE, and the time of a match as a multiple of decoding's.
+Each row is the difference between two whole processes, with and without the `sensor` test, in processor time. The limit
+is 8, in under 2 GiB. bench_speed.py has `camera enrol` and `camera match`.
 """
 
+import shutil
 import sys
-import time
-from collections import Counter
+import tempfile
 from pathlib import Path
 
-from grainscope.camera.enrolment import enrol
-from grainscope.camera.matching import match
-from grainscope.camera.sources import Source
-from grainscope.photo import find_photos, read_photo
+from grainscope.model.settings import ZERO_SHOT
+from tests.bench.bench_speed import DECODE
+from tests.bench.processes import GRAINSCOPE, best
+
+WITHOUT = "--detectors", ",".join(ZERO_SHOT)
 
 
-def main(references, *folders):
-    fingerprints = {
-        camera.name: enrol([Source.of_file(path) for path in find_photos([camera])[0]]).fingerprint
-        for camera in sorted(references.iterdir())
-    }
-    results, decoding, matching = Counter(), 0.0, 0.0
-    for path in find_photos(folders)[0]:
-        started = time.process_time()
-        photo = read_photo(path)
-        decoded = time.process_time()
-        for camera, fingerprint in fingerprints.items():
-            found = match(photo, fingerprint)
-            results[found.words] += 1
-            print(f"{path.name}\t{camera}\t{found.words}\t{found.reason}", flush=True)
-        decoding += decoded - started
-        matching += (time.process_time() - decoded) / len(fingerprints)
-    print(dict(results))
-    print(f"A match takes {matching / decoding:.0f} times the processor time of decoding.")
+def show(title, photos, with_references, without):
+    added = with_references.processor_seconds - without.processor_seconds
+    decoding = best(1, sys.executable, "-c", DECODE, *photos).processor_seconds
+    print(f"| {title} | {added:.1f} s | {added / decoding:.1f} | {with_references.gibibytes:.2f} GiB |", flush=True)
+
+
+def case_run(case, photos, *options):
+    if not case.exists():
+        best(1, GRAINSCOPE, "case", "new", case)
+    best(1, GRAINSCOPE, "case", "add", case, *photos)
+    return best(1, GRAINSCOPE, "case", "run", case, *options)
+
+
+def main(*phones):
+    every = [sorted(Path(phone).iterdir()) for phone in phones]
+    print("| work | added | times decoding | peak memory |\n|---|---|---|---|")
+    for part in (2, 1):
+        with tempfile.TemporaryDirectory() as name:
+            folder, last = Path(name), [own[0] for own in every]
+            photos = [path for own in every for path in own[1 : 1 + (len(own) - 1) // part]]
+            (folder / "references").mkdir()
+            for path in photos:
+                shutil.copy(path, folder / "references")
+            analyze = GRAINSCOPE, "analyze", *last, "--out", folder / "out"
+            costs = best(1, *analyze, "--references", folder / "references"), best(1, *analyze)
+            show(f"`analyze --references`, {len(photos)} references", [*photos, *last], *costs)
+            for title, added in ((f"{len(photos)} photos", photos), ("then one more", last[:1])):
+                costs = case_run(folder / "with", added), case_run(folder / "without", added, *WITHOUT)
+                show(f"`case run`, {title}", added, *costs)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -39,7 +39,7 @@ class Pattern:
             values = cv2.addWeighted(values, scale, values, 0, 0, dtype=cv2.CV_16S)
         self.values: NDArray[np.int16] = values.astype(np.int16, copy=False)
         self.shape: Shape = values.shape[0], values.shape[1]
-        self._shrunk = lru_cache(2)(lambda shape: _shrunk(values, shape))
+        self._shrunk = lru_cache(4)(lambda shape: _shrunk(values, shape))
 
     def as_whole_frame(self, noise: Noise) -> Match | None:
         """Compare a photo as the whole frame, at full size or shrunk. None if it has another shape."""
@@ -129,9 +129,8 @@ def match(photo: Photo, fingerprint: Fingerprint, progress: Progress = unwatched
 
 
 def _shrunk(values: NDArray[Any], shape: Shape) -> NDArray[Any]:
-    return cv2.GaussianBlur(
-        cv2.resize(values.astype(np.float32), shape[::-1], interpolation=cv2.INTER_AREA), (0, 0), SOFTENING
-    )
+    small = cv2.resize(values, shape[::-1], interpolation=cv2.INTER_AREA)
+    return cv2.GaussianBlur(small.astype(np.float32), (0, 0), SOFTENING)
 
 
 def _placed(pattern: NDArray[np.int16], shape: Shape, corner: tuple[int, int]) -> NDArray[np.int16]:

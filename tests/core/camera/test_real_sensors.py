@@ -33,7 +33,7 @@ def test_each_scene_matches_its_own_body_and_not_the_other(path):
 
 @pytest.mark.parametrize("name", ["Nikon_D100.jpg", "Nikon_D40.jpg"])
 def test_other_cameras_do_not_match(name):
-    """These have the same size as the two bodies. tests/bench/bench_camera.py tries every camera."""
+    """These have the same size as the two bodies. The study `camera` tries every camera."""
     photo = read_photo(DATA / "cameras/authentic" / name)
     assert not any(match(photo, fingerprint(body)).matched for body in BODIES)
 

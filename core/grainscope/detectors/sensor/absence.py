@@ -5,7 +5,7 @@ import numpy as np
 
 from grainscope.detectors.sensor.contract import Agreement, Floats
 from grainscope.detectors.sensor.expectation import Expectation, expectation
-from grainscope.traces.regions import MARGIN, Cells, Region, covered, opened, regions_of, tv_denoised
+from grainscope.traces.regions import Cells, Region, covered, opened, regions_of, tv_denoised
 
 ABSENT, SUSPECT = 0.5, 0.55
 """The share of the expected strength under which a cell speaks for a paste."""
@@ -40,29 +40,13 @@ def statistics(measured: Agreement, region: Region) -> dict[str, float]:
     inside = region.on(measured.observed.shape)
     expected = expectation(measured, inside)
     weight, share = expected.weight, expected.share(measured.observed)
-    reach = int(np.clip(np.sqrt(region.size) / 5, 2, MARGIN))
-
-    def kept(cells: Cells) -> tuple[float, float]:
-        total = float(weight[cells].sum()) + 1e-6
-        return float((weight * share)[cells].sum()) / total, total**-0.5
-
+    kept, error = _kept(weight[inside], share[inside])
     core = region.grown(-1).on(inside.shape)
-    (own, error), (around, around_error) = kept(inside), kept(region.ring(0, reach).on(inside.shape))
-    rim, rim_error = kept(region.ring(-reach, 0).on(inside.shape))
-    level = expected.level[core if core.any() else inside]
-    observed = measured.observed[core if core.any() else inside]
-    signal = float(np.sqrt(np.square(level).sum())) + 1e-6
-    left = float(level @ observed) / signal**2
-    mean_weight = float(weight[inside].mean()) + 1e-9
+    left, left_error = _kept(weight[core], share[core]) if core.any() else (kept, error)
     spread = _spread_elsewhere(weight, share, inside)
     return {
-        "shortfall_certainty": (1 - own) / error,
-        "beyond_spread": float(np.hypot(np.log(SHARES) / spread, (max(own, 0) - SHARES) / error).min()),
-        "fingerprint_left": max(left, 0) + 1 / signal,
-        "still_there": left * signal,
-        "rim_certainty": (around - rim) / np.hypot(around_error, rim_error),
-        "expected_here": mean_weight / float(weight[~inside].mean() + 1e-9),
-        "cells": float(region.size),
+        "absence": float(np.hypot(np.log(SHARES) / spread, (max(kept, 0) - SHARES) / error).min()),
+        "fingerprint_left": max(left, 0) + left_error,
         "share_of_photo": float(inside.mean()),
         "compactness": 4 * np.pi * region.size / region.perimeter**2,
         "along_frame": (inside[[0, -1]].sum() + inside[:, [0, -1]].sum()) / region.perimeter,
@@ -70,6 +54,12 @@ def statistics(measured: Agreement, region: Region) -> dict[str, float]:
         "finest_part": float(measured.fine),
         "darkness": float(np.average(measured.colours[inside].mean(axis=1), weights=weight[inside] + 1e-9)),
     }
+
+
+def _kept(weight: Floats, share: Floats) -> tuple[float, float]:
+    """The share of the expected strength that some cells have together, and its standard error."""
+    total = float(weight.sum()) + 1e-6
+    return float(weight @ share) / total, total**-0.5
 
 
 def _regions(measured: Agreement, expected: Expectation, under: float) -> list[Region]:

@@ -32,8 +32,8 @@ CROP = 480, 640
 SENT = ((1600, 78), (1280, 87), (1600, 70), (800, 80))
 """The long sides and JPEG qualities of the resized copies, taken in turn: about what messengers make."""
 HELD_OUT, LEAST_LEFT = 4, 8
-SEARCHED_EVERY = 4
-"""Of the other devices' photos, so many give one crop to search for: that takes far longer than the rest."""
+SEARCHED_EVERY = 9
+"""Of the other devices' photos, one in so many gives a crop to search for: that takes far longer than the rest."""
 GROUPED_OF_A_SOURCE, GROUPED_AT_ONCE, FEWEST_SOURCES = 4, 64, 3
 MAX_PIXELS = 25_000_000
 
@@ -104,8 +104,9 @@ def other_photos(phones: list[Device], others: list[Shot], progress: Progress) -
     """Each photo meets every other owner's fingerprint that it could be from, at full size and resized."""
     matches: dict[str, list[list[Match]]] = defaultdict(list)
     lines = []
-    for number, shot in enumerate(others):
-        progress(number / len(others))
+    by_size = sorted(enumerate(others), key=lambda each: each[0] % len(SENT))  # A fingerprint is then shrunk seldom.
+    for done, (number, shot) in enumerate(by_size):
+        progress(done / len(others))
         photo = read_photo(shot.path)
         if min(photo.shape) <= CROP[1] + 8 or max(photo.shape) <= SENT[0][0]:
             continue
