@@ -128,7 +128,7 @@ def dot(first: NDArray[Any], second: NDArray[Any]) -> float:
         one, other, line = first[y], second[y], np.float32(0)
         for x in range(len(one)):
             line += np.float32(one[x]) * np.float32(other[x])
-        total += line
+        total += float(line)
     return total
 
 

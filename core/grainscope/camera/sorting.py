@@ -112,7 +112,7 @@ class Cameras:
         fitting = [each for each in self.known if comparable(photo.shape, each.shape)]
         if cause := obstacle(noise):
             return Compared(cause.words)
-        tried = []
+        tried: list[_Tried] = []
         for number, each in enumerate(fitting):
             progress(0.6 + 0.3 * number / len(fitting))
             tried += filter(None, [_tried(photo, noise, each.camera())])

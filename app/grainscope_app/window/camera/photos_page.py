@@ -37,7 +37,7 @@ class _Tiles(QAbstractListModel):
             case Qt.ItemDataRole.SizeHintRole:
                 return TILE
             case Qt.ItemDataRole.DecorationRole if row.thumbnail:
-                picture = self._thumbnails.get(row.thumbnail, 2 * PICTURE)
+                picture = self._thumbnails.get(row.thumbnail, PICTURE * 2)
                 return picture and QIcon(picture)
         return None
 

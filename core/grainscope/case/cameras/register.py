@@ -201,10 +201,22 @@ def _fingerprint(row: Row) -> StoredFingerprint:
 def _match(row: Row) -> StoredMatch:
     record = record_of(row)
     facts, found = record.facts, Match.from_json(record.facts["match"])
-    result = found.matched, found.pce, found.reason
-    layer = facts.get("layer"), record.files.get(LAYER_FILE)
-    about = record.key, record.kind, found.scale, found.model_only
-    return StoredMatch(record.id, row["exhibit"], facts["fingerprint"], *result, record.time, False, *layer, *about)
+    return StoredMatch(
+        record.id,
+        row["exhibit"],
+        facts["fingerprint"],
+        found.matched,
+        found.pce,
+        found.reason,
+        record.time,
+        corrected=False,
+        layer=facts.get("layer"),
+        file=record.files.get(LAYER_FILE),
+        key=record.key,
+        kind=record.kind,
+        scale=found.scale,
+        model_only=found.model_only,
+    )
 
 
 def _older_match(kept: WordedResult) -> StoredMatch:
