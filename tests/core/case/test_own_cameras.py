@@ -63,3 +63,20 @@ def test_a_photo_that_came_before_its_camera_is_tested_again_once(tmp_path):
         for _ in range(2):
             own_cameras.catch_up(case)
         assert [run.outcome for run in case.runs.of(1)] == [Outcome.NOT_TESTABLE, Outcome.INCONSISTENT]
+
+
+def test_a_match_is_tested_again_when_its_fingerprint_has_doubled(tmp_path):
+    with Case.create(tmp_path / "case", DETAILS) as case:
+        add_files(case, [shot(1, 20, "splice").save(tmp_path / "spliced.jpg", 92)])
+        for seeds, runs in ((range(3), 1), (range(3, 5), 1), (range(5, 8), 2)):
+            add_files(case, write_originals(tmp_path, 1, seeds))
+            run_sensor(case)
+            own_cameras.catch_up(case)
+            assert len(case.runs.of(1)) == runs
+
+
+def test_nothing_is_sorted_for_an_examiner_who_leaves_the_test_out(tmp_path):
+    with Case.create(tmp_path / "case", DETAILS) as case:
+        add_files(case, write_originals(tmp_path, 1, range(3)))
+        own_cameras.catch_up(case)
+        assert case.cameras.names() == []

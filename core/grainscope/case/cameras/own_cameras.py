@@ -155,23 +155,18 @@ def as_they_were(cameras: OwnCameras, measured: Mapping[str, Any]) -> References
 
 
 def catch_up(case: Case, progress: Progress = unwatched, jobs: int | None = None) -> None:
-    """Sort what is due, and test again the photos that were tested before their camera was known."""
+    """Sort what is due, and test again the photos that were tested before their camera was well known."""
     from grainscope.batch import for_each_photo
     from grainscope.case.runs.queue import RunQueue
 
+    if SENSOR not in case.runs.tests_used():
+        return
     cameras = OwnCameras(case)
     cameras.sort(progress=part(progress, 0, 0.5))
-    attributed, tested = case.cameras.attributions(), standings(case.ledger)
-    tried = {each.exhibit: each.facts["sortings"] for each in case.records.all(ATTRIBUTION)}
-    waiting = [
-        exhibit
-        for exhibit, each in (case.exhibits.descriptions() if case.records.all(SORTING) else {}).items()
-        if exhibit in tested
-        and SENSOR in tested[exhibit].tests
-        and not (exhibit in attributed and attributed[exhibit].matched)
-        if each.width and {one.id for one in cameras.fitting((each.height, each.width))} - {*tried.get(exhibit, ())}
-        if exhibit in tried or _never_compared(case, tested[exhibit])
-    ]
+    if not case.records.all(SORTING):
+        return
+    tested = {exhibit: each for exhibit, each in standings(case.ledger).items() if SENSOR in each.tests}
+    waiting = _worth_trying_again(case, cameras, tested)
 
     def look(index: int, watch: Progress) -> Compared:
         try:
@@ -189,6 +184,24 @@ def catch_up(case: Case, progress: Progress = unwatched, jobs: int | None = None
         else:
             queue.add([waiting[index]], case.runs.get(standing.tests[SENSOR]).settings)
     queue.work(of_many(part(progress, 0.8, 1), queue.size), jobs=jobs)
+
+
+def _worth_trying_again(case: Case, cameras: OwnCameras, tested: Mapping[int, Standing]) -> list[int]:
+    """Those that have not met a newer sorting. One that matched needs a fingerprint from twice as many photos."""
+    fingerprints, attributed = case.cameras.fingerprints(), case.cameras.attributions()
+    most = {each.camera: len(each.references) for each in fingerprints}
+    outgrown = {each.key for each in fingerprints if most[each.camera] >= 2 * len(each.references)}
+    tried = {each.exhibit: set(each.facts["sortings"]) for each in case.records.all(ATTRIBUTION)}
+
+    def is_due(exhibit: int, shape: tuple[int, int]) -> bool:
+        if not {each.id for each in cameras.fitting(shape)} - tried.get(exhibit, set()):
+            return False
+        if (found := attributed.get(exhibit)) is None:
+            return _never_compared(case, tested[exhibit])
+        return not found.matched or (found.scale == 1 and found.fingerprint in outgrown)
+
+    described = case.exhibits.descriptions().items()
+    return [key for key, each in described if key in tested and each.width and is_due(key, (each.height, each.width))]
 
 
 def _never_compared(case: Case, standing: Standing) -> bool:
