@@ -7,7 +7,7 @@ from grainscope.case.examinations.answers import State, Weight
 from grainscope.case.handover.replay import replay
 from grainscope.model.outcome import Outcome
 from tests.cases import DETAILS
-from tests.sensors import run_sensor, shot, sorted_case, write_originals
+from tests.sensors import run_sensor, shot, sorted_case, write_originals, write_shots
 
 
 @pytest.fixture
@@ -80,3 +80,11 @@ def test_nothing_is_sorted_for_an_examiner_who_leaves_the_test_out(tmp_path):
         add_files(case, write_originals(tmp_path, 1, range(3)))
         own_cameras.catch_up(case)
         assert case.cameras.names() == []
+
+
+def test_the_examiners_references_serve_the_test_under_their_name(tmp_path):
+    with Case.create(tmp_path / "case", DETAILS) as case:
+        add_files(case, write_shots(tmp_path, 1, range(3)), reference="Item 4")
+        add_files(case, write_shots(tmp_path, 1, [20]))
+        run_sensor(case)
+        assert case.triage()[0].camera_matches == ("Item 4, as sorted",)

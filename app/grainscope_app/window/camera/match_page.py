@@ -22,7 +22,7 @@ class MatchPage(QWidget):
         self._controller = controller
         self._exhibits = list(controller.exhibits)
         self._results: dict[int, StoredMatch] = {}
-        self.table = Table("Matches", ("Exhibit", "Result", "PCE", "Why"), (270, 110, 70))
+        self.table = Table("Matches", ("Exhibit", "Result", "Strength (PCE)", "Why"), (270, 110, 120))
         self.detail = Label(wrap=True, selectable=True)
         self.show_layer = button("Show where it is missing", self._show_layer, "eye")
         self.match_chosen = button("Match selected", lambda: self._match(self._chosen()))

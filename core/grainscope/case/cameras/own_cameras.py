@@ -5,7 +5,7 @@ Each function imports the arithmetic only when it runs, so that a window can ope
 
 import io
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import count
@@ -236,7 +236,7 @@ def _sort(case: Case, kind: Kind, offered: list[int], progress: Progress) -> Non
             same = (
                 each for each in earlier if 2 * len({*each["references"]} & {*references}) > len(each["references"])
             )
-            unused = (name for number in count(1) if (name := f"Camera {number}") not in taken)
+            unused = (name for name in _names(case, references) if name not in taken)
             taken.add(name := next((each["name"] for each in same), None) or next(unused))
             fingerprint = Fingerprint(camera.pattern.values.astype(np.float16), camera.references)
             about = {"size": fingerprint.size_words, "photos": len(references), "sorted_from": kind[0]}
@@ -249,6 +249,14 @@ def _sort(case: Case, kind: Kind, offered: list[int], progress: Progress) -> Non
         facts = {"model": kind[0], "shape": kind[1:], "offered": offered, "cameras": entries} | provenance()
         summary = f"{counted(len(offered), 'photo')} of one kind sorted into {counted(len(cameras), 'camera')}"
         case.records.add(SORTING, facts, summary, key=key, files=files)
+
+
+def _names(case: Case, references: Sequence[int]) -> Iterator[str]:
+    """Names for a new camera. One that rests mostly on the examiner's references is called after theirs."""
+    given, photos = Counter(each.reference for each in case.exhibits.with_ids(references)).most_common(1)[0]
+    if given and 2 * photos > len(references):
+        yield f"{given}, as sorted"
+    yield from (f"Camera {number}" for number in count(1))
 
 
 def _cameras(case: Case, offered: Sequence[int], progress: Progress) -> list[tuple["Camera", list[int]]]:

@@ -68,7 +68,8 @@ class StoredFingerprint:
         """Its size, what it was made from, and when."""
         about = self.facts
         made = f"imported from {about['imported_from']}" if "imported_from" in about else "made"
-        photos = counted(about["photos"], "reference photo") + " that the case found itself" * bool(self.sorted_from)
+        photos = counted(about["photos"], "photo" if self.sorted_from else "reference photo")
+        photos += " whose noise agrees" * bool(self.sorted_from)
         return f"{about['size']} pixels, from {photos}; {made} on {readable_time(self.time)}"
 
 

@@ -150,12 +150,16 @@ def overlap(outlines: Iterable[Outline], mask: Picture) -> float:
 
 
 def calibrate(photos: Sequence[Judged]) -> dict[int | None, tuple[AdditiveModel, Reference]]:
-    """The model and thresholds to ship, under None; and for each fold, those that have seen nothing of it."""
+    """The model and thresholds to ship, under None; and for each fold, those that have seen nothing of it.
+
+    Untouched photos count with every number of references. Edits count with all of them only: with few, most cannot be
+    told from chance, and would flatten the model.
+    """
     examples = [
         Example(LACK.key, statistics, trial.mask is not None, 1, trial.photo.fold)
         for trial, _, regions in photos
         for statistics, outline in regions
-        if trial.mask is None or overlap([outline], trial.mask) > MIN_OVERLAP
+        if trial.mask is None or (not trial.references and overlap([outline], trial.mask) > MIN_OVERLAP)
     ]
     spans, folds = {name: Span(*span) for name, span in SPANS.items()}, [*range(FOLDS), None]
     models = {fold: fit_scores([each for each in examples if each.fold != fold], spans) for fold in folds}
