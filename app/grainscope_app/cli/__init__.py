@@ -11,6 +11,7 @@ import typer
 from grainscope import __version__
 from grainscope.errors import GrainscopeError, SettingsError
 from grainscope.runtime.outputs import tidy_endings
+from grainscope.runtime.process import tune_for_one_command
 from grainscope_app.cli import (
     analyze,
     camera,
@@ -67,11 +68,14 @@ def main(arguments: list[str] | None = None) -> int:
     """Run one command. Returns 0 when the work was done, 1 when a file or a check failed, 2 for a wrong call."""
     # Work is spread over threads of our own; more inside each matrix product would only fight them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    own_process = arguments is None
     if arguments is None:
         arguments = expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
     write_utf8()
     if not arguments or arguments[0] not in {*_COMMANDS, *_GROUPS, "-h", "--help", "--version"}:
         arguments = ["window", *arguments]
+    if own_process and arguments[0] != "window":
+        tune_for_one_command()
     try:
         with nullcontext() if arguments[0] == "window" else tidy_endings():
             return int(app(arguments, prog_name="grainscope", standalone_mode=False) or 0)
