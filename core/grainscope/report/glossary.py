@@ -15,7 +15,7 @@ _TERMS = {
     "Finding": "A region that passed a test's threshold. It is an observation, not an opinion.",
     "JPEG": "The usual way to compress photos. It works on squares of 8 by 8 pixels, and loses some detail.",
     "Layer": "A map of one measurement over the photo.",
-    "Lead": "A sign too weak to be a finding. It is printed only where the examiner adopts it, with a reason.",
+    "Lead": "A sign too weak to be a finding. One in a photo is printed only where the examiner adopts it.",
     "Linked region": "The part of the same photo that a region repeats, or from which it differs.",
     "Mask": "A picture that marks the regions found.",
     "Model-labelled (labelled by a model)": "Said of trial files whose history is not on record. An AI language model "

@@ -16,7 +16,7 @@ LONGEST_LIST = 160
 
 def reliability(known: CaseFacts) -> list[Block]:
     blocks = []
-    corpora: dict[tuple[str, str], None] = {}
+    corpora: dict[tuple[str, str], str] = {}
     for (rates, condition), exhibits in _tested(known).items():
         labels = label_ranges(known.rows[each].label for each in exhibits)
         rows = []
@@ -24,7 +24,7 @@ def reliability(known: CaseFacts) -> list[Block]:
             if rate := rates.lookup(condition, test):
                 title = title_of(test) if test else "All tests together"
                 rows.append((title, *_cells(rate.false_alarms), *_cells(rate.detections)))
-                corpora[rate.corpus, rate.version] = None
+                corpora.setdefault((rate.corpus, rate.version), f"{title}:" if test else "")
         headings = "Test", "False alarms", "95% interval", "Edits found", "95% interval"
         blocks.append(
             together(
@@ -33,11 +33,10 @@ def reliability(known: CaseFacts) -> list[Block]:
                 table(headings, rows, (1.8, 1, 1.1, 1, 1.1)) if rows else paragraph(no_rate_words(rates, condition)),
             )
         )
-    for corpus, version in corpora:
-        blocks += [
-            heading("What the rates were measured on"),
-            paragraph(f"{corpus} They were measured with Grainscope {version}."),
-        ]
+    blocks += [heading("What the rates were measured on")] * bool(corpora)
+    for (corpus, version), own_test in corpora.items():
+        words = f"{corpus.removesuffix('.')}. They were measured with Grainscope {version}."
+        blocks.append(paragraph(words, own_test))
     return blocks or [paragraph("No test applied to any exhibit, so no rate is given for them.")]
 
 
