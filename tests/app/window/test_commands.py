@@ -36,7 +36,13 @@ OPEN_A_DIALOG = (
     "new export-layer tag left-out add-from details intake log verify new-run detectors shortcuts selftest about"
     " verdict scale add-person"
 )
-WRITE_A_FILE = {"export-report": "pdf", "export-list": "csv", "export-view": "png", "pack": "zip"}
+WRITE_A_FILE = {
+    "export-report": "pdf",
+    "export-list": "csv",
+    "export-view": "png",
+    "export-places": "kml",
+    "pack": "zip",
+}
 CHANGE_THE_PICTURE = (
     "single swipe grid side-by-side flicker flicker outlines outlines zoom-in zoom-in zoom-out fit next-finding actual "
     "previous-finding select box outline shadows ruler pan views single panels panels next previous triage "
@@ -45,6 +51,7 @@ CHANGE_THE_PICTURE = (
 # The tests of their own parts use these.
 NEED_A_FULLER_CASE = "camera versions stack hide-icons clear-filters timeline sign-off take-review"
 NEED_A_FULLER_CASE += " aligned aligned-swipe aligned-flicker aligned-difference as-stored"
+NEED_A_FULLER_CASE += " places hashes-known hashes-notable hide-known"
 CHANGE_THE_CASE = "note bookmark flagged reviewed unreviewed undo redo retry"
 
 
