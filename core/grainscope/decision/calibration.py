@@ -19,8 +19,11 @@ LEAD_RATE = 1 / 20
 """The most untouched photos that may have one, from all tests together."""
 POOLS = (
     (Condition.ONE_JPEG, Condition.HEIC, Condition.OTHER, Condition.VIDEO_FRAME),
-    (Condition.RESAVED, Condition.DECOMPRESSED, Condition.NEVER_COMPRESSED),
+    (Condition.NEVER_COMPRESSED,),
+    (Condition.RESAVED, Condition.DECOMPRESSED),
     (Condition.RESIZED,),
+    (Condition.PAGE,),
+    (Condition.SCREENSHOT,),
 )
 """Conditions that share their thresholds, since one in a thousand cannot be counted among fewer photos."""
 

@@ -5,6 +5,9 @@ from collections.abc import Mapping
 
 def derived(known: Mapping[str, float]) -> dict[str, float]:
     found = {}
+    if "vivid" in known:
+        found["tinted"] = max(min(known["vivid"] / 0.02, 1), known["colourless"])
+        found["elongation"] = known["size"] / known["width"]
     if "excused" in known:
         found["vivid_clipping"] = known["excused"] * min(known["vivid"], 1)
         found["grey_object"] = known["colourless"] * min(known["colour_shift"] / 0.1, 1)

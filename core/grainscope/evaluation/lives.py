@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from grainscope.evaluation.generated import Sample, untouched
 from grainscope.evaluation.sensor import Picture, Rng
@@ -31,6 +31,21 @@ def sent(sample: Sample) -> Sample:
     """Shrunk as a messenger shrinks it, if it is larger."""
     factor = SENT_SIDE / max(sample.mask.shape)
     return sample.resized(factor) if factor < 1 else sample
+
+
+def dated(picture: Picture, rng: Rng) -> bytes:
+    """A JPEG of at most `SENT_SIDE` pixels with a date in one corner, printed as a camera prints it."""
+    image = Image.fromarray(sent(untouched(picture)).pixels)
+    size, (one, other) = max(14, round(min(image.size) * rng.uniform(0.03, 0.08))), rng.integers(10, size=2)
+    words = rng.choice(
+        [f"200{one}/0{other}/1{one}", f"1{one}.0{one}.201{other} 1{other}:{other}{other}", f"'0{one} 11 22"]
+    )
+    ink, edge = rng.choice(["#ff9020", "#ffd820", "#f04020", "white"]), int(rng.integers(size // 12 + 2))
+    place = np.subtract(image.size, rng.uniform(0.02, 0.08, 2) * image.size).round().tolist()
+    ImageDraw.Draw(image).text(
+        place, words, ink, ImageFont.load_default(size), "rs", stroke_width=edge, stroke_fill="black"
+    )
+    return untouched(np.asarray(image)).encoded(int(rng.integers(80, 98)))
 
 
 def _cropped(picture: Picture, rng: Rng) -> Picture:

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from grainscope.runtime.kernel import kernel
+
 MAPPED = 600
 CONTROLS = 2500
 NEIGHBOURS = 12
@@ -24,12 +26,11 @@ def alike_elsewhere(
     asking, controls = _spread(inside, queries), _spread(others, CONTROLS)
     if len(controls) < NEIGHBOURS:
         return np.zeros(len(asking)), 0.0
-    features = content.reshape(-1, content.shape[-1]).astype(np.float32)
-    asked, offered = features[asking], features[controls]
-    distances = (asked**2).sum(axis=1)[:, None] + (offered**2).sum(axis=1) - 2 * asked @ offered.T
-    nearest = np.argpartition(distances, NEIGHBOURS - 1, axis=1)[:, :NEIGHBOURS]
-    alike = np.take_along_axis(distances, nearest, axis=1).mean(axis=1) < content.shape[-1]
-    return trace.ravel()[controls][nearest].mean(axis=1), float(alike.mean())
+    features = content.reshape(-1, content.shape[-1])
+    nearest, distances = _nearest(
+        features[asking].astype(np.float32), features[controls].T.astype(np.float32, order="C")
+    )
+    return trace.ravel()[controls][nearest].mean(axis=1), float((distances.mean(axis=1) < content.shape[-1]).mean())
 
 
 def expected_inside(
@@ -46,3 +47,23 @@ def expected_inside(
 def _spread(cells: NDArray[np.bool_], most: int) -> NDArray[np.intp]:
     places = np.flatnonzero(cells)
     return places[np.linspace(0, len(places) - 1, min(most, len(places))).astype(np.intp)]
+
+
+@kernel
+def _nearest(asked: NDArray[np.float32], offered: NDArray[np.float32]) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """For (n, features) and (features, m): the indices and squared distances of each one's `NEIGHBOURS` nearest."""
+    nearest, least = np.zeros((len(asked), NEIGHBOURS), np.intp), np.full((len(asked), NEIGHBOURS), 1e30, np.float32)
+    distances = np.empty(offered.shape[1], np.float32)
+    for row in range(len(asked)):
+        distances[:] = 0
+        for feature in range(len(offered)):
+            for other in range(len(distances)):
+                distances[other] += (asked[row, feature] - offered[feature, other]) ** 2
+        for other in range(len(distances)):
+            rank = NEIGHBOURS - 1
+            if distances[other] < least[row, rank]:
+                while rank and least[row, rank - 1] > distances[other]:
+                    least[row, rank], nearest[row, rank] = least[row, rank - 1], nearest[row, rank - 1]
+                    rank -= 1
+                least[row, rank], nearest[row, rank] = distances[other], other
+    return nearest, least

@@ -1,6 +1,6 @@
 """From noisy evidence, one number a cell, to compact regions and their outlines."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -101,9 +101,13 @@ class Region:
         """The cells of a map that an outline touches: one at least."""
         limits = np.array(grid.values.shape[1::-1]) - 1
         rings = [((ring - grid.origin[::-1]) // grid.cell).clip(0, limits).astype(np.int32) for ring in outline.rings]
-        left, top, width, height = cv2.boundingRect(np.concatenate(rings))
-        window = _window(left, top, width, height)
-        cells = np.zeros(grid.values[window].shape[:2], np.uint8)
+        return cls.inside(rings, grid.values.shape)
+
+    @classmethod
+    def inside(cls, rings: Sequence[NDArray[Any]], shape: tuple[int, ...]) -> "Region":
+        """The cells on and within rings of (x, y), in a map of this shape."""
+        window = _window(*cv2.boundingRect(np.concatenate(rings)))
+        cells = np.zeros([len(range(side)[span]) for side, span in zip(shape, window, strict=False)], np.uint8)
         cv2.fillPoly(cells, rings, 1, offset=(-window[1].start, -window[0].start))
         return cls(window, cells.view(np.bool_))
 

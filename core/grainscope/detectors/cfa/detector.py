@@ -88,7 +88,7 @@ def _uncompressed(photo: Photo, period: int, progress: Progress) -> Result:
     if testable.sum() < FEWEST_CELLS:
         return _untestable("Too little of the photo is neither flat nor clipped.")
     two = find_two_sources(cells, testable, period, part(progress, 0.05, 0.6))
-    if two and two.regions and two.carried_over < TWO_SOURCES_UNDER:
+    if two and two.regions and two.statistics["carried_over"] < TWO_SOURCES_UNDER:
         model = two.host
         hosts = testable & ~covered((region.grown(2) for region in two.regions), cells.shape)
     else:
@@ -156,12 +156,12 @@ def _with_second_source(result: Result, two: TwoSources | None, cells: Sites, te
                 _INNOCENT,
                 undecided=True,
             ),
-            {"carried_over": two.carried_over, "weave": weave(cells.photo, region, preference)},
+            two.statistics | {"weave": weave(cells.photo, region, preference)},
             unsmoothed,
         )
         for region in two.regions
     ]
-    if two.carried_over < TWO_SOURCES_UNDER:
+    if two.statistics["carried_over"] < TWO_SOURCES_UNDER:
         result = replace(
             result,
             score=cells.as_map((0.5 + 0.5 * two.preference).clip(0, 1)),

@@ -21,8 +21,8 @@ FEWEST_PATCHES = 8
 SMALLEST_GUEST = 24
 """Patches. One odd thing in the scene can fill fewer, and a smaller paste is left to the test for absence."""
 SEED_SHARE = 0.07
-MOST_ALIKE = 0.82
-"""Groups whose patterns have a larger cosine are taken for one source without a closer look."""
+MOST_ALIKE, LEAST_SEPARATION = 0.92, 1.55
+"""Groups whose patterns have a larger cosine, or whose separation exceeds that cosine by less, are one source."""
 SAME_COLOUR = 0.2
 SAME_CONTRAST = 0.8
 """Patches are compared only with those whose channels and contrast differ by less than this, as logarithms."""
@@ -39,8 +39,7 @@ class TwoSources:
     """For each cell: above 0 the smaller source explains it better, below 0 the larger."""
     unsmoothed: Floats
     regions: list[Region]
-    carried_over: float
-    """How well one source's model does on the other, beside that source's own."""
+    statistics: dict[str, float]
     host: PhaseModel
 
 
@@ -56,10 +55,18 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
         return None
     cosines, usable = _signatures(patches, usable, part(progress, 0, 0.6))
     likeness, guest = _split(cosines, usable)
-    compact = max((region.size for region in regions_of(guest, 1)), default=0) > guest.sum() / 2
-    carried_over = _compared(patches, guest, usable & ~guest, colours) if likeness < MOST_ALIKE and compact else None
+    # Patches that tell nothing do not cut a source in two.
+    joined = guest | (~usable & (cv2.dilate(guest.view(np.uint8), np.ones((3, 3), np.uint8)) > 0))
+    compact = max((region.values(guest).sum() for region in regions_of(joined, 1)), default=0) > guest.sum() / 2
+    if likeness > MOST_ALIKE or not compact:
+        return None
+    separation = _separation(cosines, guest, usable & ~guest)
+    carried_over = (
+        _compared(patches, guest, usable & ~guest, colours) if separation > LEAST_SEPARATION + likeness else None
+    )
     if carried_over is None:
         return None
+    statistics = {"carried_over": carried_over, "likeness": likeness, "separation": separation}
     smaller, larger = (PhaseModel.fit(patches.sample(group, FITTED_QUADS)) for group in (guest, usable & ~guest))
     lead = cells.measure(
         lambda quads, _: (_fit(smaller, quads) - _fit(larger, quads)).clip(-6, 6).mean(axis=(1, 2)),
@@ -77,7 +84,7 @@ def find_two_sources(cells: Sites, testable: Patches, period: int, progress: Pro
     ]
     clearest = max((region.values(preference).mean() for region in regions), default=0)
     regions = [region for region in regions if region.values(preference).mean() > 0.85 * clearest]
-    return TwoSources(preference, unsmoothed, regions, carried_over, larger)
+    return TwoSources(preference, unsmoothed, regions, statistics, larger)
 
 
 def _fit(model: PhaseModel, quads: Floats) -> Floats:
@@ -138,6 +145,15 @@ def _settle(cosines: Floats, usable: Patches, group: Patches) -> tuple[float, Pa
         group = usable & (lead + cv2.blur(lead, (3, 3)) > 0)
     smaller = min(group, usable & ~group, key=np.count_nonzero)
     return (float(agreement[0, 1] / norms.prod()) if smaller.sum() >= SMALLEST_GUEST else 1.0), smaller
+
+
+def _separation(cosines: Floats, guest: Patches, host: Patches) -> float:
+    """The gap between the groups over their spreads. Two sources are two tight groups; content bends one by degrees."""
+    members = np.stack([guest, host]).reshape(2, -1)
+    pulls = members.astype(np.float32) @ cosines / (members.sum(axis=1, keepdims=True) - members)
+    towards = [pull / np.sqrt(max(pull[own].mean(), 1e-6)) for pull, own in zip(pulls, members, strict=True)]
+    first, second = ((towards[0] - towards[1])[own] for own in members)
+    return float((first.mean() - second.mean()) / (first.std() + second.std() + 1e-6))
 
 
 def _compared(patches: Sites, guest: Patches, host: Patches, colours: Floats) -> float | None:

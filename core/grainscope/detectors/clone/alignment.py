@@ -13,9 +13,8 @@ SIDE = 24  # of a patch
 RIM = 3  # of a patch, spoilt by filtering
 SETTLED = 0.02  # pixels
 MOST_STEPS = 6
-HOPELESS = (
-    0.7  # a misfit, where 2 is that of unrelated patches; if nine in ten still have more after two steps, it stays
-)
+HOPELESS = 0.7
+"""A misfit, where 2 is that of unrelated patches. If nine in ten still have more after two steps, it stays."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,25 +50,49 @@ def spread(points: Points, count: int) -> Points:
     return points[chosen]
 
 
-def aligned(scene: Scene, transform: Points, points: Points, *, close: bool) -> Points:
-    """The movement that best lays the patches at `points` on their likenesses: coarsely first, unless it is `close`."""
+def aligned(scene: Scene, transform: Points, points: Points, *, close: bool) -> Points | None:
+    """The movement that best lays the patches at `points` on their likenesses: coarsely first, unless it is `close`.
+
+    None if even their coarse detail disagrees.
+    """
     if scene.step > 2 and not close:
         up = sampling(scene.step)
         down = np.linalg.inv(up)
-        transform = up @ _descend(Patches(scene.overview, mapped(down, points).round()), down @ transform @ up) @ down
-    return _descend(Patches(scene.grey, points.round()), transform)
+        coarse, hopeful = descend(Patches(scene.overview, mapped(down, points).round()), down @ transform @ up)
+        if not hopeful:
+            return None
+        transform = up @ coarse @ down
+    return descend(Patches(scene.grey, points.round()), transform)[0]
+
+
+def parallax(own: Floats, other: Floats) -> float:
+    """The median of the pixels by which each aligned patch would still move by itself."""
+    own, other = _detail(own), _detail(other)
+    energy = smoothed(own * own, 2.0) + 0.002
+    error, misfit = _compared(own, other, energy)
+    tensors, pulls = _pulls(own, error, energy, misfit, np.median(inner(misfit)))
+    tensors += 0.1 * np.trace(tensors, axis1=1, axis2=2)[:, None, None] * np.eye(2) + 1e-6 * np.eye(
+        2
+    )  # edges may slide
+    return float(np.median(np.linalg.norm(np.linalg.solve(tensors, pulls[..., None]), axis=(1, 2))))
+
+
+def _compared(own: Floats, other: Floats, energy: Floats) -> tuple[Floats, Floats]:
+    """The difference of two sides' detail at one contrast, and its local energy over that of `own`."""
+    error = own - other * np.sqrt(energy / (smoothed(other * other, 2.0) + 0.002))
+    return error, smoothed(error * error, 2.0) / energy + np.float32(0.005)
 
 
 def _detail(patches: Floats) -> Floats:
     return smoothed(patches, 0.8) - smoothed(patches, 1.6)
 
 
-def _descend(patches: Patches, transform: Points) -> Points:
-    """Gauss-Newton on a projective map. A pixel counts by how well it fits, since a patch may reach beyond the copy."""
+def descend(patches: Patches, transform: Points) -> tuple[Points, bool]:
+    """The best projective map, by Gauss-Newton, and whether any of the patches came to agree.
+
+    A pixel counts by how well it fits, since a patch may reach beyond the copy.
+    """
     own = _detail(patches.under(np.eye(3)))
-    slopes = np.stack(
-        [inner(slope).reshape(len(own), -1) for slope in (np.gradient(own, axis=2), np.gradient(own, axis=1))], axis=1
-    )
     energy = smoothed(own * own, 2.0) + 0.002
     centre, size = patches.centres.mean(axis=0), patches.centres.std(axis=0).max() + SIDE
     x, y = ((patches.centres - centre) / size).T
@@ -79,21 +102,37 @@ def _descend(patches: Patches, transform: Points) -> Points:
     # Perspective must earn its place: fitted to a few patches, it goes wild beyond them.
     damping = np.diag([0.05] * 6 + [0.5 if len(x) > 12 else 1e6] * 2)
     for steps in range(MOST_STEPS):
-        other = _detail(patches.under(transform))
-        error = own - other * np.sqrt(energy / (smoothed(other * other, 2.0) + 0.002))
-        misfit = inner(smoothed(error * error, 2.0) / energy) + 0.005
-        if steps >= 2 and np.quantile(np.median(misfit[:, ::3, ::3], axis=(1, 2)), 0.1) > HOPELESS:
-            break
-        weights = 1 / (inner(energy) * misfit * (1 + (misfit / np.median(misfit[:, ::3, ::3])) ** 2))
-        weighted = slopes * weights.reshape(len(own), 1, -1) / weights[0].size
-        tensors = np.einsum("pin,pjn->pij", weighted, slopes)
-        pulls = np.einsum("pin,pn->pi", weighted, inner(error).reshape(len(own), -1))
+        error, misfit = _compared(own, _detail(patches.under(transform)), energy)
+        samples = np.sort(inner(misfit)[:, ::3, ::3].reshape(len(own), -1))
+        if steps >= 2 and np.sort(samples[:, samples.shape[1] // 2])[len(own) // 10] > HOPELESS:
+            return transform / transform[2, 2], False
+        tensors, pulls = _pulls(own, error, energy, misfit, np.sort(samples, axis=None)[samples.size // 2])
         normal = np.einsum("pai,pbi->ab", moves @ tensors, moves) + damping
         step = np.linalg.solve(normal, np.einsum("pai,pi->a", moves, pulls))
         transform = transform @ frame @ (np.eye(3) + np.append(step, 0).reshape(3, 3) / size) @ np.linalg.inv(frame)
         if np.abs(step).max() < SETTLED:
             break
-    return transform / transform[2, 2]
+    return transform / transform[2, 2], True
+
+
+@kernel
+def _pulls(own: Floats, error: Floats, energy: Floats, misfit: Floats, usual: np.float32) -> tuple[Floats, Floats]:
+    """Each patch's weighted structure tensor (2, 2), and the pull (2,) of its error along its slopes."""
+    tensors, pulls = np.empty((len(own), 2, 2)), np.empty((len(own), 2))
+    for index in range(len(own)):
+        xx = xy = yy = pull_x = pull_y = np.float32(0)
+        for y in range(RIM, SIDE - RIM):
+            for x in range(RIM, SIDE - RIM):
+                across, down = own[index, y, x + 1] - own[index, y, x - 1], own[index, y + 1, x] - own[index, y - 1, x]
+                off = misfit[index, y, x]
+                weight = np.float32(1) / (energy[index, y, x] * off * (np.float32(1) + (off / usual) ** 2))
+                xx, xy, yy = xx + weight * across * across, xy + weight * across * down, yy + weight * down * down
+                pull_x += weight * across * error[index, y, x]
+                pull_y += weight * down * error[index, y, x]
+        tensors[index, 0, 0], tensors[index, 0, 1], tensors[index, 1, 0], tensors[index, 1, 1] = xx, xy, xy, yy
+        pulls[index, 0], pulls[index, 1] = pull_x, pull_y
+    pixels = (SIDE - 2 * RIM) ** 2
+    return tensors / (4 * pixels), pulls / (2 * pixels)  # the slopes above are taken over two pixels
 
 
 @kernel

@@ -7,6 +7,10 @@ from numpy.typing import NDArray
 
 from grainscope.detectors.clone.matching import Matches
 from grainscope.detectors.clone.scene import Points, mapped, sampling
+from grainscope.runtime.kernel import kernel
+
+Affine = tuple[complex, complex, complex]
+"""What a step across and a step down become, and where the origin goes."""
 
 SQUARE = 80.0  # overview pixels; matches vote for a pair of such squares and a turn
 SECTORS = 8
@@ -41,12 +45,14 @@ def find_candidates(matches: Matches, step: float) -> list[Candidate]:
             continue
         if (grown := grown + 1) > MOST_GROWN:
             break
-        members, transform = _grown(matches, members, free)
+        members, row = _grown(matches, members, free)
+        transform = np.array([np.real(row), np.imag(row), [0, 0, 1]])
         free[members] = free[members - len(free) // 2] = False
+        if (weight := float(matches.weight[members].sum())) < LEAST_WEIGHT:
+            continue
         here, there = _points(matches.here[members]), _points(matches.there[members])
         small, large = np.linalg.svd(transform[:2, :2], compute_uv=False)[::-1]
-        weight = float(matches.weight[members].sum())
-        if weight < LEAST_WEIGHT or not 1 / LARGEST_SCALE < small <= large < LARGEST_SCALE:
+        if not 1 / LARGEST_SCALE < small <= large < LARGEST_SCALE:
             continue
         if small * large < 1:
             transform, here = np.linalg.inv(transform), there
@@ -76,53 +82,76 @@ def _seeds(matches: Matches) -> list[NDArray[np.intp]]:
     return [order[ends[each] - counts[each] : ends[each]][:64] for each in heaviest if weights[each]]
 
 
+@kernel
 def _agreeing(matches: Matches, seed: NDArray[np.intp]) -> NDArray[np.intp]:
     """The largest part of a bin that one of its matches predicts."""
-    if len(seed) < 3:
-        return seed
-    here, there = matches.here[seed], matches.there[seed]
-    steps = here - here[:, None]
-    predicted = matches.turn[seed, None] * (steps.conj() if matches.mirrored[seed[0]] else steps)
-    agree = np.abs(there - there[:, None] - predicted) < TOLERANCE + 0.15 * np.abs(predicted)
-    return seed[agree[agree.sum(axis=1).argmax()]]
+    agree, best = np.zeros(len(seed), np.bool_), seed[:0].copy()
+    for one in seed:
+        for at, other in enumerate(seed):
+            step = matches.here[other] - matches.here[one]
+            predicted = matches.turn[one] * (step.conjugate() if matches.mirrored[one] else step)
+            agree[at] = abs(matches.there[other] - matches.there[one] - predicted) < TOLERANCE + 0.15 * abs(predicted)
+        if agree.sum() > len(best):
+            best = seed[agree]
+    return best
 
 
-def _grown(matches: Matches, members: NDArray[np.intp], free: NDArray[np.bool_]) -> tuple[NDArray[np.intp], Points]:
+@kernel
+def _grown(matches: Matches, members: NDArray[np.intp], free: NDArray[np.bool_]) -> tuple[NDArray[np.intp], Affine]:
     """Fit an affine map and take in the matches that it predicts, further out each time."""
-    mirrored, turn = matches.mirrored[members[0]], matches.turn[members].mean()
-    pool = np.flatnonzero(free & (matches.mirrored == mirrored) & (np.abs(matches.turn - turn) < 0.45 * abs(turn)))
-    here, there = matches.here[pool], matches.there[pool]
-    # A mirror or a half turn is its own inverse, so it explains both directions of a match: keep one.
-    onward = ((there - here) * (matches.there[members[0]] - matches.here[members[0]]).conjugate()).real > 0
-    transform = _fitted(matches, members)
+    here, there, first = matches.here, matches.there, members[0]
+    turn, pool, count = matches.turn[members].mean(), np.empty(len(free), np.intp), 0
+    for each in range(len(free)):
+        if free[each] and matches.mirrored[each] == matches.mirrored[first]:
+            pool[count] = each
+            count += _square(matches.turn[each] - turn) < 0.45**2 * _square(turn)
+    transform, near = _fitted(matches, members), np.empty(count, np.bool_)
     for slack in (0.04, 0.02, 0.01, 0.0):
-        centre, spread = matches.here[members].mean(), matches.here[members].std()
-        across, down, shift = transform[0] + 1j * transform[1]
-        error = np.abs(across * here.real + down * here.imag + shift - there)
-        distance = np.abs(here - centre)
-        near = (error < TOLERANCE + slack * np.minimum(distance, 100)) & (distance < SQUARE + 3 * spread)
-        if np.abs(mapped(transform @ transform, _points(centre)) - _points(centre)).max() < SQUARE / 2:
-            near &= onward
-        if np.count_nonzero(near) < 3:
+        centre = here[members].mean()
+        reach = SQUARE + 3 * np.sqrt((np.abs(here[members] - centre) ** 2).mean())
+        # A mirror or a half turn is its own inverse, so it explains both directions of a match: keep one.
+        astray = _moved(transform, _moved(transform, centre)) - centre
+        returns = max(abs(astray.real), abs(astray.imag)) < SQUARE / 2
+        for at, each in enumerate(pool[:count]):
+            distance, error = (
+                np.sqrt(_square(here[each] - centre)),
+                _square(_moved(transform, here[each]) - there[each]),
+            )
+            onward = ((there[each] - here[each]) * (there[first] - here[first]).conjugate()).real > 0
+            near[at] = distance < reach and error < (TOLERANCE + slack * min(distance, 100)) ** 2
+            near[at] &= onward or not returns
+        if near.sum() < 3:
             break
-        members = pool[near]
+        members = pool[:count][near]
         transform = _fitted(matches, members)
         if len(members) == 3:
             break
     return members, transform
 
 
-def _fitted(matches: Matches, members: NDArray[np.intp]) -> Points:
+@kernel
+def _fitted(matches: Matches, members: NDArray[np.intp]) -> Affine:
     """Least squares, drawn towards a map without shear where the matches lie along a line."""
-    here, there = matches.here[members], matches.there[members]
-    centre, target = here.mean(), there.mean()
+    centre, target = matches.here[members].mean(), matches.there[members].mean()
     mirrored = matches.mirrored[members[0]]
-    steps, moved = (here - centre).conj() if mirrored else here - centre, there - target
-    energy, skew = np.vdot(steps, steps).real + 1, (steps * steps).sum()
-    along, against = np.vdot(steps, moved) + matches.turn[members[0]], (steps * moved).sum()
+    energy, skew, along, against = 1.0, 0j, matches.turn[members[0]], 0j
+    for each in members:
+        step, moved = matches.here[each] - centre, matches.there[each] - target
+        step = step.conjugate() if mirrored else step
+        energy, skew = energy + _square(step), skew + step * step
+        along, against = along + step.conjugate() * moved, against + step * moved
     stiffness = energy + 500
-    shear = (against - skew * along / energy) / (stiffness - abs(skew) ** 2 / energy)
+    shear = (against - skew * along / energy) / (stiffness - _square(skew) / energy)
     turn = (along - skew.conjugate() * shear) / energy
     across, down = turn + shear, (turn - shear) * (-1j if mirrored else 1j)
-    row = np.array([across, down, target - across * centre.real - down * centre.imag])
-    return np.array([row.real, row.imag, [0, 0, 1]])
+    return across, down, target - across * centre.real - down * centre.imag
+
+
+@kernel
+def _moved(transform: Affine, place: complex) -> complex:
+    return transform[0] * place.real + transform[1] * place.imag + transform[2]
+
+
+@kernel
+def _square(number: complex) -> float:
+    return number.real**2 + number.imag**2

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from grainscope.detectors.clone.alignment import Patches, inner, smoothed, spread
+from grainscope.detectors.clone.alignment import Patches, inner, parallax, smoothed, spread
 from grainscope.detectors.clone.extent import Repeat
 from grainscope.detectors.clone.overlay import ROUNDING, Mask, detail, narrowed, widened
 from grainscope.detectors.clone.scene import Floats, Points, Scene, blurred
@@ -60,7 +60,8 @@ def weigh(scene: Scene, repeat: Repeat) -> Evidence | None:
     excess = np.sqrt(np.median(repeat.difference[busy] / explained(coding_error, energy[busy])))
     drop = np.sqrt(np.median(repeat.difference[outside]) / (np.median(repeat.difference[inside]) + 0.03))
     telling = texture if area > 50 else agreeing
-    places = spread(overlay.points_in(telling), 48)
+    patches = Patches(scene.grey, spread(overlay.points_in(telling), 48).round())
+    sides = patches.under(np.eye(3)), patches.under(overlay.transform)
     detail_difference = 2 * (energy - overlay.energies[2])[telling] / explained(coding_error, energy[telling])
     statistics = {
         "texture": np.sqrt(area) / usual,
@@ -71,9 +72,10 @@ def weigh(scene: Scene, repeat: Repeat) -> Evidence | None:
         "rise_at_rim": drop,
         "agreement_outside": np.median(overlay.correlation[outside]),
         "disagreement_inside": np.mean(overlay.correlation[inside] < 0.5),
-        "other_noise": 0 if scene.photo.lossy else _other_noise(scene, overlay.transform, places),
+        "other_noise": 0 if scene.photo.lossy else _other_noise(sides),
         "coding_error": scene.coding_error,
-        **_grain(scene, overlay.transform, places),
+        "parallax": parallax(*sides),
+        **_grain(sides),
     }
     return Evidence(texture, {name: float(value) for name, value in statistics.items()})
 
@@ -82,10 +84,9 @@ def _mean(patches: Floats) -> Floats:
     return patches.mean(axis=(1, 2), keepdims=True)
 
 
-def _grain(scene: Scene, transform: Points, points: Points) -> dict[str, float]:
+def _grain(sides: tuple[Floats, Floats]) -> dict[str, float]:
     """At full size and whatever the lighting: is the finest band the same, but for rounding and interpolation?"""
-    patches = Patches(scene.grey, points.round())
-    own, other = (side - smoothed(side, 0.8) for side in (patches.under(np.eye(3)), patches.under(transform)))
+    own, other = (side - smoothed(side, 0.8) for side in sides)
     ours, theirs, both = (inner(smoothed(product, 2.0)) for product in (own * own, other * other, own * other))
     energy = np.sqrt((ours + 0.02) * (theirs + 0.02))
     correlation = both / energy
@@ -93,10 +94,8 @@ def _grain(scene: Scene, transform: Points, points: Points) -> dict[str, float]:
     return {"grain": float(np.median(correlation)), "grain_difference": float(excess)}
 
 
-def _other_noise(scene: Scene, transform: Points, points: Points) -> float:
+def _other_noise(sides: tuple[Floats, Floats]) -> float:
     """Up to 1, where both sides have noise at frequencies too fine for a lens, and it is not the same."""
-    patches = Patches(scene.grey, points.round())
-    sides = (patches.under(each) for each in (np.eye(3), transform))
     own, other = (inner(np.diff(np.diff(side, 2, axis=1), 2, axis=2)) / 6 for side in sides)
     energy = np.sqrt(_mean(own**2) * _mean(other**2)) + 0.01
     return float(min(np.median(energy) / NOISY, 1) ** 2 * (1 - np.median(_mean(own * other) / energy)))

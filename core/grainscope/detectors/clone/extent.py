@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from grainscope.detectors.clone.alignment import aligned, spread
+from grainscope.detectors.clone.alignment import Patches, descend, spread
 from grainscope.detectors.clone.overlay import Box, Mask, Overlay, box_around, depth, narrowed, widened
 from grainscope.detectors.clone.scene import Floats, Points, Scene, blurred, mapped
 from grainscope.detectors.clone.tone import explained, tone_difference
@@ -39,8 +39,9 @@ class Repeat:
         return cv2.warpPerspective(self.region.view(np.uint8), across, self.region.shape[::-1]) > 0
 
     @cached_property
-    def overlaps_itself(self) -> bool:
-        return bool(self.counterpart()[self.region].mean() > MOST_OVERLAP)
+    def overlap(self) -> float:
+        """The share of the region that its counterpart covers."""
+        return float(self.counterpart()[self.region].mean())
 
     def outlined(self) -> Mask:
         """The region with its share of a blended edge. Agreement ends where the blend begins: go on to its middle."""
@@ -64,13 +65,13 @@ def trace(scene: Scene, transform: Points, points: Points, progress: Progress) -
         progress((attempt + 0.5) / ROUNDS)
         repeat = _repeat(overlay, points, scene.coding_error / overlay.step)
         progress((attempt + 1) / ROUNDS)
-        if repeat is None or repeat.overlaps_itself:
+        if repeat is None or repeat.overlap > MOST_OVERLAP:
             break
         core = narrowed(repeat.region, 6) & (overlay.correlation > 0.5)
         if not core.any() or (attempt and repeat.reshaded and overlay.correlation[repeat.region].mean() < HOPELESS):
             break
         inside = overlay.points_in(core)
-        transform = aligned(scene, transform, spread(inside, 64), close=True)
+        transform = descend(Patches(scene.grey, spread(inside, 64).round()), transform)[0]
         moved = np.abs(mapped(transform, inside) - mapped(overlay.transform, inside)).max() / overlay.step
         reach = np.clip(overlay.points_in(repeat.region), points.min(axis=0) - leash, points.max(axis=0) + leash)
         if moved < (0.3 if attempt else 0.1) and _holds(view, box_around(reach, 16 * overlay.step, scene.shape)):

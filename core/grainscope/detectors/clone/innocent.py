@@ -1,4 +1,6 @@
-"""Kinds of exact repetition that nobody forged: patterns, symmetry, and the items of a page or screen."""
+"""Signs of exact repetition that nobody forged: patterns, symmetry, captions, and the items of a page or screen."""
+
+from statistics import median_low
 
 import cv2
 import numpy as np
@@ -7,17 +9,16 @@ from grainscope.detectors.clone.alignment import Patches, inner, smoothed, sprea
 from grainscope.detectors.clone.extent import Repeat
 from grainscope.detectors.clone.overlay import Mask, box_around, narrowed, widened
 from grainscope.detectors.clone.scene import Floats, Points, Scene, blurred, mapped, sampling
+from grainscope.model.outline import Outline
 
-PATTERN_REPEATS = 6  # a patch with this many likenesses nearby, itself included, belongs to a pattern
 PATTERN_PATCH = 20  # half its side, in overview pixels
 PATTERN_REACH = 400
-TOUCHING = 0.3  # length of the border that mirror images share, over the root of their area
 GROUND_SHARE = 0.2  # of the picture, in its three commonest flat tones: a page or a screen
-ON_GROUND = 0.35  # share of an item's surroundings that has those tones
+MARGIN = 0.15  # of a side: where cameras and apps print
 
 
-def is_pattern(scene: Scene, transform: Points, points: Points) -> bool:
-    """Whether most of the matched places have many other likenesses that are nearly as good as their counterpart."""
+def likenesses(scene: Scene, transform: Points, points: Points) -> int:
+    """How many places nearby, itself included, are nearly as like a matched place as its counterpart is."""
     patches = Patches(scene.grey, points.round())
     own, other = (
         inner(smoothed(side, 1.0) - smoothed(side, 2.0)) for side in map(patches.under, (np.eye(3), transform))
@@ -27,8 +28,7 @@ def is_pattern(scene: Scene, transform: Points, points: Points) -> bool:
     )
     bar = max(0.8, 0.95 - 0.06 * scene.coding_error - 4 * (1 - float(np.quantile(correlation, 0.75))))
     places = mapped(np.linalg.inv(sampling(scene.step)), spread(points[correlation >= np.median(correlation)], 3))
-    votes = [_likenesses(scene.overview, place, bar) >= PATTERN_REPEATS for place in places]
-    return 2 * sum(votes) > len(votes)
+    return median_low(_likenesses(scene.overview, place, bar) for place in places)
 
 
 def _likenesses(overview: Floats, place: Points, bar: float) -> int:
@@ -44,13 +44,12 @@ def _likenesses(overview: Floats, place: Points, bar: float) -> int:
     return cv2.connectedComponents(alike.view(np.uint8))[0] - 1
 
 
-def is_regular(repeat: Repeat) -> bool:
-    """Whether the region is part of one periodic or symmetric thing, or touches its own reflection."""
-    region, counterpart = repeat.region, repeat.counterpart()
-    if repeat.overlaps_itself or not repeat.overlay.is_own_inverse:
-        return repeat.overlaps_itself
-    shared = np.count_nonzero(widened(region, 8) & widened(counterpart, 8)) / 16
-    return bool(shared > TOUCHING * np.sqrt(np.count_nonzero(region)))
+def touching(repeat: Repeat) -> float:
+    """The length of the border that the region shares with its own reflection, over the root of its area."""
+    if not repeat.overlay.is_own_inverse:
+        return 0.0
+    shared = np.count_nonzero(widened(repeat.region, 8) & widened(repeat.counterpart(), 8)) / 16
+    return float(shared / np.sqrt(np.count_nonzero(repeat.region)))
 
 
 def ground_tones(scene: Scene) -> Mask:
@@ -65,9 +64,20 @@ def ground_tones(scene: Scene) -> Mask:
     return (np.abs(np.arange(256)[:, None] - commonest) <= 3).any(axis=1)
 
 
-def is_page_item(scene: Scene, repeat: Repeat, texture: Mask) -> bool:
-    """Whether what repeats is set on the plain ground of a page or screen, as icons and profile photos are."""
-    ground = ground_tones(scene)[cv2.convertScaleAbs(repeat.overlay.greys[0])]
+def on_ground(scene: Scene, repeat: Repeat, texture: Mask) -> float:
+    """The share of the surroundings of what repeats that is the plain ground of a page or screen, as round an icon."""
+    if not (tones := ground_tones(scene)).any():
+        return 0.0
+    ground = tones[cv2.convertScaleAbs(repeat.overlay.greys[0])]
     around = widened(texture, 16)
     beside = around & ~widened(narrowed(around, 16), 6)
-    return bool(ground[around].mean() > ON_GROUND or (beside.any() and ground[beside].mean() > ON_GROUND))
+    return float(max(ground[each].mean() for each in (around, beside) if each.any()))
+
+
+def as_a_caption(first: Outline, transform: Points, shape: tuple[int, int]) -> bool:
+    """Whether the region was moved exactly along the photo's margin, as the digits of a date stamp repeat."""
+    corner, size = np.reshape(first.box, (2, 2))
+    corners = corner + size * np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
+    moves, places = np.abs(mapped(transform, corners) - corners), (corner + size / 2) / shape[::-1]
+    in_margin = (np.minimum(places, 1 - places) < MARGIN) & (size < MARGIN * np.array(shape[::-1]))
+    return bool((in_margin & (moves.max(axis=0) < 1.5 + 0.02 * size.max())).any())

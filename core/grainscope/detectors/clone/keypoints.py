@@ -23,6 +23,7 @@ HARMONICS = 4
 EVEN = len(RADII) * (HARMONICS + 1)
 """So many numbers of a description are the same in a mirror; the rest change sign."""
 LENGTH = EVEN + len(RADII) * HARMONICS
+_WAVES = np.kron(np.diag(np.sqrt(RADII)), np.fft.rfft(np.eye(SPOKES))[:, : HARMONICS + 1]).astype(np.complex64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,15 +80,31 @@ def _strongest_nearby(
 
 
 def _describe(rings: Floats) -> tuple[NDArray[np.complex64], Floats]:
-    # The root keeps one strong edge from drowning the texture beside it.
-    evened = np.copysign(np.sqrt(np.abs(rings)), rings)
-    waves = np.kron(np.diag(np.sqrt(RADII)), np.fft.rfft(np.eye(SPOKES))[:, : HARMONICS + 1]).astype(np.complex64)
-    spectrum = (evened @ waves.view(np.float32)).view(np.complex64).reshape(-1, len(RADII), HARMONICS + 1)
-    direction = np.exp(-1j * np.angle(spectrum[:, :2, 1].sum(axis=1)))
-    spectrum[..., 1:] *= np.cumprod(np.repeat(direction[:, None], HARMONICS, axis=1), axis=1)[:, None]
-    spectrum[..., 0] *= 0.5  # all blobs have much the same profile
-    parts = np.hstack([spectrum.real.reshape(-1, EVEN), spectrum.imag[..., 1:].reshape(-1, LENGTH - EVEN)])
-    return direction, (parts / (np.linalg.norm(parts, axis=1, keepdims=True) + 1e-9)).astype(np.float32)
+    spectra = (rings @ _WAVES.view(np.float32)).view(np.complex64).reshape(-1, len(RADII), HARMONICS + 1)
+    directions, descriptions = np.empty(len(rings), np.complex64), np.empty((len(rings), LENGTH), np.float32)
+    _turn_upright(spectra, directions, descriptions)
+    return directions, descriptions
+
+
+@kernel
+def _turn_upright(spectra: NDArray[np.complex64], directions: NDArray[np.complex64], descriptions: Floats) -> None:
+    """Turn each blob until the first harmonic of its inner rings points across, and scale it to unit length."""
+    for index in range(len(spectra)):
+        spectrum, own = spectra[index], descriptions[index]
+        first = spectrum[0, 1] + spectrum[1, 1]
+        directions[index] = first.conjugate() / abs(first) if abs(first) > 1e-12 else 1
+        for ring in range(len(spectrum)):
+            own[ring * (HARMONICS + 1)] = 0.5 * spectrum[ring, 0].real  # all blobs have much the same profile
+            turn = directions[index]
+            for harmonic in range(1, HARMONICS + 1):
+                turned, turn = spectrum[ring, harmonic] * turn, turn * directions[index]
+                own[ring * (HARMONICS + 1) + harmonic] = turned.real
+                own[EVEN + ring * HARMONICS + harmonic - 1] = turned.imag
+        energy = np.float32(1e-18)
+        for at in range(LENGTH):
+            energy += own[at] ** 2
+        for at in range(LENGTH):
+            own[at] /= np.sqrt(energy)
 
 
 @kernel
@@ -144,3 +161,5 @@ def _sample_rings(
             upper = values[corner] + across[at] * (values[corner + right] - values[corner])
             lower = values[corner + down] + across[at] * (values[corner + down + right] - values[corner + down])
             rings[index, at] = upper + below[at] * (lower - upper)
+        for at in range(len(xs)):  # The root keeps one strong edge from drowning the texture beside it.
+            rings[index, at] = np.copysign(np.sqrt(abs(rings[index, at])), rings[index, at])

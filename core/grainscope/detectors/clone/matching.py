@@ -1,6 +1,6 @@
 """Each keypoint's closest likenesses elsewhere in the photo."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,7 @@ REACH = 6
 """Keypoints are put in a row in which likenesses lie near each other, and compared within this many blocks."""
 
 
-@dataclass(frozen=True, eq=False)
-class Matches:
+class Matches(NamedTuple):
     """The second half repeats the first with `here` and `there` swapped."""
 
     here: NDArray[np.complex128]

@@ -1,7 +1,7 @@
 """From a scene to its repeated regions."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from grainscope.detectors.clone.alignment import aligned, spread
 from grainscope.detectors.clone.candidates import Candidate, find_candidates
 from grainscope.detectors.clone.direction import direction_signs
 from grainscope.detectors.clone.evidence import promising, weigh
-from grainscope.detectors.clone.extent import Repeat, trace
+from grainscope.detectors.clone.extent import MOST_OVERLAP, Repeat, trace
 from grainscope.detectors.clone.keypoints import find_keypoints
 from grainscope.detectors.clone.matching import match
 from grainscope.detectors.clone.moves import find_moves
@@ -22,7 +22,10 @@ from grainscope.runtime.work import Progress, part
 
 PATCHES = 32
 MOST_WASTED = 3  # full comparisons that may come to nothing, which bounds the work on text, tiles and brickwork
-PATTERN_WEIGHT = 0.35  # of a pair's own matches
+ORDINARY = {"likenesses": 5.5, "overlap": MOST_OVERLAP, "touching": 0.3, "on_ground": 0.35, "pattern_matches": 0.35}
+"""Beyond any of these a repeat is usually innocent. They steer the search and dim the layer; the score decides."""
+MOST_LIKENESSES, ONE_REGION = 11, 0.4
+"""With more likenesses, or more overlap, there are no two regions to outline, but only a pattern."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,8 @@ class Pair:
         return self._agreement(min(self.statistics["difference"], self.statistics["detail_difference"]))
 
     def _agreement(self, difference: float) -> float:
-        return float(min(self.statistics["texture"], 1) / (1 + (difference / 1.6) ** 4))
+        ordinary = any(self.statistics.get(name, 0) > limit for name, limit in ORDINARY.items())
+        return float(min(self.statistics["texture"], 1) / (1 + (difference / 1.6) ** 4) / (4 if ordinary else 1))
 
 
 def find_pairs(scene: Scene, progress: Progress) -> list[Pair]:
@@ -67,25 +71,25 @@ def find_pairs(scene: Scene, progress: Progress) -> list[Pair]:
             continue
         points = spread(candidate.points, PATCHES)
         transform = aligned(scene, candidate.transform, points, close=candidate.full_size)
-        if not promising(scene, transform, points):
+        if transform is None or not promising(scene, transform, points):
             continue
-        if innocent.is_pattern(scene, transform, points):
+        pair, known = None, {"matches": candidate.weight, "likenesses": innocent.likenesses(scene, transform, points)}
+        if known["likenesses"] <= MOST_LIKENESSES and (
+            repeat := trace(scene, transform, candidate.points, part(step, 0, 0.8))
+        ):
+            known |= {"overlap": repeat.overlap, "touching": innocent.touching(repeat)}
+            if repeat.overlap < ONE_REGION and (pair := _measured(scene, repeat, known, part(step, 0.8, 1))):
+                found.append((pair, candidate))
+        if any(known.get(name, 0) > limit for name, limit in ORDINARY.items()):
             regular.append(candidate)
-            wasted += 0.5
-            continue
-        repeat = trace(scene, transform, candidate.points, part(step, 0, 0.8))
-        pair = None
-        if repeat and innocent.is_regular(repeat):
-            regular.append(candidate)
-        elif repeat and (pair := _measured(scene, repeat, candidate, part(step, 0.8, 1))):
-            found.append((pair, candidate))
-        wasted += pair is None or pair.agreement < 0.5
-    # The ends of a pattern match each other like a copy and its source. The pattern's other matches give them away.
-    return [
-        pair
-        for pair, own in found
-        if sum(other.weight * _joins(pair, other) for other in regular) < PATTERN_WEIGHT * own.weight
-    ]
+        wasted += 0.5 if known["likenesses"] > MOST_LIKENESSES else pair is None or pair.agreement < 0.5
+    return [_beside_patterns(pair, own, regular) for pair, own in found]
+
+
+def _beside_patterns(pair: Pair, own: Candidate, regular: list[Candidate]) -> Pair:
+    """The ends of a pattern match each other like a copy and its source. The pattern's other matches give them away."""
+    others = sum(other.weight * _joins(pair, other) for other in regular if other is not own)
+    return replace(pair, statistics=pair.statistics | {"pattern_matches": others / own.weight})
 
 
 def _moves_alike(one: Candidate, other: Candidate) -> bool:
@@ -104,12 +108,10 @@ def _joins(pair: Pair, candidate: Candidate) -> float:
     return float(np.mean([any(cv2.pointPolygonTest(ring, point, False) >= 0 for ring in rings) for point in some]))
 
 
-def _measured(scene: Scene, repeat: Repeat, candidate: Candidate, progress: Progress) -> Pair | None:
+def _measured(scene: Scene, repeat: Repeat, known: dict[str, float], progress: Progress) -> Pair | None:
     evidence = weigh(scene, repeat)
     progress(0.5)
-    if not evidence or innocent.is_page_item(
-        scene, repeat, evidence.texture if evidence.texture.any() else repeat.region
-    ):
+    if not evidence:
         return None
     overlay, region = repeat.overlay, repeat.outlined()
     first, second = (_outline(scene, region, each @ overlay.to_photo) for each in (np.eye(3), overlay.transform))
@@ -120,9 +122,13 @@ def _measured(scene: Scene, repeat: Repeat, candidate: Candidate, progress: Prog
     movement = (mapped(overlay.transform, here + np.eye(2)) - mapped(overlay.transform, here)).T
     # A camera sees two like objects from slightly different angles; a copy is moved, turned or scaled as a whole.
     small, large = np.linalg.svd(movement, compute_uv=False)[::-1]
-    own = {"matches": candidate.weight, "perspective": float(large / small - 1)}
+    own = {
+        "perspective": float(large / small - 1),
+        "on_ground": innocent.on_ground(scene, repeat, evidence.texture if evidence.texture.any() else repeat.region),
+        "caption": innocent.as_a_caption(first, overlay.transform, scene.shape),
+    }
     signs = direction_signs(scene, overlay, region, reshaded=repeat.reshaded)
-    return Pair(first, second, np.linalg.inv(movement), evidence.statistics | own | signs)
+    return Pair(first, second, np.linalg.inv(movement), known | evidence.statistics | own | signs)
 
 
 def _outline(scene: Scene, region: Mask, to_photo: Points) -> Outline:

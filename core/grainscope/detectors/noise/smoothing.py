@@ -4,12 +4,15 @@ Plenty of things are smooth: sky, skin, whatever is out of focus. But their smoo
 """
 
 from collections.abc import Iterator
+from typing import Any
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from grainscope.traces.border import Border
 from grainscope.traces.detail import Detail
-from grainscope.traces.regions import Floats, Region, opened, regions_of, tv_denoised
+from grainscope.traces.regions import MOST_REGIONS, Floats, Region, tv_denoised
 
 CONTENT_SHARES = (0.0, 0.35, 0.55)
 """Regions are sought in the fine detail less each multiple of the coarse: a fill lacks both, a blur only the first."""
@@ -27,38 +30,60 @@ def smooth_regions(detail: Detail) -> list[tuple[Region, float]]:
     """Each with how much its border looks like a seam."""
     lack = -detail.fine
     maps = (np.float32(share) * detail.coarse + lack for share in CONTENT_SHARES)
-    rated = [(region, _seam(region, lack, detail)) for each in maps for region in _level_sets(each, detail)]
+    rated = [(ring, _seam(ring, lack, detail)) for each in maps for ring in _level_sets(each, detail)]
     kept: list[tuple[Region, float]] = []
     covering = np.zeros(lack.shape, np.uint8)
-    for region, seam in sorted(rated, key=lambda each: -each[1]):
-        if len(kept) < MOST and seam > 0 and region.values(covering).mean() < 1.5:  # two outlines of a place are enough
+    for ring, seam in sorted(rated, key=lambda each: -each[1]):
+        if len(kept) == MOST or seam <= 0:
+            break
+        region = Region.inside([ring[:, 0]], lack.shape)
+        if region.values(covering).mean() < 1.5:  # two outlines of a place are enough
             covering[region.window] += region.cells
             kept.append((region, seam))
     return kept
 
 
-def _level_sets(values: Floats, detail: Detail) -> Iterator[Region]:
-    """The high places of a map at every height, each once."""
+def _level_sets(values: Floats, detail: Detail) -> Iterator[NDArray[Any]]:
+    """The contours of the high places of a map at every height. A place comes again only once it has grown."""
     smoothed = tv_denoised(values, BORDER_COST, rounds=60)
-    everywhere = np.ones(smoothed.shape, np.bool_)
-    seen = np.zeros(smoothed.shape, np.bool_)
+    # Opening the heights opens the set above each of them.
+    heights = cv2.morphologyEx(smoothed, cv2.MORPH_OPEN, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5)))
+    seen = np.zeros(smoothed.shape, np.uint8)
     for level in np.arange(smoothed.max() - LEVEL_STEP / 2, np.quantile(smoothed, 0.2), -LEVEL_STEP):
-        for region in regions_of(opened(smoothed > level, 2), SMALLEST_REGION):
-            if region.size > LARGEST_SHARE * smoothed.size or region.values(seen).mean() > 0.92:
+        high = (heights > level).view(np.uint8)
+        rings, tree = cv2.findContours(high, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+        outer = [ring for index, ring in enumerate(rings) if len(ring) > 20 and tree[0, index, 3] < 0]
+        for size, ring in sorted(((_area(ring), ring) for ring in outer), key=lambda each: -each[0])[:MOST_REGIONS]:
+            if not SMALLEST_REGION <= size <= LARGEST_SHARE * high.size:
                 continue
-            seen[region.window] |= region.cells
-            if region.values(detail.testable).mean() > 0.7 and region.size > MIN_SOLIDITY * region.hull().size:
-                yield region.filled(everywhere)
+            left, top, width, height = cv2.boundingRect(ring)
+            window = np.s_[top : top + height, left : left + width]
+            cells = cv2.fillPoly(np.zeros((height, width), np.uint8), [ring], 1, offset=(-left, -top))
+            if cv2.mean(seen[window], cells)[0] > 0.92:
+                continue
+            seen[window] |= cells
+            if cv2.mean(detail.testable[window].view(np.uint8), cells)[0] > 0.7 and _solidity(ring) > MIN_SOLIDITY:
+                yield ring
 
 
-def _seam(region: Region, trace: Floats, detail: Detail) -> float:
+def _area(ring: NDArray[Any]) -> float:
+    """The cells on and within a contour, by Pick's theorem."""
+    return float(cv2.contourArea(ring) + len(ring) / 2 + 1)
+
+
+def _solidity(ring: NDArray[Any]) -> float:
+    hull = cv2.convexHull(ring)
+    return min(_area(ring) / float(cv2.contourArea(hull) + 0.45 * cv2.arcLength(hull, True) + 1), 1)
+
+
+def _seam(ring: NDArray[Any], trace: Floats, detail: Detail) -> float:
     """An even step along a long, plain border, over the change of colour there. It picks the regions to measure."""
-    border = Border.of(region, trace.shape)
+    border = Border.along([ring], trace.shape)
     if border is None or (step := border.step(trace))["evenness"] < 1.2:
         return 0.0
     scene = border.scene(detail)
-    extent = min(border.length / 120, 1) ** 0.5 * border.closed * (region.size / region.hull().size) ** 2
-    plain = np.exp(-1.5 * np.clip(scene["scene_edge"], -0.15, 1)) / (
+    extent = min(border.length / 120, 1) ** 0.5 * border.closed * _solidity(ring) ** 2
+    plain = np.exp(-1.5 * min(max(scene["scene_edge"], -0.15), 1)) / (
         0.25 + max(scene["colour_jump"], 0.25) + 2 * scene["colour_shift"]
     )
     return float(extent * min(step["evenness"], 4) / (1 + 2 * max(step["slope"], 0) ** 2) * plain)

@@ -3,24 +3,29 @@
 A change that these photos do not show goes unnoticed, so a new branch of a test may need a photo of its own here.
 """
 
+import io
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from PIL import Image
 
 from grainscope.analysis import measure
 from grainscope.decision.calibration import Calibration
 from grainscope.decision.deciding import decide
 from grainscope.evaluation.documents import document
 from grainscope.evaluation.generated import generate, untouched
-from grainscope.evaluation.sensor import raw_file
+from grainscope.evaluation.screens import printout, screen
+from grainscope.evaluation.sensor import Picture, Rng, raw_file
+from grainscope.evaluation.text_edits import edit_text
 from grainscope.model.result import Result
 from grainscope.model.settings import ZERO_SHOT
 from grainscope.photo import Photo, decode_photo
 from grainscope.registry import detector
 from grainscope.traces.condition import measure_condition
+from grainscope.traces.jpeg.blocks import BASIS
 
 Numbers = dict[str, float]
 
@@ -44,15 +49,39 @@ def _two_sources() -> Photo:
     return untouched(np.hstack([pixels[:, 1:281], pixels[:, 280:]])).photo()
 
 
+def _colours_at_full_size() -> Photo:
+    pixels = generate(SHAPE, 1, "splice-scaled", camera_quality=85).pixels
+    Image.fromarray(pixels).save(file := io.BytesIO(), "JPEG", quality=85, subsampling="4:4:4")
+    return decode_photo(file.getvalue())
+
+
+def _biased() -> Photo:
+    """As after an encoder that rounds every coefficient down, but for one part."""
+    bias = np.tile(BASIS.T @ np.full((8, 8), -0.5) @ BASIS, (120, 140))
+    bias[200:520, 300:680] = 0
+    return untouched(
+        (generate((960, 1120), 1, period=2).pixels + bias[..., None]).round().clip(0, 255).astype(np.uint8)
+    ).photo(95)
+
+
+def _retyped(picture: Callable[[Rng], Picture], seed: int) -> Photo:
+    pixels = picture(np.random.default_rng(seed))
+    return (edit_text("word", pixels, np.random.default_rng(seed)) or untouched(pixels)).photo()
+
+
 PHOTOS: dict[str, Callable[[], Photo]] = {
     "rendered anew": lambda: generate(SHAPE, 1, "rerender").photo(),
     "two sources": _two_sources,
     "blurred, fine JPEG": lambda: generate((576, 768), 1, "retouch", period=2).photo(98),
     "pasted into a JPEG": lambda: generate(SHAPE, 3, "splice", camera_quality=90).photo(),
     "pasted and saved again": lambda: generate(SHAPE, 3, "splice-scaled", camera_quality=85).photo(94, orientation=6),
+    "pasted, colours at full size": _colours_at_full_size,
+    "encoder's bias": _biased,
     "copied and sent": lambda: generate(SHAPE, 4, "clone-turned").resized(0.8).photo(75),
     "filled by a generator": lambda: generate(SHAPE, 1, "generated").photo(),
     "rewritten page": lambda: document(np.random.default_rng(3), rewritten=True).photo(95),
+    "retyped on paper": lambda: _retyped(printout, 4),
+    "retyped on a screen": lambda: _retyped(screen, 1),
     "dim RAW file": _dim_raw,
 }
 

@@ -52,8 +52,9 @@ MARKED = (
     "imagenet_n04118776_1258_ruler.jpg",
     "imagenet_n07697537_3512_hotdog.jpg",
     "scott93723__29541255_1627970823961336_3504445876533489176_n.jpg",
+    "sroie_230.jpg",
 )
-"""Files with a real watermark, stamp or montage (model-labelled). A finding on one is right, so they are left out."""
+"""Left out: files with a real watermark, stamp, montage or erasure (model-labelled). A finding on one is right."""
 IN_EACH_LIFE = {"phones": 75, "cameras": 35, "web": 115, "columbia": 15}
 SAVED_BY_AN_EDITOR = {"phones": 100, "cameras": 40, "web": 260}
 DEVELOPED = {"phones": 420, "cameras": 200, "web": 340}
@@ -65,6 +66,8 @@ EDITED = {
     "avif": {"phones": 60},
     "montage": {"phones": 50, "cameras": 20, "web": 130},
 }
+DATED_EVERY = 7
+LOOK_ALIKE_LIVES = ("re-saved", "sent", "cropped", "turned", "filtered", "sharpened", "denoised")
 PAGES = 160
 PAGE_LIVES = ("filtered", "sharpened", "cropped", "screenshot")
 SCENARIOS = {
@@ -97,6 +100,14 @@ def all_trials(collection: Collection) -> list[Trial]:
     donors = [each for kind in ORIGINALS for each in real[kind]]
     made += [each for life, counts in EDITED.items() for each in trials.edits(life, draw(counts), donors, scripted)]
     made += trials.lives("saved by an editor", draw(SAVED_BY_AN_EDITOR), scripted)
+    made += trials.lives("dated", [each for each in real["cameras"] if each.path.parts[-3] == "cameras"], scripted)
+    made += trials.lives("dated", real["phones"][::DATED_EVERY], scripted / "phones")
+    made += [  # Few real scenes of look-alike objects are at hand, so each lives several lives.
+        replace(each, set="coverage, handled")
+        for life in LOOK_ALIKE_LIVES
+        for each in trials.lives(life, real["coverage"], scripted / "coverage")
+    ]
+    made += trials.two_cameras(real["columbia"], real["columbia"], scripted)
     made += trials.documents(PAGES, scripted)
     pages = [each for each in made if each.set == "pages"]
     for start, life in enumerate(PAGE_LIVES):

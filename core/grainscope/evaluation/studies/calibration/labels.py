@@ -15,7 +15,7 @@ SIDE = 512
 """Masks are compared at about this size."""
 MIN_OVERLAP = 0.4
 """Dice's coefficient, from which a candidate stands for an edit."""
-REAL_WEIGHT = 3.0
+REAL_WEIGHT = 6.0
 """Of an edit by a person or a model, beside a scripted one."""
 
 
@@ -28,7 +28,7 @@ class Example:
     fold: int
 
 
-DIRECTION = "direction"
+COPY, DIRECTION = "clone-match", "direction"
 
 
 def examples(photo: Measured) -> Iterator[Example]:
@@ -50,7 +50,7 @@ def examples(photo: Measured) -> Iterator[Example]:
             if overlap > (best[key].weight if key in best else MIN_OVERLAP):
                 best[key] = Example(candidate.kind, dict(candidate.statistics), True, overlap, trial.fold)
         inside = [float(np.mean(side > 0)) if len(side) else 0.0 for side in sides]
-        if len(sides) == 2 and abs(inside[0] - inside[1]) > 0.6:
+        if candidate.kind == COPY and len(sides) == 2 and abs(inside[0] - inside[1]) > 0.6:
             yield Example(
                 DIRECTION,
                 signs(candidate, photo.results) | dict(candidate.statistics),

@@ -47,9 +47,7 @@ def measured(trial: Trial, kept_in: Path, detectors: Sequence[str] = ZERO_SHOT) 
     name = hashlib.sha256(bytes(trial.path)).hexdigest()[:20]
     places = {part: folder_of(part, kept_in) / name for part in (CONDITION, *detectors)}
     if missing := [part for part, place in places.items() if not place.exists()]:
-        if trial.make and not trial.path.exists():
-            trial.make()
-        photo = read_photo(trial.path)
+        photo = read_photo(trial.made())
         for part in missing:
             with whole_or_nothing(places[part]) as file:
                 pickle.dump(_measure(part, photo, edited=trial.mask is not None), file)

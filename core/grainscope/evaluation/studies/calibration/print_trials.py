@@ -41,7 +41,7 @@ def print_trials(pages: Sequence[Trial], screenshots: Sequence[Trial], folder: P
     yield from (each for own in generated.values() for each in own)
     edits = cycle(TEXT_EDITS)
     for name, hosts in ({"pages": pages, "screenshots": screenshots} | generated).items():
-        usable = (host for host in hosts if host.make or _is_usable(host.path, folder))
+        usable = (host for host in hosts if _is_usable(host, folder))
         for index, (host, savings) in enumerate(zip(usable, cycle(SAVINGS[name.split()[-1]]))):
             path = folder / name / f"{index:03}_{host.path.name}"
             yield replace(
@@ -58,19 +58,17 @@ def _generate(picture: Callable[[Rng], Picture], seed: int, path: Path) -> None:
     _write_edit(path, sample, sample.encoded())
 
 
-def _is_usable(path: Path, folder: Path) -> bool:
+def _is_usable(host: Trial, folder: Path) -> bool:
     """Whether it has a word to edit. The answer is kept, since finding it means decoding the file."""
-    if not (kept := folder / "usable" / path.name).exists():
-        picture = _upright(path)
+    if not (kept := folder / "usable" / host.path.name).exists():
+        picture = _upright(host.made())
         kept.parent.mkdir(parents=True, exist_ok=True)
         kept.write_bytes(b"1" * (picture.size <= 3 * LARGEST and editable(picture)))
     return bool(kept.stat().st_size)
 
 
 def _make(host: Trial, edit: str | None, saving: str, path: Path) -> None:
-    if host.make and not host.path.exists():
-        host.make()
-    rng, sample = np.random.default_rng(zlib.crc32(path.name.encode())), untouched(_upright(host.path))
+    rng, sample = np.random.default_rng(zlib.crc32(path.name.encode())), untouched(_upright(host.made()))
     before = sample.compressed(int(rng.integers(70, 92))) if saving == "JPEG twice" else sample
     sample = _edited(edit, (before.pixels, sample.pixels), rng) if edit else before
     qualities = {"JPEG": (80, 97), "JPEG twice": (90, 99), "sent": (70, 86)}.get(saving)

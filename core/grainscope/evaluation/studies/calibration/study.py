@@ -23,8 +23,8 @@ ACCOUNT = (
     "and filtering; and on {real} edits by people and models and {scripted:,} edits made by a script. Each file was "
     "judged by thresholds that had been fitted to other sources only. But the tests were designed with these photos in "
     "view, so more false alarms are to be expected on others. {marked} files that scored high, and proved to bear a "
-    "watermark, stamp or montage, were left out. That the rest are untouched was model-labelled, from their metadata "
-    "and appearance. Scripted edits do not show how a skilled forger would fare."
+    "watermark, stamp, montage or erasure, were left out. That the rest are untouched was model-labelled, from their "
+    "metadata and appearance. Scripted edits do not show how a skilled forger would fare."
 )
 PIXELS = 12_000_000
 """What each trial is taken to have, in sharing out the memory. Most are not made yet."""

@@ -12,19 +12,24 @@ from grainscope.decision.direction import SIGNS
 from grainscope.decision.scoring import AdditiveModel
 from grainscope.decision.terms import TERMS
 from grainscope.evaluation.studies.calibration.fitting import fit_direction, fit_scores
-from grainscope.evaluation.studies.calibration.labels import DIRECTION, Example
+from grainscope.evaluation.studies.calibration.labels import COPY, DIRECTION, Example
 from grainscope.evaluation.studies.calibration.measurements import Measured
 from grainscope.evaluation.studies.collection import FOLDS
 from grainscope.model.analysis import tests_applied
 from grainscope.model.condition import Condition
 
-TAIL = 40
+TAIL = 20
 """The highest scores, to which an exponential tail is fitted. One photo alone would make a threshold jump about."""
+MOST_FINDINGS = 2 * FINDING_RATE
+"""The limit. No threshold lets more of the counted photos pass, whatever the tail says."""
+LOWEST_FINDING = 3.3
+"""Odds of 27 to 1. Scenes of look-alike objects are too rare among the photos to hold a threshold up."""
+STRESSED = (Condition.RESAVED, Condition.PAGE, Condition.SCREENSHOT)
+"""Most of their untouched files are scripted hard cases, several of each source. Their tails aim at the limit."""
 LEAD_MARGIN = 0.5
 """Of `LEAD_RATE`: phones have more leads than other photos, and must keep to that rate too."""
 WRONG_DIRECTIONS = 1 / 70
 """Less than the 1 in 50 that is promised, since few are counted."""
-COPY = "clone-match"
 
 
 @dataclass(frozen=True)
@@ -83,8 +88,9 @@ def reference_of(pool: tuple[Condition, ...], scores: ArrayLike) -> Reference:
     """From each untouched photo's highest out-of-fold score, which is minus infinity if it had no candidate."""
     falling = np.ceil(100 * np.sort(scores)[::-1]) / 100
     count, tail = len(falling), min(TAIL, np.isfinite(falling).sum() // 3)
-    fitted = falling[tail] + np.mean(falling[:tail] - falling[tail]) * math.log(tail / (count * FINDING_RATE))
-    finding = max(fitted, falling[int(count * FINDING_RATE)])
+    rate = MOST_FINDINGS if set(pool) & set(STRESSED) else FINDING_RATE
+    fitted = falling[tail] + np.mean(falling[:tail] - falling[tail]) * math.log(tail / (count * rate))
+    finding = max(fitted, falling[int(count * MOST_FINDINGS)], LOWEST_FINDING)
     lead = falling[int(count * LEAD_RATE * LEAD_MARGIN)]
     return Reference(
         pool, count, round(float(finding), 2), float(lead), tuple(falling[np.isfinite(falling)][::-1].tolist())

@@ -15,16 +15,17 @@ from PIL import Image
 from grainscope.evaluation import scenarios
 from grainscope.evaluation.cutouts import montage, unedited
 from grainscope.evaluation.documents import document
-from grainscope.evaluation.edits import EDITS, blob, edited
+from grainscope.evaluation.edits import EDITS, blend, blob, edited
 from grainscope.evaluation.generated import Sample, untouched
-from grainscope.evaluation.lifelike import LIFELIKE, lifelike
-from grainscope.evaluation.lives import LIVES, lived, sent
+from grainscope.evaluation.lifelike import LIFELIKE, lifelike, object_in
+from grainscope.evaluation.lives import LIVES, dated, lived, sent
 from grainscope.evaluation.sensor import Picture, Rng
 from grainscope.evaluation.studies.collection import FOLDS
 from grainscope.photo import read_photo
 from grainscope.render.colours import eight_bit_rgb
 from grainscope.runtime.outputs import whole_or_nothing
 
+OTHER_WAYS = {"saved by an editor": unedited, "dated": dated}
 DEVELOPED_SHAPES = ((600, 900), (600, 900), (768, 1152), (1024, 1536))
 FINISHED_SHARE = 0.3
 """Of developed photos, those that get a tone curve and colour; and those that are sharpened, as in a camera."""
@@ -49,16 +50,22 @@ class Trial:
     fitted: bool = True
     """False for a set that is only ever scored."""
 
+    def made(self) -> Path:
+        """Its path, once the file is there."""
+        if self.make and not self.path.exists():
+            self.make()
+        return self.path
+
 
 def lives(life: str, photos: Sequence[Trial], folder: Path) -> Iterator[Trial]:
-    """Each photo after one of `LIVES`, `saved by an editor` or `developed`; a RAW file after a demosaicer."""
+    """Each photo after one of `LIVES` or `OTHER_WAYS`, or `developed`; a RAW file after a demosaicer."""
 
     def make(photo: Trial, path: Path) -> None:
         rng = _rng(path)
         if life in LIVES:
             _write(path, lived(life, _upright(photo.path), rng))
-        elif life == "saved by an editor":
-            _write(path, unedited(_upright(photo.path), rng))
+        elif life in OTHER_WAYS:
+            _write(path, OTHER_WAYS[life](_upright(photo.path), rng))
         else:
             pixels = _developed(_upright(photo.path), rng) if life == "developed" else _demosaiced(photo.path, life)
             _write(path, untouched(_finished(pixels, rng)).encoded())
@@ -101,6 +108,24 @@ def edits(life: str, hosts: Sequence[Trial], donors: Sequence[Trial], folder: Pa
         edit = kinds[index % len(kinds)]
         path = folder / f"edited-{life}" / f"{index:03}_{edit}_{host.path.name}"
         yield replace(host, set=f"edited, {life}", path=path, mask=_mask_of(path), make=partial(make, host, edit, path))
+
+
+def two_cameras(hosts: Sequence[Trial], donors: Sequence[Trial], folder: Path) -> Iterator[Trial]:
+    """A large part of another photo, pasted pixel for pixel into each host and kept without loss."""
+
+    def make(host: Trial, path: Path) -> None:
+        rng = _rng(path)
+        others = [each for each in donors if each.fold == host.fold and each.source != host.source]
+        pictures = _upright(host.path), _upright(others[rng.integers(len(others))].path)
+        rows, columns = np.minimum(*(each.shape[:2] for each in pictures))
+        picture, donor = (np.ascontiguousarray(each[:rows, :columns]) for each in pictures)
+        mask = object_in(donor, rng, (0.06, 0.35))
+        sample = Sample(blend(picture, np.roll(donor, rng.integers(2, size=2), (0, 1)), mask, 0.3), mask > 0)
+        _write_edit(path, sample, sample.encoded())
+
+    for index, host in enumerate(hosts):
+        path = folder / "two-cameras" / f"{index:03}_{host.path.name}"
+        yield replace(host, set="edited, two cameras", path=path, mask=_mask_of(path), make=partial(make, host, path))
 
 
 def documents(count: int, folder: Path) -> Iterator[Trial]:
