@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grainscope.camera.clusters import WAITING_BYTES, Cluster, Gathering, Rules
-from grainscope.camera.noise import extract_noise, obstacle
+from grainscope.camera.noise import extract_noise, obstacle, without_repeats
 from grainscope.camera.results import THRESHOLD, Cause, grouped_words
 from grainscope.camera.scenes import Sketch, sketch
 from grainscope.camera.sources import Source, in_order
@@ -88,6 +88,8 @@ def gather(sources: Sequence[Source], rules: Rules, progress: Progress = unwatch
         if cause := obstacle(noise):
             grouping.not_testable[index] = cause
             return None
+        if side:  # Nothing here keeps models apart, and related ones share what repeats.
+            noise = np.rint(without_repeats(noise)).clip(-127, 127).astype(np.int8)
         return _Read(Cluster.of(index, noise), tuple(sorted(photo.shape)), photo.sha256, sketch(photo))
 
     sizes = {}

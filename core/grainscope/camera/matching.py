@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from grainscope.camera.correlation import Correlator, Peak, Products, dot
 from grainscope.camera.fingerprint import Fingerprint
-from grainscope.camera.noise import Noise, extract_noise, obstacle, turned
+from grainscope.camera.noise import Noise, extract_noise, obstacle, turned, without_repeats
 from grainscope.camera.results import SMALLEST_RESIZED, THRESHOLD, Cause, Match, Shape, fitting_turns, whole_frame_turns
 from grainscope.model.orientation import as_stored, upright_points, upright_shape
 from grainscope.photo import Photo
@@ -41,8 +41,12 @@ class Pattern:
         self.shape: Shape = values.shape[0], values.shape[1]
         self._shrunk = lru_cache(4)(lambda shape: _shrunk(values, shape))
 
-    def as_whole_frame(self, noise: Noise) -> Match | None:
-        """Compare a photo as the whole frame, at full size or shrunk. None if it has another shape."""
+    def as_whole_frame(self, noise: Noise, is_reference: bool = False) -> Match | None:
+        """Compare a photo as the whole frame, at full size or shrunk. None if it has another shape.
+
+        What repeats in a fingerprint is shared even by related models, so a match must hold without it. Shrinking
+        removes it anyway, and a photo that was sorted into this camera names its model.
+        """
         photo = noise.shape[0], noise.shape[1]
         if not (turns := whole_frame_turns(photo, self.shape)):
             return None
@@ -53,7 +57,10 @@ class Pattern:
         found = Match(Cause.FOUND, photo, self.shape, turn=turn, scale=max(shape) / max(self.shape))
         pce = Products.of(ways[turn], values).pce(found.threshold)
         if pce > found.threshold:
-            return replace(found, best_pce=pce, model_only=self.repeats)
+            if found.scale == 1 and self.repeats and not is_reference:
+                pce = Products.of(ways[turn], self._own).pce()
+            cause = Cause.FOUND if pce > found.threshold else Cause.SHARED_ONLY
+            return replace(found, cause=cause, best_pce=pce, model_only=self.repeats)
         enough = np.count_nonzero(noise) >= MIN_PIXELS_TO_DENY and (found.scale == 1 or max(shape) >= SMALLEST_RESIZED)
         return Match(Cause.NOT_FOUND if enough else Cause.LITTLE_USABLE, photo, self.shape, pce, scale=found.scale)
 
@@ -85,8 +92,13 @@ class Pattern:
         return bool(lags.max() > REPEAT * lags.std(dtype=np.float64))
 
     @cached_property
+    def _own(self) -> NDArray[np.int16]:
+        """Without what repeats."""
+        return Pattern(without_repeats(self.values)).values if self.repeats else self.values
+
+    @cached_property
     def _correlator(self) -> Correlator:
-        return Correlator(self.values)
+        return Correlator(self._own)
 
     def _peaks(self, noise: Noise, turns: list[int]) -> Iterator[tuple[int, Peak]]:
         """For each turn, the best place of the turned photo in the fingerprint."""
@@ -95,7 +107,7 @@ class Pattern:
             return
         correlator = Correlator(noise)
         for turn in turns:
-            values = as_stored(self.values, turn)
+            values = as_stored(self._own, turn)
             pce, top, left = correlator.peak(values)
             corners = np.array([(left, top), (left + values.shape[1] - 1, top + values.shape[0] - 1)], np.int32)
             x, y = upright_points(corners, (noise.shape[0], noise.shape[1]), turn).min(axis=0).tolist()

@@ -27,6 +27,8 @@ SPECTRUM = 256
 """The side of the squares whose spectra are cleaned: a multiple of every block grid, and small enough for the cache."""
 PEAK_FACTOR = 3.0
 """A frequency with this many times the power of its surroundings is a periodic artefact."""
+REPEAT_FACTOR = 2.5
+"""The same for the whole frame, whose power is averaged over nine frequencies."""
 WHITENING, WHITENING_FLOOR = 0.12, 0.1
 """Weak frequencies are lifted by this power of their weakness. Lifting them fully would magnify what JPEG emptied."""
 MIN_USABLE_SHARE = 0.05
@@ -116,3 +118,21 @@ def _gains(packed_power: NDArray[np.float32], whitening: float) -> NDArray[np.fl
     step = SPECTRUM // BLOCK
     gains[:: SPECTRUM // 2] = gains[::step, step - 1 :: step] = 0
     return np.pad(gains.repeat(2, axis=1), ((0, 0), (1, 1))).astype(np.float32) / np.float32(SPECTRUM**2)
+
+
+def without_repeats(plane: NDArray[Any]) -> NDArray[np.float32]:
+    """Take out what repeats at a long distance: its spectral lines lie too close for `remove_shared_patterns`.
+
+    A faint pattern with very many lines is only weakened.
+    """
+    rows, columns = plane.shape
+    padded = np.zeros([2 * cv2.getOptimalDFTSize(-(-length // 2)) for length in plane.shape], np.float32)
+    padded[:rows, :columns] = plane
+    spectrum = cv2.dft(padded)
+    parts = spectrum[:, 1:-1:2], spectrum[:, 2:-1:2]
+    power = cv2.blur(np.square(parts[0]) + np.square(parts[1]), (3, 3)) + np.float32(1e-9)
+    around = np.exp(cv2.resize(cv2.resize(np.log(power), (64, 128), interpolation=cv2.INTER_AREA), power.shape[::-1]))
+    gains = np.square(np.minimum(REPEAT_FACTOR * around / power, 1))
+    for each in parts:
+        each *= gains
+    return np.ascontiguousarray(cv2.idft(spectrum, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)[:rows, :columns])

@@ -37,6 +37,7 @@ class Cause(StrEnum):
 
     FOUND = "found"
     NOT_FOUND = "not_found"
+    SHARED_ONLY = "shared_only"
     NO_FIT = "no_fit"
     NO_CROP = "no_crop"
     LITTLE_USABLE = "little_usable"
@@ -89,7 +90,7 @@ class Match:
     @property
     def matched(self) -> bool | None:
         """None: not testable."""
-        return {Cause.FOUND: True, Cause.NOT_FOUND: False}.get(self.cause)
+        return {Cause.FOUND: True, Cause.NOT_FOUND: False, Cause.SHARED_ONLY: False}.get(self.cause)
 
     @property
     def pce(self) -> float | None:
@@ -109,6 +110,9 @@ class Match:
             case Cause.NOT_FOUND:
                 faint = " It was compared as a resized copy, in which a fingerprint is often too faint to find."
                 return f"The fingerprint was not found in the photo ({measured}).{faint * (self.scale < 1)}"
+            case Cause.SHARED_ONLY:
+                shared = "It does carry a pattern that the camera shares with its model and related ones."
+                return f"The sensor's own fingerprint was not found in the photo ({measured}). {shared}"
             case Cause.NO_FIT:
                 return f"{sizes}. Neither fits inside the other, so they cannot be compared."
             case Cause.NO_CROP:

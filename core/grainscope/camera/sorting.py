@@ -18,7 +18,7 @@ from grainscope.camera.grouping import gather
 from grainscope.camera.localisation import agreements
 from grainscope.camera.matching import Pattern
 from grainscope.camera.noise import Noise, extract_noise, obstacle, turned
-from grainscope.camera.results import Match, Shape, comparable, size_words
+from grainscope.camera.results import Cause, Match, Shape, comparable, size_words
 from grainscope.camera.scenes import Sketch, same_scenes, sketch
 from grainscope.camera.sources import Source
 from grainscope.detectors.sensor.contract import Compared
@@ -118,16 +118,23 @@ class Cameras:
             tried += filter(None, [_tried(photo, noise, each.camera())])
         if not tried:
             return Compared(f"Nearly all references of its size show this same scene. {MORE_WOULD_HELP}")
-        camera, found = max(tried, key=lambda each: (bool(each.match.matched), each.match.best_pce))
+        camera, found = max(
+            tried,
+            key=lambda each: (
+                bool(each.match.matched),
+                each.match.model_only and not each.match.matched,
+                each.match.best_pce,
+            ),
+        )
         facts = {"method": METHOD, "match": found.to_json(), "cameras_tried": len(tried), "closest": camera.name}
-        if not found.matched:
+        if not found.matched and found.cause is not Cause.SHARED_ONLY:  # A shared pattern still shows a paste.
             fingerprints = counted(len(tried), "fingerprint")
             return Compared(f"It matches none of the {fingerprints} of its shape. {MORE_WOULD_HELP}", (), facts)
         used = camera.references
-        facts |= {"camera": camera.name, "references": [each._asdict() for each in used]}
-        whose = (
-            f"the fingerprint of {camera.name}{' or its model' * found.model_only}, from {counted(len(used), 'photo')}"
-        )
+        facts["references"] = [each._asdict() for each in used]
+        facts |= {"camera": camera.name} if found.matched else {}
+        related = " or of a related device" * found.model_only
+        whose = f"the fingerprint of {camera.name}{related}, from {counted(len(used), 'photo')}"
         if found.scale < 1:
             return Compared(f"It carries {whose}, but resizing left too little of it to test regions.", (), facts)
         energy = as_stored(camera.energy, found.turn)
@@ -144,8 +151,9 @@ def _tried(photo: Photo, noise: Noise, camera: Camera) -> _Tried | None:
     left_out = camera.places_of(photo)
     if len(camera.references) - len(left_out) < FEWEST_REFERENCES - 1:
         return None
+    is_reference = any(each.sha256 == photo.sha256 for each in camera.references)
     camera = camera.without(left_out, photo, noise)
-    found = camera.pattern.as_whole_frame(noise)
+    found = camera.pattern.as_whole_frame(noise, is_reference)
     return _Tried(camera, found) if found else None
 
 

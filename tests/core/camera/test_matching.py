@@ -98,6 +98,15 @@ def test_a_fingerprint_that_repeats_itself_names_the_model_only():
     assert "shows the model, not the device" in found.reason
 
 
+def test_a_pattern_that_repeats_in_another_device_too_is_no_match():
+    shape, rng = (768, 1024), np.random.default_rng(0)
+    shared = np.tile(rng.normal(0, 1, (24, 40)), (32, 26))[:, : shape[1]]
+    own, other = (shared + rng.normal(0, 1, shape) for _ in range(2))
+    photos = (Photo((128 + each + rng.normal(0, 6, shape)).astype(np.uint8)[..., None]) for each in (own, other))
+    found = [match(each, Fingerprint(own.astype(np.float16), ())) for each in photos]
+    assert [(each.matched, each.cause) for each in found] == [(True, "found"), (False, "shared_only")]
+
+
 def test_a_reference_is_said_to_prove_nothing():
     assert "shows nothing" in matched(shot(1, 0).pixels).reason
 

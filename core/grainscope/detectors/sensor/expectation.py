@@ -53,7 +53,7 @@ class Expectation(NamedTuple):
     @property
     def weight(self) -> Floats:
         """One over the variance of a cell's observed share."""
-        return np.square(self.level) / (np.float32(1) + np.square(np.float32(MISFIT) * self.level))
+        return np.asarray(self.level**2 / (1 + (MISFIT * self.level) ** 2), np.float32)
 
     def share(self, observed: Floats) -> Floats:
         return observed / np.maximum(self.level, np.float32(1e-3))
