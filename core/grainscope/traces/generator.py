@@ -93,7 +93,7 @@ def generator_pattern(photo: Photo) -> WholePicture:
 
 def measure(photo: Photo) -> Pattern | None:
     """Of a colour picture; None if it has fewer than `MIN_TILES` with any noise."""
-    patches = [_folded(photo, *corner) for corner in _corners(photo.shape)]
+    patches = [patch for corner in _corners(photo.shape) if (patch := _folded(photo, *corner))]
     if sum(len(patch.places) for patch in patches) < MIN_TILES:
         return None
     tiles = _Tiles(*map(np.concatenate, zip(*patches, strict=True)))
@@ -124,17 +124,19 @@ def _corners(shape: tuple[int, int]) -> list[tuple[int, int]]:
     return [(PATCH * (at // columns), PATCH * ((at + at // columns) % columns)) for at in chosen.tolist()]
 
 
-def _folded(photo: Photo, top: int, left: int) -> _Tiles:
-    """The usable tiles of one patch."""
+def _folded(photo: Photo, top: int, left: int) -> _Tiles | None:
+    """The usable tiles of one patch, if it has any."""
     above, before = min(top, MARGIN), min(left, MARGIN)
     channels = opponent(photo, np.s_[top - above : top + PATCH + MARGIN, left - before : left + PATCH + MARGIN])
     inner = np.s_[above : above + PATCH, before : before + PATCH]
 
     residual = cv2.Laplacian(channels, -1, scale=20**-0.5)
     variance = cv2.blur(np.square(residual), (PERIOD, PERIOD))
-    detail = fine_detail(channels, PERIOD)
     # Lettering and icons repeat exactly, and lie on a ground without any noise.
     usable = _squares(variance[inner][None, ..., :1], TILE).min(axis=(1, 2, 3)) > BLANK_VARIANCE
+    if not usable.any():
+        return None
+    detail = fine_detail(channels, PERIOD)
     tiles = _squares((residual / (variance + QUIET_VARIANCE))[inner][None], TILE)[usable]
     blocks = TILE // PERIOD
     folded = tiles.reshape(-1, blocks, PERIOD, TILE * 3).sum(axis=1).reshape(-1, PERIOD, blocks, PERIOD, 3).sum(axis=2)

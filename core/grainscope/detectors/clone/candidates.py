@@ -77,7 +77,7 @@ def _seeds(matches: Matches) -> list[NDArray[np.intp]]:
         keys.append(key)
     _, bins, counts = np.unique(np.concatenate(keys), return_inverse=True, return_counts=True)
     weights = np.bincount(bins, np.tile(matches.weight, 2)) * (counts >= 3)
-    order, ends = np.argsort(bins, kind="stable") % max(len(sector), 1), np.cumsum(counts)
+    order, ends = np.sort(bins * len(bins) + np.arange(len(bins))) % max(len(sector), 1), np.cumsum(counts)
     heaviest = np.argsort(-weights, kind="stable")[:MOST_SEEDS]
     return [order[ends[each] - counts[each] : ends[each]][:64] for each in heaviest if weights[each]]
 

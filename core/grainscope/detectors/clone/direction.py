@@ -45,12 +45,10 @@ def _unpredicted(patches: Patches, transform: Points) -> tuple[Floats, float]:
     own, other = (side - smooth for side, smooth in zip(sides, coarse, strict=True))
     target = inner(own).reshape(len(own), -1).astype(np.float64)
     shifts = [inner(np.roll(other, (down, across), (1, 2))) for down in (-1, 0, 1) for across in (-1, 0, 1)]
-    terms = np.stack(shifts, axis=-1).reshape(*target.shape, 9)
+    terms = np.stack(shifts, axis=-1, dtype=np.float64).reshape(*target.shape, 9)
     weights = 1 / ((target**2).mean(axis=1) + 1)
-    weighted = terms * weights[:, None, None]
-    taps = np.linalg.solve(
-        np.einsum("pni,pnj->ij", weighted, terms) + 1e-3 * np.eye(9), np.einsum("pni,pn->i", weighted, target)
-    )
+    weighted = (terms * weights[:, None, None]).reshape(-1, 9).T
+    taps = np.linalg.solve(weighted @ terms.reshape(-1, 9) + 1e-3 * np.eye(9), weighted @ target.ravel())
     variances = [inner(smooth).var(axis=(1, 2)) + 1 for smooth in coarse]
     return ((target - terms @ taps) ** 2).mean(axis=1) + 0.02, float(np.median(variances[0] / variances[1]))
 

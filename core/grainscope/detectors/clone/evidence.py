@@ -17,6 +17,7 @@ from grainscope.detectors.clone.tone import explained
 
 USUAL_TEXTURE = 22  # side of a square of that area; the digits of a date stamp and the fittings of a facade stay under
 MORE_TEXTURE = 14  # for each level of coding error, since compression hides what tells look-alikes apart
+REACH = 22  # pixels; no filter that tells texture from print looks further
 NOISY = 0.3  # energy; rounding to 8 bits alone gives 0.08
 FAINT = 2.5  # 8-bit levels of detail; look-alikes do not share anything this faint over a whole area
 
@@ -51,10 +52,13 @@ def weigh(scene: Scene, repeat: Repeat) -> Evidence | None:
     if not agreeing.any() or rim < 0.2:
         return None
     energy, coding_error = np.sqrt(overlay.energies[0] * overlay.energies[1]), scene.coding_error / overlay.step
-    texture = agreeing & ~_printed(overlay.greys[0]) & ~_straight(overlay.greys[0])
-    texture &= energy > (0.25 * coding_error) ** 2  # anything fainter is the compression's own pattern
+    left, top, width, height = cv2.boundingRect(agreeing.view(np.uint8))
+    box = np.s_[max(top - REACH, 0) : top + height + REACH, max(left - REACH, 0) : left + width + REACH]
+    own, other = (grey[box] for grey in overlay.greys)
+    texture = agreeing & (energy > (0.25 * coding_error) ** 2)  # anything fainter is the compression's own pattern
+    texture[box] &= ~_printed(own) & ~_straight(own)
     if not scene.photo.lossy and overlay.step == 1:
-        texture |= agreeing & _same_noise(*overlay.greys)
+        texture[box] |= agreeing[box] & _same_noise(own, other)
     area, usual = np.count_nonzero(texture), USUAL_TEXTURE + MORE_TEXTURE * scene.coding_error
     busy = agreeing | (inside & (energy > 0.06))
     excess = np.sqrt(np.median(repeat.difference[busy] / explained(coding_error, energy[busy])))
@@ -127,6 +131,7 @@ def _printed(grey: Floats) -> Mask:
 
 def _straight(grey: Floats) -> Mask:
     """Lines and stripes, which agree with any other stretch of themselves."""
-    across, down = (cv2.Sobel(detail(grey), cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
+    fine = detail(grey)
+    across, down = (cv2.Sobel(fine, cv2.CV_32F, *order) for order in ((1, 0), (0, 1)))
     xx, yy, xy = blurred(across * across, 3), blurred(down * down, 3), blurred(across * down, 3)
     return (xx - yy) ** 2 + 4 * xy**2 >= (0.85 * (xx + yy)) ** 2

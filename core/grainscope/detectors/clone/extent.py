@@ -133,7 +133,7 @@ def _seeded(mask: Mask, seeds: Mask) -> Mask:
     """The parts of a mask that hold a fair share of the seeds."""
     count, labels = cv2.connectedComponents(mask.view(np.uint8))
     held = np.bincount(labels[seeds & mask], minlength=count)
-    return (held > 0.1 * held.max())[labels]
+    return (held > 0.1 * held.max()).take(labels)
 
 
 def _filled(mask: Mask) -> Mask:

@@ -1,5 +1,6 @@
 """Signs of exact repetition that nobody forged: patterns, symmetry, captions, and the items of a page or screen."""
 
+from itertools import islice
 from statistics import median_low
 
 import cv2
@@ -17,8 +18,11 @@ GROUND_SHARE = 0.2  # of the picture, in its three commonest flat tones: a page 
 MARGIN = 0.15  # of a side: where cameras and apps print
 
 
-def likenesses(scene: Scene, transform: Points, points: Points) -> int:
-    """How many places nearby, itself included, are nearly as like a matched place as its counterpart is."""
+def likenesses(scene: Scene, transform: Points, points: Points, most: int) -> int:
+    """How many places nearby, itself included, are nearly as like a matched place as its counterpart is.
+
+    Counting stops at `most`.
+    """
     patches = Patches(scene.grey, points.round())
     own, other = (
         inner(smoothed(side, 1.0) - smoothed(side, 2.0)) for side in map(patches.under, (np.eye(3), transform))
@@ -28,7 +32,9 @@ def likenesses(scene: Scene, transform: Points, points: Points) -> int:
     )
     bar = max(0.8, 0.95 - 0.06 * scene.coding_error - 4 * (1 - float(np.quantile(correlation, 0.75))))
     places = mapped(np.linalg.inv(sampling(scene.step)), spread(points[correlation >= np.median(correlation)], 3))
-    return median_low(_likenesses(scene.overview, place, bar) for place in places)
+    counts = (min(_likenesses(scene.overview, place, bar), most) for place in places)
+    two = list(islice(counts, 2))
+    return two[0] if two[0] == two[-1] else median_low([*two, *counts])
 
 
 def _likenesses(overview: Floats, place: Points, bar: float) -> int:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from grainscope.detectors.clone.scene import Floats, blurred
+from grainscope.detectors.clone.scene import Floats, blurred, stable_order
 from grainscope.runtime.kernel import kernel
 
 FIRST_SIGMA = 1.4
@@ -46,24 +46,24 @@ def find_keypoints(overview: Floats) -> Keypoints:
     blobs, stacks = [], []
     smooth = blurred(overview, np.sqrt(sigmas[0] ** 2 - 0.25))
     for _ in range(OCTAVES):
-        stack = np.empty((LEVELS + 2, *smooth.shape), np.float32)
+        stack = np.empty((LEVELS + 3, *smooth.shape), np.float32)
+        stack[0] = smooth
         for level in range(LEVELS + 2):
-            smoother = blurred(smooth, np.sqrt(sigmas[level + 1] ** 2 - sigmas[level] ** 2))
-            np.subtract(smooth, smoother, out=stack[level])
-            smooth = smoother
+            stack[level] -= blurred(
+                stack[level], np.sqrt(sigmas[level + 1] ** 2 - sigmas[level] ** 2), stack[level + 1]
+            )
             if level + 1 == LEVELS:
-                halved = smooth[::2, ::2].copy()
-        found = np.empty((smooth.size // 25 + 1, 5), np.float32)
+                smooth = stack[LEVELS, ::2, ::2].copy()
+        found = np.empty((stack[0].size // 25 + 1, 5), np.float32)
         stacks.append(stack)
         blobs.append(found[: _extrema(stack, found)])
-        smooth = halved
     found, octaves = np.concatenate(blobs), np.repeat(np.arange(OCTAVES), [len(each) for each in blobs])
     (x, y, sigma), response = found[:, :3].T * 2.0**octaves, found[:, 3]
     keep = _strongest_nearby(x, y, np.abs(response) * sigma)
-    rings = np.empty((len(keep), len(offsets)), np.float32)
+    kept, rings = found.take(keep, axis=0), np.empty((len(keep), len(offsets)), np.float32)
     for octave, stack in enumerate(stacks):
         own = np.flatnonzero(octaves[keep] == octave)
-        _sample_rings(stack, found[keep], own[np.argsort(keep[own])], offsets, rings)
+        _sample_rings(stack, kept, own[np.argsort(keep[own])], offsets, rings)
     directions, descriptions = _describe(rings)
     return Keypoints((x + 1j * y)[keep], sigma[keep] * directions, response[keep] > 0, descriptions)
 
@@ -72,8 +72,8 @@ def _strongest_nearby(
     x: NDArray[np.float64], y: NDArray[np.float64], strength: NDArray[np.float64]
 ) -> NDArray[np.intp]:
     """Thin to `MOST` square by square, so that a smooth area keeps its share."""
-    square = (y // 64) * (x.max(initial=0) // 64 + 1) + x // 64
-    order = np.argsort(square + 0.5 / (1 + strength), kind="stable")
+    square = np.floor(y / 64) * (x.max(initial=0) // 64 + 1) + np.floor(x / 64)
+    order = stable_order(square + 0.5 / (1 + strength))
     starts = np.diff(square[order], prepend=-np.inf) > 0
     rank = np.arange(len(order)) - np.flatnonzero(starts)[starts.cumsum() - 1]
     return order[np.argsort(rank.astype(np.uint16), kind="stable")[:MOST]]

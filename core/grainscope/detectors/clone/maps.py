@@ -1,11 +1,12 @@
 """The detector's block-level maps, upright."""
 
 import math
+from functools import reduce
 
 import cv2
 import numpy as np
 
-from grainscope.detectors.clone.scene import Scene
+from grainscope.detectors.clone.scene import Floats, Scene
 from grainscope.detectors.clone.search import Pair
 from grainscope.model.blockmap import BlockMap
 
@@ -17,14 +18,21 @@ CLIPPED = 1.0  # 8-bit levels from black or white
 def untestable(scene: Scene) -> BlockMap:
     """Flat, clipped and missing areas: there is nothing in them to repeat."""
     stride = 2 * CELL
-    square = np.ones((2 * stride, 2 * stride), np.uint8)
-    centres = np.s_[CELL - 1 :: stride, CELL - 1 :: stride]
-    high, low = cv2.dilate(scene.overview, square)[centres], cv2.erode(scene.overview, square)[centres]
+    high, low = (_around(scene.overview, extreme, stride) for extreme in (np.maximum, np.minimum))
     blank = (high - low < FLAT) | (high < CLIPPED) | (low > 255 - CLIPPED)
     cell = round(stride * scene.step)
     if scene.missing is not None:
         blank |= BlockMap(scene.missing).on_grid(scene.shape, cell)[: len(blank), : blank.shape[1]]
     return BlockMap(blank, cell)
+
+
+def _around(values: Floats, extreme: np.ufunc, stride: int) -> Floats:
+    """The extreme of the square of two strides around the middle of each cell."""
+    for _ in range(2):
+        middles = range(stride // 2 - 1, len(values), stride)
+        spans = np.clip(np.add.outer(middles, np.arange(-stride, stride)), 0, len(values) - 1)
+        values = reduce(extreme, (values[rows] for rows in spans.T)).T.copy()
+    return values
 
 
 def agreement(scene: Scene, pairs: list[Pair]) -> BlockMap:

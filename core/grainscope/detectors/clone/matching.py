@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grainscope.detectors.clone.keypoints import EVEN, LENGTH, Keypoints
-from grainscope.detectors.clone.scene import Floats
+from grainscope.detectors.clone.scene import Floats, stable_order
 from grainscope.runtime.kernel import kernel
 from grainscope.runtime.work import Progress, in_parallel
 
@@ -71,7 +71,7 @@ def _pairs(keypoints: Keypoints, group: NDArray[np.intp]) -> tuple[NDArray[np.in
 def _in_a_row(descriptions: NDArray[np.float64]) -> NDArray[np.intp]:
     """Their order along the axis on which they vary most. It is rounded, so that every machine finds the same."""
     axis = np.linalg.eigh(np.cov(descriptions.T))[1][:, -1]
-    return np.argsort(descriptions @ np.rint(8 * axis * np.sign(axis[np.abs(axis).argmax()])), kind="stable")
+    return stable_order(descriptions @ np.rint(8 * axis * np.sign(axis[np.abs(axis).argmax()])))
 
 
 @kernel

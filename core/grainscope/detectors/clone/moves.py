@@ -35,7 +35,7 @@ def find_moves(grey: NDArray[np.uint8], progress: Progress) -> list[Candidate]:
     pairs = np.sort(first * len(places) + second)
     first, second = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], max(len(places), 1))  # both codes may agree
     shifts = places[second] - places[first]
-    far = np.abs(shifts).max(axis=1) >= APART
+    far = np.maximum(*np.abs(shifts).T) >= APART
     first, shifts = first[far], shifts[far]
     _, kinds, votes = np.unique(shifts @ (1, 4 * grey.shape[1]), return_inverse=True, return_counts=True)
     progress(1)
@@ -43,13 +43,15 @@ def find_moves(grey: NDArray[np.uint8], progress: Progress) -> list[Candidate]:
     for kind in np.argsort(-votes, kind="stable")[: 4 * MOST]:
         voters = np.flatnonzero(kinds == kind)
         points = places[first[voters[:: len(voters) // 500 + 1]]].astype(np.float64)
-        near = np.abs(points - points[:, None]).max(axis=2) < NEARBY
+        near = np.logical_and(*(np.abs(each - each[:, None]) < NEARBY for each in points.T.astype(np.int32)))
         points = points[near[near.sum(axis=1).argmax()]]
         if len(points) >= FEWEST_VOTES:
             transform = np.eye(3)
             transform[:2, 2] = shifts[voters[0]]
             candidates.append(Candidate(transform, points, len(points), full_size=True))
-    return candidates[:MOST]
+        if len(candidates) == MOST:
+            break
+    return candidates
 
 
 def _peaks(grey: NDArray[np.uint8], top: int, bottom: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

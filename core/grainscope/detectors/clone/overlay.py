@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import cv2
@@ -19,6 +19,7 @@ MOST_PIXELS = 1_500_000  # a larger part is reduced, which bounds time and memor
 LONGEST_SIDE = 30_000  # OpenCV warps nothing over 32,767 pixels a side
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 ROUNDING = 0.002  # the energy that rounding to 8 bits leaves in `detail`
+SMALL_DISC = 10  # radius up to which dilating is quicker than measuring distances
 WINDOW = 2.0  # sigma of the window in which detail is compared
 
 
@@ -112,8 +113,17 @@ def depth(mask: Mask) -> Floats:
 
 
 def widened(mask: Mask, radius: float) -> Mask:
-    return depth(~mask) <= radius
+    if radius > SMALL_DISC:
+        return depth(~mask) <= radius
+    reach = int(radius)
+    return cv2.dilate(mask.view(np.uint8), (_distances(reach) <= radius).view(np.uint8)).view(np.bool_)
 
 
 def narrowed(mask: Mask, radius: float) -> Mask:
-    return depth(mask) > radius
+    return ~widened(~mask, radius)
+
+
+@cache
+def _distances(reach: int) -> Floats:
+    """From the middle of a square, as `depth` measures them."""
+    return depth(np.pad([[False]], reach, constant_values=True))

@@ -88,6 +88,8 @@ class Scene:
 def reduced(pixels: NDArray[Any], step: int) -> Floats:
     """The means of whole `step` by `step` squares, in 8-bit levels but not rounded to them."""
     rows, columns = pixels.shape[0] // step, pixels.shape[1] // step
+    if step == 1 and pixels.dtype == np.uint8:
+        return pixels.astype(np.float32, order="C")
     means = np.empty((rows, columns, *pixels.shape[2:]), np.float32)
     band = max(1, 500_000 // (columns * step * step))
     for top in range(0, rows, band):
@@ -98,9 +100,14 @@ def reduced(pixels: NDArray[Any], step: int) -> Floats:
     return means
 
 
-def blurred(values: NDArray[Any], sigma: float) -> Floats:
+def blurred(values: NDArray[Any], sigma: float, out: Floats | None = None) -> Floats:
     side = 2 * math.ceil(2.5 * sigma) + 1
-    return cv2.GaussianBlur(values.astype(np.float32, copy=False), (side, side), sigma).reshape(values.shape)
+    return cv2.GaussianBlur(values.astype(np.float32, copy=False), (side, side), sigma, out).reshape(values.shape)
+
+
+def stable_order(keys: NDArray[Any]) -> NDArray[np.intp]:
+    """A stable `argsort`, from two unstable sorts: numpy vectorises only those."""
+    return np.sort(np.unique(keys, return_inverse=True)[1] * len(keys) + np.arange(len(keys))) % max(len(keys), 1)
 
 
 def sampling(step: float, left: float = 0, top: float = 0) -> Points:

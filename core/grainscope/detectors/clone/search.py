@@ -73,16 +73,15 @@ def find_pairs(scene: Scene, progress: Progress) -> list[Pair]:
         transform = aligned(scene, candidate.transform, points, close=candidate.full_size)
         if transform is None or not promising(scene, transform, points):
             continue
-        pair, known = None, {"matches": candidate.weight, "likenesses": innocent.likenesses(scene, transform, points)}
-        if known["likenesses"] <= MOST_LIKENESSES and (
-            repeat := trace(scene, transform, candidate.points, part(step, 0, 0.8))
-        ):
+        likenesses = innocent.likenesses(scene, transform, points, MOST_LIKENESSES + 1)
+        pair, known = None, {"matches": candidate.weight, "likenesses": likenesses}
+        if likenesses <= MOST_LIKENESSES and (repeat := trace(scene, transform, candidate.points, part(step, 0, 0.8))):
             known |= {"overlap": repeat.overlap, "touching": innocent.touching(repeat)}
             if repeat.overlap < ONE_REGION and (pair := _measured(scene, repeat, known, part(step, 0.8, 1))):
                 found.append((pair, candidate))
         if any(known.get(name, 0) > limit for name, limit in ORDINARY.items()):
             regular.append(candidate)
-        wasted += 0.5 if known["likenesses"] > MOST_LIKENESSES else pair is None or pair.agreement < 0.5
+        wasted += 0.5 if likenesses > MOST_LIKENESSES else pair is None or pair.agreement < 0.5
     return [_beside_patterns(pair, own, regular) for pair, own in found]
 
 

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from grainscope.detectors.clone.overlay import Mask, Overlay, luma
 from grainscope.detectors.clone.scene import Floats, blurred
@@ -15,15 +16,16 @@ CURVE_GAIN = 0.7  # a curve must cut the error to this share, or it would only f
 def tone_difference(overlay: Overlay, seeds: Mask) -> Floats:
     """The squared difference in colour, once the counterpart has been given the tone that the seeds have."""
     own, other = blurred(overlay.own, 1.0), blurred(overlay.other, 1.0)
-    other = _as_sharp(other, own, seeds)
     places = np.flatnonzero(seeds)
-    ours, theirs = (side.reshape(seeds.size, -1)[places[:: len(places) // SAMPLES + 1]] for side in (own, other))
+    other = _as_sharp(other, own, places)
+    some = places[:: len(places) // SAMPLES + 1]
+    ours, theirs = (side.reshape(seeds.size, -1).take(some, axis=0) for side in (own, other))
     for _ in range(3):
         gain = np.sqrt((ours.var(axis=0) + 25) / (theirs.var(axis=0) + 25))
         offset = np.median(ours - gain * theirs, axis=0)
         error = np.abs(ours - gain * theirs - offset).sum(axis=1)
         good = error <= np.quantile(error, TRUSTED)
-        ours, theirs = ours[good], theirs[good]
+        ours, theirs = ours.compress(good, axis=0), theirs.compress(good, axis=0)
     change = own - np.atleast_3d(cv2.transform(other, np.column_stack([np.diag(gain), offset])))
     terms, left = _terms(theirs).astype(np.float64), ours - gain * theirs - offset
     curve = np.linalg.solve(terms.T @ terms + 1e-5 * len(terms) * np.eye(terms.shape[1]), terms.T @ left)
@@ -33,13 +35,13 @@ def tone_difference(overlay: Overlay, seeds: Mask) -> Floats:
     return (luma(change) ** 2 + 0.25 * luma(change * change)) / float(gain.mean())
 
 
-def _as_sharp(other: Floats, own: Floats, seeds: Mask) -> Floats:
+def _as_sharp(other: Floats, own: Floats, seeds: NDArray[np.intp]) -> Floats:
     """Soften or sharpen the counterpart until it has as much detail as the region, for the contrast that it has."""
-    fine = other - blurred(other, 1.2)
-    detail = [np.abs(luma(each)[seeds]).mean() + 0.01 for each in (own - blurred(own, 1.2), fine)]
-    contrast = [luma(each)[seeds].std() + 5 for each in (own, other)]
+    greys = luma(own), luma(other)
+    detail = [np.abs(grey.take(seeds) - blurred(grey, 1.2).take(seeds)).mean() + 0.01 for grey in greys]
+    contrast = [grey.take(seeds).std() + 5 for grey in greys]
     lack = float(np.clip(detail[0] / detail[1] * contrast[1] / contrast[0] - 1, -0.5, 0.5))
-    return other + lack * fine if abs(lack) > SOFTER else other
+    return other + lack * (other - blurred(other, 1.2)) if abs(lack) > SOFTER else other
 
 
 def _terms(colours: Floats) -> Floats:

@@ -31,7 +31,10 @@ def on_grid(plane: NDArray[np.uint8], origin: Origin) -> NDArray[np.uint8]:
 
 def coefficients(blocks: NDArray[np.uint8]) -> Floats:
     """(..., 8, 8) pixels as (..., 64) coefficients in natural order."""
-    levels = np.subtract(blocks, 128, dtype=np.float32, order="C")
+    if blocks.strides[-1] == 1:  # Gathering whole rows is much quicker than gathering pixels.
+        blocks = np.ascontiguousarray(blocks.view(np.uint64)).view(np.uint8)
+    levels = blocks.astype(np.float32, order="C")
+    levels -= 128
     return (levels.reshape(-1, SIDE * SIDE) @ _TRANSFORM).reshape(*blocks.shape[:-2], SIDE * SIDE)
 
 

@@ -78,10 +78,11 @@ def fit_double(values: Floats, second: NDArray[np.int32], noise: float = ROUNDIN
     places = _places(values, second)
     histograms = _counts(places, shape)
     counts = histograms[..., 1:BINS]
+    totals = counts.sum(axis=0)
     fits = {
         frequency: fit
         for frequency in range(1, SIDE * SIDE)
-        if (fit := _Histogram.of(counts[:, frequency].sum(axis=0), int(second[frequency]), noise))
+        if (fit := _Histogram.of(totals[frequency], int(second[frequency]), noise))
     }
     first = np.zeros(SIDE * SIDE, np.int32)
     for frequency, fit in fits.items():
@@ -114,7 +115,8 @@ def _standard_table(fits: dict[int, "_Histogram"], found: NDArray[np.int32]) -> 
     """The standard table that explains the histograms together, where single ones say too little; else zeros."""
     tables = standard_tables().clip(FIRST_STEPS[0] - 1, FIRST_STEPS[-1])
     if sum(max(fit.roughness - len(fit.counts) / 2, 0) for fit in fits.values()) > MIN_TABLE_GAIN:
-        gains = np.array([np.r_[0, fit.gains][tables[:, frequency] - 1] for frequency, fit in fits.items()])
+        by_step = np.pad([fit.gains for fit in fits.values()], ((0, 0), (FIRST_STEPS[0], 0)))
+        gains = np.take_along_axis(by_step, tables.T[list(fits)], axis=1)
         totals = gains.clip(-MIN_GAIN, MIN_GAIN).sum(axis=0)
         table = tables[totals.argmax()]
         if totals.max() > MIN_TABLE_GAIN and np.count_nonzero(found * (found != table)) <= np.count_nonzero(found) / 2:
@@ -140,9 +142,25 @@ def _reached_by_noise(
 
 
 def _places(values: Floats, steps: NDArray[np.int32]) -> NDArray[np.int32]:
-    sizes = np.minimum(np.abs(values) / steps.astype(np.float32) + 0.5, BINS).astype(np.int32)
-    activity = np.searchsorted(ACTIVITY_CLASSES, np.count_nonzero(np.abs(values) > np.maximum(steps / 2, 1.5), axis=-1))
-    return sizes + (activity[..., None] * SIDE * SIDE + np.arange(SIDE * SIDE)).astype(np.int32) * (BINS + 1)
+    """Where each of (..., 64) coefficients falls in a flattened (activity class, 64, BINS + 1) table."""
+    return _placed(np.ascontiguousarray(values).reshape(-1, SIDE * SIDE), steps.astype(np.float64)).reshape(
+        values.shape
+    )
+
+
+@kernel
+def _placed(values: Floats, steps: Doubles) -> NDArray[np.int32]:
+    places = np.empty(values.shape, np.int32)
+    for block in range(len(values)):
+        own, busy, activity = values[block], 0, 0
+        for at in range(len(steps)):
+            busy += abs(own[at]) > max(steps[at] / 2, 1.5)
+        for limit in ACTIVITY_CLASSES:
+            activity += busy > limit
+        for at in range(len(steps)):
+            size = np.int32(min(abs(own[at]) / steps[at] + (0.5 + 1e-9), BINS))
+            places[block, at] = size + (activity * SIDE * SIDE + at) * (BINS + 1)
+    return places
 
 
 @cache
@@ -163,6 +181,13 @@ def _fullness(second: int, noise: float) -> tuple[Floats, Floats]:
     total = share.sum(axis=2)
     centres = sizes + (share * distance).sum(axis=2) / (total + 0.05) / second
     return (total * steps[..., 0] / second).astype(np.float32), centres.astype(np.float32)
+
+
+@cache
+def _with_outliers(second: int, noise: float) -> tuple[Floats, Floats]:
+    """`_fullness` twice over: with few outliers, and with many."""
+    fullness, centres = _fullness(second, noise)
+    return np.stack([each + (1 - each) * fullness for each in (OUTLIERS, FITTING_OUTLIERS)]), np.stack([centres] * 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,16 +214,18 @@ class _Histogram:
     def _models(self) -> tuple[Doubles, Floats, Doubles]:
         """For each first step that the sizes reach, with few outliers and then with many: misfit, fullness, decay."""
         used = len(self.counts)
-        fullness, centres = (each[self.second * used >= FIRST_STEPS] for each in _fullness(self.second, self.noise))
-        modelled = np.concatenate([outliers + (1 - outliers) * fullness for outliers in (OUTLIERS, FITTING_OUTLIERS)])
-        misfits, decays = _fit_decay(self.counts, modelled[:, :used].copy(), np.tile(centres[:, :used], (2, 1)))
-        return misfits.reshape(2, -1), modelled.reshape(2, -1, BINS - 1), decays.reshape(2, -1, used)
+        modelled, centres = (each[:, : self.second * used - 1] for each in _with_outliers(self.second, self.noise))
+        misfits, decays = _fit_decay(
+            self.counts, *(each[..., :used].copy().reshape(-1, used) for each in (modelled, centres))
+        )
+        return misfits.reshape(2, -1), modelled, decays.reshape(2, -1, used)
 
     @cached_property
     def gains(self) -> Doubles:
         """For each of `FIRST_STEPS`: how much better it explains the histogram than one compression does."""
-        gains = self.roughness - self._models[0].min(axis=0)
-        return np.pad(gains, (0, len(FIRST_STEPS) - len(gains)), constant_values=-MIN_GAIN)
+        gains, misfits = np.full(len(FIRST_STEPS), -MIN_GAIN), self._models[0]
+        gains[: misfits.shape[1]] = self.roughness - np.minimum(*misfits)
+        return gains
 
     def first_step(self) -> int:
         """The earlier step that this histogram alone proves, or 0."""

@@ -1,6 +1,8 @@
 """Which JPEG compressions a photo went through, as far as its pixels tell."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,15 +110,25 @@ def _double_in_file(photo: Photo, own: Steps) -> DoubleQuantisation | None:
 
 def sample(photo: Photo, origin: Origin, within: NDArray[np.bool_] | None = None) -> Floats:
     """The coefficients of blocks on this grid, spread over the photo or over the blocks `within`. None is clipped."""
-    wanted = ~spoilt_blocks(photo, origin)
-    return _sampled(photo, origin, wanted if within is None else wanted & within)
+    if within is None:
+        return photo.shared(_from(_unspoilt, origin))
+    return _sampled(photo, origin, ~spoilt_blocks(photo, origin) & within)
+
+
+@cache
+def _from(measure: Callable[[Photo, Origin], Floats], origin: Origin) -> Callable[[Photo], Floats]:
+    """The same function each time, by which `Photo.shared` knows a measure on one grid."""
+    return lambda photo: measure(photo, origin)
+
+
+def _unspoilt(photo: Photo, origin: Origin) -> Floats:
+    return _sampled(photo, origin, ~spoilt_blocks(photo, origin))
 
 
 def _sampled(photo: Photo, origin: Origin, wanted: NDArray[np.bool_]) -> Floats:
     blocks = on_grid(photo.shared(planes.luma), origin)
-    rows, columns = np.nonzero(wanted)
-    every = len(rows) // SAMPLED_BLOCKS + 1
-    chosen = np.ascontiguousarray(blocks[rows[::every], columns[::every]])
+    places = np.flatnonzero(wanted)
+    chosen = np.ascontiguousarray(blocks[np.divmod(places[:: len(places) // SAMPLED_BLOCKS + 1], wanted.shape[1])])
     # A pattern that repeats exactly would pile its coefficients up as a lattice does.
     _, distinct = np.unique(chosen.reshape(-1, SIDE * SIDE).view(f"V{SIDE * SIDE}"), return_index=True)
     return coefficients(chosen[np.sort(distinct)])
@@ -129,6 +141,10 @@ def spoilt_blocks(photo: Photo, origin: Origin) -> NDArray[np.bool_]:
 
 def clipped_shares(photo: Photo, origin: Origin) -> Floats:
     """The share of each block's pixels that are clipped, or nearly."""
+    return photo.shared(_from(_clipped_shares, origin))
+
+
+def _clipped_shares(photo: Photo, origin: Origin) -> Floats:
     return planes.block_means(photo.shared(_nearly_clipped), origin).astype(np.float32) / np.float32(255)
 
 
