@@ -95,13 +95,13 @@ def _spectra(photo: Photo) -> NDArray[np.complex64]:
         strengths = cv2.split(detail**2)
         usual = (strengths[0] + strengths[1] + strengths[2]) / 3 + 0.1
         planes += [each / usual for each in strengths]
-    features = np.stack([each.reshape(TILES, TILE + 2, TILE + 2)[:, 1:-1, 1:-1] for each in planes], axis=1)
-    features -= features.mean(axis=(2, 3), keepdims=True)
-    # Every tile is transformed alike, and then turned by the phase at which it starts in the photo.
-    waves = _waves(np.arange(TILE)) / np.float32(TILE)
-    across = (features.reshape(-1, TILE) @ waves.view(np.float32)).view(np.complex64).reshape(*features.shape[:3], -1)
+    # Every tile is transformed alike, without its rim and its mean, and then turned by the phase at which it starts.
+    waves = np.pad(_waves(np.arange(TILE)) / np.float32(TILE), ((1, 1), (0, 0)))
+    across = np.stack([(each @ waves.view(np.float32)).reshape(TILES, TILE + 2, -1) for each in planes], axis=1)
+    spectra = waves.T @ across.view(np.complex64)
+    spectra -= spectra[..., :1, :1] * np.outer(*[waves.sum(axis=0)] * 2)
     starts = _waves(corners)[:, None]
-    return waves.T @ across * starts[:, :, 0, :, None] * starts[:, :, 1, None, :]
+    return spectra * (starts[:, :, 0, :, None] * starts[:, :, 1, None, :])
 
 
 def _waves(places: NDArray[np.integer]) -> NDArray[np.complex64]:

@@ -153,6 +153,9 @@ def _sample(picture: NDArray[Any], corners: Points, transform: Points, patches: 
             _cubic(ys, down)
             for column in range(SIDE):
                 left, top, total = int(xs[column]) - 1, int(ys[column]) - 1, np.float32(0)
+                if xs[column] == left + 1 and ys[column] == top + 1:
+                    patches[index, row, column] = picture[np.uint64(top + 1), np.uint64(left + 1)]
+                    continue
                 for i in range(4):
                     line = np.float32(0)
                     for j in range(4):

@@ -11,7 +11,7 @@ import numpy as np
 
 from grainscope.detectors.clone.alignment import Patches, inner, parallax, smoothed, spread
 from grainscope.detectors.clone.extent import Repeat
-from grainscope.detectors.clone.overlay import ROUNDING, Mask, detail, narrowed, widened
+from grainscope.detectors.clone.overlay import ROUNDING, Mask, detail, narrowed, widened, window_on
 from grainscope.detectors.clone.scene import Floats, Points, Scene, blurred
 from grainscope.detectors.clone.tone import explained
 
@@ -52,8 +52,7 @@ def weigh(scene: Scene, repeat: Repeat) -> Evidence | None:
     if not agreeing.any() or rim < 0.2:
         return None
     energy, coding_error = np.sqrt(overlay.energies[0] * overlay.energies[1]), scene.coding_error / overlay.step
-    left, top, width, height = cv2.boundingRect(agreeing.view(np.uint8))
-    box = np.s_[max(top - REACH, 0) : top + height + REACH, max(left - REACH, 0) : left + width + REACH]
+    box = window_on(agreeing, REACH)
     own, other = (grey[box] for grey in overlay.greys)
     texture = agreeing & (energy > (0.25 * coding_error) ** 2)  # anything fainter is the compression's own pattern
     texture[box] &= ~_printed(own) & ~_straight(own)

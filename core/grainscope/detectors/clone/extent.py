@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from grainscope.detectors.clone.alignment import Patches, descend, spread
-from grainscope.detectors.clone.overlay import Box, Mask, Overlay, box_around, depth, narrowed, widened
+from grainscope.detectors.clone.overlay import Box, Mask, Overlay, box_around, depth, narrowed, widened, window_on
 from grainscope.detectors.clone.scene import Floats, Points, Scene, blurred, mapped
 from grainscope.detectors.clone.tone import explained, tone_difference
 from grainscope.runtime.work import Progress
@@ -47,10 +47,13 @@ class Repeat:
         """The region with its share of a blended edge. Agreement ends where the blend begins: go on to its middle."""
         if self.reshaded:
             return (blurred(self.region, 2.0) > 0.5) & self.overlay.valid
-        away, size, valid = depth(~self.region), np.sqrt(self.difference), self.overlay.valid
+        near, outlined = window_on(self.region, 5 * FEATHER), np.zeros_like(self.region)
+        region, size, valid = self.region[near], np.sqrt(self.difference[near]), self.overlay.valid[near]
+        away = depth(~region)
         outside = (away > FEATHER) & (away <= 2 * FEATHER) & valid
         half = 0.5 * blurred(size * outside, FEATHER) / (blurred(outside, FEATHER) + 1e-6)
-        return (blurred(self.region | ((away <= FEATHER) & (size < half)), 2.0) > 0.5) & valid
+        outlined[near] = (blurred(region | ((away <= FEATHER) & (size < half)), 2.0) > 0.5) & valid
+        return outlined
 
 
 def trace(scene: Scene, transform: Points, points: Points, progress: Progress) -> Repeat | None:

@@ -59,9 +59,7 @@ def _pairs(keypoints: Keypoints, group: NDArray[np.intp]) -> tuple[NDArray[np.in
     blocks = np.ascontiguousarray(whole.reshape(-1, BLOCK, LENGTH).swapaxes(1, 2))
     likeness = np.full((size, NEAREST), UNLIKE * UNIT**2, np.float32)
     least, partners, places = likeness[:, 0].copy(), np.zeros(likeness.shape, np.intp), keypoints.places[group]
-    for top in range(0, size, BLOCK):
-        for left in range(top, min(size, top + (REACH + 1) * BLOCK), BLOCK):
-            _keep_nearest(whole, blocks[left // BLOCK].ravel(), top, left, places, least, likeness, partners)
+    _compare_blocks(whole, blocks.reshape(-1, LENGTH * BLOCK), places, least, likeness, partners)
     distance = np.maximum(2 - 2 * likeness / UNIT**2, 0) + ALIKE
     ratio = distance / distance[:, -1:]
     first, rank = np.nonzero(ratio < CLEARLY_CLOSER)
@@ -72,6 +70,22 @@ def _in_a_row(descriptions: NDArray[np.float64]) -> NDArray[np.intp]:
     """Their order along the axis on which they vary most. It is rounded, so that every machine finds the same."""
     axis = np.linalg.eigh(np.cov(descriptions.T))[1][:, -1]
     return stable_order(descriptions @ np.rint(8 * axis * np.sign(axis[np.abs(axis).argmax()])))
+
+
+@kernel
+def _compare_blocks(
+    descriptions: Floats,
+    blocks: Floats,
+    places: NDArray[np.complex128],
+    least: Floats,
+    likeness: Floats,
+    partners: NDArray[np.intp],
+) -> None:
+    """The closest blocks first: they hold the best likenesses, so that few of the others need be kept for a while."""
+    for gap in range(REACH + 1):
+        for block in range(gap, len(blocks)):
+            top, left = (block - gap) * BLOCK, block * BLOCK
+            _keep_nearest(descriptions, blocks[block], top, left, places, least, likeness, partners)
 
 
 @kernel
@@ -106,13 +120,13 @@ def _keep_nearest(
                 odd += own[at] * block[at * BLOCK + column]
             scores[column] += abs(odd)
         for column in range(len(bars)):
-            better[column] = scores[column] > min(bar, bars[column])
+            better[column] = (scores[column] > min(bar, bars[column])) & (column > one - left)
         for eight in range(BLOCK // 8):
             if not eights[eight]:
                 continue
             for column in range(8 * eight, 8 * eight + 8):
                 other = left + column
-                if not better[column] or other <= one:
+                if not better[column]:
                     continue
                 gap, score = places[one] - places[other], scores[column]
                 for owner, partner in ((one, other), (other, one)):

@@ -59,16 +59,32 @@ def _peaks(grey: NDArray[np.uint8], top: int, bottom: int) -> tuple[NDArray[np.i
     start = max(top - MARGIN, 0)
     band = grey[start : bottom + MARGIN]
     stride = 2 if grey.size <= SMALL_PHOTO else 4
-    fine, coarse = (
-        cv2.boxFilter(band, cv2.CV_16S, (side, side), normalize=False) for side in (stride - 1, 3 * stride - 3)
-    )
-    response = 9 * fine - coarse if stride == 4 else cv2.GaussianBlur(9 * (9 * fine - coarse), (5, 5), 0)
+    padded = cv2.copyMakeBorder(band, *[3 * stride // 2 - 2] * 4, cv2.BORDER_REFLECT_101).astype(np.int16)
+    if stride == 4:
+        response = _nines(_nines(padded, 1, 0, 1), 3, 9, -1)
+    else:
+        response = cv2.GaussianBlur(_nines(padded, 1, 81, -9), (5, 5), 0)
     reach = stride * int(_AROUND.max())
     # Along a drawn line every pixel ties for the peak, so their number is bounded.
     found = np.empty((band.size // (3 * stride**2), 2 + len(_OFFSETS)), np.int64)
     rows = max(top - start, reach), min(bottom - start, len(band) - reach)
     found = found[: _coded_peaks(response, *rows, reach, 3 * stride // 2, stride * _OFFSETS, found)]
     return found[:, :2] + (0, start), found[:, 2:]
+
+
+@kernel
+def _nines(values: NDArray[np.int16], gap: int, middle: int, each: int) -> NDArray[np.int16]:
+    """For every 3 by 3 values that lie `gap` apart: `each` times their sum, and `middle` times the middle one."""
+    sums = np.empty((len(values) - 2 * gap, values.shape[1] - 2 * gap), np.int16)
+    columns = np.empty(values.shape[1], np.int16)
+    for y in range(len(sums)):
+        above, line, below, out = values[y], values[y + gap], values[y + 2 * gap], sums[y]
+        for x in range(len(columns)):
+            columns[x] = above[x] + line[x] + below[x]
+        own, centre, right = line[gap:], columns[gap:], columns[2 * gap :]
+        for x in range(len(out)):
+            out[x] = each * (columns[x] + centre[x] + right[x]) + middle * own[x]
+    return sums
 
 
 @kernel

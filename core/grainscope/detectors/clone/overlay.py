@@ -112,15 +112,28 @@ def depth(mask: Mask) -> Floats:
     return cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
 
 
+def window_on(mask: Mask, margin: int) -> tuple[slice, slice]:
+    """The rows and columns of a mask's box, with a margin."""
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return np.s_[max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin]
+
+
 def widened(mask: Mask, radius: float) -> Mask:
-    if radius > SMALL_DISC:
-        return depth(~mask) <= radius
-    reach = int(radius)
-    return cv2.dilate(mask.view(np.uint8), (_distances(reach) <= radius).view(np.uint8)).view(np.bool_)
+    wide, window = np.zeros(mask.shape, np.bool_), window_on(mask, int(radius) + 1)
+    wide[window] = _within(mask[window], radius)
+    return wide
 
 
 def narrowed(mask: Mask, radius: float) -> Mask:
-    return ~widened(~mask, radius)
+    narrow, window = np.zeros(mask.shape, np.bool_), window_on(mask, 1)
+    narrow[window] = ~_within(~mask[window], radius)
+    return narrow
+
+
+def _within(mask: Mask, radius: float) -> Mask:
+    if radius > SMALL_DISC:
+        return depth(~mask) <= radius
+    return cv2.dilate(mask.view(np.uint8), (_distances(int(radius)) <= radius).view(np.uint8)).view(np.bool_)
 
 
 @cache
