@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from grainscope.detectors.clone.keypoints import EVEN, LENGTH, Keypoints
 from grainscope.detectors.clone.scene import Floats, stable_order
 from grainscope.runtime.kernel import kernel
+from grainscope.runtime.vectors import aligned_zeros
 from grainscope.runtime.work import Progress, in_parallel
 
 NEAREST = 7
@@ -56,7 +57,8 @@ def _pairs(keypoints: Keypoints, group: NDArray[np.intp]) -> tuple[NDArray[np.in
     size = -(-len(group) // BLOCK) * BLOCK
     whole = np.zeros((size, LENGTH), np.float32)
     whole[: len(group)] = np.rint(keypoints.descriptions[group] * UNIT)
-    blocks = np.ascontiguousarray(whole.reshape(-1, BLOCK, LENGTH).swapaxes(1, 2))
+    blocks = aligned_zeros(size // BLOCK, LENGTH, BLOCK)
+    blocks[:] = whole.reshape(-1, BLOCK, LENGTH).swapaxes(1, 2)
     likeness = np.full((size, NEAREST), UNLIKE * UNIT**2, np.float32)
     least, partners, places = likeness[:, 0].copy(), np.zeros(likeness.shape, np.intp), keypoints.places[group]
     _compare_blocks(whole, blocks.reshape(-1, LENGTH * BLOCK), places, least, likeness, partners)

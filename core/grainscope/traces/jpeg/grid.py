@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from grainscope.model.blockmap import BlockMap
 from grainscope.runtime.kernel import kernel
+from grainscope.runtime.vectors import LANES, aligned_zeros
 from grainscope.traces.jpeg.blocks import BASIS, SIDE, Floats, Origin
 
 MOST_SITES = 12_000
@@ -83,7 +84,15 @@ def survey_grids(luma: NDArray[np.uint8]) -> GridSurvey:
     spacing = SIDE * max(1, int(np.ceil(np.sqrt(luma.size / MOST_SITES) / SIDE)))
     rows, columns = ((side - 2 * SIDE + 1) // spacing + 1 for side in luma.shape)
     sparsity = np.zeros((rows, columns, SIDE, SIDE), np.float32)
-    _sparsity(np.ascontiguousarray(luma), spacing, BASIS, sparsity)
+    width = columns + -columns % LANES
+    _sparsity(
+        np.ascontiguousarray(luma),
+        spacing,
+        BASIS,
+        aligned_zeros(15, 15 * width),
+        aligned_zeros(15, 8 * width),
+        sparsity,
+    )
     return GridSurvey(sparsity, spacing)
 
 
@@ -94,32 +103,38 @@ def _peaks(sparsity: Floats) -> Floats:
 
 
 @kernel
-def _sparsity(luma: NDArray[np.uint8], spacing: int, basis: Floats, sparsity: Floats) -> None:
-    """A whole row of sites is worked on at once, so that every inner loop is long."""
-    columns = sparsity.shape[1]
-    pixels = np.empty((15, 15, columns), np.float32)
-    across = np.empty((15, 8, columns), np.float32)  # row of pixels, frequency across, site
-    counts = np.empty(8 * columns, np.float32)
-    lines = across.reshape(15, -1)
+def _sparsity(
+    luma: NDArray[np.uint8], spacing: int, basis: Floats, pixels: Floats, across: Floats, sparsity: Floats
+) -> None:
+    """A whole row of sites is worked on at once, so that every inner loop is long.
+
+    For each of the sites' 15 rows, `pixels` has room for their 15 columns and `across` for 8 frequencies.
+    """
+    columns, width = sparsity.shape[1], across.shape[1] // 8
+    counts = np.empty(8 * width, np.float32)
     for row in range(sparsity.shape[0]):
         for y in range(15):
             line = luma[row * spacing + y]
             for x in range(15):
                 for column in range(columns):
-                    pixels[y, x, column] = line[np.uint64(column * spacing + x)]
+                    pixels[y, np.uint64(x * width + column)] = line[np.uint64(column * spacing + x)]
         for left in range(8):
             for y in range(15):
+                eight = pixels[y, left * width :]
                 for u in range(8):
-                    for column in range(columns):
+                    out = across[y, u * width :]
+                    for column in range(width):
                         total = np.float32(0)
                         for k in range(8):
-                            total += basis[u, k] * pixels[y, left + k, column]
-                        across[y, u, column] = total
+                            total += basis[u, k] * eight[np.uint64(k * width + column)]
+                        out[column] = total
             for top in range(8):
-                _count_near_zero(lines[top : top + 8], basis, counts)
-                for u in range(8):
-                    for column in range(columns):
-                        sparsity[row, column, top, left] += counts[u * columns + column]
+                _count_near_zero(across[top : top + 8], basis, counts)
+                for column in range(columns):
+                    total = np.float32(0)
+                    for u in range(8):
+                        total += counts[np.uint64(u * width + column)]
+                    sparsity[row, column, top, left] = total
 
 
 @kernel
