@@ -68,7 +68,9 @@ def _peaks(grey: NDArray[np.uint8], top: int, bottom: int) -> tuple[NDArray[np.i
     # Along a drawn line every pixel ties for the peak, so their number is bounded.
     found = np.empty((band.size // (3 * stride**2), 2 + len(_OFFSETS)), np.int64)
     rows = max(top - start, reach), min(bottom - start, len(band) - reach)
-    found = found[: _coded_peaks(response, *rows, reach, 3 * stride // 2, stride * _OFFSETS, found)]
+    found = found[
+        : _coded_peaks(response, *rows, reach, 3 * stride // 2, stride * _OFFSETS @ (grey.shape[1], 1), found)
+    ]
     return found[:, :2] + (0, start), found[:, 2:]
 
 
@@ -97,30 +99,38 @@ def _coded_peaks(
     offsets: NDArray[np.int64],
     found: NDArray[np.int64],
 ) -> int:
-    """Fill `found` with x, y and the codes of each place that is the highest within `radius`; return their number."""
+    """Fill `found` with x, y and the codes of each place that is the highest within `radius`; return their number.
+
+    `offsets` are steps in the flattened response.
+    """
     count, width = 0, response.shape[1]
     highest, peaks = np.empty(width, np.int16), np.zeros(width // 8 * 8 + 8, np.bool_)
-    eights = peaks.view(np.uint64)
+    eights, flat = peaks.view(np.uint64), response.ravel()
     for y in range(top, bottom):
-        highest[:] = FAINTEST + 1
-        for row in range(y - radius, y + radius + 1):
-            line = response[row]
+        line = response[y]
+        for x in range(width):
+            highest[x] = max(line[x], np.int16(FAINTEST + 1))
+        for gap in range(1, radius + 1):
+            above, below = response[y - gap], response[y + gap]
             for x in range(width):
-                highest[x] = max(highest[x], line[x])
-        line, inner = response[y, margin : width - margin], peaks[margin : width - margin]
-        inner[:] = True
-        for shift in range(margin - radius, margin + radius + 1):
-            beside = highest[shift:]
+                highest[x] = max(highest[x], above[x], below[x])
+        line, inner, own = line[margin : width - margin], peaks[margin:], highest[margin:]
+        for x in range(len(line)):
+            inner[x] = line[x] >= own[x]
+        for gap in range(1, radius + 1):
+            before, after = highest[margin - gap :], highest[margin + gap :]
             for x in range(len(line)):
-                inner[x] &= line[x] >= beside[x]
+                inner[x] &= line[x] >= max(before[x], after[x])
         for eight in range(len(eights)):
-            for x in range(8 * eight, 8 * eight + 8 * (eights[eight] > 0)):
-                if peaks[x] and count < len(found):
+            if not eights[eight]:
+                continue
+            for x in range(8 * eight, 8 * eight + 8):
+                if peaks[np.uint64(x)] and count < len(found):
                     found[count, 0], found[count, 1] = x, y
                     for code in range(len(offsets)):
                         bits = 0
                         for bit in range(BITS):
-                            bits |= int(response[y + offsets[code, bit, 0], x + offsets[code, bit, 1]] > 0) << bit
+                            bits |= int(flat[np.uint64(y * width + x + offsets[code, bit])] > 0) << bit
                         found[count, 2 + code] = bits
                     count += 1
     return count

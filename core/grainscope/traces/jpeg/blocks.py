@@ -11,7 +11,7 @@ Origin = tuple[int, int]
 SIDE = 8
 _ANGLES = np.pi * np.outer(np.arange(SIDE), np.arange(SIDE) + 0.5) / SIDE
 BASIS = (np.cos(_ANGLES) * np.where(np.arange(SIDE) == 0, np.sqrt(0.125), 0.5)[:, None]).astype(np.float32)
-_TRANSFORM = np.ascontiguousarray(np.round(np.kron(BASIS, BASIS).T * 2**14) / 2**14)
+_TRANSFORM = (np.round(np.kron(BASIS, BASIS).T * 2**14) / 2**14).astype(np.float32, order="C")
 """Sums stay within 2**10, so with 14 more bits single precision holds them exactly: every processor gets the same."""
 
 ROUNDING_NOISE = 0.3
@@ -33,8 +33,7 @@ def coefficients(blocks: NDArray[np.uint8]) -> Floats:
     """(..., 8, 8) pixels as (..., 64) coefficients in natural order."""
     if blocks.strides[-1] == 1:  # Gathering whole rows is much quicker than gathering pixels.
         blocks = np.ascontiguousarray(blocks.view(np.uint64)).view(np.uint8)
-    levels = blocks.astype(np.float32, order="C")
-    levels -= 128
+    levels = np.subtract(blocks, 128, dtype=np.float32, order="C")
     return (levels.reshape(-1, SIDE * SIDE) @ _TRANSFORM).reshape(*blocks.shape[:-2], SIDE * SIDE)
 
 
