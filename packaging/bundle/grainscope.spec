@@ -8,7 +8,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, co
 from grainscope.runtime.version import __version__, versions
 
 sys.path.insert(0, SPECPATH)
-from slimming import SAMPLE_PICTURES, UNUSED_MODULES, slimmed
+from slimming import SAMPLE_PICTURES, UNUSED_MODULES, is_unused, slimmed
 
 WORK = Path(workpath).parent
 ICON = None if sys.platform == "linux" else str(WORK / "grainscope.png")
@@ -28,7 +28,7 @@ analysis = Analysis(
     ],
     hiddenimports=[
         *("kernel_cache", "skimage.data", "skimage.restoration._denoise"),
-        *(module for name in BY_NAME for module in collect_submodules(name) if module not in UNUSED_MODULES),
+        *(module for name in BY_NAME for module in collect_submodules(name, lambda each: not is_unused(each))),
     ],
     excludes=UNUSED_MODULES,
     module_collection_mode=dict.fromkeys(REPLACEABLE, "py"),

@@ -7,31 +7,47 @@ from collections.abc import Iterator
 from os.path import normpath
 from pathlib import Path
 
+import placeholders
+from blas import shared_blas
+from icu import lighter_icu
 from stand_ins import stand_in
 
 Entry = tuple[str, str, str]
 """PyInstaller's: the place in the bundle, the source, and the kind."""
 
 # Codecs for scientific arrays, and second codecs for formats that already have one. No TIFF file needs them.
-_CODECS = """aec apng bcn bitshuffle blosc blosc2 bmp gif h5checksum htj2k jpegls lz4 lz4f lzf lzfse lzham lzo meshopt
-pcodec pglz qoi quantize rcomp rgbe snappy sperr spng sz3 szip tiff ultrahdr zfp zopfli"""
+_CODECS = """aec apng bcn bitshuffle blosc blosc2 bmp brunsli gif h5checksum htj2k jpegls lz4 lz4f lzf lzfse lzham lzo
+meshopt pcodec pglz qoi quantize rcomp rgbe snappy sperr spng sz3 szip tiff ultrahdr zfp zopfli"""
 _SKIMAGE = "draw feature filters future graph io measure metrics morphology registration segmentation transform"
+_SCIPY = """constants datasets differentiate fftpack integrate interpolate io linalg odr optimize signal sparse
+special.cython_special"""
+_FONT_TOOLS = "colorLib cu2qu designspaceLib feaLib merge mtiLib otlLib qu2cu subset svgPath ufoLib varLib voltLib"
 UNUSED_MODULES = [
+    *placeholders.MODULES,
+    "grainscope.evaluation.studies",  # They are run from a clone, and need scikit-learn.
     "readline",  # Under the GPL.
     *("tkinter", "curses", "networkx", "imageio", "setuptools", "pygments"),
-    *("scipy.io", "scipy.signal", "lxml.objectify", "lxml.html", "lxml.isoschematron"),
+    *("lxml.objectify", "lxml.html", "lxml.isoschematron"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
+    *("PySide6.QtTest", "contourpy", "matplotlib._qhull", "matplotlib._tri", "skimage.util._remap"),
+    *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),  # Every kernel is serial.
     *(f"imagecodecs._{name}" for name in _CODECS.split()),
+    *(f"scipy.{name}" for name in _SCIPY.split()),
+    *(f"fontTools.{name}" for name in _FONT_TOOLS.split()),
     *(f"skimage.{name}" for name in _SKIMAGE.split()),
 ]
 SAMPLE_PICTURES = ["rocket.jpg", "coffee.png", "chelsea.png"]
 """Those of scikit-image that the demo uses."""
 
+_FONTS = "DejaVuSans DejaVuSans-Bold LastResortHE-Regular DejaVuSansMono DejaVuSerif STIXGeneral cmss10 cmtt10"
+"""Those of matplotlib that the figures use, and the self-test's scripted text."""
+
 _UNUSED_FILES = re.compile(
     "|".join(
         (
             r"/translations/|/sample_data/|\.(c|h|cpp|pyx|pxd|lib|a|rlib)$",
-            r"/mpl-data/(images/|fonts/(?!ttf/(DejaVuSans\.|DejaVuSans-Bold\.|LastResort|LICENSE)))",
+            rf"/mpl-data/(images/|fonts/(?!ttf/(LICENSE|({'|'.join(_FONTS.split())})\.)))",
+            r"/peegee/|\.dist-info/RECORD$",
             r"^skimage/restoration/_(inpaint|nl_means|rolling_ball|unwrap)",
             r"/imageformats/(lib)?q(icns|tga|tiff|wbmp|webp)",
             # Qt's plugins for the network, embedded boards and GTK each bring a train of system libraries.
@@ -52,12 +68,12 @@ _ONLY_LINKED = re.compile(r"(^|\.libs/|/Qt/lib/)lib(?!python)[^/]*$")
 def slimmed(binaries: list[Entry], datas: list[Entry], work: Path) -> tuple[list[Entry], list[Entry]]:
     """Changed copies go to `work`."""
     binaries = [
-        (name, str((kind == "BINARY" and stand_in(Path(source), work)) or source), kind)
+        (name, str(_lighter(Path(source), work)) if kind == "BINARY" else source, kind)
         for name, source, kind in binaries
         if _wanted(name)
     ]
     if sys.platform == "linux":
-        binaries = [_stripped(entry, work / "stripped") for entry in _linked(_one_fortran(binaries))]
+        binaries = [_stripped(entry, work / "stripped") for entry in _linked(binaries)]
     datas = [entry for entry in datas if _wanted(entry[0])]
     present = {Path(name) for name, _, _ in binaries + datas}
 
@@ -75,18 +91,19 @@ def slimmed(binaries: list[Entry], datas: list[Entry], work: Path) -> tuple[list
     return list(whole(binaries)), list(whole(datas))
 
 
+def is_unused(module: str) -> bool:
+    return any(f"{module}.".startswith(f"{name}.") for name in UNUSED_MODULES)
+
+
+def _lighter(library: Path, work: Path) -> Path:
+    return stand_in(library, work) or shared_blas(library, work) or lighter_icu(library, work) or library
+
+
 def _wanted(name: str) -> bool:
     path = Path(name)
     if path.parent == Path("skimage/data"):
         return path.suffix == ".pyi" or path.name in SAMPLE_PICTURES
     return not _UNUSED_FILES.search(path.as_posix())
-
-
-def _one_fortran(binaries: list[Entry]) -> list[Entry]:
-    """OpenCV's copy of GCC's Fortran library, and one of SciPy's, become links to numpy's, which is alike."""
-    kept = next(name for name, _, _ in binaries if name.startswith("numpy.libs/libgfortran"))
-    copies = "opencv_python_headless.libs/libgfortran", kept.replace("numpy", "scipy")
-    return [(each[0], f"../{kept}", "SYMLINK") if each[0].startswith(copies) else each for each in binaries]
 
 
 def _linked(binaries: list[Entry]) -> list[Entry]:

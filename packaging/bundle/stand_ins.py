@@ -1,7 +1,7 @@
 """Empty libraries in the place of those that a wheel links to and Grainscope never calls.
 
 The system will not load libheif or FFmpeg without the encoders x264 and x265, which are under the GPL. A stand-in
-has the names of the original's functions and none of its code: each returns zero.
+has the names of the original's functions and none of its code: each returns zero, or an empty text.
 """
 
 import subprocess
@@ -9,17 +9,25 @@ import sys
 from pathlib import Path
 
 # By the start of the file's name, the start of its functions' names.
-_FOR_ENCODING = {
+_EVERYWHERE = {
     "libx264": "x264_",
     "libx265": "x265_",
     "libSvtAv1Enc": "svt_",
     "libvmaf": "vmaf_",
     "libvpl": "MFX",
     "libvpx": "vpx_",  # FFmpeg has decoders of its own for VP8 and VP9, and prefers them.
+    "libscipy_openblas-": "scipy_",  # SciPy's, not numpy's. Without scipy.linalg it serves only ellipsoidal harmonics.
 }
 _ON_LINUX = {
-    # For the screen, the sound card and the network.
-    "av.libs": {"libxcb": "xcb_", "libXau": "Xau", "libdrm": "drm", "libasound": "snd_", "libgnutls": "gnutls_"},
+    # For the screen, the sound card and the network; and FFmpeg's filters.
+    "av.libs": {
+        "libxcb": "xcb_",
+        "libXau": "Xau",
+        "libdrm": "drm",
+        "libasound": "snd_",
+        "libgnutls": "gnutls_",
+        "libavfilter": "av",
+    },
     "pillow.libs": {"libxcb": "xcb_", "libXau": "Xau"},
     "imagecodecs.libs": {"libaom": "aom_"},  # AVIF is decoded by dav1d.
     # OpenCV's own FFmpeg, and its codec for AVIF. It reads no file for Grainscope.
@@ -47,11 +55,14 @@ def stand_in(library: Path, folder: Path) -> Path | None:
     made, source, script = (folder / name for name in (library.name, "empty.c", "versions.map"))
     exports = {name: version for name, version in _exports(library).items() if name.startswith(prefix)}
     exported = "__declspec(dllexport) " * (sys.platform == "win32")
-    source.write_text("".join(f"{exported}void *{name}(void) {{ return 0; }}\n" for name in exports), "ascii")
+    results = {name: '""' if name.endswith(("_configuration", "_license")) else "0" for name in exports}
+    source.write_text(
+        "".join(f"{exported}void *{name}(void) {{ return {results[name]}; }}\n" for name in exports), "ascii"
+    )
     if sys.platform == "win32":  # In two steps, because Wine cannot lock the cache that `zig cc` keeps.
         compiled = source.with_suffix(".obj")
-        _zig("clang", "--target=x86_64-windows-gnu", "-O1", "-c", "-o", compiled, source)
-        _zig("lld-link", "-lldmingw", "-dll", "-noentry", "-nodefaultlib", f"-out:{made}", compiled)
+        zig("clang", "--target=x86_64-windows-gnu", "-O1", "-c", "-o", compiled, source)
+        zig("lld-link", "-lldmingw", "-dll", "-noentry", "-nodefaultlib", f"-out:{made}", compiled)
         return made
     if sys.platform == "darwin":
         options = [f"-Wl,-install_name,@rpath/{library.name}", "-Wl,-headerpad_max_install_names"]
@@ -62,17 +73,17 @@ def stand_in(library: Path, folder: Path) -> Path | None:
             members = {each: " ".join(f"{name};" for name in exports if exports[name] == each) for each in versions}
             script.write_text("".join(f"{each} {{ global: {members[each]} }};\n" for each in versions), "ascii")
             options.append(f"-Wl,--version-script,{script}")
-    _zig("cc", "-shared", "-s", "-O1", *options, "-o", made, source)
+    zig("cc", "-shared", "-s", "-O1", *options, "-o", made, source)
     return made
 
 
-def _zig(*arguments: str | Path) -> None:
+def zig(*arguments: str | Path) -> None:
     """A C compiler that pip installs, on every system."""
     subprocess.run([sys.executable, "-m", "ziglang", *arguments], check=True)
 
 
 def _prefix(library: Path) -> str | None:
-    unused = _FOR_ENCODING | (_ON_LINUX.get(library.parent.name, {}) if sys.platform == "linux" else {})
+    unused = _EVERYWHERE | (_ON_LINUX.get(library.parent.name, {}) if sys.platform == "linux" else {})
     if library.parts[-3:-1] == ("cv2", ".dylibs"):
         unused = _OF_OPENCV_ON_MACOS
     return next((prefix for name, prefix in unused.items() if library.name.startswith(name)), None)

@@ -3,7 +3,10 @@
 import os
 import sys
 
+import placeholders
+
 from grainscope_app.cli import main
 
+placeholders.install()
 os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = "kernel_cache.UserCache,kernel_cache.TemporaryCache"
 sys.exit(main())

@@ -1,4 +1,7 @@
+import struct
 from pathlib import Path
+
+from grainscope.evaluation.text_edits import fonts
 
 
 def test_the_macos_bundle_holds_nothing_of_opencv_s_ffmpeg(monkeypatch, tmp_path):
@@ -20,3 +23,22 @@ def test_the_macos_bundle_holds_nothing_of_opencv_s_ffmpeg(monkeypatch, tmp_path
         **{name: f"cv2/.dylibs/{name}" for name in own[:2]},
         "libdav1d.7.dylib": "av/.dylibs/libdav1d.7.dylib",
     }
+
+
+def test_icu_s_data_keeps_its_other_items_whole_in_order_and_aligned(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "packaging/bundle")
+    from icu import without_unread
+
+    header = struct.pack("=H", 16).ljust(16, b"h")
+    names = b"icu/coll/de.res\0icu/curr/de.res\0icu/coll/fr.res\0".ljust(52, b"\0")
+    whole = struct.pack("=7I", 3, 28, 80, 44, 96, 60, 128) + names + b"c" * 16 + b"x" * 32 + b"z" * 16
+    kept = struct.pack("=5I", 2, 20, 64, 36, 80) + b"icu/coll/de.res\0icu/coll/fr.res\0".ljust(44, b"\0")
+    assert without_unread(header + whole) == header + kept + b"c" * 16 + b"z" * 16
+
+
+def test_the_fonts_of_the_self_test_stay(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "packaging/bundle")
+    from slimming import _wanted
+
+    assert all(_wanted(str(font)) for font in fonts())
+    assert not _wanted("matplotlib/mpl-data/fonts/ttf/DejaVuSerif-Bold.ttf")

@@ -15,7 +15,7 @@ def selftest() -> None:
     """Check this installation against known answers, and print a validation record."""
     from tempfile import TemporaryDirectory
 
-    from grainscope.selftest import casework, decoders, detectors, intake
+    from grainscope.selftest import casework, decoders, detectors, examinations, intake
     from grainscope.selftest.record import Check, validate
 
     with TemporaryDirectory(prefix="grainscope-selftest-") as scratch:
@@ -24,6 +24,7 @@ def selftest() -> None:
             *decoders.checks(),
             *intake.checks(),
             *detectors.checks(),
+            *examinations.checks(),
             *casework.checks(case),
             Check("window", partial(_window, case)),
         ]

@@ -6,25 +6,27 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from grainscope.analysis import stages
 from grainscope.case import Case, Details, RunQueue, add_files
+from grainscope.case.examinations.registry import follow_up
+from grainscope.case.examinations.views import Bookmark, save_bookmark
 from grainscope.case.handover.bag import pack
 from grainscope.case.handover.checking import check_path
+from grainscope.case.reporting import ReportChoices
 from grainscope.evaluation.generated import generate
 from grainscope.model.outcome import Outcome
-from grainscope.photo import Photo, read_photo
+from grainscope.photo import read_photo
 from grainscope.report import SigningKey, export_report, load_key
 from grainscope.selftest.record import Check
-from grainscope.shadows import sun
-from grainscope.views import VIEWS
+
+TOPICS = {"camera", "generation", "history", "intake", "shadows", "tests", "versions", "video", "views"}
 
 
 def checks(case: Path) -> list[Check]:
     """The first makes a case in that folder, for the others. Their files go beside it."""
-    steps = {"case": _make, "altered case": _alter, "hand-over": _hand_over, "signed report": _sign, "figures": _draw}
-    return [*(Check(name, partial(step, case)) for name, step in steps.items()), Check("views", _view)]
+    steps = {"case": _make, "altered case": _alter, "hand-over": _hand_over}
+    steps |= {"report's topics": _find_topics, "signed report": _sign, "figures": _draw}
+    return [Check(name, partial(step, case)) for name, step in steps.items()]
 
 
 def write_key(path: Path, password: str, name: str, days: int = 1) -> Path:
@@ -51,6 +53,8 @@ def _make(folder: Path) -> tuple[bool, str]:
         queue = RunQueue(case)
         queue.add_pending()
         queue.work()
+        follow_up(case)
+        save_bookmark(case, Bookmark(case.exhibits.all()[0].id, "dct", text="Printed in the report: Ω, 写真."))
     with Case.open(folder, read_only=True) as case:
         edited, untouched = (row.outcome for row in case.triage())
     passed = (edited, untouched) == (Outcome.INCONSISTENT, Outcome.NOTHING_FOUND)
@@ -73,8 +77,19 @@ def _hand_over(folder: Path) -> tuple[bool, str]:
     with Case.open(folder) as case:
         pack(case, bag)
     check = check_path(bag, with_replay=True)
-    same = sum(not each.differences for each in check.replayed or ())
-    return check.holds and same == 2, f"packed and unpacked; {same} of 2 results replay alike"
+    alike = [not each.differences for each in check.replayed or ()]
+    passed = check.holds and all(alike) and len(alike) >= 3  # Two photos and a view, at least.
+    return passed, f"packed and unpacked; {sum(alike)} of {len(alike)} results replay alike"
+
+
+def _find_topics(folder: Path) -> tuple[bool, str]:
+    """They are found by their modules' names, so a report would go without a missing one and not say so."""
+    from grainscope.report.case_facts import CaseFacts
+
+    with Case.open(folder, read_only=True) as case:
+        found = {type(each).__module__.split(".")[3] for each in CaseFacts(case, ReportChoices()).topics}
+    missing = sorted(TOPICS - found)
+    return not missing, f"{len(found)} found; missing: {', '.join(missing) or 'none'}"
 
 
 def _sign(folder: Path) -> tuple[bool, str]:
@@ -111,14 +126,3 @@ def _draw(folder: Path) -> tuple[bool, str]:
     write_layers(photo, analysis, stages(photo, analysis), folder.parent)
     drawn = read_photo(folder.with_name("overview.png")).pixels.std() > 0
     return bool(drawn), f"{len(list(folder.parent.glob('layer-*.png')))} layers and their overview written"
-
-
-def _view() -> tuple[bool, str]:
-    stripes = 128 + 9 * np.cos(np.arange(64) * np.pi / 4) + np.random.default_rng(0).normal(0, 3, (64, 64))
-    photo = Photo(stripes.astype(np.uint8)[..., None], data=b"A made-up file")
-    sheets = {key: view.of(photo) for key, view in VIEWS.items()}
-    striped = sheets["spectrum"].words.endswith("every 8.0 pixels across.")
-    height, _ = sun.position(sun.Sighting("2021-06-21 12:02Z", 51.48, 0.0))
-    passed = striped and all(sheet.panels for sheet in sheets.values()) and round(height) == 62
-    seen = f"{len(sheets)} made, and the spectrum {'shows' if striped else 'misses'} stripes 8 pixels apart"
-    return passed, f"{seen}; the midsummer sun at Greenwich is {height:.0f} degrees high (expected 62)"

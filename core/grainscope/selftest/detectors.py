@@ -105,4 +105,6 @@ def _tells_cameras_apart() -> tuple[bool, str]:
     shots = [generate(shape, seed, prnu=sensitivity(shape, body, 0.02)) for seed, body in enumerate((1, 1, 1, 1, 2))]
     fingerprint = enrol([Source(f"reference {number}", shots[number].photo) for number in range(3)]).fingerprint
     own, other = (match(shot.photo(), fingerprint) for shot in shots[3:])
-    return (own.matched, other.matched) == (True, False), f"own sensor: {own.words}; another: {other.words}"
+    crop = match(untouched(shots[3].pixels[24:, 40:]).photo(), fingerprint)
+    passed = (own.matched, crop.matched, other.matched) == (True, True, False)
+    return passed, f"own sensor: {own.words}; cropped: {crop.words}; another: {other.words}"
