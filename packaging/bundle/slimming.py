@@ -58,6 +58,7 @@ _UNUSED_FILES = re.compile(
             # FFmpeg, which gives way to stand-ins.
             r"^cv2/\.dylibs/(?!lib(av(codec|format|util|device|if)|swscale|aom|OpenEXR|IlmThread|Iex|Imath|deflate))",
             r"^libmvec",  # A part of glibc, which works only with its own version of the rest.
+            r"^scipy\.libs/lib(gfortran|quadmath)",  # Only its BLAS needed them. They are namesakes of numpy's.
         )
     )
 )

@@ -45,7 +45,7 @@ def _compares_versions() -> tuple[bool, str]:
     with TemporaryDirectory(prefix="grainscope-selftest-") as folder:
         paths = [each.save(Path(folder, f"{number}.jpg"), 92) for number, each in enumerate(samples)]
         grouped = [sorted(group.members) for group in group_files(paths)[0]] == [[0, 1]]
-        mask = compare_files(*paths[:2]).mask()
+        mask = compare_files(paths[0], paths[1]).mask()
     mcc = pixel_metrics(mask > 0, mask, samples[1].mask)["mcc"]
     words = f"{'grouped' if grouped else 'not grouped'} as made; their difference: MCC {mcc:.2f} (at least {LEAST_MCC})"
     return grouped and mcc >= LEAST_MCC, words
