@@ -13,7 +13,7 @@ from slimming import SAMPLE_PICTURES, UNUSED_MODULES, is_unused, slimmed
 WORK = Path(workpath).parent
 ICON = None if sys.platform == "linux" else str(WORK / "grainscope.png")
 # Imported by name at run time, where PyInstaller cannot see it.
-BY_NAME = ("grainscope", "grainscope_app", "imagecodecs", "fontTools.ttLib.tables")
+BY_NAME = ("grainscope", "grainscope_app", "grainscope_resources", "imagecodecs", "fontTools.ttLib.tables")
 # Under the LGPL, so they stay files that a user can replace.
 REPLACEABLE = ("py7zr", "bcj", "pyppmd", "inflate64", "multivolumefile")
 
