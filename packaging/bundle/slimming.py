@@ -22,6 +22,7 @@ _SKIMAGE = "draw feature filters future graph io measure metrics morphology regi
 _SCIPY = """constants datasets differentiate fftpack integrate interpolate io linalg odr optimize signal sparse
 special.cython_special"""
 _FONT_TOOLS = "colorLib cu2qu designspaceLib feaLib merge mtiLib otlLib qu2cu subset svgPath ufoLib varLib voltLib"
+"""The parts that make fonts. Grainscope only reads which characters a font has."""
 UNUSED_MODULES = [
     *placeholders.MODULES,
     "grainscope.evaluation.studies",  # They are run from a clone, and need scikit-learn.
