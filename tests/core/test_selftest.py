@@ -11,7 +11,7 @@ from grainscope.selftest.record import Check, validate
 
 
 def test_every_detector_and_format_has_a_known_answer():
-    assert set(detectors.KNOWN) == set(NAMES)
+    assert {f"detector {name}" for name in NAMES} <= {check.name for check in detectors.checks()}
     assert set(decoders.KNOWN) == set(EXTENSIONS)
 
 
