@@ -40,8 +40,8 @@ def test_the_shipped_error_rates_are_those_of_the_shipped_calibration():
 @pytest.mark.parametrize("law", ["normal", "gumbel", "logistic"])
 def test_thresholds_keep_the_promised_rates_on_photos_that_they_were_not_set_on(law):
     draw = getattr(np.random.default_rng(0), law)
-    references = [reference_of((Condition.OTHER,), draw(-8, 2, 1200)) for _ in range(20)]
-    others = draw(-8, 2, 200_000)
+    references = [reference_of((Condition.OTHER,), draw(0, 2, 1200)) for _ in range(20)]
+    others = draw(0, 2, 200_000)
     assert 0.1 * FINDING_RATE < np.mean([others > each.finding_threshold for each in references]) < 1.5 * FINDING_RATE
     assert 0.3 * LEAD_RATE < np.mean([others > each.lead_threshold for each in references]) < LEAD_RATE
 

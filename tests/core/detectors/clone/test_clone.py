@@ -75,10 +75,10 @@ def test_a_copy_is_outlined_linked_to_its_source_and_described(change, words):
 @settings(max_examples=8)
 @given(st.floats(-180, 180), st.floats(0.8, 1.3), st.booleans())
 def test_any_copy_survives_a_messenger(degrees, scale, mirrored):
-    picture, mask = pasted(degrees=degrees, scale=scale, mirrored=mirrored)
+    picture, mask = pasted(degrees=degrees, scale=scale, mirrored=mirrored, gain=0.7)  # a plain seam all round
     [finding] = run(decode_photo(pictures.as_file(picture, 0.8, 70))).findings
-    copy = cv2.resize(mask.view(np.uint8), None, fx=0.8, fy=0.8) > 0
-    assert max(iou(outline, copy) for outline in finding.marked) > 0.88  # the source too, only if undecided
+    assert not finding.undecided
+    assert iou(finding.outline, cv2.resize(mask.view(np.uint8), None, fx=0.8, fy=0.8) > 0) > 0.88
 
 
 def test_a_copy_of_bare_noise_is_found_but_cannot_be_told_from_its_source():
@@ -240,6 +240,13 @@ def test_a_real_copy_among_look_alikes_is_found_and_never_named_wrongly(name):
     [finding] = run(read_photo(DATA / "coverage/forged" / f"{name}.tif")).findings
     copy = np.array(Image.open(DATA / "coverage/masks" / f"{name}.png").convert("L")) > 0
     assert max(iou(outline, copy) for outline in finding.marked) > 0.85
+
+
+@needs_real_files
+def test_a_real_copy_with_a_plain_seam_is_named():
+    [finding] = run(read_photo(DATA / "coverage/forged/64t.tif")).findings
+    assert not finding.undecided
+    assert iou(finding.outline, np.array(Image.open(DATA / "coverage/masks/64t.png").convert("L")) > 0) > 0.85
 
 
 @needs_real_files

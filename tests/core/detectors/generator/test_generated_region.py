@@ -14,8 +14,8 @@ SHAPE = (384, 512)
 
 
 def test_a_region_with_the_pattern_is_found():
-    edited = generate(SHAPE, 1, "generated")
-    assert mcc(run(edited.photo(), "generator").mask(), edited.mask) > 0.75
+    edited = generate((768, 1024), 1, "generated")
+    assert mcc(run(edited.photo(), "generator").mask(), edited.mask) > 0.8
 
 
 def test_the_evidence_is_the_same_with_another_systems_eigenvectors(monkeypatch):

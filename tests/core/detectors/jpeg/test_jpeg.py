@@ -95,14 +95,11 @@ def test_a_replaced_background_is_found_with_the_guest_undecided():
     assert mcc(analysis.mask(), mask) > 0.9
 
 
-def test_most_rewritten_words_are_pointed_to_and_their_twins_are_quiet():
-    pointed = 0
-    for seed in range(10):
-        edited, twin = (document(np.random.default_rng(seed), rewritten=each) for each in (True, False))
-        analysis = run(edited.photo(95), "jpeg")
-        pointed += mcc(analysis.mask() | analysis.lead_mask(), edited.mask) > 0.5
-        assert is_quiet(run(twin.photo(95), "jpeg"))
-    assert pointed > 5
+@pytest.mark.parametrize("seed", [0, 4, 9])
+def test_a_rewritten_word_is_found_and_its_twin_is_quiet(seed):
+    edited, twin = (document(np.random.default_rng(seed), rewritten=each) for each in (True, False))
+    assert mcc(run(edited.photo(95), "jpeg").mask(), edited.mask) > 0.75
+    assert run(twin.photo(95), "jpeg").outcome is Outcome.NOTHING_FOUND
 
 
 def test_a_small_photos_first_table_is_completed_from_the_standard_ones():

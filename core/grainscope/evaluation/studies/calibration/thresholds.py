@@ -19,7 +19,8 @@ from grainscope.model.analysis import tests_applied
 from grainscope.model.condition import Condition
 
 TAIL = 20
-"""The highest scores, to which an exponential tail is fitted. One photo alone would make a threshold jump about."""
+"""The highest scores, to which an exponential tail is fitted, since one photo alone would make a threshold jump about.
+A small pool gives as few as half, which keeps the fit out of its bulk."""
 MOST_FINDINGS = 2 * FINDING_RATE
 """The limit. No threshold lets more of the counted photos pass, whatever the tail says."""
 LOWEST_FINDING = 3.3
@@ -87,7 +88,7 @@ def _reference(pool: tuple[Condition, ...], highest: list[tuple[Measured, float]
 def reference_of(pool: tuple[Condition, ...], scores: ArrayLike) -> Reference:
     """From each untouched photo's highest out-of-fold score, which is minus infinity if it had no candidate."""
     falling = np.ceil(100 * np.sort(scores)[::-1]) / 100
-    count, tail = len(falling), min(TAIL, np.isfinite(falling).sum() // 3)
+    count, tail = len(falling), min(TAIL, max(len(falling) // 40, TAIL // 2), np.isfinite(falling).sum() // 3)
     rate = MOST_FINDINGS if set(pool) & set(STRESSED) else FINDING_RATE
     fitted = falling[tail] + np.mean(falling[:tail] - falling[tail]) * math.log(tail / (count * rate))
     finding = max(fitted, falling[int(count * MOST_FINDINGS)], LOWEST_FINDING)
