@@ -82,7 +82,7 @@ def _across(ring: NDArray[np.int32], rows: int, columns: int) -> Floats:
             distance = (line - REACH + 0.5) / length
             x, y = np.float32(ring[at, 0] + distance * across), np.float32(ring[at, 1] + distance * down)
             places[line, kept, 0], places[line, kept, 1] = x, y
-            within &= abs(line - REACH) > 2 or (0 <= x <= columns - 1 and 0 <= y <= rows - 1)
+            within &= abs(line - REACH) > 2 or bool(0 <= x <= columns - 1 and 0 <= y <= rows - 1)
         kept += within
     return places[:, :kept]
 
@@ -113,10 +113,10 @@ def _scene(rough: Floats, hue: Floats) -> tuple[float, float, float]:
         largest = np.maximum(largest, np.abs(jumps))
         energy += (jumps * jumps).mean() / channels
         variance += _along(outer + inner).var() / channels
-        shift = max(shift, abs(np.median(outer - inner)))
+        shift = max(shift, abs(float(np.median(outer - inner))))
     return (
-        np.median(_along(ridge)),
-        min(np.sqrt(energy) / (np.sqrt(variance) / 2 + 0.08), 6 * np.median(largest)),
+        float(np.median(_along(ridge))),
+        min(np.sqrt(energy) / (np.sqrt(variance) / 2 + 0.08), 6 * float(np.median(largest))),
         shift,
     )
 
