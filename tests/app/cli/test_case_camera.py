@@ -41,7 +41,7 @@ def test_all_that_the_window_records_can_be_made_and_replayed_from_a_bag(folder,
     command("camera", "import", folder, tmp_path / "copy.fingerprint")
     assert command("camera", "match", folder, "copy", "--exhibits", "E3").count("no match") == 1
     command("pack", folder, "--out", tmp_path / "bag.zip")
-    assert "Reproduced 12 of 12" in command("verify", tmp_path / "bag.zip", "--replay")
+    assert "Reproduced 14 of 14" in command("verify", tmp_path / "bag.zip", "--replay")
 
 
 def test_an_unknown_camera_and_a_photo_as_output_are_refused(folder, tmp_path, command):

@@ -12,6 +12,7 @@ import pytest
 from grainscope.case import Case, CaseError, CaseInUse, Details, Note, ReadOnlyCase, add_files, is_case
 from grainscope.case.handover.verification import verify
 from grainscope.case.storage import database
+from grainscope.case.storage.schema import FORMAT
 from tests.cases import DETAILS, contents, rectangle, scripted_run, tamper, write_photo
 
 
@@ -37,9 +38,9 @@ def test_a_case_needs_a_folder_of_its_own(case, tmp_path):
 
 def test_a_newer_case_is_refused_and_left_untouched(case):
     case.close()
-    tamper(case.folder, "PRAGMA user_version = 3")
+    tamper(case.folder, f"PRAGMA user_version = {FORMAT + 1}")
     before = contents(case.folder)
-    with pytest.raises(CaseError, match=r"format 3.*newer version"):
+    with pytest.raises(CaseError, match=rf"format {FORMAT + 1}.*newer version"):
         Case.open(case.folder)
     assert contents(case.folder) == before
 

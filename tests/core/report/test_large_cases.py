@@ -11,6 +11,9 @@ from grainscope.case.examinations import registry
 from grainscope.case.examinations.contract import Examination
 from grainscope.report import export_report, received, registers, statement
 from grainscope.report.blocks import register
+from grainscope.report.canvas import Canvas
+from grainscope.report.case_facts import CaseFacts
+from grainscope.report.layers import ExhibitLayers
 from grainscope.report.wording import label_ranges
 from tests.cases import new_case, rectangle, scripted_run
 from tests.core.report.reading import attachments_of, between, needs_poppler, text_of
@@ -64,7 +67,7 @@ def test_no_photo_or_answer_outlives_the_report_until_a_collection(case, tmp_pat
     gc.disable()
     try:
         export_report(case, tmp_path / "report.pdf")
-        alive = {type(each).__name__ for each in gc.get_objects()} & {"Canvas", "ExhibitLayers", "CaseFacts"}
+        alive = {type(each) for each in gc.get_objects()} & {Canvas, ExhibitLayers, CaseFacts}
     finally:
         gc.enable()
     assert not alive
