@@ -56,7 +56,7 @@ class Expectation(NamedTuple):
         return np.asarray(self.level**2 / (1 + (MISFIT * self.level) ** 2), np.float32)
 
     def share(self, observed: Floats) -> Floats:
-        return observed / np.maximum(self.level, np.float32(1e-3))
+        return np.asarray(observed / np.maximum(self.level, np.float32(1e-3)), np.float32)
 
 
 def content(measured: Agreement) -> NDArray[np.float64]:
