@@ -12,7 +12,9 @@ from grainscope_app.cli import main
 def test_the_demo_answers_each_question_and_accuses_nothing_else(tmp_path, capsys):
     (tmp_path / "demo-case").mkdir()  # As an earlier demo leaves it.
     assert main(["demo", "--out", str(tmp_path), "--no-window"]) == 0
-    assert str(tmp_path / "demo-case-2.pdf") in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert str(tmp_path / "demo-case-2.pdf") in printed
+    assert "cup-sent.jpg: Differs from" in printed
     assert (tmp_path / "demo-case-2.pdf").read_bytes().startswith(b"%PDF")
     with Case.open(tmp_path / "demo-case-2") as case:
         rows = {row.name: row for row in case.triage()}

@@ -34,14 +34,9 @@ def demo(
             fill_demo_case(case, part(progress, 0, 0.7))
             export_report(case, report, progress=part(progress, 0.7, 1))
         for row in case.triage():
-            answers = [
-                row.outcome.words,
-                *[f"differs from {row.compared_with}"] * row.differs,
-                *["bears the generator pattern"] * bool(row.generator_pattern),
-                *(title[0].lower() + title[1:] for title in row.observations),
-                *(f"matches the camera {camera}" for camera in row.camera_matches),
-            ]
-            say(f"{row.label} {row.name}: {'; '.join(answers)}")
+            altered, *others = (each.first for each in row.answers.values())
+            briefs = dict.fromkeys(each.brief for each in (altered, *(each for each in others if each.matters)))
+            say(f"{row.label} {row.name}: {'; '.join(briefs)}")
     say(f"Case:   {folder}")
     say(f"Report: {report}")
     if show and has_display():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from grainscope.case import Custody, Exhibit, readable_time
+from grainscope.case import Custody, Exhibit, Question, readable_time
 from grainscope.report.blocks import Block, attachment, heading, paragraph, register, table
 from grainscope.report.case_facts import CaseFacts
 from grainscope.report.typesetting import Content
@@ -56,22 +56,23 @@ def list_of_exhibits(known: CaseFacts, exhibits: Sequence[Exhibit], measured: Ma
             each.received_from,
             each.sha256,
             measured.get(each.id, ""),
+            _standing(known, each) if each.reference else known.rows[each.id].answers[Question.ALTERED].brief,
         )
         for each in exhibits
     ]
     headings = "label", "path", "size", "outcome", "verdict", "modified", "taken_in", "taken_in_by", "received_from"
-    csv = csv_table((*headings, "sha256", "sha256_at_export"), rows)
+    csv = csv_table((*headings, "sha256", "sha256_at_export", "altered"), rows)
     blocks = [attachment("exhibits.csv", "Every exhibit, with its source and hashes", csv)]
     if len(exhibits) > MOST_ENTRIES:
         entries, folder = [], ""
-        for label, path, size, standing, *_, sha256, _ in rows:
+        for label, path, size, *_, sha256, _, altered in rows:
             own, _, name = path.rpartition("/")
             if own != folder:
                 entries.append([f"In {own}/:" if own else "Added singly:"])
                 folder = own
-            entries.append([f"{label}  {name}; {size:,} bytes; {standing}", sha256])
+            entries.append([f"{label}  {name}; {size:,} bytes; {altered}", sha256])
         words = (
-            "Each with the outcome of the tests, and its SHA-256. The attached file exhibits.csv also gives the "
+            "Each with whether it was altered, and its SHA-256. The attached file exhibits.csv also gives the "
             "times of each, who took it in, and the hash that was measured for this report."
         )
         blocks += [heading("Every exhibit"), paragraph(words), register(entries)]
