@@ -59,7 +59,8 @@ def test_carving_finds_every_picture_among_any_bytes_however_they_arrive(parts, 
             "part",
             (data[at : at + step] for at in range(0, len(data), step)),
         )
-        assert {each.name: each.chunks for each in carved} == expected
+        # The part itself is named too, if the noise happens to be the mark of an encrypted message.
+        assert {each.name: each.chunks for each in carved if each.name != "part"} == expected
 
 
 @given(st.lists(pictures, min_size=1, max_size=4), st.integers(16, 40_000), st.booleans())
