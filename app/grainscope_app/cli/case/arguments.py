@@ -30,6 +30,9 @@ class QuestionKey(StrEnum):
     CAMERA = "camera"
 
 
+Comment = Annotated[str, typer.Option(metavar="TEXT", help="The examiner's comment.")]
+InReport = Annotated[bool, typer.Option(help="Print it in reports.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print a list with one object for each.")]
 OnQuestion = Annotated[QuestionKey, typer.Option("--question", case_sensitive=False, help="What the verdict is on.")]
 
 

@@ -7,16 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from grainscope.errors import SettingsError
-from grainscope_app.cli.case.arguments import As, Folder, OneExhibit, the_one, worked_on
+from grainscope_app.cli.case.arguments import As, AsJson, Comment, Folder, InReport, OneExhibit, the_one, worked_on
 from grainscope_app.cli.terminal import say
 
 if TYPE_CHECKING:
     from grainscope.case import Case
     from grainscope.shadows.geometry import Pair
-
-Comment = Annotated[str, typer.Option(metavar="TEXT", help="The examiner's comment.")]
-InReport = Annotated[bool, typer.Option(help="Print it in reports.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print a list with one object for each.")]
 
 
 def shadows(

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from grainscope.errors import SettingsError
-from grainscope_app.cli.case.arguments import As, Folder, OneExhibit, box_from, the_one
+from grainscope_app.cli.case.arguments import As, AsJson, Comment, Folder, InReport, OneExhibit, box_from, the_one
 from grainscope_app.cli.terminal import say
 
 
@@ -21,10 +21,10 @@ def view(
         list[str] | None, typer.Argument(metavar="[OPTION=VALUE]...", help="Such as channel=red.")
     ] = None,
     box: Annotated[str, typer.Option(metavar="LEFT,TOP,WIDTH,HEIGHT", help="A selection, in upright pixels.")] = "",
-    text: Annotated[str, typer.Option(metavar="TEXT", help="The examiner's comment.")] = "",
-    in_report: Annotated[bool, typer.Option(help="Print it in reports.")] = True,
+    text: Comment = "",
+    in_report: InReport = True,
     remove: Annotated[int | None, typer.Option(metavar="N", help="Remove the one with this number.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print a list with one object for each.")] = False,
+    as_json: AsJson = False,
     person: As = "",
 ) -> None:
     """Bookmark a spectrum, JPEG ghosts or another view for the report, and list an exhibit's views."""

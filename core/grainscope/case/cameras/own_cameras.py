@@ -174,7 +174,7 @@ def catch_up(case: Case, progress: Progress = unwatched, jobs: int | None = None
         except (UnreadablePhoto, Altered) as error:
             return Compared(str(error))
 
-    queue, sizes = RunQueue(case), [_pixels(case, each) for each in waiting]
+    queue, sizes = RunQueue(case), [case.exhibits.pixel_count(each) for each in waiting]
     for index, found in for_each_photo(sizes, look, jobs, of_many(part(progress, 0.5, 0.8), len(waiting))):
         standing = tested[waiting[index]]
         if not found.agreements:
@@ -210,19 +210,14 @@ def _never_compared(case: Case, standing: Standing) -> bool:
     return not result.measurements.get("sortings")
 
 
-def _pixels(case: Case, exhibit: int) -> int:
-    described = case.exhibits.description(exhibit)
-    return described.width * described.height if described else 0
-
-
 def _originals(case: Case) -> dict[Kind, list[int]]:
     """The photos that name a camera or were given as one's references. Those built as a camera's files come first."""
     vouched = {each.id: each.reference for each in case.exhibits.references()}
     kinds = defaultdict(list)
     for exhibit, each in sorted(case.exhibits.descriptions().items()):
         if each.width and (model := each.camera or vouched.get(exhibit)) and not case.exhibits.is_video(exhibit):
-            as_written = bool(each.origins) and each.origins[0].key == "camera"
-            kinds[model, min(each.width, each.height), max(each.width, each.height)].append((not as_written, exhibit))
+            kind = model, min(each.width, each.height), max(each.width, each.height)
+            kinds[kind].append((not each.as_a_camera_writes, exhibit))
     return {kind: [exhibit for _, exhibit in sorted(ranked)] for kind, ranked in kinds.items()}
 
 

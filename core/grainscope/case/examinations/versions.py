@@ -133,9 +133,7 @@ def _established_source(scope: Scope, difference: Difference) -> int | None:
         return pair.reference
     described = scope.case.exhibits.descriptions([pair.reference, pair.questioned])
     originals = [
-        exhibit
-        for exhibit, each in described.items()
-        if each.origins and each.origins[0].key == "camera" and not each.keys & _REWRITTEN
+        exhibit for exhibit, each in described.items() if each.as_a_camera_writes and not each.keys & _REWRITTEN
     ]
     role = "reference" if originals == [pair.reference] else "questioned"
     return originals[0] if len(originals) == 1 and difference.favoured <= {role} else None

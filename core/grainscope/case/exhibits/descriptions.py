@@ -116,6 +116,11 @@ class Description:
         return frozenset(each.key for each in self.observed)
 
     @property
+    def as_a_camera_writes(self) -> bool:
+        """Whether a camera is its likeliest origin."""
+        return bool(self.origins) and self.origins[0].key == "camera"
+
+    @property
     def day(self) -> str:
         """`2024-05-06`, or nothing."""
         return self.date[:10] if re.match(r"\d{4}-\d\d-\d\d", self.date) else ""

@@ -166,6 +166,11 @@ class Exhibits:
             WHERE {only("exhibit", exhibits)} AND id <= coalesce(?, id) GROUP BY exhibit"""
         return {row[0]: Description.from_json(from_json(row[1])) for row in self._ledger.query(sql, [up_to])}
 
+    def pixel_count(self, exhibit: int) -> int:
+        """As its description records it, so no original is read; 0 if it has none."""
+        described = self.description(exhibit)
+        return described.width * described.height if described else 0
+
     def last_description(self) -> int:
         return int(self._ledger.query("SELECT coalesce(max(id), 0) FROM descriptions")[0][0])
 

@@ -13,6 +13,7 @@ from grainscope.case.errors import CaseError, writing_to
 from grainscope.case.exhibits.sources import Sources
 from grainscope.case.handover.output_kinds import REPORT, file_hash, is_own_output
 from grainscope.case.reporting import IssuedReport
+from grainscope.case.storage.ledger import EVENT
 from grainscope.errors import GrainscopeError
 from grainscope.runtime.disk import flush
 from grainscope.runtime.outputs import Output, check_file, whole_or_nothing
@@ -49,7 +50,7 @@ def log_output(
     sha256 = hashlib.file_digest(cast(BufferedRandom, file), "sha256").hexdigest()
     if not case.read_only:
         body = {"action": action, "output": [kind, sha256]}
-        case.ledger.revise("event", uuid4().hex, body, f"{summary}, SHA-256 {sha256}", exhibit, action=action)
+        case.ledger.revise(EVENT, uuid4().hex, body, f"{summary}, SHA-256 {sha256}", exhibit, action=action)
     return sha256
 
 

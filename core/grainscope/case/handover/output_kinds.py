@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 from grainscope.case.case import Case
+from grainscope.case.storage.ledger import EVENT
 
 REPORT, BAG, LIST, PICTURE, FINGERPRINT = "report", "hand-over bag", "list of exhibits", "picture", "fingerprint"
 """A kind is the words for it. The log keeps them with each output's hash, so they must not change."""
@@ -27,7 +28,7 @@ def is_own_output(case: Case, path: Path, kind: str) -> bool:
         return any(each.sha256 == sha256 for each in case.reporting.issued())
     if kind == FINGERPRINT:
         return any(sha256 in each.file for each in case.cameras.fingerprints())
-    return any(each.facts.get("output") == [kind, sha256] for each in case.records.all("event"))
+    return any(each.facts.get("output") == [kind, sha256] for each in case.records.all(EVENT))
 
 
 def file_hash(path: Path) -> str:

@@ -83,7 +83,8 @@ def replay(case: Case, progress: Progress = unwatched, jobs: int | None = None) 
     steps = max(1, len(runs) + len(records))
     watch = of_many(progress, steps)
     on_disk, cameras = case.ledger.database.on_disk, OwnCameras(case)
-    photos = [case.exhibits.path(run.exhibit) if on_disk else _pixels(case, run) for run in runs]
+    # An original in a zip has no path to read its size from.
+    photos = [case.exhibits.path(run.exhibit) if on_disk else case.exhibits.pixel_count(run.exhibit) for run in runs]
     done = dict(for_each_photo(photos, lambda index, each: _replay(case, runs[index], cameras, each), jobs, watch))
     return [done[index] for index in range(len(runs))] + [
         _replay_record(case, record, check, part(progress, index / steps, (index + 1) / steps))
@@ -127,12 +128,6 @@ def compare(title: str, stored: Analysis, fresh: Analysis) -> Replayed:
     if differing > MASK_TOLERANCE * marked or (differing and differences):
         differences.append(f"The masks differ in {_share(differing, marked)}.")
     return Replayed(title, tuple(differences), other, differing, marked, bool(stored.width), made_by)
-
-
-def _pixels(case: Case, run: Run) -> int:
-    """From the record, since an original in a zip has no path to read its size from."""
-    described = case.exhibits.description(run.exhibit)
-    return described.width * described.height if described else 0
 
 
 def _replay(case: Case, run: Run, cameras: OwnCameras, progress: Progress) -> Replayed:

@@ -60,7 +60,7 @@ class _Search:
         self._case, self._videos, self._new = case, videos, new
         self._timeline = lru_cache(2)(lambda exhibit: videos[exhibit].timeline(case))
         described = case.exhibits.descriptions(list(videos))
-        self._originals = {each for each, own in described.items() if own.origins and own.origins[0].key == "camera"}
+        self._originals = {each for each, own in described.items() if own.as_a_camera_writes}
         self._pixels = {each: own.width * own.height for each, own in described.items()}
 
     def link_videos(self, progress: Progress) -> None:
