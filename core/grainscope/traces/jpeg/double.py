@@ -39,6 +39,9 @@ SPILL = 0.01
 """Noise matters in a bin that starts within `NOISE_REACH` deviations of zero, and gets this share of the zeros."""
 ACTIVITY_CLASSES = np.array([2, 4, 7, 11, 17, 26, 40])
 """Blocks are compared with others that have about as many coefficients that are not zero."""
+MODELS, MODELS_AT_ONCE = 128, 32
+"""Each first step gives two models of a histogram. They are fitted side by side, in whole vectors."""
+_ONE_COMPRESSION = np.array([np.ones(BINS - 1), np.zeros(BINS - 1), np.log(np.arange(1, BINS))])[..., None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,10 +187,13 @@ def _fullness(second: int, noise: float) -> tuple[Floats, Floats]:
 
 
 @cache
-def _with_outliers(second: int, noise: float) -> tuple[Floats, Floats]:
-    """`_fullness` twice over: with few outliers, and with many."""
-    fullness, centres = _fullness(second, noise)
-    return np.stack([each + (1 - each) * fullness for each in (OUTLIERS, FITTING_OUTLIERS)]), np.stack([centres] * 2)
+def _models(second: int, noise: float) -> Doubles:
+    """As `_fit_decay` takes them: each first step's `_fullness` with few outliers, and then with many."""
+    fullness, centres = (each.T.repeat(2, axis=1) for each in _fullness(second, noise))
+    outliers = np.tile((OUTLIERS, FITTING_OUTLIERS), len(FIRST_STEPS))
+    fullness = outliers + (1 - outliers) * fullness
+    spare = (0, 0), (0, 0), (0, MODELS - len(outliers))
+    return np.ascontiguousarray(np.pad([fullness, np.log(fullness), np.log(centres)], spare, "edge"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,24 +213,20 @@ class _Histogram:
         if len(filled) < 2 or filled[-1] < 3 or counts.sum() < 60:
             return None
         used = counts[: filled[-1] + 2].astype(np.float64)
-        sizes = np.arange(1, len(used) + 1, dtype=np.float32)[None]
-        return cls(used, second, noise, _fit_decay(used, np.ones_like(sizes), sizes)[0][0])
+        return cls(used, second, noise, _fit_decay(used, _ONE_COMPRESSION, 1)[0][0])
 
     @cached_property
-    def _models(self) -> tuple[Doubles, Floats, Doubles]:
-        """For each first step that the sizes reach, with few outliers and then with many: misfit, fullness, decay."""
-        used = len(self.counts)
-        modelled, centres = (each[:, : self.second * used - 1] for each in _with_outliers(self.second, self.noise))
-        misfits, decays = _fit_decay(
-            self.counts, *(each[..., :used].copy().reshape(-1, used) for each in (modelled, centres))
-        )
-        return misfits.reshape(2, -1), modelled, decays.reshape(2, -1, used)
+    def _fits(self) -> tuple[Doubles, Doubles]:
+        """The misfit and the decay of each model whose first step the sizes reach."""
+        reached = 2 * min(self.second * len(self.counts) - 1, len(FIRST_STEPS))
+        misfits, decays = _fit_decay(self.counts, _models(self.second, self.noise), reached + -reached % MODELS_AT_ONCE)
+        return misfits[:reached], decays
 
     @cached_property
     def gains(self) -> Doubles:
         """For each of `FIRST_STEPS`: how much better it explains the histogram than one compression does."""
-        gains, misfits = np.full(len(FIRST_STEPS), -MIN_GAIN), self._models[0]
-        gains[: misfits.shape[1]] = self.roughness - np.minimum(*misfits)
+        gains, misfits = np.full(len(FIRST_STEPS), -MIN_GAIN), self._fits[0]
+        gains[: len(misfits) // 2] = self.roughness - np.minimum(misfits[0::2], misfits[1::2])
         return gains
 
     def first_step(self) -> int:
@@ -234,50 +236,69 @@ class _Histogram:
 
     def fullness(self, first: int) -> Floats:
         """How full that step really left each bin. Where counts are many, a wrong step so does no harm."""
-        misfits, modelled, decays = self._models
-        if (index := first - FIRST_STEPS[0]) >= misfits.shape[1]:
+        misfits, decays = self._fits
+        if (index := 2 * (first - FIRST_STEPS[0])) >= len(misfits):
             return np.ones(BINS - 1, np.float32)
-        best, used = (misfits[:, index].argmin(), index), len(self.counts)
-        measured = modelled[best].copy()
-        measured[:used] = (self.counts + PRIOR_COUNT * measured[:used]) / (decays[best] + PRIOR_COUNT)
+        best, used = index + misfits[index : index + 2].argmin(), len(self.counts)
+        measured = _models(self.second, self.noise)[0, :, best].astype(np.float32)
+        measured[:used] = (self.counts + PRIOR_COUNT * measured[:used]) / (decays[:, best] + PRIOR_COUNT)
         return np.maximum(measured, OUTLIERS)
 
 
 @kernel
-def _fit_decay(counts: Doubles, fullness: Floats, centres: Floats) -> tuple[Doubles, Doubles]:
-    """For each row of `fullness`, the smooth decay that best matches the counts when multiplied by it.
+def _fit_decay(counts: Doubles, tables: Doubles, models: int) -> tuple[Doubles, Doubles]:
+    """For each of the first `models`, the smooth decay that best matches the counts when multiplied by its fullness.
 
-    The decay's logarithm is quadratic in that of the size. Returns half the Poisson deviance of each, and the decays.
+    `tables` are (3, sizes, models): the fullness, its logarithm, and that of the mean size, in which the decay's is
+    quadratic. Returns half the Poisson deviance of each, and the (sizes, models) decays.
     """
-    misfits, decays = np.zeros(len(fullness)), np.empty((len(fullness), len(counts)))
+    fullness, log_fullness, logs = tables[0], tables[1], tables[2]
     trust = 1 / (1 + counts * SHAPE_ERROR**2)
-    for row in range(len(fullness)):
-        logs, decay, full = np.log(centres[row].astype(np.float64)), decays[row], fullness[row]
-        decay[:] = (counts + 0.5) / full
-        log_decay = np.log(decay)
-        for _ in range(5):
-            a = b = c = d = e = u = v = w = 0.0
-            for size in range(len(counts)):
-                x, expected = logs[size], decay[size] * full[size]
-                weight = expected * trust[size]
-                target = weight * (log_decay[size] + counts[size] / expected - 1)
-                a, b, c, d, e = a + weight, b + weight * x, c + weight * x**2, d + weight * x**3, e + weight * x**4
-                u, v, w = u + target, v + target * x, w + target * x**2
-            # The normal equations, by elimination.
-            a += 1e-6
+    decays, log_decays = np.empty((len(counts), models)), np.empty((len(counts), models))
+    for size, count in enumerate(counts + 0.5):
+        own = np.log(count)
+        for at in range(models):
+            decays[size, at], log_decays[size, at] = count / fullness[size, at], own - log_fullness[size, at]
+    curves = np.empty(3 * MODELS)
+    for _ in range(5):
+        sums = np.zeros(8 * MODELS)
+        for size, count in enumerate(counts):
+            trusted = trust[size]
+            for at in range(models):
+                x, weight = logs[size, at], decays[size, at] * fullness[size, at] * trusted
+                target = weight * (log_decays[size, at] - 1) + count * trusted
+                for power in range(5):
+                    sums[power * MODELS + at] += weight
+                    weight *= x
+                for power in range(5, 8):
+                    sums[power * MODELS + at] += target
+                    target *= x
+        for at in range(models):  # The normal equations, by elimination.
+            a, b, c, d = sums[at] + 1e-6, sums[MODELS + at], sums[2 * MODELS + at], sums[3 * MODELS + at]
+            e, u, v, w = sums[4 * MODELS + at], sums[5 * MODELS + at], sums[6 * MODELS + at], sums[7 * MODELS + at]
             middle, cross, last = c + 1e-6 - b * b / a, d - b * c / a, e + 1e-6 - c * c / a
             square = (w - c * u / a - cross * (v - b * u / a) / middle) / (last - cross * cross / middle + 1e-9)
             slope = (v - b * u / a - cross * square) / middle
-            for size in range(len(counts)):
-                fitted = (u - b * slope - c * square) / a + logs[size] * (slope + square * logs[size])
-                log_decay[size] = min(max(fitted, -10.0), 20.0)
-                decay[size] = np.exp(log_decay[size])
+            curves[at], curves[MODELS + at], curves[2 * MODELS + at] = (u - b * slope - c * square) / a, slope, square
         for size in range(len(counts)):
-            expected = decay[size] * full[size]
-            misfits[row] += trust[size] * (
-                expected - counts[size] + counts[size] * np.log(max(counts[size], 1) / expected)
-            )
+            for at in range(models):
+                fitted = curves[at] + logs[size, at] * (curves[MODELS + at] + curves[2 * MODELS + at] * logs[size, at])
+                log_decays[size, at] = fitted = min(max(fitted, -10.0), 20.0)
+                decays[size, at] = _exp(fitted)
+    misfits = np.zeros(models)
+    for size, count in enumerate(counts):
+        trusted, own = trust[size], np.log(max(count, 1))
+        for at in range(models):
+            surprise = count * (own - log_decays[size, at] - log_fullness[size, at])
+            misfits[at] += trusted * (decays[size, at] * fullness[size, at] - count + surprise)
     return misfits, decays
+
+
+@kernel
+def _exp(x: float) -> float:
+    """To nine digits for x up to 20. A loop that calls the library's cannot work on several numbers at once."""
+    y = x / 256
+    return (1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y / 720)))))) ** 256
 
 
 def _weights(counts: NDArray[np.int64], fullness: Floats) -> Floats:

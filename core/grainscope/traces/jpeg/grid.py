@@ -98,8 +98,8 @@ def survey_grids(luma: NDArray[np.uint8]) -> GridSurvey:
 
 def _peaks(sparsity: Floats) -> Floats:
     """Less what whole rows and columns of origins share: half an alignment already raises the count."""
-    marks = sparsity - sparsity.mean(axis=-1, keepdims=True)
-    return marks - marks.mean(axis=-2, keepdims=True)
+    centring = np.eye(SIDE, dtype=np.float32) - 1 / SIDE
+    return (sparsity.reshape(-1, SIDE * SIDE) @ np.kron(centring, centring)).reshape(sparsity.shape)
 
 
 @kernel

@@ -22,6 +22,7 @@ CLIPPING_NOISE = 1.5
 """About how far clipping moves the coefficients of a block of print on white paper."""
 PILE = 0.01
 UNKNOWN_STEP = 255
+_HASH = np.random.default_rng(0).integers(2**64, size=SIDE, dtype=np.uint64) | np.uint64(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,12 +127,12 @@ def _unspoilt(photo: Photo, origin: Origin) -> Floats:
 
 
 def _sampled(photo: Photo, origin: Origin, wanted: NDArray[np.bool_]) -> Floats:
-    blocks = on_grid(photo.shared(planes.luma), origin)
+    rows = on_grid(photo.shared(planes.luma), origin).view(np.uint64)[..., 0]
     places = np.flatnonzero(wanted)
-    chosen = np.ascontiguousarray(blocks[np.divmod(places[:: len(places) // SAMPLED_BLOCKS + 1], wanted.shape[1])])
+    chosen = rows[np.divmod(places[:: len(places) // SAMPLED_BLOCKS + 1], wanted.shape[1])]
     # A pattern that repeats exactly would pile its coefficients up as a lattice does.
-    _, distinct = np.unique(chosen.reshape(-1, SIDE * SIDE).view(f"V{SIDE * SIDE}"), return_index=True)
-    return coefficients(chosen[np.sort(distinct)])
+    _, distinct = np.unique((chosen ^ chosen >> 29) @ _HASH, return_index=True)
+    return coefficients(chosen.take(np.sort(distinct), axis=0).view(np.uint8).reshape(-1, SIDE, SIDE))
 
 
 def spoilt_blocks(photo: Photo, origin: Origin) -> NDArray[np.bool_]:
@@ -150,11 +151,12 @@ def _clipped_shares(photo: Photo, origin: Origin) -> Floats:
 
 def _nearly_clipped(photo: Photo) -> NDArray[np.uint8]:
     """Black and white are where the photo's own range ends, in case it was brightened or dimmed after clipping."""
-    spread = photo.pixels[::5, ::5].reshape(-1, photo.pixels.shape[2])
-    spread = spread[:: len(spread) // 50_000 + 1]
-    low, high = np.quantile(spread, (0.002, 0.998), axis=0)
+    rows, columns = photo.pixels[::5, ::5].shape[:2]
+    down, across = np.divmod(np.arange(0, rows * columns, rows * columns // 50_000 + 1), columns)
+    spread = photo.pixels.reshape(-1, photo.pixels.shape[2]).take(5 * (down * photo.shape[1] + across), axis=0).T.copy()
+    low, high = np.quantile(spread, (0.002, 0.998), axis=1)
     # A range that merely thins out has no pile of pixels at its end.
     margin = CLIPPING_MARGIN * photo.white // 255
-    low *= (spread <= low + margin / 4).mean(axis=0) > PILE
-    high = np.where((spread >= high - margin / 4).mean(axis=0) > PILE, high, photo.white)
+    low *= (spread <= low[:, None] + margin / 4).mean(axis=1) > PILE
+    high = np.where((spread >= high[:, None] - margin / 4).mean(axis=1) > PILE, high, photo.white)
     return planes.outside(photo, low + margin, high - margin)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grainscope.runtime.kernel import kernel
 from grainscope.traces.jpeg.blocks import ROUNDING_NOISE, SIDE, VALUES, Floats, bins, histograms, is_plain
 
 Steps = NDArray[np.int32]
@@ -97,11 +98,12 @@ def fit_lattice(values: Floats, later: Steps | None) -> Lattice | None:
     values = values[~is_plain(values)]
     counts = histograms(values)
     counts = counts[:, : int(np.flatnonzero(counts.any(axis=0)).max(initial=0)) + 1]
-    waves, counted = (table[: counts.shape[1]] for table in _waves())
-    totals = counts @ counted
-    coherences = counts @ waves / np.maximum(totals, 1)
+    sums, totals = _summed(counts, *_waves())
+    coherences = sums / np.maximum(totals, 1)
     scores = np.where(finest <= STEPS, coherences * np.sqrt(2 * totals), 0)
     best = np.arange(SIDE * SIDE), scores.argmax(axis=1)
+    if np.count_nonzero(scores[best] > MIN_STANDARD_SCORE) < FEWEST_FREQUENCIES:
+        return None
     steps = STEPS[best[1]].astype(np.int32)
     noise = _noise(counts, steps, coherences[best].clip(1e-3, 1))
     found = (scores[best] > MIN_STANDARD_SCORE) & (noise < widest)
@@ -147,7 +149,25 @@ def _first_counted(steps: NDArray[Any]) -> NDArray[np.floating]:
 
 
 @cache
-def _waves() -> tuple[Floats, Floats]:
-    """(VALUES, STEPS): a wave that peaks on each step's multiples, and which values it counts."""
+def _waves() -> tuple[Floats, NDArray[np.intp]]:
+    """(VALUES, STEPS): a wave that peaks on each step's multiples; and the first value that each step counts."""
     counted = VALUES[:, None] >= _first_counted(STEPS)
-    return (np.cos(2 * np.pi * VALUES[:, None] / STEPS) * counted).astype(np.float32), counted.astype(np.float32)
+    return (np.cos(2 * np.pi * VALUES[:, None] / STEPS) * counted).astype(np.float32), counted.argmax(axis=0)
+
+
+@kernel
+def _summed(counts: Floats, waves: Floats, firsts: NDArray[np.intp]) -> tuple[Floats, Floats]:
+    """(64, STEPS) each: the waves summed over each histogram, most of whose bins are empty, and their counts."""
+    sums, totals = np.zeros((2, len(counts), len(firsts)), np.float32)
+    beyond = np.zeros(len(waves) + 1, np.float32)
+    for frequency in range(len(counts)):
+        own, total = sums[frequency], np.float32(0)
+        for value in range(counts.shape[1] - 1, -1, -1):
+            count = counts[frequency, value]
+            if count:
+                total += count
+                for step in range(len(own)):
+                    own[step] += count * waves[value, step]
+            beyond[value] = total
+        totals[frequency] = beyond[firsts]
+    return sums, totals
