@@ -20,6 +20,7 @@ MOST_GROWN = 36
 MOST = 12
 TOLERANCE = 2.0  # overview pixels
 LARGEST_SCALE = 2.5
+SLIDE = 1.8  # standard deviations of a region's points; moved by less, it covers about half of itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,12 @@ class Candidate:
     """About as much as the number of matches."""
     full_size: bool = False
     """Found in the photo itself, and so known to the nearest pixel."""
+
+    @property
+    def slides(self) -> bool:
+        """Whether the points land among themselves, as along an edge or a pattern. A copy hides what it lands on."""
+        shift = (mapped(self.transform, self.points) - self.points).mean(axis=0)
+        return bool(shift @ np.linalg.solve(np.cov(self.points.T) + np.eye(2), shift) < SLIDE**2)
 
 
 def find_candidates(matches: Matches, step: float) -> list[Candidate]:

@@ -16,9 +16,10 @@ from grainscope.model.result import Result
 from grainscope.model.settings import Settings
 from grainscope.photo import Photo
 from grainscope.runtime.work import Progress
+from grainscope.traces import planes
 
 SHORTEST_SIDE = 64  # pixels; a smaller photo has no room for two regions that could be told from look-alikes
-LEAST_TESTABLE = 0.02  # share of the photo
+MOST_DRAWN = 0.6  # share of the picture; from here on the score lets no repeat be a finding, however exact
 SAME_GRAIN = 0.85  # correlation of the finest band
 
 LAYER = LayerSpec(
@@ -41,11 +42,10 @@ INNOCENT_CAUSES = (
 def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     if min(photo.shape) < SHORTEST_SIDE:
         return Result(Outcome.NOT_TESTABLE, "The photo is too small to hold a copy that could be recognised.")
+    if photo.shared(planes.drawn).mean() >= MOST_DRAWN:
+        return Result(Outcome.NOT_TESTABLE, "Most of the picture is blank, print or graphics, which repeat by nature.")
     scene = Scene.of(photo)
     progress(0.05)
-    blank = maps.untestable(scene)
-    if 1 - blank.values.mean() < LEAST_TESTABLE:
-        return Result(Outcome.NOT_TESTABLE, "The photo is blank or nearly so: it has no detail that could repeat.")
     pairs = find_pairs(scene, progress)
     back = scene.shape, scene.way_back
     agreement = maps.agreement(scene, pairs).upright(*back)
@@ -55,7 +55,7 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
         "No region was found to repeat another clearly more closely than look-alike objects do.",
         layers=(Layer(LAYER, agreement),),
         score=agreement,
-        untestable=blank.upright(*back),
+        untestable=maps.untestable(scene).upright(*back),
         measurements={"searched_at_scale": round(1 / scene.step, 3)},
         candidates=tuple(_candidate(pair, *back) for pair in pairs),
     )
@@ -97,7 +97,8 @@ DETECTOR = Detector(
     "large photo, about 100; more if they were turned or resized), copies that were warped or repainted, and copies "
     "of areas that are blank or that compression has left without texture. To avoid false alarms it does not report "
     "text or plain graphics, items on the plain ground of a page or screen, a mirror image that adjoins its original, "
-    "or anything that appears six or more times. A copy to which noise was added may pass for a look-alike.",
+    "or anything that appears six or more times, and it cannot test a picture that is mostly blank or drawn. A copy "
+    "to which noise was added may pass for a look-alike.",
     (
         "D. G. Lowe, Distinctive image features from scale-invariant keypoints, International Journal of Computer "
         "Vision 60(2), 2004.",

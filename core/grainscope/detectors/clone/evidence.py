@@ -29,8 +29,8 @@ class Evidence:
     statistics: dict[str, float]
 
 
-def promising(scene: Scene, transform: Points, points: Points) -> bool:
-    """A quick look at a few patches, which spares most look-alikes the full comparison."""
+def first_look(scene: Scene, transform: Points, points: Points) -> float | None:
+    """1 less the correlation of a few patches' fine detail. None spares most look-alikes the full comparison."""
     patches = Patches(scene.grey, points.round())
     own, other = (smoothed(patches.under(each), 1.0) for each in (np.eye(3), transform))
     middle = np.s_[:, 6:-6, 6:-6]  # a whole patch would reach beyond a narrow copy
@@ -39,7 +39,8 @@ def promising(scene: Scene, transform: Points, points: Points) -> bool:
     error = (own - other * np.sqrt((_mean(own**2) + 1) / (_mean(other**2) + 1))) ** 2
     excess = np.median(error / explained(scene.coding_error, _mean(fine**2)), axis=(1, 2))
     correlation = _mean(fine * far_fine) / np.sqrt((_mean(fine**2) + ROUNDING) * (_mean(far_fine**2) + ROUNDING))
-    return bool(np.mean((excess < 1) & (correlation.ravel() > 0.7)) > 0.12 or np.median(correlation) > 0.96)
+    misfit = 1 - float(np.median(correlation))
+    return misfit if np.mean((excess < 1) & (correlation.ravel() > 0.7)) > 0.12 or misfit < 0.04 else None
 
 
 def weigh(scene: Scene, repeat: Repeat) -> Evidence | None:

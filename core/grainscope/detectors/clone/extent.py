@@ -58,7 +58,7 @@ class Repeat:
 
 def trace(scene: Scene, transform: Points, points: Points, progress: Progress) -> Repeat | None:
     """Grow the region from matched points, aligning it anew and widening the view while it reaches further."""
-    reach, step = points, max(scene.step, 1)
+    seeds, reach, step = points, points, max(scene.step, 1)
     # Blank areas agree with each other without end, so the view does not follow them far from the matches.
     leash = 60 * step + np.ptp(points, axis=0).max()
     for attempt in range(ROUNDS):
@@ -66,7 +66,7 @@ def trace(scene: Scene, transform: Points, points: Points, progress: Progress) -
         view = box_around(reach, margin, scene.shape)
         overlay = Overlay.of(scene, transform, view)
         progress((attempt + 0.5) / ROUNDS)
-        repeat = _repeat(overlay, points, scene.coding_error / overlay.step)
+        repeat = _repeat(overlay, seeds, scene.coding_error / overlay.step)
         progress((attempt + 1) / ROUNDS)
         if repeat is None or repeat.overlap > MOST_OVERLAP:
             break
@@ -74,7 +74,8 @@ def trace(scene: Scene, transform: Points, points: Points, progress: Progress) -
         if not core.any() or (attempt and repeat.reshaded and overlay.correlation[repeat.region].mean() < HOPELESS):
             break
         inside = overlay.points_in(core)
-        transform = descend(Patches(scene.grey, spread(inside, 64).round()), transform)[0]
+        further = spread(inside, 64)
+        transform, seeds = descend(Patches(scene.grey, further.round()), transform)[0], np.vstack([points, further])
         moved = np.abs(mapped(transform, inside) - mapped(overlay.transform, inside)).max() / overlay.step
         reach = np.clip(overlay.points_in(repeat.region), points.min(axis=0) - leash, points.max(axis=0) + leash)
         if moved < (0.3 if attempt else 0.1) and _holds(view, box_around(reach, 16 * overlay.step, scene.shape)):

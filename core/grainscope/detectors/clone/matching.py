@@ -19,8 +19,9 @@ APART = 20.0  # overview pixels; closer keypoints describe the same thing
 UNLIKE = 0.7  # a correlation below this is never a match
 UNIT = 2048  # descriptions are rounded to whole numbers, whose sums are exact in any order and on any thread count
 BLOCK = 256
-REACH = 6
-"""Keypoints are put in a row in which likenesses lie near each other, and compared within this many blocks."""
+REACH = 0.215
+"""Keypoints are put in a row in which likenesses lie near each other, and compared within this share of it."""
+FEWEST_BLOCKS = 2
 
 
 class Matches(NamedTuple):
@@ -43,8 +44,8 @@ def match(keypoints: Keypoints, progress: Progress) -> Matches:
         np.minimum(first, second) * len(keypoints.places) + np.maximum(first, second), return_index=True
     )
     first, second = np.r_[first[once], second[once]], np.r_[second[once], first[once]]
-    odd = keypoints.descriptions[:, EVEN:]
-    mirrored = np.einsum("ij,ij->i", odd[first], odd[second]) < 0
+    odd = keypoints.descriptions[:, EVEN:].copy()
+    mirrored = np.einsum("ij,ij->i", odd.take(first, axis=0), odd.take(second, axis=0)) < 0
     frames = keypoints.frames
     turn = frames[second] / np.where(mirrored, frames[first].conj(), frames[first])
     return Matches(keypoints.places[first], keypoints.places[second], turn, mirrored, np.tile(weight[once], 2))
@@ -52,16 +53,16 @@ def match(keypoints: Keypoints, progress: Progress) -> Matches:
 
 def _pairs(keypoints: Keypoints, group: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
     """Compare the group's pairs once, plain and mirrored together."""
-    if len(group) > REACH * BLOCK:
-        group = group[_in_a_row(np.rint(keypoints.descriptions[group, :EVEN] * UNIT).astype(np.float64))]
-    size = -(-len(group) // BLOCK) * BLOCK
-    whole = np.zeros((size, LENGTH), np.float32)
-    whole[: len(group)] = np.rint(keypoints.descriptions[group] * UNIT)
+    reach = max(round(REACH * len(group) / BLOCK), FEWEST_BLOCKS)
+    whole = np.zeros((size := -(-len(group) // BLOCK) * BLOCK, LENGTH), np.float32)
+    rounded = np.rint(keypoints.descriptions.take(group, axis=0) * UNIT)
+    order = _in_a_row(rounded[:, :EVEN].astype(np.float64)) if len(group) > reach * BLOCK else np.arange(len(group))
+    group, whole[: len(order)] = group[order], rounded.take(order, axis=0)
     blocks = aligned_zeros(size // BLOCK, LENGTH, BLOCK)
     blocks[:] = whole.reshape(-1, BLOCK, LENGTH).swapaxes(1, 2)
     likeness = np.full((size, NEAREST), UNLIKE * UNIT**2, np.float32)
     least, partners, places = likeness[:, 0].copy(), np.zeros(likeness.shape, np.intp), keypoints.places[group]
-    _compare_blocks(whole, blocks.reshape(-1, LENGTH * BLOCK), places, least, likeness, partners)
+    _compare_blocks(whole, blocks.reshape(-1, LENGTH * BLOCK), reach, places, least, likeness, partners)
     distance = np.maximum(2 - 2 * likeness / UNIT**2, 0) + ALIKE
     ratio = distance / distance[:, -1:]
     first, rank = np.nonzero(ratio < CLEARLY_CLOSER)
@@ -71,20 +72,21 @@ def _pairs(keypoints: Keypoints, group: NDArray[np.intp]) -> tuple[NDArray[np.in
 def _in_a_row(descriptions: NDArray[np.float64]) -> NDArray[np.intp]:
     """Their order along the axis on which they vary most. It is rounded, so that every machine finds the same."""
     axis = np.linalg.eigh(np.cov(descriptions.T))[1][:, -1]
-    return stable_order(descriptions @ np.rint(8 * axis * np.sign(axis[np.abs(axis).argmax()])))
+    return stable_order((descriptions @ np.rint(8 * axis * np.sign(axis[np.abs(axis).argmax()]))).astype(np.int64))
 
 
 @kernel
 def _compare_blocks(
     descriptions: Floats,
     blocks: Floats,
+    reach: int,
     places: NDArray[np.complex128],
     least: Floats,
     likeness: Floats,
     partners: NDArray[np.intp],
 ) -> None:
     """The closest blocks first: they hold the best likenesses, so that few of the others need be kept for a while."""
-    for gap in range(REACH + 1):
+    for gap in range(reach + 1):
         for block in range(gap, len(blocks)):
             top, left = (block - gap) * BLOCK, block * BLOCK
             _keep_nearest(descriptions, blocks[block], top, left, places, least, likeness, partners)

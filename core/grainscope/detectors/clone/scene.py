@@ -17,7 +17,7 @@ Points = NDArray[np.floating[Any]]
 """(..., 2): x, then y. Also the matrices that move them."""
 
 SEARCH_PIXELS = 1_600_000  # enough for the most keypoints that are kept
-ENLARGE_UNDER = 300_000  # a copy in so small a photo would hold too few keypoints
+ENLARGED_PIXELS = 300_000  # a copy in a smaller overview would hold too few keypoints
 UNKNOWN_CODING_ERROR = 0.8  # for WebP, HEIC and AVIF: that of a JPEG of quality 83
 
 
@@ -43,8 +43,8 @@ class Scene:
             grey = cv2.flip(grey, -1 if turn.flip_rows and turn.flip_columns else int(turn.flip_columns))
         step = math.ceil(math.sqrt(grey.size / SEARCH_PIXELS))
         overview = reduced(grey, step)
-        if grey.size < ENLARGE_UNDER:
-            return cls(photo, grey, cv2.resize(overview, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC), 0.5)
+        if (fine := max(round(8 * math.sqrt(grey.size / ENLARGED_PIXELS)), 4) / 8) < 1:
+            return cls(photo, grey, cv2.resize(overview, None, None, 1 / fine, 1 / fine, cv2.INTER_CUBIC), fine)
         return cls(photo, grey, overview, step)
 
     @property
@@ -107,7 +107,8 @@ def blurred(values: NDArray[Any], sigma: float, out: Floats | None = None) -> Fl
 
 def stable_order(keys: NDArray[Any]) -> NDArray[np.intp]:
     """A stable `argsort`, from two unstable sorts: numpy vectorises only those."""
-    return np.sort(np.unique(keys, return_inverse=True)[1] * len(keys) + np.arange(len(keys))) % max(len(keys), 1)
+    ranks = keys if keys.dtype.kind == "i" else np.unique(keys, return_inverse=True)[1]
+    return np.sort(ranks * len(keys) + np.arange(len(keys))) % max(len(keys), 1)
 
 
 def sampling(step: float, left: float = 0, top: float = 0) -> Points:

@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from grainscope.detectors.clone import innocent
-from grainscope.detectors.clone.alignment import aligned, spread
+from grainscope.detectors.clone.alignment import Patches, aligned, spread
 from grainscope.detectors.clone.candidates import Candidate, find_candidates
 from grainscope.detectors.clone.direction import direction_signs
-from grainscope.detectors.clone.evidence import promising, weigh
+from grainscope.detectors.clone.evidence import first_look, weigh
 from grainscope.detectors.clone.extent import MOST_OVERLAP, Repeat, trace
 from grainscope.detectors.clone.keypoints import find_keypoints
 from grainscope.detectors.clone.matching import match
@@ -24,8 +25,20 @@ PATCHES = 32
 MOST_WASTED = 3  # full comparisons that may come to nothing, which bounds the work on text, tiles and brickwork
 ORDINARY = {"likenesses": 5.5, "overlap": MOST_OVERLAP, "touching": 0.3, "on_ground": 0.35, "pattern_matches": 0.35}
 """Beyond any of these a repeat is usually innocent. They steer the search and dim the layer; the score decides."""
-MOST_LIKENESSES, ONE_REGION = 11, 0.4
+MOST_LIKENESSES, ONE_REGION = 8, 0.25
 """With more likenesses, or more overlap, there are no two regions to outline, but only a pattern."""
+FAINTER, SAME_AREA = 0.75, 1.1
+LOOSER = 3
+"""A pattern whose misfit is so many times a pair's does not explain that pair."""
+
+
+class Laid(NamedTuple):
+    """A candidate whose movement was refined on some of its points, and holds there."""
+
+    candidate: Candidate
+    transform: Points
+    points: Points
+    misfit: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,37 +71,57 @@ def find_pairs(scene: Scene, progress: Progress) -> list[Pair]:
     progress(0.25)
     candidates = find_candidates(match(keypoints, part(progress, 0.25, 0.45)), scene.step)
     candidates += find_moves(scene.grey, part(progress, 0.45, 0.6))
-    candidates.sort(key=lambda candidate: -candidate.weight)
-    found: list[tuple[Pair, Candidate]] = []
-    regular: list[Candidate] = []
+    slides = [each for each in candidates if each.slides]
+    candidates = sorted((each for each in candidates if each not in slides), key=lambda each: -each.weight)
+    found: list[tuple[Pair, Laid]] = []
+    regular: list[Laid] = []
     wasted = 0.0
     for index, candidate in enumerate(candidates):
         step = part(progress, 0.6 + 0.4 * index / len(candidates), 0.6 + 0.4 * (index + 1) / len(candidates))
         step(0)
         if wasted >= MOST_WASTED:
             break
-        if any(_joins(pair, candidate) > 0.5 for pair, own in found if _moves_alike(own, candidate)):
+        if any(_joins(pair, candidate) > 0.5 for pair, own in found if _moves_alike(own.candidate, candidate)):
             continue
-        points = spread(candidate.points, PATCHES)
-        transform = aligned(scene, candidate.transform, points, close=candidate.full_size)
-        if transform is None or not promising(scene, transform, points):
+        if not (laid := _laid(scene, candidate)):
             continue
-        likenesses = innocent.likenesses(scene, transform, points, MOST_LIKENESSES + 1)
+        likenesses = innocent.likenesses(scene, laid.transform, laid.points, MOST_LIKENESSES + 1)
         pair, known = None, {"matches": candidate.weight, "likenesses": likenesses}
-        if likenesses <= MOST_LIKENESSES and (repeat := trace(scene, transform, candidate.points, part(step, 0, 0.8))):
+        if likenesses <= MOST_LIKENESSES and (
+            repeat := trace(scene, laid.transform, laid.candidate.points, part(step, 0, 0.8))
+        ):
             known |= {"overlap": repeat.overlap, "touching": innocent.touching(repeat)}
             if repeat.overlap < ONE_REGION and (pair := _measured(scene, repeat, known, part(step, 0.8, 1))):
-                found.append((pair, candidate))
+                found.append((pair, laid))
         if any(known.get(name, 0) > limit for name, limit in ORDINARY.items()):
-            regular.append(candidate)
+            regular.append(laid)
         wasted += 0.5 if likenesses > MOST_LIKENESSES else pair is None or pair.agreement < 0.5
-    return [_beside_patterns(pair, own, regular) for pair, own in found]
+    beside = (each for each in slides if any(_joins(pair, each) for pair, _ in found))
+    patterns = [laid for each in beside if (laid := _laid(scene, each))]
+    return [
+        _beside_patterns(pair, own, regular + [each for each in patterns if each.misfit < LOOSER * own.misfit + 0.01])
+        for pair, own in found
+    ]
 
 
-def _beside_patterns(pair: Pair, own: Candidate, regular: list[Candidate]) -> Pair:
+def _laid(scene: Scene, candidate: Candidate) -> Laid | None:
+    points = spread(candidate.points, PATCHES)
+    transform = aligned(scene, candidate.transform, points, close=candidate.full_size)
+    if transform is None or (misfit := first_look(scene, transform, points)) is None:
+        return None
+    # Of two regions of one size, the fainter comes first: laid over the other, its rounding would be magnified.
+    own, other = (Patches(scene.grey, points).under(each).std() for each in (np.eye(3), transform))
+    if other < FAINTER * own and abs(np.linalg.det(candidate.transform[:2, :2])) < SAME_AREA:
+        back = np.linalg.inv(transform)
+        candidate = replace(candidate, transform=back, points=mapped(transform, candidate.points))
+        transform, points = back, mapped(transform, points)
+    return Laid(candidate, transform, points, misfit)
+
+
+def _beside_patterns(pair: Pair, own: Laid, regular: list[Laid]) -> Pair:
     """The ends of a pattern match each other like a copy and its source. The pattern's other matches give them away."""
-    others = sum(other.weight * _joins(pair, other) for other in regular if other is not own)
-    return replace(pair, statistics=pair.statistics | {"pattern_matches": others / own.weight})
+    others = sum(other.candidate.weight * _joins(pair, other.candidate) for other in regular if other is not own)
+    return replace(pair, statistics=pair.statistics | {"pattern_matches": others / own.candidate.weight})
 
 
 def _moves_alike(one: Candidate, other: Candidate) -> bool:

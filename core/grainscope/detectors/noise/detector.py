@@ -21,6 +21,8 @@ LEAST_DETAIL = 0.3
 """Above the floor. Where compression has left less, there is nothing that an edit could take away."""
 MOST_DRAWN = 0.5
 """A picture with more flat and drawn cells than this share of the unclipped ones is a graphic, or as good as one."""
+FAINTEST_SEAM = 1.2
+"""A region with a fainter one is not measured further: the weakest that ever became a finding had 1.8."""
 
 LEVEL = LayerSpec(
     "noise-level",
@@ -55,6 +57,8 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     score, candidates = np.zeros_like(level), []
     for region, seam in smooth_regions(measured):
         score[region.window][region.cells] = np.maximum(region.values(score), seam / (2 + seam))
+        if seam < FAINTEST_SEAM:
+            continue
         finding = Finding(region.outline(lack, photo.shape), "noise level", _LOST, 0, LEVEL.key, _LOST_INNOCENTLY)
         statistics = {"seam": seam, "noise_around": float(region.ring(1, 4).values(level).mean())}
         candidates.append(Candidate(LEVEL.key, finding, statistics, lack))

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from grainscope.analysis import analyze
+from grainscope.decision.calibration import shipped
+from grainscope.detectors.clone.detector import MOST_DRAWN
 from grainscope.errors import Cancelled
 from grainscope.evaluation.edits import blend
 from grainscope.model.orientation import as_stored
@@ -137,7 +139,27 @@ def test_the_maps_mark_both_regions_and_what_is_blank():
 @pytest.mark.parametrize("life", ["png", "messenger"])
 @pytest.mark.parametrize("name", pictures.UNTOUCHED)
 def test_innocent_repetition_is_not_reported(name, life):
-    assert run(decode_photo(pictures.untouched_file(name, life))).outcome is Outcome.NOTHING_FOUND
+    result = run(decode_photo(pictures.untouched_file(name, life)))
+    assert not result.findings
+    assert result.outcome is Outcome.NOTHING_FOUND or name in ("document", "scanned_document", "screenshot")
+
+
+def test_a_picture_that_is_mostly_drawn_is_not_testable_since_no_copy_in_it_could_be_a_finding():
+    picture, _ = pasted()
+    assert (
+        run(np.pad(picture, ((0, 0), (0, 2 * SHAPE[1]), (0, 0)), constant_values=230)).outcome is Outcome.NOT_TESTABLE
+    )
+    model = shipped().models["clone-match"]
+    best = {name: term.knots[np.argmax(term.values)] for name, term in model.terms.items()}
+    assert model.score(best | {"graphic": MOST_DRAWN}) < min(each.finding_threshold for each in shipped().references)
+
+
+def test_a_darkened_copy_is_outlined_alike_whichever_side_the_search_starts_from():
+    picture, mask = pasted(degrees=25)
+    picture[mask] //= 2
+    for turn in (np.s_[:, :], np.s_[::-1, ::-1]):
+        [finding] = run(picture[turn].copy()).findings
+        assert max(iou(outline, mask[turn]) for outline in finding.marked) > 0.9
 
 
 @pytest.mark.parametrize("quality", [None, 85])
@@ -209,7 +231,7 @@ def test_tiny_and_blank_photos_are_not_testable(picture):
 def test_odd_pictures_never_break_it(rows, columns, block, seed):
     levels = np.random.default_rng(seed).integers(0, 256, (150 // block + 1, 150 // block + 1, 1), np.uint8)
     result = run(levels.repeat(block, axis=0).repeat(block, axis=1)[:rows, :columns])
-    assert result.outcome is Outcome.NOTHING_FOUND
+    assert result.outcome is (Outcome.NOTHING_FOUND if block < 8 else Outcome.NOT_TESTABLE)
 
 
 def test_concurrent_runs_give_the_same_result():
