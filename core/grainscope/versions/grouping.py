@@ -32,6 +32,7 @@ MIN_ICON_LIKENESS = 0.97
 MAX_MISSES = 6
 """A picture's candidates are given up after so many that share nothing with it."""
 SOURCES_WEIGHED, SOURCES_COMPARED = 16, 3
+AT_ONCE = 8
 RIVAL = 0.7
 """A source with this share of the matches of one that fits may fit better still."""
 READING_SIDE, SCREENING_PIXELS, SEARCHES = 900, 600_000, ((256, 500),)
@@ -133,17 +134,33 @@ class _Sorter:
         return [sorted(scene) for scene in joined.subsets() if len(scene) > 1]
 
     def groups(self, scene: list[int], tell: Callable[[int], None]) -> list[Group]:
-        picture = lru_cache(SOURCES_WEIGHED + 2)(self._picture)
+        """Several pictures seek their source at once. Those after one that finds none must seek again."""
+        picture = lru_cache(SOURCES_WEIGHED + AT_ONCE)(self._picture)
         source_of: dict[int, int] = {}
         members: dict[int, list[int]] = {}
-        for number in sorted(scene, key=lambda number: (self.signatures[number].merit, -number), reverse=True):
+
+        @lru_cache(AT_ONCE * SOURCES_WEIGHED)
+        def misfit(source: int, number: int) -> float | None:
             tell(number)
-            before = self.settled.get(number)
-            source = self._best_source(number, self._likely(number, members, source_of), picture, tell)
-            if source is None:
-                source = source_of.get(before, number) if before is not None else number
-            source_of[number] = source
-            members.setdefault(source, []).append(number)
+            with suppress(UnreadablePhoto):
+                return _misfit(picture(source), picture(number))
+            return None
+
+        def seek(number: int) -> int | None:
+            tell(number)
+            return _best_source(self._likely(number, members, source_of), lambda source: misfit(source, number))
+
+        waiting = sorted(scene, key=lambda number: (self.signatures[number].merit, -number), reverse=True)
+        count = 1
+        while seeking := waiting[len(source_of) :][:count]:
+            for number, source in zip(seeking, in_parallel(seek, seeking), strict=True):
+                count = 1 if source is None else min(count + 1, AT_ONCE)
+                if source is not None or number == seeking[0]:
+                    before = self.settled.get(number, number)
+                    source_of[number] = source_of.get(before, number) if source is None else source
+                    members.setdefault(source_of[number], []).append(number)
+                if source is None:
+                    break
         return [Group(source, tuple(each[1:])) for source, each in members.items() if len(each) > 1]
 
     def _likely(self, number: int, sources: Iterable[int], source_of: Mapping[int, int]) -> list[tuple[float, int]]:
@@ -162,23 +179,6 @@ class _Sorter:
         if found and likeness[alike := max(likeness, key=likeness.__getitem__)] >= MIN_ICON_LIKENESS:
             found = [(found[0][0], alike), *(each for each in found if each[1] != alike)]
         return found[: SOURCES_COMPARED if found and found[0][0] > MIN_MATCHES / 2 else SOURCES_WEIGHED]
-
-    def _best_source(
-        self,
-        number: int,
-        likely: list[tuple[float, int]],
-        picture: Callable[[int], Picture],
-        tell: Callable[[int], None],
-    ) -> int | None:
-        fits: list[tuple[float, int, float]] = []
-        for affinity, source in likely:
-            if fits and affinity < RIVAL * fits[0][2]:
-                break
-            tell(number)
-            with suppress(UnreadablePhoto):
-                if (misfit := _misfit(picture(source), picture(number))) is not None:
-                    fits.append((misfit, source, affinity))
-        return min(fits)[1] if fits else None
 
     def _may_join(self, first: int, second: int) -> bool:
         both_settled = first in self.settled and second in self.settled
@@ -200,6 +200,16 @@ class _Sorter:
 
     def _picture(self, number: int) -> Picture:
         return reduced_picture(self.read(number), READING_SIDE, self.signatures[number])
+
+
+def _best_source(likely: list[tuple[float, int]], misfit: Callable[[int], float | None]) -> int | None:
+    fits: list[tuple[float, int, float]] = []
+    for affinity, source in likely:
+        if fits and affinity < RIVAL * fits[0][2]:
+            break
+        if (found := misfit(source)) is not None:
+            fits.append((found, source, affinity))
+    return min(fits)[1] if fits else None
 
 
 def _misfit(source: Picture, other: Picture) -> float | None:

@@ -54,9 +54,9 @@ def _sample(mask: NDArray[np.bool_], picture: Floats) -> NDArray[np.intp]:
     step = max(1, int(np.sqrt(np.count_nonzero(mask) / (8 * SAMPLES))))
     rows, columns = np.nonzero(mask[::step, ::step])
     places = np.random.default_rng(0).permutation(rows * step * mask.shape[1] + columns * step)
-    colours = (picture.reshape(-1, 3)[places] // 32) @ np.array([64, 8, 1])
-    order = np.argsort(colours.astype(np.int16), kind="stable")
-    rank = np.arange(len(order)) - np.searchsorted(colours[order], colours[order])
+    colours = (picture.reshape(-1, 3).take(places, axis=0).astype(np.int16) >> 5) @ np.array([64, 8, 1], np.int16)
+    order, counts = np.argsort(colours, kind="stable"), np.bincount(colours)
+    rank = np.arange(len(order)) - (counts.cumsum() - counts).repeat(counts)
     return np.concatenate([places[: SAMPLES // 2], places[order[rank < 24]][: SAMPLES // 2]])
 
 
@@ -67,18 +67,19 @@ class _Filter:
         self.source = source
         softer = cv2.GaussianBlur(source, (7, 7), 1.2)
         self.details = source - softer, softer - cv2.blur(softer, (7, 7))
-        terms, wanted = self._terms(places).T.astype(np.float64), target.reshape(-1, 3)[places]
-        unclipped = (wanted > 1.5) & (wanted < 253.5)
+        terms, wanted = self._terms(places).astype(np.float64), target.reshape(-1, 3).take(places, axis=0)
+        levels = wanted.T.astype(np.float64, order="C")
+        clipped = (levels <= 1.5) | (levels >= 253.5)
         weights = trusted.astype(np.float64)
-        for count in (LINEAR_TERMS,) * 2 + (terms.shape[1],) * 4:
-            used = terms[:, :count]
+        for count in (LINEAR_TERMS,) * 2 + (len(terms),) * 4:
             ridge = np.diag(np.where(np.arange(count) < LINEAR_TERMS, 1e-8, STIFFNESS)) * (weights.sum() + 1)
-            columns = []
-            for channel in range(3):
-                weighted = used.T * (weights * (unclipped[:, channel] + 1e-3))
-                columns.append(np.linalg.solve(weighted @ used + ridge, weighted @ wanted[:, channel]))
-            self.weights = np.array(columns, np.float32)
-            errors = np.linalg.norm((used @ self.weights.T).clip(0, 255) - wanted, axis=1)
+            weighted = terms[:count] * (roots := np.sqrt(weights))
+            # A clipped sample counts for a thousandth. There are few, so each channel takes its own out of one sum.
+            whole, spoilt = 1.001 * (weighted @ weighted.T) + ridge, (weighted.compress(each, 1) for each in clipped)
+            pulls = (levels * (1.001 - clipped) * roots) @ weighted.T
+            solved = np.linalg.solve([whole - each @ each.T for each in spoilt], pulls[..., None])
+            self.weights = solved[..., 0].astype(np.float32)
+            errors = np.sqrt((((self.weights @ terms[:count]).clip(0, 255) - levels) ** 2).sum(axis=0))
             self.error = max(MIN_ERROR, float(np.median(errors[trusted])))
             weights = (1 + (errors / (OUTLIER * self.error)) ** 2) ** -2 * (trusted | (count > LINEAR_TERMS))
         self.spread = float(wanted[trusted].std(axis=0).mean()) + 1
@@ -98,7 +99,7 @@ class _Filter:
         terms = np.empty((32, len(index)), np.float32)
         terms[0] = 1
         colour = terms[1:4]
-        np.multiply(self.source.reshape(-1, 3)[places].T, 1 / 255, out=colour)
+        np.multiply(self.source.reshape(-1, 3).take(index, axis=0).T, 1 / 255, out=colour)
         np.sqrt(colour, out=terms[4:7])
         np.multiply(colour, colour, out=terms[7:10])
         np.multiply(terms[7:10], colour, out=terms[10:13])
@@ -108,7 +109,7 @@ class _Filter:
         terms[20] = (terms[18] + terms[19]) ** 2
         terms[16:21] *= luma
         for first, detail in zip((21, 24), self.details, strict=True):
-            np.multiply(detail.reshape(-1, 3)[places].T, 1 / 32, out=terms[first : first + 3])
+            np.multiply(detail.reshape(-1, 3).take(index, axis=0).T, 1 / 32, out=terms[first : first + 3])
         terms[27:29] = LUMA @ terms[21:24] * luma, LUMA @ terms[24:27] * luma
         np.multiply(colour, x * x + y * y, out=terms[29:32])
         return terms
