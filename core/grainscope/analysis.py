@@ -43,8 +43,12 @@ def analyze_file(
     try:
         photo = read_photo(path)
     except UnreadablePhoto as error:
-        return Analysis(Outcome.FAILED, str(error), settings, versions(), error.sha256)
+        return unreadable(error, settings)
     return analyze(photo, settings, progress, references)
+
+
+def unreadable(error: UnreadablePhoto, settings: Settings) -> Analysis:
+    return Analysis(Outcome.FAILED, str(error), settings, versions(), error.sha256)
 
 
 def analyze(

@@ -9,10 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from grainscope.analysis import DEFAULTS, Analysis, analyze_file, check
+from grainscope.analysis import DEFAULTS, Analysis, check, unreadable
 from grainscope.errors import Cancelled
+from grainscope.helpers import Helpers
 from grainscope.model.settings import Settings
-from grainscope.photo import claimed_pixels
+from grainscope.photo import UnreadablePhoto, claimed_pixels, read_photo
 from grainscope.runtime.memory import ANALYSIS_BYTES_A_PIXEL, MemoryScheduler
 from grainscope.runtime.work import Progress
 
@@ -26,7 +27,18 @@ def analyze_many(
 ) -> Iterator[tuple[int, Analysis]]:
     """Yield each photo's index and analysis, in the order in which they end."""
     check(settings)
-    return for_each_photo(paths, lambda index, watch: analyze_file(paths[index], settings, watch), jobs, progress)
+
+    def analyses() -> Iterator[tuple[int, Analysis]]:
+        def work(index: int, watch: Progress) -> Analysis:
+            try:
+                return helpers.analyze(read_photo(paths[index]), settings, watch)
+            except UnreadablePhoto as error:
+                return unreadable(error, settings)
+
+        with Helpers(len(paths), jobs) as helpers:
+            yield from for_each_photo(paths, work, jobs, progress)
+
+    return analyses()
 
 
 def identical(paths: Sequence[Path]) -> list[list[int]]:

@@ -3,9 +3,13 @@
 import os
 import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 GRAINSCOPE = str(Path(sys.executable).with_name("grainscope"))
 
@@ -18,14 +22,22 @@ class Cost(NamedTuple):
 
 
 def measure(*command, **options):
-    """Wall time and peak resident memory of one process (Linux)."""
-    start = time.perf_counter()
+    """Wall time and peak resident memory of one process, with that of its helpers added (Linux)."""
+    start, ended, helpers = time.perf_counter(), threading.Event(), {}
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+
+    def watch():
+        while not ended.wait(0.5):
+            with suppress(psutil.Error):
+                for each in psutil.Process(process.pid).children():
+                    helpers[each.pid] = max(each.memory_info().rss, helpers.get(each.pid, 0))
+
+    threading.Thread(target=watch, daemon=True).start()
     _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    return Cost(
-        time.perf_counter() - start, usage.ru_maxrss / 2**20, process.returncode, usage.ru_utime + usage.ru_stime
-    )
+    seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+    ended.set()
+    gibibytes = usage.ru_maxrss / 2**20 + sum(helpers.values()) / 2**30
+    return Cost(seconds, gibibytes, process.returncode, usage.ru_utime + usage.ru_stime)
 
 
 def best(times, *command):

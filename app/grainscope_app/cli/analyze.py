@@ -1,20 +1,25 @@
 """`grainscope analyze`."""
 
 import shutil
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from grainscope.model.settings import Settings
 from grainscope.model.whole_picture import watermark_sentence
+from grainscope.runtime.outputs import check_folder
 from grainscope.runtime.text import counted
+from grainscope.runtime.work import Progress, of_many
 from grainscope_app.cli import options
 from grainscope_app.cli.terminal import complain, note, progress_bar, say
 
 if TYPE_CHECKING:
     from grainscope.analysis import Analysis
     from grainscope.camera.sorting import Cameras
+    from grainscope.helpers import Helpers
 
 
 def analyze(
@@ -31,37 +36,65 @@ def analyze(
     ] = None,
 ) -> None:
     """Analyse photos without a case, and write result.json, mask.png, leads.png and score.png for each."""
-    with progress_bar("Loading the tests"):
-        from grainscope.analysis import Outcome, analyze, analyze_file, stages
-        from grainscope.batch import for_each_photo, identical
-        from grainscope.decision.error_rates import expected_false_alarms
-        from grainscope.photo import UnreadablePhoto, read_photo
-        from grainscope.results.files import new_folder, write_result
-        from grainscope.runtime.outputs import check_folder
-        from grainscope.runtime.work import Progress, of_many
+    from grainscope.helpers import Helpers
 
-        settings = options.settings_from(detectors, block_size, denoiser)
     paths = options.photos_in(sources)
-    check_folder(out)
-    cameras = _cameras(references, paths) if references else None
+    with Helpers(len(paths), jobs) as helpers:  # First, so that they load the tests while this process does.
+        with progress_bar("Loading the tests"):
+            settings = options.settings_from(detectors, block_size, denoiser)
+        check_folder(out)
+        cameras = _cameras(references, paths) if references else None
+        work = partial(_write_analysis, helpers=helpers, settings=settings, cameras=cameras, layers=layers)
+        raise typer.Exit(int(_analyze_all(paths, out, work, jobs)))
+
+
+def _write_analysis(
+    path: Path,
+    folder: Path,
+    progress: Progress,
+    *,
+    helpers: "Helpers",
+    settings: Settings,
+    cameras: "Cameras | None",
+    layers: bool,
+) -> "Analysis":
+    from grainscope.analysis import stages, unreadable
+    from grainscope.photo import UnreadablePhoto, read_photo
+    from grainscope.results.files import write_result
+
+    try:
+        photo = read_photo(path)
+    except UnreadablePhoto as error:
+        write_result(analysis := unreadable(error, settings), folder)
+        return analysis
+    analysis = helpers.analyze(photo, settings, progress, cameras)
+    if layers:
+        from grainscope.render.layer_files import write_layers
+
+        write_layers(photo, analysis, stages(photo, analysis, progress), folder)
+    if words := [each for each in (*analysis.findings, *analysis.leads) if each.compared]:
+        from grainscope.render.words import write_word_strips
+
+        write_word_strips(photo.upright(), words, folder)
+    write_result(analysis, folder)
+    return analysis
+
+
+def _analyze_all(
+    paths: list[Path], out: Path, write: Callable[[Path, Path, Progress], "Analysis"], jobs: int | None
+) -> bool:
+    """Whether any failed."""
+    from grainscope.analysis import Outcome
+    from grainscope.batch import for_each_photo, identical
+    from grainscope.decision.error_rates import expected_false_alarms
+    from grainscope.results.files import new_folder
+
     folders: list[Path] = []
     alike = identical(paths)
 
     def work(number: int, progress: Progress) -> "Analysis":
-        (index, *copies), photo = alike[number], None
-        with suppress(UnreadablePhoto):
-            photo = read_photo(paths[index]) if layers else None
-        chosen = settings, progress, cameras
-        analysis = analyze(photo, *chosen) if photo else analyze_file(paths[index], *chosen)
-        if photo:
-            from grainscope.render.layer_files import write_layers
-
-            write_layers(photo, analysis, stages(photo, analysis, progress), folders[index])
-        if words := [each for each in (*analysis.findings, *analysis.leads) if each.compared]:
-            from grainscope.render.words import write_word_strips
-
-            write_word_strips((photo or read_photo(paths[index])).upright(), words, folders[index])
-        write_result(analysis, folders[index])
+        index, *copies = alike[number]
+        analysis = write(paths[index], folders[index], progress)
         for each in copies:
             shutil.copytree(folders[index], folders[each], dirs_exist_ok=True)
         return analysis
@@ -87,7 +120,7 @@ def analyze(
                 folder.rmdir()
     if len(conditions) > 1:
         note(expected_false_alarms(conditions))
-    raise typer.Exit(int(failed))
+    return failed
 
 
 def _cameras(folder: Path, wanted: list[Path]) -> "Cameras":

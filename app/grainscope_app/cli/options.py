@@ -9,6 +9,7 @@ import typer
 from grainscope.errors import GrainscopeError, SettingsError
 from grainscope.model.settings import Settings
 from grainscope.registry import NAMES
+from grainscope.runtime.process import load_numba_without_blas
 from grainscope_app.cli.terminal import note
 
 DEFAULT_DETECTORS = ",".join(Settings().detectors)
@@ -39,6 +40,7 @@ def settings_from(detectors: str = DEFAULT_DETECTORS, block_size: str = "auto", 
         raise SettingsError(f"The block size must be a whole number or auto, not {block_size!r}.")
     names = dict.fromkeys(name.strip().lower() for name in detectors.split(",") if name.strip())
     settings = Settings(tuple(names), None if block_size == "auto" else int(block_size), denoiser)
+    load_numba_without_blas()
     check(settings)
     return settings
 

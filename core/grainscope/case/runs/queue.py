@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
 
-from grainscope.analysis import DEFAULTS, Analysis, analyze, check
+from grainscope.analysis import DEFAULTS, Analysis, check
 from grainscope.batch import BatchProgress
 from grainscope.case.cameras.own_cameras import OwnCameras, attribute
 from grainscope.case.case import Case
@@ -14,6 +14,7 @@ from grainscope.case.exhibits.descriptions import is_passing
 from grainscope.case.exhibits.register import IS_A_VIDEO
 from grainscope.case.runs.register import Run, RunStatus
 from grainscope.errors import Cancelled
+from grainscope.helpers import Helpers
 from grainscope.model.outcome import Outcome
 from grainscope.model.settings import SENSOR, Settings
 from grainscope.photo import UnreadablePhoto, claimed_pixels
@@ -106,7 +107,7 @@ class RunQueue:
 
         def do(job: _Job) -> Run:
             try:
-                run = self._run(job, cameras, self._watcher(job, progress))
+                run = self._run(job, cameras, helpers, self._watcher(job, progress))
                 if finished:
                     finished(run)
                 return run
@@ -119,7 +120,7 @@ class RunQueue:
                     scheduler.release(job)
                     self._changed.notify_all()
 
-        with started_pool(scheduler.jobs) as pool:
+        with Helpers(self.size, jobs) as helpers, started_pool(scheduler.jobs) as pool:
             try:
                 while job := self._next(scheduler):
                     futures.append(pool.submit(do, job))
@@ -167,7 +168,7 @@ class RunQueue:
 
         return watch
 
-    def _run(self, job: _Job, cameras: OwnCameras, progress: Progress) -> Run:
+    def _run(self, job: _Job, cameras: OwnCameras, helpers: Helpers, progress: Progress) -> Run:
         check(job.settings)
         exhibits, runs = self._case.exhibits, self._case.runs
         start = runs.begin(job.exhibit, job.settings, versions(), job.alone)
@@ -180,7 +181,7 @@ class RunQueue:
                 photo = exhibits.photo(job.exhibit)
                 if SENSOR in job.settings.detectors:
                     cameras.sort(photo.shape, part(progress, 0, 0.5))
-                analysis = analyze(photo, job.settings, progress, cameras)
+                analysis = helpers.analyze(photo, job.settings, progress, cameras)
         except Cancelled:
             return runs.end(start, RunStatus.CANCELLED, "The analysis was cancelled.")
         except UnreadablePhoto as error:
