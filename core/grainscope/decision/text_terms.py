@@ -83,7 +83,6 @@ MEANINGS = {
     "marks_strength": "a typical glyph's evidence, beside the spread of the blocks'",
     "marks_elsewhere": "how much print lacks the marks outside the strongest few runs, beside its own",
     "heavier": "its ink's weight beside the rest's, as a logarithm: clipped black keeps no marks",
-    "tinted": "how far its colour is from the rest's: nor does a clipped colour",
     "large": "its height in heights of a word",
     # Of pixelation.
     "squares": "the number of steps between its squares",

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 
 # Those that decode pixels or do the arithmetic: another version of one may round differently.
 _LIBRARIES = (
