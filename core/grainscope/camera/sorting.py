@@ -22,7 +22,7 @@ from grainscope.camera.results import Cause, Match, Shape, comparable, size_word
 from grainscope.camera.scenes import Sketch, same_scenes, sketch
 from grainscope.camera.sources import Source
 from grainscope.detectors.sensor.contract import Compared
-from grainscope.model.orientation import as_stored
+from grainscope.model.orientation import as_stored, inverse
 from grainscope.photo import Photo, UnreadablePhoto
 from grainscope.photo.formats import SIGNATURE_BYTES, require_format
 from grainscope.photo.header import claimed_shape
@@ -138,7 +138,7 @@ class Cameras:
         if found.scale < 1:
             return Compared(f"It carries {whose}, but resizing left too little of it to test regions.", (), facts)
         energy = as_stored(camera.energy, found.turn)
-        pattern = turned(camera.pattern.values, {6: 8, 8: 6}.get(found.turn, found.turn))
+        pattern = turned(camera.pattern.values, inverse(found.turn))
         return Compared(f"It carries {whose}.", tuple(agreements(photo, noise, pattern, energy)), facts)
 
 

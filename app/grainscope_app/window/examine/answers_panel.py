@@ -12,7 +12,7 @@ from grainscope_app.window.examine.second_opinions import SecondOpinions
 from grainscope_app.window.examine.verdict_card import VerdictCard
 from grainscope_app.window.triage.model import Exhibits
 from grainscope_app.window.widgets.icons import icon
-from grainscope_app.window.widgets.parts import Label, column, frame, restyle, row
+from grainscope_app.window.widgets.parts import Label, clear, column, frame, restyle, row
 from grainscope_app.window.widgets.theme import themes
 
 _EMBLEMS = {State.FOUND: "triangle-alert", State.NOTHING_FOUND: "circle-minus", State.NOT_TESTABLE: "circle-help"}
@@ -83,9 +83,7 @@ class AnswersPanel(QWidget):
     def _show_judgements(self, exhibit: int) -> None:
         for view in self.views.values():
             view.verdict.display(exhibit, view.due)
-        while (old := self._disputable.takeAt(0)) and (widget := old.widget()):
-            widget.hide()
-            widget.deleteLater()
+        clear(self._disputable)
         self.disputes = []
         for each in disputable_records(Scope(self._session.case, [exhibit])):
             card = frame(column(Label(capitalised(each.words), "section", wrap=True), gap=4))

@@ -27,6 +27,7 @@ from grainscope_app.window.widgets.parts import (
     ElidedLabel,
     Label,
     button,
+    clear,
     column,
     frame,
     icon_button,
@@ -96,10 +97,8 @@ class FindingsPanel(QWidget):
         self.runs.setVisible(self.runs.count() > 1)
         self._refresh_heading()
         self._show_beside_outcome()
-        for layout in (self._regions, self._details):
-            if (old := layout.takeAt(0)) and (widget := old.widget()):
-                widget.hide()
-                widget.deleteLater()
+        clear(self._regions)
+        clear(self._details)
         self.cards, self.leads = [], []
         self._filling.start()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QBoxLayout, QFrame, QTabWidget, QWidget
+from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
 from grainscope.case import Description, Judgement
 from grainscope.case.videos.judgements import Place, judge
@@ -16,7 +16,7 @@ from grainscope_app.window.dialogs.form import TextDialog
 from grainscope_app.window.examine.answers_panel import AnswersPanel
 from grainscope_app.window.examine.notes_panel import NotesPanel
 from grainscope_app.window.triage.model import Exhibits
-from grainscope_app.window.widgets.parts import MARGIN, Label, button, column, frame, link, row, scrolling
+from grainscope_app.window.widgets.parts import MARGIN, Label, button, clear, column, frame, link, row, scrolling
 
 Rows = Sequence[tuple[str, str]]
 
@@ -84,10 +84,10 @@ class VideoSide(QTabWidget):
         self.exhibit = exhibit
         self.marks_changed.emit()
         self.show_places([])
-        _clear(self._facts)
+        clear(self._facts)
 
     def show_places(self, places: Sequence[Place]) -> None:
-        _clear(self._places)
+        clear(self._places)
         listed = [each for number, each in enumerate(places) if number < MOST_CARDS or each.verdict]
         self.cards = []
         for place in listed:
@@ -103,7 +103,7 @@ class VideoSide(QTabWidget):
             self._places.insertWidget(len(self.cards) - 1, card)
 
     def show_facts(self, description: Description | None, video: Rows, timeline: Rows, tags: Rows) -> None:
-        _clear(self._facts)
+        clear(self._facts)
         recorded = [(name, value[:LONGEST_TAG]) for name, value in tags[:MOST_TAGS]]
         history = list(_history(description)) if description else []
         for title, rows in {
@@ -132,9 +132,3 @@ def _history(description: Description) -> Iterator[tuple[str, str]]:
 def _breakable(text: str) -> str:
     """Cut long words, such as hashes, so that they do not widen the panel."""
     return " ".join(word[at : at + 32] for word in text.split() for at in range(0, len(word), 32))
-
-
-def _clear(layout: QBoxLayout) -> None:
-    while (old := layout.takeAt(0)) and (widget := old.widget()):
-        widget.hide()
-        widget.deleteLater()

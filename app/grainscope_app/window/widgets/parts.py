@@ -123,6 +123,12 @@ def action_button(action: QAction, text: str = "") -> QToolButton:
     return made
 
 
+def clear(layout: QLayout) -> None:
+    while (old := layout.takeAt(0)) and (widget := old.widget()):
+        widget.hide()
+        widget.deleteLater()
+
+
 def row(*parts: QWidget | QLayout | None, margin: int = 0, gap: int = GAP) -> QHBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, gap)
 

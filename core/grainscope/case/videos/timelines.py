@@ -8,7 +8,6 @@ from grainscope.case.case import Case
 from grainscope.case.errors import Altered, CaseError
 from grainscope.case.exhibits.carried_pictures import decoder_versions, opened_video
 from grainscope.case.exhibits.descriptions import is_passing
-from grainscope.case.runs.register import RunStatus
 from grainscope.case.storage.kinds import RecordKind, declare
 from grainscope.case.storage.records import Record
 from grainscope.intake.kinds import Kind
@@ -89,13 +88,13 @@ def examine(case: Case, exhibit: int, track: int = 1, progress: Progress = unwat
 def update_timelines(case: Case, progress: Progress = unwatched, jobs: int | None = None) -> None:
     """Examine every track that has no timeline yet. A file that has taken the program down is not opened again."""
     done, listed = {each.key for each in case.records.all(TIMELINE)}, case.exhibits.labels()
+    aside = case.runs.set_aside()
     waiting = [
         (exhibit, track)
         for exhibit, description in case.exhibits.descriptions().items()
-        if description.kind is Kind.VIDEO and exhibit in listed
+        if description.kind is Kind.VIDEO and exhibit in listed and exhibit not in aside
         for track in range(1, 2 + len(description.carried))
         if f"{exhibit}/{track}" not in done
-        and not ((run := case.runs.current(exhibit)) and run.status is RunStatus.SET_ASIDE)
     ]
     for number, (exhibit, track) in enumerate(waiting):
         try:

@@ -11,6 +11,7 @@ from grainscope.detectors.contract import Detector
 from grainscope.model.candidate import Candidate
 from grainscope.model.finding import Finding
 from grainscope.model.layer import Layer, LayerSpec
+from grainscope.model.orientation import inverse
 from grainscope.model.outcome import Outcome
 from grainscope.model.result import Result
 from grainscope.model.settings import Settings
@@ -47,7 +48,7 @@ def run(photo: Photo, settings: Settings, progress: Progress) -> Result:
     scene = Scene.of(photo)
     progress(0.05)
     pairs = find_pairs(scene, progress)
-    back = scene.shape, scene.way_back
+    back = scene.shape, inverse(photo.orientation)
     agreement = maps.agreement(scene, pairs).upright(*back)
     progress(1)
     return Result(

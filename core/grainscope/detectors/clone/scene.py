@@ -52,13 +52,6 @@ class Scene:
         return self.photo.upright_shape
 
     @property
-    def way_back(self) -> int:
-        """The orientation that turns upright results into stored ones."""
-        turn = turns.TURNS[self.photo.orientation]
-        back = turns.Turn(True, turn.flip_columns, turn.flip_rows) if turn.transposed else turn
-        return next(orientation for orientation, each in turns.TURNS.items() if each == back)
-
-    @property
     def missing(self) -> NDArray[np.bool_] | None:
         return None if self.photo.missing is None else turns.upright(self.photo.missing, self.photo.orientation)
 

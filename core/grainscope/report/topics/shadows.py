@@ -5,7 +5,6 @@ from functools import cached_property, partial
 
 from grainscope.case import Subject
 from grainscope.case.examinations.shadows import GEOMETRY, Construction, constructions, titled
-from grainscope.report.attribution import Names
 from grainscope.report.blocks import Block, bullets, facts, figure, heading, opinion, paragraph, table
 from grainscope.report.figures import Figures
 from grainscope.report.shadow_figure import draw_construction
@@ -117,7 +116,7 @@ class ShadowsTopic(Topic):
             (_named(number, pair), *(f"x {x:,.1f}, y {y:,.1f}, ± {radius:g}" for (x, y), radius in pair.discs))
             for number, pair in enumerate(construction.pairs, 1)
         ]
-        names = Names(self.case, self.choices.accounts)
+        names = self.known.names
         saved = counted(len(self.case.records.history(GEOMETRY, construction.key)), "version")
         blocks = [
             opinion(
@@ -131,7 +130,7 @@ class ShadowsTopic(Topic):
             paragraph(f"The case keeps {saved} of these marks; this is the latest.", small=True),
         ]
         subject = Subject(construction.exhibit, GEOMETRY, construction.key)
-        blocks += names.second_opinions(self.case.reviews.opinions(subject.exhibit).get(subject, ()), "the marks")
+        blocks += names.second_opinions(self.known.second_opinions.get(subject, ()), "the marks")
         causes = bullets("Innocent explanations", construction.kind.innocent_causes)
         return [*blocks, causes] if construction.solution.conflict else blocks
 

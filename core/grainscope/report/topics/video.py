@@ -11,7 +11,6 @@ from grainscope.case.videos.links import Link, video_links
 from grainscope.case.videos.timelines import TIMELINE, Examined
 from grainscope.intake.kinds import Kind
 from grainscope.photo import Photo, UnreadablePhoto
-from grainscope.report.attribution import Names
 from grainscope.report.blocks import Block, bullets, facts, figure, heading, opinion, paragraph
 from grainscope.report.canvas import Canvas, View, compressed
 from grainscope.report.figures import Figures
@@ -172,8 +171,8 @@ class VideoTopic(Topic):
     def _judged(self, place: Place) -> list[Block]:
         if place.verdict is None:
             return []
-        names, given = Names(self.case, self.choices.accounts), place.verdict
-        opinions = self.case.reviews.opinions(place.exhibit).get(Subject(place.exhibit, JUDGEMENT, place.key), ())
+        names, given = self.known.names, place.verdict
+        opinions = self.known.second_opinions.get(Subject(place.exhibit, JUDGEMENT, place.key), ())
         own = opinion(f"The examiner {given.status} it", given.reason, names.signed(given.who, given.time))
         return [own, *names.second_opinions(opinions, "that judgement")]
 

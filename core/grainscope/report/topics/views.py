@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from grainscope import views
 from grainscope.case import Subject
 from grainscope.case.examinations.views import VIEW, Bookmark, bookmarks
-from grainscope.report.attribution import Names
 from grainscope.report.blocks import Block, heading, opinion, paragraph
 from grainscope.report.figures import Figures
 from grainscope.report.topics import Topic
@@ -54,7 +53,7 @@ class ViewsTopic(Topic):
         return [heading("Views"), paragraph(_METHOD), *cautions] if used else []
 
     def _said(self, bookmark: Bookmark) -> list[Block]:
-        names, subject = Names(self.case, self.choices.accounts), Subject(bookmark.exhibit, VIEW, bookmark.key)
+        names, subject = self.known.names, Subject(bookmark.exhibit, VIEW, bookmark.key)
         by = names.signed(bookmark.who, bookmark.time)
         comment = [opinion("The examiner's comment", bookmark.text, by)] if bookmark.text else []
-        return comment + names.second_opinions(self.case.reviews.opinions(subject.exhibit).get(subject, ()), "the view")
+        return comment + names.second_opinions(self.known.second_opinions.get(subject, ()), "the view")
