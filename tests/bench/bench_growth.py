@@ -1,12 +1,13 @@
 """How a case grows: a whole extraction, one picture more, many copies of one picture, and a long hash list.
 
-usage: python -m tests.bench.bench_growth extraction|one-more|copies|hashes [SIZE]
+usage: python -m tests.bench.bench_growth extraction|one-scene|one-more|copies|hashes [SIZE]
 
 Each is timed at SIZE and at a tenth of it; `one-more` at a hundredth.
 """
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +28,9 @@ def write_small(folder, numbers):
     return folder
 
 
-def extraction(folder, size):
+def extraction(folder, size, one_scene=False):
     """From `case add` to the end of `case run`. Some of its files are damaged, so either may exit with 1."""
-    write_extraction(folder / "phone.zip", size)
+    write_extraction(folder / "phone.zip", size, one_scene)
     command("case", "new", folder / "case")
     steps = ("add", folder / "case", folder / "phone.zip"), ("run", folder / "case")
     return [measure(GRAINSCOPE, "case", *step) for step in steps]
@@ -62,6 +63,7 @@ def hashes(folder, size):
 
 CHECKS = {
     "extraction": (extraction, 20_000, 10),
+    "one-scene": (partial(extraction, one_scene=True), 20_000, 10),
     "one-more": (one_more, 3000, 100),
     "copies": (copies, 1000, 10),
     "hashes": (hashes, 10_000_000, 10),

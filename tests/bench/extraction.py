@@ -30,17 +30,19 @@ MIX = {
 APPS = ("chat", "mail", "maps", "shop", "news", "bank", "music", "browser")
 
 
-def write_extraction(path, files=20_000):
+def write_extraction(path, files=20_000, one_scene=True):
+    """Of one scene, most pictures are versions of others, and more so the more there are. Otherwise none is."""
     rng = np.random.default_rng(1)
     world = scene((2000, 3000), rng)
     grain = rng.integers(0, 7, (3100, 4100, 1), np.uint8).repeat(3, axis=2)
 
     def view(rows, columns):
-        """A part of the one scene, in a tint of its own."""
+        """A part of the one scene, or a scene of its own, in a tint of its own."""
         scale = rng.uniform(0.15, 0.6) * min(2000 / rows, 3000 / columns)
         height, width = round(rows * scale), round(columns * scale)
         top, left, (y, x) = rng.integers(2000 - height), rng.integers(3000 - width), rng.integers(100, size=2)
-        part = cv2.resize(world[top : top + height, left : left + width], (columns, rows))
+        part = world[top : top + height, left : left + width] if one_scene else scene((240, 320), rng)
+        part = cv2.resize(part, (columns, rows))
         return cv2.add(cv2.multiply(part, (*rng.uniform(0.7, 1.15, 3), 0)), grain[y : y + rows, x : x + columns])
 
     def member(kind, number):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from grainscope import analysis
+from grainscope import photo
 from grainscope.evaluation.generated import generate
 from grainscope.render.words import QUESTIONED
 from grainscope.selftest.detectors import known_edit
@@ -100,10 +100,8 @@ def test_the_longest_names_can_clash_too(tmp_path):
 def test_identical_files_are_analysed_once_and_each_gets_its_folder(tmp_path, monkeypatch):
     for name, seed in {"a.png": 1, "b.png": 2, "c.png": 1}.items():
         cases.write_photo(tmp_path / "in" / name, seed)
-    analyse, analysed = analysis.analyze_file, []
-    monkeypatch.setattr(
-        analysis, "analyze_file", lambda path, *rest: analysed.append(path.name) or analyse(path, *rest)
-    )
+    read, analysed = photo.read_photo, []
+    monkeypatch.setattr(photo, "read_photo", lambda path: analysed.append(path.name) or read(path))
     assert main(["analyze", str(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 0
     a, b, c = ({each.name: each.read_bytes() for each in own.iterdir()} for own in sorted((tmp_path / "out").iterdir()))
     assert (sorted(analysed), a) == (["a.png", "b.png"], c)

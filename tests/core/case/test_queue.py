@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from grainscope import helpers
 from grainscope.analysis import Outcome, Settings
 from grainscope.case import Case, RunQueue, RunStatus, add_files
 from grainscope.case.handover.verification import verify
@@ -22,7 +23,7 @@ def four(tmp_path, monkeypatch):
             progress(0.5)
             return scripted_analysis(case, case.exhibits.with_hash(photo.sha256)[0].id, settings=settings)
 
-        monkeypatch.setattr(queue_module, "analyze", analyze)
+        monkeypatch.setattr(helpers, "analyze", analyze)
         monkeypatch.setattr(queue_module, "check", lambda settings: None)
         queue = RunQueue(case)
         queue.add_pending()
@@ -116,8 +117,8 @@ def test_a_run_that_decides_nothing_does_not_hide_one_that_did(case):
 
 def test_identical_files_are_analysed_once_unless_run_again(case, tmp_path, monkeypatch):
     add_files(case, [shutil.copy(tmp_path / "photos/one.png", tmp_path / name) for name in ("twin.png", "third.png")])
-    analyse, analysed = queue_module.analyze, []
-    monkeypatch.setattr(queue_module, "analyze", lambda photo, *rest: analysed.append(photo) or analyse(photo, *rest))
+    analyse, analysed = helpers.analyze, []
+    monkeypatch.setattr(helpers, "analyze", lambda photo, *rest: analysed.append(photo) or analyse(photo, *rest))
     queue = RunQueue(case)
     queue.add([1, 3, 4])
     runs = queue.work(jobs=2)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import psutil
 
+from grainscope import helpers
 from grainscope.case.exhibits import intake
 from grainscope.case.handover import bag
-from grainscope.case.runs import queue
 from grainscope.intake import walk
 from grainscope_app.cli import main
 
@@ -38,8 +38,8 @@ def killed_while_writing(arguments, output, step, delay):
 
 
 def killed_by_one_photo(arguments, sha256):
-    analyze = queue.analyze
-    queue.analyze = lambda photo, *more: psutil.Process().kill() if photo.sha256 == sha256 else analyze(photo, *more)
+    analyze = helpers.analyze
+    helpers.analyze = lambda photo, *more: psutil.Process().kill() if photo.sha256 == sha256 else analyze(photo, *more)
     sys.exit(main(arguments))
 
 

@@ -20,7 +20,7 @@ from grainscope.runtime.work import Progress
 from grainscope.traces import planes
 
 SHORTEST_SIDE = 64  # pixels; a smaller photo has no room for two regions that could be told from look-alikes
-MOST_DRAWN = 0.6  # share of the picture; from here on the score lets no repeat be a finding, however exact
+MOST_DRAWN = 0.6  # share of the picture; from here on even a perfect copy scores only about the lowest threshold
 SAME_GRAIN = 0.85  # correlation of the finest band
 
 LAYER = LayerSpec(

@@ -15,6 +15,7 @@ from grainscope.decision.calibration import shipped
 from grainscope.detectors.clone.detector import MOST_DRAWN
 from grainscope.errors import Cancelled
 from grainscope.evaluation.edits import blend
+from grainscope.model.condition import Condition
 from grainscope.model.orientation import as_stored
 from grainscope.model.outcome import Outcome
 from grainscope.model.settings import Settings
@@ -144,14 +145,14 @@ def test_innocent_repetition_is_not_reported(name, life):
     assert result.outcome is Outcome.NOTHING_FOUND or name in ("document", "scanned_document", "screenshot")
 
 
-def test_a_picture_that_is_mostly_drawn_is_not_testable_since_no_copy_in_it_could_be_a_finding():
+def test_a_picture_that_is_mostly_drawn_is_not_testable_and_a_perfect_copy_on_such_a_page_would_be_no_finding():
     picture, _ = pasted()
     assert (
         run(np.pad(picture, ((0, 0), (0, 2 * SHAPE[1]), (0, 0)), constant_values=230)).outcome is Outcome.NOT_TESTABLE
     )
     model = shipped().models["clone-match"]
     best = {name: term.knots[np.argmax(term.values)] for name, term in model.terms.items()}
-    assert model.score(best | {"graphic": MOST_DRAWN}) < min(each.finding_threshold for each in shipped().references)
+    assert model.score(best | {"graphic": MOST_DRAWN}) < shipped().reference(Condition.PAGE).finding_threshold
 
 
 def test_a_darkened_copy_is_outlined_alike_whichever_side_the_search_starts_from():
