@@ -1,14 +1,12 @@
 """A frame of a video as a PNG file that says what it is, so that it is treated as one wherever it is opened."""
 
-import struct
-import zlib
 from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
 from numpy.typing import NDArray
 
-from grainscope.photo.containers.chunks import first_body, png_chunks
+from grainscope.photo.containers.chunks import first_body, png_chunk, png_chunks
 from grainscope.photo.hdr import HDR, tone_mapped
 
 _LABEL = b"tEXtGrainscope video frame\0"
@@ -23,8 +21,7 @@ def frame_file(pixels: NDArray[Any], number: int, seconds: float, colour: tuple[
     png = bytes(imagecodecs.png_encode(pixels, level=3))
     chunks = [_LABEL + f"Frame {number}, at {seconds:.3f} s".encode()]
     chunks += [b"cICP" + bytes((*colour, 0, 1))] if colour else []
-    added = (struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each)) for each in chunks)
-    return png[:_HEADER_END] + b"".join(added) + png[_HEADER_END:]
+    return png[:_HEADER_END] + b"".join(map(png_chunk, chunks)) + png[_HEADER_END:]
 
 
 def for_the_screen(data: bytes) -> Callable[[NDArray[Any]], NDArray[Any]]:

@@ -3,8 +3,7 @@
 import json
 import os
 import struct
-import zlib
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from grainscope.model.analysis import Analysis
 from grainscope.model.blockmap import BlockMap
+from grainscope.photo.containers.chunks import png_file
 from grainscope.results.storage import to_json
 from grainscope.runtime.paths import is_misread
 
@@ -63,9 +63,7 @@ def _grey_png(picture: NDArray[np.uint8]) -> bytes:
     rows[0, 1:] = picture[0]
     np.subtract(picture[1:], picture[:-1], out=rows[1:, 1:])
     header = struct.pack(">2I5B", *picture.shape[::-1], 8, 0, 0, 0, 0)
-    chunks = b"IHDR" + header, b"IDAT" + imagecodecs.zlibng_encode(rows, level=2), b"IEND"
-    framed = (struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each)) for each in chunks)
-    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+    return png_file(header, rows.data, partial(imagecodecs.zlibng_encode, level=2))
 
 
 def score_picture(analysis: Analysis) -> NDArray[np.uint8]:

@@ -2,8 +2,11 @@
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
+
+_STORE = partial(zlib.compress, level=0)
 
 
 class Chunk(NamedTuple):
@@ -28,12 +31,14 @@ def png_chunks(data: bytes, start: int = 0) -> Iterator[Chunk]:
         position = end
 
 
-def png_file(header: bytes, lines: bytes) -> bytes:
+def png_chunk(content: bytes) -> bytes:
+    """A name and a body, between the body's length and their checksum."""
+    return (len(content) - 4).to_bytes(4) + content + zlib.crc32(content).to_bytes(4)
+
+
+def png_file(header: bytes, lines: bytes | memoryview, compress: Callable[..., bytes] = _STORE) -> bytes:
     """A plain PNG, from the body of its IHDR chunk and its filtered lines."""
-    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(lines, 0), b"IEND")
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks
-    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(png_chunk, (b"IHDR" + header, b"IDAT" + compress(lines), b"IEND")))
 
 
 def webp_chunks(data: bytes) -> Iterator[Chunk]:
